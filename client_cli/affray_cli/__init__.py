@@ -1,0 +1,1 @@
+"""Affray's terminal client, and the `affray` command."""

@@ -1,0 +1,67 @@
+"""Assembles the `affray` command. This is the only module of the client that reaches into the server."""
+
+import io
+import sys
+from importlib import import_module
+from importlib.metadata import version
+
+import typer
+
+from affray_protocol.errors import AffrayError
+from affray_protocol.text import printable
+
+# Loaded on demand: rolling a die should not wait for a database driver to import.
+SUBCOMMANDS = {
+    "serve": "affray_server.commands.serve:serve",
+    "new": "affray_server.commands.new:new",
+    "join": "affray_cli.join:join",
+    "demo": "affray_server.commands.demo:demo",
+    "rehearse": "affray_server.commands.rehearse:rehearse",
+    "roll": "affray_server.commands.roll:roll",
+    "odds": "affray_server.commands.odds:odds",
+    "convert": "affray_server.commands.convert:convert",
+    "encounters": "affray_server.commands.encounters:encounters",
+    "forecast": "affray_server.commands.forecast:forecast",
+    "export": "affray_server.commands.export:export",
+    "import": "affray_server.commands.import_:import_",
+    "verify": "affray_server.commands.verify:verify",
+    "backup": "affray_server.commands.backup:backup",
+}
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"affray {version('affray')}")
+        raise typer.Exit
+
+
+def _affray(
+    _: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version and exit."),
+) -> None:
+    """Tabletop combat for people who are not in the same room.
+
+    Example: affray demo
+    """
+
+
+def assemble(arguments: list[str]) -> typer.Typer:
+    """The command, with the subcommand that `arguments` names, or with all of them for the help."""
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(_affray)
+    named = arguments[:1] if arguments and arguments[0] in SUBCOMMANDS else list(SUBCOMMANDS)
+    for name in named:
+        module, function = SUBCOMMANDS[name].split(":")
+        app.command(name)(getattr(import_module(module), function))
+    return app
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a legacy code page must not crash on a name
+    try:
+        assemble(sys.argv[1:])(prog_name="affray")
+    except AffrayError as error:
+        lines = "\n".join(printable(line) for line in str(error).split("\n"))
+        print(f"affray: {lines}", file=sys.stderr)
+        sys.exit(1)

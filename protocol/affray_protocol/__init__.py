@@ -1,0 +1,1 @@
+"""What Affray's server and its clients say to each other."""

@@ -1,0 +1,42 @@
+"""People's words: comparing them generously, and showing them safely."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# Apostrophes as keyboards and word processors make them, and letters that Unicode does not decompose.
+_ALIKE = str.maketrans(
+    dict.fromkeys("‘’ʼ´`", "'") | {"ø": "o", "æ": "ae", "œ": "oe", "ð": "d", "þ": "th", "ł": "l", "đ": "d"}
+)
+
+
+def fold(text: str) -> str:
+    """`text` without case, accents or odd spacing, so that `snori` finds Snöri."""
+    letters = unicodedata.normalize("NFKD", text.casefold().translate(_ALIKE))
+    return " ".join("".join(letter for letter in letters if not unicodedata.combining(letter)).split())
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with control characters spelled out so that no terminal obeys them."""
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def listed(words: Iterable[str], joiner: str = "and") -> str:
+    """`Ann`, `Ann and Bo`, `Ann, Bo and Cy`."""
+    *most, last = list(words) or [""]
+    return f"{', '.join(most)} {joiner} {last}" if most else last
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    """`1 die`, `2 dice`; the plural is a plain s unless given."""
+    return f"{number} {one if number == 1 else many or one + 's'}"
+
+
+def hint(wrong: str, valid: Iterable[str]) -> str:
+    """A sentence that names the nearest valid word or, if none is near, the valid words."""
+    by_fold = {fold(word): word for word in valid}
+    if nearest := difflib.get_close_matches(fold(wrong)[:80], by_fold, n=1):
+        return f'Did you mean "{by_fold[nearest[0]]}"?'
+    return f"Choose from {listed(by_fold.values(), 'or')}." if by_fold else "There is nothing to choose from."

@@ -1,0 +1,1 @@
+"""Affray's server: the engine, the games, the store and the sockets."""
