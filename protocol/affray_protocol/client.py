@@ -1,0 +1,216 @@
+"""A small asyncio client. It mirrors the view, reconnects by itself, and resends what was not acknowledged.
+
+async with Client(link, name="Ann") as table:
+    await table.until(lambda: table.prompts)
+    prompt = table.prompts[0]
+    await table.answer(prompt.id, (await table.suggest(prompt.id)).answer)
+"""
+
+import asyncio
+import contextlib
+import random
+import secrets
+from collections.abc import Callable
+from typing import Self, TypeVar
+from urllib.parse import urlsplit
+
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import ConnectionClosed, WebSocketException
+from websockets.typing import Subprotocol
+
+from affray_protocol.codec import decode_from_server, encode
+from affray_protocol.errors import AffrayError, Refused
+from affray_protocol.links import Link
+from affray_protocol.messages import (
+    MAX_FRAME,
+    SUBPROTOCOL,
+    Ack,
+    Command,
+    FromServer,
+    Hello,
+    Reject,
+    Reply,
+    Request,
+    Respond,
+)
+from affray_protocol.patches import Mirror, OutOfStep
+from affray_protocol.prompts import Answer
+from affray_protocol.requests import Ask, Body, Kinded, Preview, Previewed, Suggest, Suggestion
+from affray_protocol.views import Line, Prompt, View, pieces
+
+FIRST_PAUSE, LONGEST_PAUSE = 0.1, 3.0
+B = TypeVar("B", bound=Kinded)
+
+
+class Disconnected(AffrayError):
+    """There is no connection and will be none: the server cannot be reached, or the link is dead."""
+
+
+class Client:
+    def __init__(self, link: Link | str, *, name: str = "", seat: str = "") -> None:
+        """With the players' link, `name` takes a seat. Keep `seat`, and pass it to get the same one back."""
+        self.link = Link.parse(link) if isinstance(link, str) else link
+        self.name = name
+        self.seat = seat or secrets.token_urlsafe(18)
+        self.mirror = Mirror()
+        self.online = False
+        self.failure: Disconnected | None = None
+        self.listeners: list[Callable[[FromServer | None], None]] = []  # None: online or failure changed
+        self._unanswered: dict[str, tuple[bytes, asyncio.Future[Body | None]]] = {}
+        self._news = asyncio.Event()
+        self._socket: ClientConnection | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._ever_online = False
+
+    @property
+    def view(self) -> View:
+        return self.mirror.view
+
+    @property
+    def log(self) -> list[Line]:
+        return self.mirror.log
+
+    @property
+    def prompts(self) -> list[Prompt]:
+        """The open prompts: mine first, and of those the unanswered and the awaited."""
+        found = pieces(self.view, Prompt)
+        return sorted(found, key=lambda p: (not p.mine, p.locked, not p.awaited, p.order, p.name))
+
+    async def __aenter__(self) -> Self:
+        self._task = asyncio.create_task(self._stay_connected())
+        try:
+            await self.until(lambda: self.online)
+        except BaseException:
+            await self.close()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def close(self) -> None:
+        if self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+        self._fail("The connection is closed.")
+
+    async def until(self, ready: Callable[[], object]) -> None:
+        """Waits until `ready()` holds, looking again after every frame."""
+        while not ready():
+            if self.failure:
+                raise self.failure
+            await self._news.wait()
+
+    async def answer(self, prompt: str, answer: Answer) -> None:
+        """Returns once the answer is stored and the view shows it; raises `Refused` if it is illegal."""
+        await self._send(Respond(secrets.token_urlsafe(9), prompt, answer))
+
+    async def command(self, answer: Answer) -> None:
+        await self._send(Command(secrets.token_urlsafe(9), answer))
+
+    async def request(self, ask: Ask, expected: type[B]) -> B:
+        body = await self._send(Request(secrets.token_urlsafe(9), ask))
+        if not isinstance(body, expected):
+            raise AffrayError(f"The server replied with {type(body).__name__}, not {expected.__name__}.")
+        return body
+
+    async def preview(self, prompt: str, answer: Answer) -> Previewed:
+        return await self.request(Preview(answer, prompt), Previewed)
+
+    async def suggest(self, prompt: str) -> Suggestion:
+        return await self.request(Suggest(prompt), Suggestion)
+
+    async def _send(self, message: Respond | Command | Request) -> Body | None:
+        if self.failure:
+            raise self.failure
+        frame, outcome = encode(message), asyncio.get_running_loop().create_future()
+        if len(frame) > MAX_FRAME:
+            raise Refused(f"That is {len(frame):,} bytes long; the server takes {MAX_FRAME:,} at once.")
+        self._unanswered[message.id] = frame, outcome
+        try:
+            if self.online and self._socket:
+                with contextlib.suppress(ConnectionClosed):  # it goes out again on reconnecting
+                    await self._socket.send(frame)
+            body: Body | None = await outcome
+            return body
+        finally:
+            del self._unanswered[message.id]
+
+    async def _stay_connected(self) -> None:
+        pause = FIRST_PAUSE
+        while not self.failure:
+            cause = "it closed the connection"
+            try:
+                await self._converse()
+            except (OSError, WebSocketException, OutOfStep) as error:
+                cause = "connection refused" if isinstance(error, ConnectionRefusedError) else str(error)
+            except AffrayError as error:
+                self._fail(str(error))
+            if not self._ever_online:
+                self._fail(f"No Affray server answers at {self.link.origin} ({cause or 'timed out'}).")
+            pause = FIRST_PAUSE if self.online else min(pause * 2, LONGEST_PAUSE)
+            if self.online:
+                self.online = False
+                self._tell(None)
+            await asyncio.sleep(pause * random.uniform(0.7, 1.3))
+
+    async def _converse(self) -> None:
+        local = urlsplit(self.link.origin).hostname in ("localhost", "127.0.0.1", "::1")
+        async with connect(
+            self.link.socket,
+            subprotocols=[Subprotocol(SUBPROTOCOL)],
+            compression=None,
+            max_size=None,
+            proxy=None if local else True,
+            ping_interval=10,
+            ping_timeout=10,
+            close_timeout=1,
+        ) as self._socket:
+            await self._socket.send(
+                encode(Hello(self.link.secret, self.name, self.seat if self.name else ""))
+            )
+            async for frame in self._socket:
+                message = decode_from_server(frame)
+                if isinstance(message, Reject) and not message.id:
+                    if message.retry and self._ever_online:
+                        return
+                    raise Disconnected(message.reason)
+                self._receive(message)
+                if not self.online:
+                    self.online = self._ever_online = True
+                    for waiting, _ in list(self._unanswered.values()):
+                        await self._socket.send(waiting)
+                self._tell(message)
+
+    def _receive(self, message: FromServer) -> None:
+        match message:
+            case Reject():
+                self._settle(message.id, Refused(message.reason))
+            case Reply():
+                self._settle(message.id, message.body)
+            case Ack():
+                self._settle(message.id, None)
+            case _:
+                self.mirror.apply(message)
+                self._settle(message.ack, None)
+
+    def _settle(self, id: str, result: Body | AffrayError | None) -> None:
+        if id in self._unanswered and not (outcome := self._unanswered[id][1]).done():
+            if isinstance(result, AffrayError):
+                outcome.set_exception(result)
+            else:
+                outcome.set_result(result)
+
+    def _fail(self, reason: str) -> None:
+        if self.failure:
+            return
+        self.failure, self.online = Disconnected(reason), False
+        for id in self._unanswered:
+            self._settle(id, self.failure)
+        self._tell(None)
+
+    def _tell(self, message: FromServer | None) -> None:
+        for listener in self.listeners:
+            listener(message)
+        self._news.set()
+        self._news = asyncio.Event()

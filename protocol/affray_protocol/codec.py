@@ -1,0 +1,96 @@
+"""Messages to msgpack and back, refusing what msgpack allows and the protocol does not."""
+
+from typing import Any, get_args
+
+import msgpack
+import msgspec
+
+from affray_protocol.errors import AffrayError
+from affray_protocol.messages import FromClient, FromServer, Message
+from affray_protocol.views import Piece
+
+MAX_DEPTH = 12
+MAX_INTEGER = 2**53  # browsers round anything larger
+_KNOWN_PIECES = frozenset(kind.__struct_config__.tag for kind in get_args(Piece))
+_BYTES = (bytes,)
+
+
+class MalformedFrame(AffrayError):
+    def __init__(self, cause: object) -> None:
+        super().__init__(f"Malformed frame: {str(cause)[:200]}")
+
+
+def encode(message: Message) -> bytes:
+    frame: bytes = msgpack.packb(msgspec.to_builtins(message, builtin_types=_BYTES))
+    return frame
+
+
+def decode_from_client(frame: bytes | str) -> FromClient:
+    plain = _unpack(frame)
+    _vet(plain, MAX_DEPTH)
+    message: FromClient = _convert(plain, _ClientFrame)
+    return message
+
+
+def decode_from_server(frame: bytes | str) -> FromServer:
+    plain = _unpack(frame)
+    for holder in (plain, plain.get("body")):
+        if isinstance(holder, dict):
+            _skip_unknown_pieces(holder)
+    message: FromServer = _convert(plain, _ServerFrame)
+    return message
+
+
+# msgspec caches what it learns about a struct, but studies a bare union anew on every call.
+class _ClientFrame(msgspec.Struct):
+    frame: FromClient
+
+
+class _ServerFrame(msgspec.Struct):
+    frame: FromServer
+
+
+def _unpack(frame: bytes | str) -> dict[str, Any]:
+    if isinstance(frame, str):
+        raise MalformedFrame("frames are binary msgpack, not text")
+    try:
+        plain = msgpack.unpackb(frame)
+    except (ValueError, TypeError, OverflowError, RecursionError, msgpack.UnpackException) as error:
+        raise MalformedFrame(f"not msgpack ({type(error).__name__})") from None
+    if not isinstance(plain, dict):
+        raise MalformedFrame("a frame is a map")
+    return plain
+
+
+def _convert(plain: dict[str, Any], envelope: type[_ClientFrame | _ServerFrame]) -> Any:
+    try:
+        return msgspec.convert({"frame": plain}, envelope, builtin_types=_BYTES).frame
+    except msgspec.ValidationError as error:
+        raise MalformedFrame(str(error).replace("$.frame", "$")) from None
+
+
+def _vet(value: object, depth: int) -> None:
+    if type(value) is str:
+        if "\0" in value:
+            raise MalformedFrame("text may not hold NUL")
+    elif type(value) is dict or type(value) is list:
+        if not depth:
+            raise MalformedFrame(f"nested more than {MAX_DEPTH} deep")
+        for entry in value.values() if type(value) is dict else value:
+            _vet(entry, depth - 1)
+    elif type(value) is int:
+        if abs(value) > MAX_INTEGER:
+            raise MalformedFrame("a number is too large")
+    elif value is not None and type(value) not in (bool, bytes):
+        raise MalformedFrame("fractions and extension types are not used")
+
+
+def _skip_unknown_pieces(holder: dict[str, Any]) -> None:
+    """A newer server may send kinds of piece that this client has never heard of."""
+    for field in ("view", "set"):
+        if isinstance(view := holder.get(field), dict):
+            holder[field] = {
+                key: found
+                for key, found in view.items()
+                if isinstance(found, dict) and found.get("kind") in _KNOWN_PIECES
+            }

@@ -1,0 +1,85 @@
+"""The frames of `affray.v1`: four that a client sends, and five that the server sends."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from affray_protocol.prompts import Answer
+from affray_protocol.requests import Ask, Body
+from affray_protocol.shape import Shape
+from affray_protocol.views import Line, View
+
+SUBPROTOCOL = "affray.v1"
+HOST_PATH = "host"  # /ws/host, in place of a table's id
+MAX_FRAME = 1 << 20  # what the server accepts
+
+Id = Annotated[str, Meta(min_length=1, max_length=64)]
+
+
+class Message(Shape, frozen=True, tag_field="type"):
+    pass
+
+
+class Hello(Message, frozen=True, tag="hello"):
+    """The first frame. With the players' link, `name` and `seat` take a seat, or return to it."""
+
+    secret: str
+    name: str = ""
+    seat: str = ""  # a random secret of the client's making, which becomes that seat's link
+
+
+class Respond(Message, frozen=True, tag="answer"):
+    id: Id  # made by the client, so that a retry applies once
+    prompt: str
+    answer: Answer
+
+
+class Command(Message, frozen=True, tag="command"):
+    id: Id
+    answer: Answer  # to one of the menu's actions
+
+
+class Request(Message, frozen=True, tag="request"):
+    id: Id
+    ask: Ask
+
+
+class Snapshot(Message, frozen=True, tag="snapshot"):
+    """Replaces the view and the log. It follows a hello, and any change in what the viewer may see."""
+
+    seq: int
+    view: View
+    log: tuple[Line, ...] = ()
+    more: bool = False  # `history` has older lines
+    ack: str = ""
+
+
+class Patch(Message, frozen=True, tag="patch"):
+    seq: int
+    set: View = {}  # noqa: RUF012 (msgspec copies it)
+    drop: tuple[str, ...] = ()
+    log: tuple[Line, ...] = ()
+    ack: str = ""
+
+
+class Ack(Message, frozen=True, tag="ack"):
+    """Stored, and no patch was due to carry the news. On the host's socket, `hello` is acknowledged."""
+
+    id: str
+
+
+class Reject(Message, frozen=True, tag="reject"):
+    """Nothing changed. With no id it concerns the connection, which is then closed."""
+
+    reason: str
+    id: str = ""
+    retry: bool = False  # the cause will pass: connect again later
+
+
+class Reply(Message, frozen=True, tag="reply"):
+    id: str
+    body: Body
+
+
+FromClient = Hello | Respond | Command | Request
+FromServer = Snapshot | Patch | Ack | Reject | Reply

@@ -1,0 +1,154 @@
+"""What a client may ask without changing the game, and the replies."""
+
+from typing import Literal
+
+from affray_protocol.prompts import Answer, Field, Option, Value
+from affray_protocol.shape import Shape
+from affray_protocol.views import Line, Panel, View
+
+
+class Kinded(Shape, frozen=True, tag_field="kind"):
+    pass
+
+
+class Preview(Kinded, frozen=True, tag="preview"):
+    """Checks a draft without committing it. An illegal one is rejected with the rule that it breaks."""
+
+    answer: Answer
+    prompt: str = ""  # empty for a command
+
+
+class Previewed(Kinded, frozen=True, tag="previewed"):
+    lines: tuple[str, ...] = ()
+    panels: tuple[Panel, ...] = ()
+
+
+class Suggest(Kinded, frozen=True, tag="suggest"):
+    """The bot's answer to my prompt or, given a command's `draft`, that draft filled in."""
+
+    prompt: str = ""
+    draft: Answer | None = None
+
+
+class Suggestion(Kinded, frozen=True, tag="suggestion"):
+    answer: Answer
+    why: str = ""
+
+
+class History(Kinded, frozen=True, tag="history"):
+    """The lines before the newest `skip` that I may see."""
+
+    skip: int = 0
+
+
+class Lines(Kinded, frozen=True, tag="lines"):
+    lines: tuple[Line, ...] = ()
+    more: bool = False
+
+
+class ViewAs(Kinded, frozen=True, tag="view-as"):
+    """For the GM: the table as a seat sees it, less what is sealed from the GM. No seat is a spectator."""
+
+    seat: str = ""
+
+
+class Seen(Kinded, frozen=True, tag="seen"):
+    view: View
+    log: tuple[Line, ...] = ()
+
+
+class Invite(Kinded, frozen=True, tag="invite"):
+    """For the GM: the players' and the watch link."""
+
+
+class Reissue(Kinded, frozen=True, tag="reissue"):
+    """A new link. The one that it replaces stops working at once, on open sockets too.
+
+    The GM may reissue any, and add a second GM; a player, only their own seat's.
+    """
+
+    link: Literal["players", "watch", "seat", "second-gm"]
+    seat: str = ""  # for "seat"; empty for my own
+
+
+class Invitation(Shape, frozen=True):
+    role: Literal["gm", "players", "watch", "seat"]
+    url: str
+    qr: tuple[str, ...] = ()  # rows of "0" and "1", without a margin
+
+
+class Invitations(Kinded, frozen=True, tag="invitations"):
+    links: tuple[Invitation, ...]
+    note: str = ""  # how to let others in, if only this machine can connect
+
+
+class ReadFile(Kinded, frozen=True, tag="read-file"):
+    """A file's text, whichever encoding it was saved in."""
+
+    data: bytes
+
+
+class FileText(Kinded, frozen=True, tag="file-text"):
+    text: str
+
+
+class ListGames(Kinded, frozen=True, tag="list-games"):
+    pass
+
+
+class GameInfo(Shape, frozen=True):
+    id: str
+    name: str
+    about: str = ""
+    scenarios: tuple[Option, ...] = ()
+    options: tuple[Field, ...] = ()
+
+
+class Games(Kinded, frozen=True, tag="games"):
+    games: tuple[GameInfo, ...]
+
+
+class OpenTable(Kinded, frozen=True, tag="open-table"):
+    """From a scenario file's text, a built-in scenario, or empty. The reply is `Invitations`."""
+
+    ruleset: str = ""
+    scenario: str = ""
+    file: str = ""
+    title: str = ""
+    options: dict[str, Value] = {}  # noqa: RUF012 (msgspec copies it)
+    start: bool = False
+
+
+class ListTables(Kinded, frozen=True, tag="list-tables"):
+    pass
+
+
+class TableSummary(Shape, frozen=True):
+    id: str
+    title: str
+    ruleset: str
+    played: int  # milliseconds since the epoch
+
+
+class Tables(Kinded, frozen=True, tag="tables"):
+    tables: tuple[TableSummary, ...] = ()
+
+
+class RecoverTable(Kinded, frozen=True, tag="recover-table"):
+    """A new GM link in place of a lost one. The reply is `Invitations`."""
+
+    table: str
+
+
+class DeleteTable(Kinded, frozen=True, tag="delete-table"):
+    table: str
+
+
+class Done(Kinded, frozen=True, tag="done"):
+    pass
+
+
+TableAsk = Preview | Suggest | History | ViewAs | Invite | Reissue | ReadFile
+HostAsk = ListGames | OpenTable | ListTables | RecoverTable | DeleteTable | ReadFile
+Ask = TableAsk | HostAsk
+Body = Previewed | Suggestion | Lines | Seen | Invitations | FileText | Games | Tables | Done

@@ -1,0 +1,257 @@
+"""What a viewer sees: a flat map of small typed pieces, and a log of lines.
+
+A piece's key is its kind, with `/<id>` where there can be several. Clients skip kinds that they do not know.
+"""
+
+from typing import Literal, TypeVar
+
+from affray_protocol.prompts import Action, Answer
+from affray_protocol.shape import Shape
+
+Role = Literal["gm", "player", "spectator"]
+Status = Literal["gathering", "fighting", "over"]
+
+
+class Band(Shape, frozen=True):
+    label: str
+    size: int
+
+
+class Meter(Shape, frozen=True):
+    """A track such as Health. Who may not know its figures gets `state` and `alarm` alone."""
+
+    label: str
+    value: int | None = None  # the filled part of `max`; may be below zero
+    max: int = 0
+    bands: tuple[Band, ...] = ()  # from the full end to the empty end; their sizes add up to `max`
+    text: str = ""  # shown in place of "value of max"
+    state: str = ""  # "seriously wounded"
+    alarm: int = 0  # 0 fine, 1 hurt, 2 grave, 3 spent
+
+
+class Die(Shape, frozen=True):
+    face: int  # 0 for a token
+    sides: int = 0
+    note: str = ""
+    spent: bool = False  # discarded, countered or used up
+
+
+class Stat(Shape, frozen=True):
+    label: str
+    value: str
+
+
+class Tag(Shape, frozen=True):
+    label: str
+    hint: str = ""
+
+
+class BasePiece(Shape, frozen=True, tag_field="kind"):
+    pass
+
+
+class TableInfo(BasePiece, frozen=True, tag="table"):
+    title: str
+    ruleset: str
+    game: str
+    status: Status
+    outcome: str = ""  # once it is over: "Wolves win."
+    winner: str = ""  # a side; empty for a draw
+    notes: tuple[str, ...] = ()  # what everybody should know: "The GM sees locked declarations."
+
+
+class Trouble(BasePiece, frozen=True, tag="trouble"):
+    """Present while something is wrong with the table, such as its database being away."""
+
+    text: str
+
+
+class You(BasePiece, frozen=True, tag="you"):
+    role: Role
+    seat: str = ""  # empty for a spectator, and for a player who has given no name yet
+    name: str = ""
+    controls: tuple[str, ...] = ()  # combatants' ids
+
+
+class Seat(BasePiece, frozen=True, tag="seat"):
+    id: str
+    name: str
+    role: Role
+    online: bool = False  # told to the GM alone
+
+
+class Side(Shape, frozen=True):
+    name: str
+    combatants: tuple[str, ...]
+
+
+class Roster(BasePiece, frozen=True, tag="roster"):
+    """The cards' order."""
+
+    sides: tuple[Side, ...] = ()
+
+
+class Card(BasePiece, frozen=True, tag="card"):
+    id: str
+    name: str
+    side: str
+    group: str = ""  # creatures added together share it, and may be drawn as one entry
+    player: str = ""  # the name of the seat that plays it
+    npc: bool = False
+    hidden: bool = False
+    out: bool = False  # out of the fight
+    meters: tuple[Meter, ...] = ()
+    dice: tuple[Die, ...] = ()
+    stats: tuple[Stat, ...] = ()
+    tags: tuple[Tag, ...] = ()
+    details: tuple[Stat, ...] = ()  # the rest of the sheet, one tap away
+
+
+class Phase(BasePiece, frozen=True, tag="phase"):
+    title: str = ""
+    round: int = 0
+    awaited: tuple[str, ...] = ()  # names
+    held: bool = False  # the GM is holding the reveal
+
+
+class Turn(Shape, frozen=True):
+    label: str
+    who: str = ""  # a combatant's id
+    value: int | None = None  # initiative, or points left
+    note: str = ""
+    active: bool = False
+    done: bool = False
+
+
+class Order(BasePiece, frozen=True, tag="order"):
+    title: str
+    turns: tuple[Turn, ...] = ()
+    track: int = 0  # if set, draw a countdown from here to 0, with each turn at its value
+
+
+class Declaration(BasePiece, frozen=True, tag="declaration"):
+    who: str
+    name: str
+    state: Literal["thinking", "awaited", "locked", "revealed"]
+    text: str = ""  # once revealed, or for those who may see it while locked
+
+
+class Prompt(BasePiece, frozen=True, tag="prompt"):
+    id: str
+    actor: str  # a combatant's id; empty for a question to the GM or to a seat
+    name: str
+    title: str
+    actions: tuple[Action, ...]
+    text: str = ""
+    default: Answer | None = None  # what a skip or a timer takes
+    mine: bool = False  # false where the GM sees a player's prompt
+    awaited: bool = False  # play waits for this answer
+    sealed: bool = False  # the answer is locked in secret, and may be changed until its reveal
+    locked: bool = False
+    answer: Answer | None = None  # what is locked, for those who may see it
+    order: int = 0  # list prompts by this, then by name
+
+
+class Menu(BasePiece, frozen=True, tag="menu"):
+    """The commands open to this viewer. One whose first field is `who` belongs on those combatants' cards."""
+
+    actions: tuple[Action, ...] = ()
+
+
+class Clock(BasePiece, frozen=True, tag="clock"):
+    """A turn timer. Count down from `left` as the piece arrives."""
+
+    left: int  # milliseconds
+    total: int
+    paused: bool = False
+
+
+class Marker(Shape, frozen=True):
+    die: Die
+    ring: int = 0  # an index into the board's rings
+    owner: str = ""  # a name
+    foe: bool = False  # set against the sector's occupant
+
+
+class Sector(Shape, frozen=True):
+    label: str
+    who: str = ""
+    note: str = ""
+    foes: tuple[str, ...] = ()  # names
+    markers: tuple[Marker, ...] = ()
+
+
+class Board(BasePiece, frozen=True, tag="board"):
+    """A round diagram: a sector for each occupant, crossed by rings, with dice laid on it."""
+
+    title: str
+    rings: tuple[str, ...]  # outermost first
+    sectors: tuple[Sector, ...]
+    centre_label: str = ""
+    centre: tuple[Marker, ...] = ()
+    aside_label: str = ""
+    aside: tuple[Marker, ...] = ()
+    rim_label: str = ""
+    rim: tuple[Marker, ...] = ()  # shared dice, which move inward once they have an owner
+
+
+class Bar(Shape, frozen=True):
+    label: str
+    value: float
+    text: str = ""
+
+
+class Download(Shape, frozen=True):
+    name: str  # a file name
+    text: str
+
+
+class Panel(BasePiece, frozen=True, tag="panel"):
+    """Anything else worth showing: some text, a table, a bar chart, files to save."""
+
+    title: str
+    text: str = ""
+    columns: tuple[str, ...] = ()
+    rows: tuple[tuple[str, ...], ...] = ()
+    bars: tuple[Bar, ...] = ()
+    downloads: tuple[Download, ...] = ()
+
+
+Piece = (
+    TableInfo
+    | Trouble
+    | You
+    | Seat
+    | Roster
+    | Card
+    | Phase
+    | Order
+    | Declaration
+    | Prompt
+    | Menu
+    | Clock
+    | Board
+    | Panel
+)
+View = dict[str, Piece]
+Tone = Literal["", "heading", "declaration", "blow", "ruling", "roll", "chat"]
+
+
+class Line(Shape, frozen=True):
+    text: str
+    detail: str = ""  # the sum behind it
+    tone: Tone = ""
+    private: bool = False  # not everybody got it
+
+
+P = TypeVar("P", bound=BasePiece)
+
+
+def pieces(view: View, kind: type[P]) -> list[P]:
+    return [found for found in view.values() if isinstance(found, kind)]
+
+
+def piece(view: View, kind: type[P]) -> P | None:
+    """The piece of a kind that a view has at most one of."""
+    found = view.get(str(kind.__struct_config__.tag))
+    return found if isinstance(found, kind) else None
