@@ -1,0 +1,120 @@
+"""Tells other nodes which tables have changed, through LISTEN and NOTIFY.
+
+News is only a hint to read the log. Postgres makes commits that notify queue for one lock, so it is sent
+after the write, on another connection, and many tables at a time.
+"""
+
+import asyncio
+import json
+import logging
+import secrets
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from affray_server.store.database import OnNews
+from affray_server.store.pool import CLOSING_SECONDS, Pool
+from affray_server.store.records import StoreUnavailable
+
+CHANNEL = "affray"
+PAYLOAD_BYTES = 7900  # Postgres allows under 8,000, and the sender's name goes in front
+GATHER_SECONDS = 0.05  # a busy node notifies no more often than this
+RETRY_SECONDS = 0.5
+
+_NOTIFY = f"SELECT pg_notify('{CHANNEL}', payload) FROM unnest($1::text[]) AS payload"
+
+log = logging.getLogger(__name__)
+
+
+class News:
+    def __init__(self, pool: Pool, connect: Callable[[], Awaitable[Any]]) -> None:
+        self._pool = pool
+        self._connect = connect
+        self._name = secrets.token_hex(8)
+        self._unsent: set[str] = set()
+        self._sender: asyncio.Task[None] | None = None
+        self._listeners: list[asyncio.Task[None]] = []
+
+    def announce(self, tables: Iterable[str]) -> None:
+        self._unsent.update(tables)
+        if not self._sender or self._sender.done():
+            self._sender = asyncio.create_task(self._send())
+
+    async def _send(self) -> None:
+        while self._unsent:
+            tables, self._unsent = self._unsent, set()
+            try:
+                await self._notify(tables)
+            except StoreUnavailable:
+                self._unsent |= tables
+                await asyncio.sleep(RETRY_SECONDS)
+            await asyncio.sleep(GATHER_SECONDS)
+
+    async def _notify(self, tables: Iterable[str]) -> None:
+        payloads = [f"{self._name} [{chunk}]" for chunk in _chunks(tables)]
+        await self._pool.run(lambda connection: connection.exec_driver_sql(_NOTIFY, [(payloads,)]).close())
+
+    async def watch(self, on_news: OnNews) -> None:
+        """Returns once it listens, or has failed to and will keep trying."""
+        tried = asyncio.Event()
+        self._listeners.append(asyncio.create_task(self._keep_listening(on_news, tried)))
+        await tried.wait()
+
+    async def _keep_listening(self, on_news: OnNews, tried: asyncio.Event) -> None:
+        while True:
+            try:
+                await self._listen(on_news, tried)
+            except Exception as error:
+                log.debug("Not listening for other nodes: %s", self._pool.explain(error))
+            finally:
+                tried.set()
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _listen(self, on_news: OnNews, tried: asyncio.Event) -> None:
+        """Listens until the connection is lost."""
+        loop = asyncio.get_running_loop()
+        patience = self._pool.patience
+        lost = asyncio.Event()
+
+        def hear(_connection: object, _pid: int, _channel: str, payload: str) -> None:
+            sender, _, tables = payload.partition(" ")
+            if sender != self._name:
+                for table in json.loads(tables):
+                    loop.call_soon(on_news, table)
+
+        connection = await asyncio.wait_for(self._connect(), patience)
+        try:
+            connection.add_termination_listener(lambda _: lost.set())
+            await asyncio.wait_for(connection.add_listener(CHANNEL, hear), patience)
+            if tried.is_set():
+                loop.call_soon(on_news, None)
+            tried.set()
+            while True:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(patience):
+                        await lost.wait()
+                await connection.execute("SELECT 1", timeout=patience)  # a dead network closes nothing
+        finally:
+            connection.terminate()
+
+    async def close(self) -> None:
+        tasks = list(self._listeners)
+        if self._sender:
+            await asyncio.wait([self._sender], timeout=CLOSING_SECONDS)
+            tasks.append(self._sender)
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _chunks(tables: Iterable[str]) -> Iterator[str]:
+    """The ids as JSON strings with commas between, cut into runs that each fit a notification."""
+    chunk = ""
+    for quoted in map(json.dumps, tables):
+        if len(quoted) > PAYLOAD_BYTES:
+            continue  # no real table's id, and it would hold up everybody's news
+        if len(chunk) + len(quoted) > PAYLOAD_BYTES:
+            yield chunk[:-1]
+            chunk = ""
+        chunk += quoted + ","
+    yield chunk[:-1]

@@ -1,0 +1,58 @@
+"""The one schema of both databases. A change here needs a migration, and a test holds the two equal.
+
+Columns are in the order of the records' fields. Names are prefixed, so that a database can be shared.
+"""
+
+from sqlalchemy import BigInteger, Column, ForeignKey, LargeBinary, MetaData, Table, Text, UniqueConstraint
+
+metadata = MetaData()
+
+tables = Table(
+    "affray_tables",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("ruleset", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("opened", BigInteger, nullable=False),
+)
+
+
+def _table_id() -> Column[str]:
+    return Column("table_id", Text, ForeignKey(tables.c.id, ondelete="CASCADE"), primary_key=True)
+
+
+commits = Table(
+    "affray_commits",
+    metadata,
+    _table_id(),
+    Column("n", BigInteger, primary_key=True),
+    Column("at", BigInteger, nullable=False),
+    Column("command", Text, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+    UniqueConstraint("table_id", "command", name="affray_commits_command"),
+)
+
+snapshots = Table(
+    "affray_snapshots",
+    metadata,
+    _table_id(),
+    Column("n", BigInteger, primary_key=True),
+    Column("body", LargeBinary, nullable=False),
+)
+
+links = Table(
+    "affray_links",
+    metadata,
+    _table_id(),
+    Column("digest", Text, primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("seat", Text, nullable=False),
+    Column("secret", Text, nullable=False),
+)
+
+settings = Table(
+    "affray_settings",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)

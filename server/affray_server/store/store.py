@@ -1,0 +1,183 @@
+"""Everything that the server asks of its database, written once for Postgres and SQLite.
+
+Every method raises StoreUnavailable, never a driver's error, and none waits without limit.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Executable, Row, Table, delete, func, select
+
+from affray_server.store import schema
+from affray_server.store.database import Database, OnNews
+from affray_server.store.pool import root_cause, transaction
+from affray_server.store.records import Commit, Link, StoreUnavailable, TableRecord
+from affray_server.store.writer import BATCH_LIMIT, LogWriter
+
+PAGE = 5000  # commits read at a time, so that a long history never holds up play
+
+_tables, _commits, _snapshots = schema.tables.c, schema.commits.c, schema.snapshots.c
+_last_commit = select(_commits.at).where(_commits.table_id == _tables.id).order_by(_commits.n.desc()).limit(1)
+_played = func.coalesce(_last_commit.scalar_subquery(), _tables.opened).label("played")
+_RECORDS = select(schema.tables, _played)
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.description = database.pool.description
+        self.shared = database.shared
+        self._database = database
+        self._writer = LogWriter(database)
+
+    async def close(self) -> None:
+        """Finishes the appends under way, unless the database keeps them waiting, and lets go."""
+        await self._writer.close()
+        await self._database.close()
+
+    async def ping(self) -> bool:
+        try:
+            await self._rows(select(1))
+        except StoreUnavailable:
+            return False
+        return True
+
+    async def create_table(
+        self, id: str, ruleset: str, title: str, commits: Sequence[Commit], links: Sequence[Link]
+    ) -> None:
+        """Stores a table with its history and links, all or nothing."""
+        table = schema.tables.insert().values(
+            id=id, ruleset=ruleset, title=title, opened=time.time_ns() // 1_000_000
+        )
+
+        def create(connection: Connection) -> None:
+            with transaction(connection):
+                connection.execute(table)
+                self._add(connection, schema.links, links)
+                for start in range(0, len(commits), BATCH_LIMIT):
+                    batch = commits[start : start + BATCH_LIMIT]
+                    if len(list(self._database.insert_commits(connection, batch))) < len(batch):
+                        raise ValueError("two commits of the table have the same number or command")
+
+        await self._database.pool.run(create, slack=1 + len(commits) // 20_000)
+
+    async def table(self, id: str) -> TableRecord | None:
+        if not id.isprintable():  # an id comes from a URL, and Postgres cannot even be asked about a NUL
+            return None
+        rows = await self._rows(_RECORDS.where(_tables.id == id))
+        return TableRecord._make(rows[0]) if rows else None
+
+    async def tables(self) -> list[TableRecord]:
+        """Most recently played first."""
+        return [
+            TableRecord._make(row) for row in await self._rows(_RECORDS.order_by(_played.desc(), _tables.id))
+        ]
+
+    async def count_tables(self) -> int:
+        [(count,)] = await self._rows(select(func.count()).select_from(schema.tables))
+        return int(count)
+
+    async def delete_table(self, id: str) -> None:
+        """Deletes a table with its commits, snapshots and links."""
+        statement = delete(schema.tables).where(_tables.id == id)
+        try:
+            await self._database.pool.run(lambda connection: connection.execute(statement).close(), slack=3)
+        finally:
+            self._database.announce([id])
+
+    def append(self, commit: Commit) -> asyncio.Future[bool]:
+        """True once it is durable; False if its number or command is taken, or its table is gone.
+
+        Await a table's commit before appending its next: each is judged alone, so the next could land on
+        top of a rival's.
+        """
+        return self._writer.append(commit)
+
+    async def commits(
+        self, table: str, after: int = 0, until: int | None = None, limit: int | None = None
+    ) -> list[Commit]:
+        """Those with after < n <= until, in order."""
+        log = select(schema.commits).where(_commits.table_id == table).order_by(_commits.n)
+        if until is not None:
+            log = log.where(_commits.n <= until)
+        found: list[Commit] = []
+        while (wanted := PAGE if limit is None else min(PAGE, limit - len(found))) > 0:
+            page = await self._rows(log.where(_commits.n > after).limit(wanted))
+            found += map(Commit._make, page)
+            if len(page) < wanted:
+                break
+            after = found[-1].n
+        return found
+
+    async def find_command(self, table: str, command: str) -> int | None:
+        """The number of the commit that the command made, if it made one."""
+        rows = await self._rows(select(_commits.n).filter_by(table_id=table, command=command))
+        return rows[0].n if rows else None
+
+    async def save_snapshot(self, table: str, n: int, body: bytes) -> None:
+        """Overwrites the snapshot at `n`, and keeps the others."""
+        insert = self._database.insert(schema.snapshots).values(table_id=table, n=n, body=body)
+        upsert = insert.on_conflict_do_update(
+            index_elements=schema.snapshots.primary_key, set_={"body": insert.excluded.body}
+        )
+        await self._unless_table_is_gone(lambda connection: connection.execute(upsert))
+
+    async def snapshot(self, table: str, until: int | None = None) -> tuple[int, bytes] | None:
+        """The latest with n <= until."""
+        query = select(_snapshots.n, _snapshots.body).filter_by(table_id=table)
+        if until is not None:
+            query = query.where(_snapshots.n <= until)
+        rows = await self._rows(query.order_by(_snapshots.n.desc()).limit(1))
+        return (rows[0].n, rows[0].body) if rows else None
+
+    async def links(self, table: str) -> list[Link]:
+        query = select(schema.links).filter_by(table_id=table).order_by(schema.links.c.digest)
+        return [Link._make(row) for row in await self._rows(query)]
+
+    async def replace_links(self, table: str, drop: Collection[str], add: Sequence[Link]) -> None:
+        """Drops links by digest and adds those not there yet, all or nothing."""
+        dropping = delete(schema.links).filter_by(table_id=table).where(schema.links.c.digest.in_(list(drop)))
+
+        def replace(connection: Connection) -> None:
+            with transaction(connection):
+                connection.execute(dropping)
+                self._add(connection, schema.links, add)
+
+        try:
+            await self._unless_table_is_gone(replace)
+        finally:
+            self._database.announce([table])
+
+    async def setting(self, name: str, default: str) -> str:
+        """The stored value, which becomes `default` if there is none. Nodes that race get the same."""
+        await self._database.pool.run(
+            lambda connection: self._add(connection, schema.settings, [(name, default)])
+        )
+        [(value,)] = await self._rows(select(schema.settings.c.value).filter_by(name=name))
+        return str(value)
+
+    async def watch(self, on_news: OnNews) -> None:
+        """Calls `on_news` with each table that another node may have changed, or with None after a gap."""
+        await self._database.watch(on_news)
+
+    async def _rows(self, query: Executable) -> Sequence[Row[Any]]:
+        return await self._database.pool.run(lambda connection: connection.execute(query).all())
+
+    def _add(self, connection: Connection, into: Table, rows: Sequence[tuple[object, ...]]) -> None:
+        """Inserts those of the rows that are not there yet."""
+        if rows:
+            named = [dict(zip(into.columns.keys(), row, strict=True)) for row in rows]
+            connection.execute(self._database.insert(into).on_conflict_do_nothing(), named)
+
+    async def _unless_table_is_gone(self, write: Callable[[Connection], object]) -> None:
+        """A table may be deleted at any moment, and then nothing about it needs keeping."""
+
+        def attempt(connection: Connection) -> None:
+            try:
+                write(connection)
+            except Exception as error:
+                if not self._database.is_table_gone(root_cause(error)):
+                    raise
+
+        await self._database.pool.run(attempt)

@@ -1,0 +1,72 @@
+"""What every test gets: a home of its own, seeded property tests, and a store on either database."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from affray_server.store import open_store
+from tests.support.postgres import Cluster, find_binaries, fresh_database
+
+settings.register_profile(
+    "affray", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("affray")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path_factory, monkeypatch):
+    """Keeps every test, and every process that it starts, away from the user's own tables and keys."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("AFFRAY_DATA", str(home / "affray"))
+    monkeypatch.delenv("AFFRAY_DATABASE_URL", raising=False)
+    for kind in ("DATA", "CONFIG", "STATE", "CACHE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    return home
+
+
+@pytest.fixture(scope="session")
+def postgres_binaries():
+    if binaries := find_binaries():
+        return binaries
+    reason = "POSTGRES IS NOT TESTED: install it (`make test` tries to), or set AFFRAY_TEST_DATABASE_URL."
+    if os.environ.get("CI", "").lower() in ("true", "1"):
+        pytest.fail(reason, pytrace=False)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def postgres_server(request):
+    """The URL of a Postgres in which databases may be created."""
+    if url := os.environ.get("AFFRAY_TEST_DATABASE_URL"):
+        yield url
+    else:
+        with Cluster(request.getfixturevalue("postgres_binaries")) as cluster:
+            yield cluster.url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    """A fresh, empty database."""
+    with fresh_database(postgres_server) as url:
+        yield url
+
+
+@pytest.fixture
+def cluster(postgres_binaries):
+    """A Postgres for this test alone, to stop() and start(). Its `url` names an empty database."""
+    with Cluster(postgres_binaries) as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request):
+    """What --database would be given: nothing for SQLite, or a URL."""
+    return request.getfixturevalue("postgres_url") if request.param == "postgres" else None
+
+
+@pytest.fixture
+async def store(database, tmp_path):
+    store = await open_store(database, tmp_path / "data")
+    yield store
+    await store.close()

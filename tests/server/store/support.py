@@ -1,0 +1,30 @@
+"""Small things that the store's tests share."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from affray_server.store import Commit, open_store
+
+
+def commit(table, n, **changes):
+    return Commit(table, n, 1000 + n, f"command-{n}", b"\x00\xff%d" % n)._replace(**changes)
+
+
+async def open_tables(store, *ids):
+    for id in ids:
+        await store.create_table(id, "lost-songs", f"Table {id}", [], [])
+
+
+async def outcomes(store, commits):
+    """Appends them as one batch. Each gives True, False or the class of its error."""
+    results = await asyncio.gather(*map(store.append, commits), return_exceptions=True)
+    return [result if isinstance(result, bool) else type(result) for result in results]
+
+
+@asynccontextmanager
+async def opened(database, folder, **options):
+    store = await open_store(database, folder, **options)
+    try:
+        yield store
+    finally:
+        await store.close()
