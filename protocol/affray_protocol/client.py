@@ -18,11 +18,10 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, WebSocketException
 from websockets.typing import Subprotocol
 
-from affray_protocol.codec import decode_from_server, encode
+from affray_protocol.codec import decode_from_server, encode_for_server
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.links import Link
 from affray_protocol.messages import (
-    MAX_FRAME,
     SUBPROTOCOL,
     Ack,
     Command,
@@ -39,6 +38,7 @@ from affray_protocol.requests import Ask, Body, Kinded, Preview, Previewed, Sugg
 from affray_protocol.views import Line, Prompt, View, pieces
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 3.0
+PATIENCE = 30.0  # seconds for a server to answer hello
 B = TypeVar("B", bound=Kinded)
 
 
@@ -61,6 +61,8 @@ class Client:
         self._socket: ClientConnection | None = None
         self._task: asyncio.Task[None] | None = None
         self._ever_online = False
+        self._returning = bool(seat)
+        self._turned_away = ""  # why the link was refused, while the seat's own secret is tried
 
     @property
     def view(self) -> View:
@@ -78,6 +80,7 @@ class Client:
 
     async def __aenter__(self) -> Self:
         self._task = asyncio.create_task(self._stay_connected())
+        self._task.add_done_callback(self._ended)
         try:
             await self.until(lambda: self.online)
         except BaseException:
@@ -123,9 +126,7 @@ class Client:
     async def _send(self, message: Respond | Command | Request) -> Body | None:
         if self.failure:
             raise self.failure
-        frame, outcome = encode(message), asyncio.get_running_loop().create_future()
-        if len(frame) > MAX_FRAME:
-            raise Refused(f"That is {len(frame):,} bytes long; the server takes {MAX_FRAME:,} at once.")
+        frame, outcome = encode_for_server(message), asyncio.get_running_loop().create_future()
         self._unanswered[message.id] = frame, outcome
         try:
             if self.online and self._socket:
@@ -136,39 +137,62 @@ class Client:
         finally:
             del self._unanswered[message.id]
 
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        """A listener that raises must not leave anybody waiting for ever."""
+        if not task.cancelled() and (error := task.exception()):
+            self.listeners.clear()
+            self.failure = None
+            self._fail(f"The client stopped: {error!r}")
+
     async def _stay_connected(self) -> None:
         pause = FIRST_PAUSE
         while not self.failure:
             cause = "it closed the connection"
             try:
                 await self._converse()
-            except (OSError, WebSocketException, OutOfStep) as error:
-                cause = "connection refused" if isinstance(error, ConnectionRefusedError) else str(error)
+            except (OSError, UnicodeError, WebSocketException, OutOfStep) as error:
+                cause = _cause(error)
             except AffrayError as error:
-                self._fail(str(error))
+                if self._fall_back_on_seat(str(error)):
+                    continue
+                self._fail(self._turned_away or str(error))
             if not self._ever_online:
-                self._fail(f"No Affray server answers at {self.link.origin} ({cause or 'timed out'}).")
+                self._fail(f"No Affray server answers at {self.link.origin} ({cause}).")
             pause = FIRST_PAUSE if self.online else min(pause * 2, LONGEST_PAUSE)
-            if self.online:
-                self.online = False
-                self._tell(None)
+            self._go_offline()
             await asyncio.sleep(pause * random.uniform(0.7, 1.3))
+
+    def _go_offline(self) -> None:
+        if self.online:
+            self.online = False
+            self._tell(None)
+
+    def _fall_back_on_seat(self, reason: str) -> bool:
+        """A seat outlives the players' link that it was taken with: its secret is a link of its own."""
+        if not self.name or self.link.secret == self.seat or not (self._returning or self._ever_online):
+            return False
+        self.link, self._turned_away = self.link._replace(secret=self.seat), reason
+        self._go_offline()
+        return True
 
     async def _converse(self) -> None:
         local = urlsplit(self.link.origin).hostname in ("localhost", "127.0.0.1", "::1")
-        async with connect(
-            self.link.socket,
-            subprotocols=[Subprotocol(SUBPROTOCOL)],
-            compression=None,
-            max_size=None,
-            proxy=None if local else True,
-            ping_interval=10,
-            ping_timeout=10,
-            close_timeout=1,
-        ) as self._socket:
-            await self._socket.send(
-                encode(Hello(self.link.secret, self.name, self.seat if self.name else ""))
-            )
+        seated = self.name and self.link.secret != self.seat
+        hello = Hello(self.link.secret, self.name, self.seat) if seated else Hello(self.link.secret)
+        async with (
+            asyncio.timeout(PATIENCE) as deadline,
+            connect(
+                self.link.socket,
+                subprotocols=[Subprotocol(SUBPROTOCOL)],
+                compression=None,
+                max_size=None,
+                proxy=None if local else True,
+                ping_interval=10,
+                ping_timeout=10,
+                close_timeout=1,
+            ) as self._socket,
+        ):
+            await self._socket.send(encode_for_server(hello))
             async for frame in self._socket:
                 message = decode_from_server(frame)
                 if isinstance(message, Reject) and not message.id:
@@ -177,7 +201,9 @@ class Client:
                     raise Disconnected(message.reason)
                 self._receive(message)
                 if not self.online:
+                    deadline.reschedule(None)
                     self.online = self._ever_online = True
+                    self._turned_away = ""
                     for waiting, _ in list(self._unanswered.values()):
                         await self._socket.send(waiting)
                 self._tell(message)
@@ -214,3 +240,10 @@ class Client:
             listener(message)
         self._news.set()
         self._news = asyncio.Event()
+
+
+def _cause(error: Exception) -> str:
+    # Where a name has two addresses, asyncio reports both failures in one bare OSError.
+    if isinstance(error, ConnectionRefusedError) or "Connect call failed" in str(error):
+        return "connection refused"
+    return str(error) or "timed out"

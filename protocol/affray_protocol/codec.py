@@ -5,8 +5,8 @@ from typing import Any, get_args
 import msgpack
 import msgspec
 
-from affray_protocol.errors import AffrayError
-from affray_protocol.messages import FromClient, FromServer, Message
+from affray_protocol.errors import AffrayError, Refused
+from affray_protocol.messages import MAX_FRAME, FromClient, FromServer, Message
 from affray_protocol.views import Piece
 
 MAX_DEPTH = 12
@@ -17,11 +17,24 @@ _BYTES = (bytes,)
 
 class MalformedFrame(AffrayError):
     def __init__(self, cause: object) -> None:
-        super().__init__(f"Malformed frame: {str(cause)[:200]}")
+        self.cause = str(cause)[:200]
+        super().__init__(f"Malformed frame: {self.cause}")
 
 
 def encode(message: Message) -> bytes:
-    frame: bytes = msgpack.packb(msgspec.to_builtins(message, builtin_types=_BYTES))
+    return _pack(msgspec.to_builtins(message, builtin_types=_BYTES))
+
+
+def encode_for_server(message: FromClient) -> bytes:
+    """Refuses what would cost its sender the connection."""
+    plain = msgspec.to_builtins(message, builtin_types=_BYTES)
+    try:
+        _vet(plain, MAX_DEPTH)
+    except MalformedFrame as error:
+        raise Refused(f"That cannot be sent: {error.cause}.") from None
+    frame = _pack(plain)
+    if len(frame) > MAX_FRAME:
+        raise Refused(f"That is {len(frame):,} bytes long; the server takes {MAX_FRAME:,} at once.")
     return frame
 
 
@@ -50,6 +63,11 @@ class _ServerFrame(msgspec.Struct):
     frame: FromServer
 
 
+def _pack(plain: object) -> bytes:
+    frame: bytes = msgpack.packb(plain, unicode_errors="replace")  # half an emoji has no UTF-8
+    return frame
+
+
 def _unpack(frame: bytes | str) -> dict[str, Any]:
     if isinstance(frame, str):
         raise MalformedFrame("frames are binary msgpack, not text")
@@ -73,10 +91,10 @@ def _vet(value: object, depth: int) -> None:
     if type(value) is str:
         if "\0" in value:
             raise MalformedFrame("text may not hold NUL")
-    elif type(value) is dict or type(value) is list:
+    elif type(value) is dict or type(value) is list or type(value) is tuple:
         if not depth:
             raise MalformedFrame(f"nested more than {MAX_DEPTH} deep")
-        for entry in value.values() if type(value) is dict else value:
+        for entry in (*value, *value.values()) if type(value) is dict else value:
             _vet(entry, depth - 1)
     elif type(value) is int:
         if abs(value) > MAX_INTEGER:
@@ -92,5 +110,5 @@ def _skip_unknown_pieces(holder: dict[str, Any]) -> None:
             holder[field] = {
                 key: found
                 for key, found in view.items()
-                if isinstance(found, dict) and found.get("kind") in _KNOWN_PIECES
+                if isinstance(found, dict) and str(found.get("kind")) in _KNOWN_PIECES
             }

@@ -8,6 +8,7 @@ from affray_protocol.errors import AffrayError
 from affray_protocol.messages import HOST_PATH
 
 TOKEN = "[A-Za-z0-9_-]{1,64}"
+_HOST = re.compile(r"[\w.:%\[\]-]+")
 _SCHEMES = {"http": "http", "https": "https", "ws": "http", "wss": "https"}
 
 
@@ -18,8 +19,8 @@ class Link(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Reads a link as it is pasted: with spaces, quotes or a chat's angle brackets around it."""
-        address, _, secret = text.strip().strip("<>\"'").partition("#")
+        """Reads a link as it is pasted: with spaces, quotes, brackets or a sentence's full stop around it."""
+        address, _, secret = text.strip().strip("<>()\"'`“”‘’.,").replace("%23", "#").partition("#")
         found = re.fullmatch(rf"(.+)/t/({TOKEN})/?(\?.*)?", address)
         if not found:
             raise AffrayError("That is not a table's link. One looks like http://HOST:PORT/t/TABLE#SECRET.")
@@ -44,7 +45,7 @@ def origin_of(server: str) -> str:
     """`http://host:port` from a server's address, however much or little of a URL it is."""
     try:
         parts = urlsplit(server.strip() if "://" in server else f"http://{server.strip()}")
-        if parts.hostname and parts.scheme in _SCHEMES and parts.port != 0:
+        if _HOST.fullmatch(parts.netloc) and parts.hostname and parts.scheme in _SCHEMES and parts.port != 0:
             return f"{_SCHEMES[parts.scheme]}://{parts.netloc}"
     except ValueError:
         pass

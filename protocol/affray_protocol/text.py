@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Apostrophes as keyboards and word processors make them, and letters that Unicode does not decompose.
 _ALIKE = str.maketrans(
     dict.fromkeys("‘’ʼ´`", "'") | {"ø": "o", "æ": "ae", "œ": "oe", "ð": "d", "þ": "th", "ł": "l", "đ": "d"}
@@ -14,7 +14,8 @@ _ALIKE = str.maketrans(
 
 def fold(text: str) -> str:
     """`text` without case, accents or odd spacing, so that `snori` finds Snöri."""
-    letters = unicodedata.normalize("NFKD", text.casefold().translate(_ALIKE))
+    # Translated first too, because an acute accent on its own would decompose into a space.
+    letters = unicodedata.normalize("NFKD", text.translate(_ALIKE)).casefold().translate(_ALIKE)
     return " ".join("".join(letter for letter in letters if not unicodedata.combining(letter)).split())
 
 

@@ -7,9 +7,8 @@
 Case, accents and curly apostrophes do not matter, and an unambiguous prefix is enough.
 """
 
-import re
+import contextlib
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import (
@@ -27,14 +26,12 @@ from affray_protocol.prompts import (
     Toggle,
     Value,
 )
-from affray_protocol.text import counted, fold, hint, listed
+from affray_protocol.text import counted, hint, listed
+from affray_protocol.words import Names, Words, plain
 
 LONG_TEXT = 200  # a text field longer than this takes the rest of the line, whatever words are in it
-MAX_WORDS = 400
-_WORD = re.compile(r'["“]([^"“”]*)["”]|([^\s,]+)')
+_NOTHING = (("none", "none"), ("", "none"))  # `""` serves where an option is called none
 _YES_OR_NO = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
-
-Names = list[tuple[str, str]]  # a folded name, and the id that it stands for
 
 
 class UnknownAction(Refused):
@@ -43,147 +40,107 @@ class UnknownAction(Refused):
 
 def read_answer(actions: Sequence[Action], line: str) -> Answer:
     """The answer that `line` spells. Whether it is legal is for the server to say."""
-    words = _Words(line)
-    action = _action(actions, words)
-    if action.disabled:
-        raise Refused(action.disabled)
+    words = Words(line)
+    only = actions[0] if len(actions) == 1 and actions[0].fields and words else None
+    if only and not words.reach(_openings(actions)):  # the one action on offer need not be named
+        with contextlib.suppress(Refused):
+            return _Reading(only, Words(line)).answer()
+    action = _action(actions, words) or (only if only and not slots_of(only) else None)
+    if action is None:
+        problem = f'"{words.shown}" is not on offer.' if words else "The answer is empty."
+        raise UnknownAction(f"{problem} {hint(words.shown, first_words(actions))}")
     return _Reading(action, words).answer()
 
 
 def first_words(actions: Sequence[Action]) -> list[str]:
     """The words that an answer may begin with: the actions, or the slots of those that have slots."""
-    return [word for action in actions for word in [s.id for s in _slots(action)] or [action.id]]
+    words = (word for action in actions for word in [s.id for s in slots_of(action)] or [action.id])
+    return list(dict.fromkeys(words))
 
 
-class _Word(NamedTuple):
-    folded: str
-    start: int
-    end: int
-    quoted: str | None
+def names_an_action(actions: Sequence[Action], line: str) -> bool:
+    """Whether `line` begins with the whole name of an action or a slot, and not a mere prefix."""
+    return bool(Words(line).reach(_openings(actions)))
 
 
-class _Words:
-    """A line, and how far it has been read."""
-
-    def __init__(self, line: str) -> None:
-        self.line = line
-        self.words: list[_Word] = []
-        for found in _WORD.finditer(line):
-            self.words.append(_Word(_plain(found[2] or found[1]), found.start(), found.end(), found[1]))
-            if len(self.words) == MAX_WORDS:  # only a long text runs on so, and it is taken whole
-                break
-        self.at = 0
-
-    def __bool__(self) -> bool:
-        return self.at < len(self.words)
-
-    @property
-    def shown(self) -> str:
-        return self.line[self.words[self.at].start : self.words[self.at].end][:40] if self else ""
-
-    def take(self, word: str) -> bool:
-        found = bool(self) and self.words[self.at].folded == word and self.words[self.at].quoted is None
-        self.at += found
-        return found
-
-    def number(self) -> int | None:
-        if not self or not re.fullmatch(r"[-+−]?[0-9]{1,9}", self.shown):
-            return None
-        number = int(self.shown.replace("−", "-"))
-        self.at += 1
-        return number
-
-    def name(self, names: Names, *, prefix: bool = True) -> str | None:
-        """Takes the longest run of words that is a name or, if that will do, the start of only one."""
-        longest = max((name.count(" ") + 1 for name, _ in names), default=0)
-        for end in range(min(self.at + longest, len(self.words)), self.at, -1):
-            run = " ".join(word.folded for word in self.words[self.at : end])
-            found = {id: name for name, id in names if name == run}
-            if not found and prefix and run:
-                found = {id: name for name, id in names if name.startswith(run)}
-            if len(found) > 1:
-                raise Refused(f'"{run}" could mean {listed(found.values(), "or")}.')
-            if found:
-                self.at = end
-                return next(iter(found))
-        return None
-
-    def text(self, stops: Names | None) -> str:
-        """Takes one quoted text; else the words up to one of `stops`, or the rest of the line."""
-        first = self.words[self.at]
-        if first.quoted is not None and (stops is not None or self.at == len(self.words) - 1):
-            self.at += 1
-            return first.quoted
-        keywords = {name for name, _ in stops or ()}
-        self.at += 1
-        while self and self.words[self.at].folded not in keywords:
-            self.at += 1
-        return self.line[first.start : self.words[self.at].start if self else None].strip()
+def slots_of(action: Action) -> list[Slot]:
+    return [slot for field in allocations(action) for slot in field.slots]
 
 
-def _plain(text: str) -> str:
-    """Folded, with `health_lost`, `health-lost` and `Health lost` alike."""
-    return " ".join(re.sub("[-_,]", " ", fold(text)).split()) or text
+def allocations(action: Action) -> list[Allocate]:
+    return [field for field in action.fields if isinstance(field, Allocate)]
 
 
-def _names(things: Iterable[Action | Field | Slot | Option | Item], *, ids: bool = True) -> Names:
-    return [(_plain(name), thing.id) for thing in things for name in (thing.label, thing.id)[: 1 + ids]]
+def is_long(field: Field) -> bool:
+    return isinstance(field, Text) and field.length > LONG_TEXT
 
 
-def _slots(action: Action) -> list[Slot]:
-    return [slot for field in action.fields if isinstance(field, Allocate) for slot in field.slots]
+def _names(things: Iterable[Action | Field | Slot | Option]) -> list[tuple[str, str]]:
+    """Ids and labels. Where one thing's label is another's id, the id wins."""
+    things = list(things)
+    ids = {plain(thing.id) for thing in things}
+    labels = [(thing.label, thing.id) for thing in things if plain(thing.label) not in ids]
+    return labels + [(thing.id, thing.id) for thing in things]
 
 
-def _action(actions: Sequence[Action], words: _Words) -> Action:
+def _openings(actions: Sequence[Action]) -> Names:
+    """The actions' names, and their slots' with a space before the id."""
+    names = _names(actions)
+    taken = {plain(name) for name, _ in names}
+    slots = _names(slot for action in actions for slot in slots_of(action))
+    return names + [(name, f" {id}") for name, id in slots if plain(name) not in taken]
+
+
+def _action(actions: Sequence[Action], words: Words) -> Action | None:
     """The action that the line names, or implies by starting with one of its slots."""
-    slots = {slot.id: action for action in reversed(actions) for slot in _slots(action)}
-    names = _names(actions) + [(name, f" {id}") for a in actions for name, id in _names(_slots(a))]
-    found = words.name(names, prefix=False) or words.name(names)
-    if found is not None and found.startswith(" "):
-        words.at = 0
-        return slots[found[1:]]
-    if found is not None:
-        return next(action for action in actions if action.id == found)
-    if len(actions) == 1 and actions[0].fields and not slots and words:
-        return actions[0]
-    problem = f'"{words.shown}" is not on offer.' if words else "The answer is empty."
-    raise UnknownAction(f"{problem} {hint(words.shown, first_words(actions))}")
-
-
-def _option(words: _Words, options: Sequence[Option]) -> str | None:
-    # Ids count only when typed whole: a prefix must never hit a random id by chance.
-    ids = [(_plain(option.id), option.id) for option in options]
-    start = words.at
-    by_id, id_end = words.name(ids, prefix=False), words.at
-    words.at = start
-    try:
-        by_label = words.name(_names(options, ids=False))
-    except Refused:
-        if by_id is None:
-            raise
-        by_label = None
-    if by_label is not None and words.at > id_end:
-        return by_label
-    words.at = id_end
-    return by_id
-
-
-def _required_option(words: _Words, options: Sequence[Option], label: str) -> str:
-    found = _option(words, options)
+    for action in actions:  # `say something wicked` keeps its words, though the label is "Say something"
+        if action.fields and is_long(action.fields[0]) and words.take(plain(action.id)):
+            return action
+    found = words.name(_openings(actions), prefix=False) or words.name(_openings(actions))
     if found is None:
-        problem = f'there is no "{words.shown}".' if words else "say which."
-        raise Refused(f"{label}: {problem} {hint(words.shown, (option.label for option in options))}")
-    return found
+        return None
+    if found.startswith(" "):
+        words.at = 0
+        holders = [action for action in actions if any(slot.id == found[1:] for slot in slots_of(action))]
+        return min(holders, key=lambda action: bool(action.disabled))
+    action = next(action for action in actions if action.id == found)
+    keywords = [*_names([*slots_of(action), *action.fields]), ("none", "")]
+    if any(slot.id == found for slot in slots_of(action)) and words and not words.reach(keywords):
+        words.at = 0  # the action is named after its slot
+    return action
+
+
+def _option(words: Words, options: Sequence[Option]) -> str | None:
+    # Ids count only when typed whole: a prefix must never hit a random id by chance.
+    ids = [(option.id, option.id) for option in options]
+    labels = [(option.label, option.id) for option in options]
+    if not (by_id := words.reach(ids)):
+        return words.name(labels)
+    start = words.at
+    with contextlib.suppress(Refused):
+        by_label = words.name(labels)
+        if words.at > start + by_id:
+            return by_label
+    words.at = start
+    return words.name(ids, prefix=False)
+
+
+def _no_such_option(words: Words, options: Sequence[Option], label: str) -> Refused:
+    problem = f'there is no "{words.shown}".' if words else "say which."
+    return Refused(f"{label}: {problem} {hint(words.shown, (option.label for option in options))}")
 
 
 class _Reading:
     """Fills one action's fields from the words that follow it."""
 
-    def __init__(self, action: Action, words: _Words) -> None:
+    def __init__(self, action: Action, words: Words) -> None:
+        if action.disabled:
+            raise Refused(action.disabled)
         self.action, self.words = action, words
         self.values: dict[str, Value] = {}
         self.placed: dict[str, list[Placement]] = {}
         self.unfilled = {field.id: field for field in action.fields if not isinstance(field, Allocate)}
+        self.pools = allocations(action)  # the one being placed comes first
 
     def answer(self) -> Answer:
         while self.words:
@@ -191,129 +148,165 @@ class _Reading:
                 raise self._lost()
         return Answer(self.action.id, self.values | {id: tuple(found) for id, found in self.placed.items()})
 
+    def _choices(self) -> list[Choice]:
+        return [field for field in self.unfilled.values() if isinstance(field, Choice)]
+
     def _keywords(self) -> Names:
-        return _names(self.unfilled.values()) + _names(_slots(self.action))
+        pools = self.pools if len(self.pools) > 1 else []
+        names = _names([*self.unfilled.values(), *slots_of(self.action), *pools])
+        if choices := self._choices():
+            names.append(("at", next((f.id for f in choices if f.id == "target"), choices[0].id)))
+        return names
 
     def _lost(self) -> Refused:
-        choices = [field for field in self.unfilled.values() if isinstance(field, Choice)]
-        valid = [*self.unfilled, *(slot.id for slot in _slots(self.action))]
-        valid += [option.label for field in choices[:1] for option in field.options]
+        valid = [*self.unfilled, *(slot.id for slot in slots_of(self.action))]
+        valid += [option.label for field in self._choices()[:1] for option in field.options]
         advice = hint(self.words.shown, valid) if valid else "Nothing more is needed."
         return Refused(f'{self.action.label}: "{self.words.shown}" means nothing here. {advice}')
 
     def _keyword(self, *, prefix: bool) -> bool:
-        start = self.words.at
-        choices = [field for field in self.unfilled.values() if isinstance(field, Choice)]
-        if choices and self.words.take("at"):
-            found: str | None = next((f.id for f in choices if f.id == "target"), choices[0].id)
-        elif choices and not choices[0].optional and not choices[0].value and self._is_option(choices[0]):
-            return False  # `set Hugin side Wolves`: the word is an option, though a field has its name
-        else:
-            found = self.words.name(self._keywords(), prefix=prefix)
+        start, due = self.words.at, next(iter(self.unfilled.values()), None)
+        if self.pools and self.words.take("none"):
+            self.placed.setdefault(self.pools[0].id, [])
+            return True
+        if not self.words.bare or (not prefix and self._is_option(due)):
+            return False
+        found = self.words.name(self._keywords(), prefix=prefix)
         if found is None:
             return False
-        if found not in self.unfilled:
+        if due and found == due.id and is_long(due) and self.words and not self.words.one_quotation_left:
+            self.words.at = start  # `say text me`: the text begins with its field's name
+            return False
+        if found in self.unfilled:
+            self._named(self.unfilled[found])
+        elif any(slot.id == found for slot in slots_of(self.action)):
             self._slot(found)
-        elif not self._fill(field := self.unfilled[found], named=True):
-            if isinstance(field, Choice):
-                _required_option(self.words, field.options, field.label)
-            self.words.at = start
-            raise Refused(f"{field.label} needs {'a number' if isinstance(field, Number) else 'some text'}.")
+        else:
+            self.pools.sort(key=lambda pool: pool.id != found)
         return True
 
-    def _is_option(self, field: Choice) -> bool:
-        start = self.words.at
-        found = self.words.name(_names(field.options), prefix=False)
-        self.words.at = start
-        return found is not None
+    def _is_option(self, field: Field | None) -> bool:
+        """`set Hugin value 3`: `value` is an option of the choice that is due, and a field's name too."""
+        if not isinstance(field, Choice) or field.optional or field.value:
+            return False
+        return self.words.reach(_names(field.options)) >= max(self.words.reach(self._keywords()), 1)
+
+    def _named(self, field: Field) -> None:
+        is_option = isinstance(field, Choice) and self.words.reach(_names(field.options))
+        optional = isinstance(field, Choice | Number) and field.optional
+        if optional and not is_option and self.words.name(_NOTHING, prefix=False):
+            self._set(field, None)
+        elif isinstance(field, Toggle):
+            self._set(field, self._yes_or_no() is not False)
+        elif not self._fill(field):
+            if isinstance(field, Choice):
+                raise _no_such_option(self.words, field.options, field.label)
+            raise Refused(f"{field.label} needs {'a number' if isinstance(field, Number) else 'some text'}.")
 
     def _in_order(self) -> bool:
         for field in list(self.unfilled.values()):
-            if self._fill(field, named=False):
+            if self._fill(field):
                 return True
             if isinstance(field, Choice) and not (field.optional or field.value):
                 return False
         return False
 
-    def _fill(self, field: Field, *, named: bool) -> bool:
+    def _fill(self, field: Field) -> bool:
         value: Value = None
         match field:
-            case Choice() if field.several:
-                value = tuple(iter(lambda: self._another(field), None)) or None
             case Choice():
                 value = _option(self.words, field.options)
+                if value is not None and field.several:
+                    value = (value, *iter(lambda: self._another(field), None))
             case Number():
                 value = self.words.number()
-            case Toggle() if named:
-                value = next((meant for word, meant in _YES_OR_NO.items() if self.words.take(word)), True)
+            case Toggle() if len(self.unfilled) == 1:
+                value = self._yes_or_no()
             case Text() if self.words:
                 stops = [(name, id) for name, id in self._keywords() if id != field.id]
-                value = self.words.text(None if field.length > LONG_TEXT else stops)
+                value = self.words.text(None if is_long(field) else stops)
         if value is not None:
-            self.values[field.id] = value
-            del self.unfilled[field.id]
+            self._set(field, value)
         return value is not None
 
+    def _set(self, field: Field, value: Value) -> None:
+        self.values[field.id] = value
+        del self.unfilled[field.id]
+
+    def _yes_or_no(self) -> bool | None:
+        return next((meant for word, meant in _YES_OR_NO.items() if self.words.take(word)), None)
+
     def _another(self, field: Choice) -> str | None:
-        self.words.take("and")
+        if not self.words.take("and") and self.words.bare and self.words.reach(self._keywords()):
+            return None
         return _option(self.words, field.options)
 
     def _slot(self, id: str) -> None:
-        field, slot = next(
-            (field, slot)
-            for field in self.action.fields
-            if isinstance(field, Allocate)
-            for slot in field.slots
-            if slot.id == id
-        )
+        pool, slot = next((pool, slot) for pool in self.pools for slot in pool.slots if slot.id == id)
         if slot.disabled:
             raise Refused(f"{slot.label}: {slot.disabled}")
-        placed = self.placed.setdefault(field.id, [])
+        placed = self.placed.setdefault(pool.id, [])
+        used = {placement.item for placement in placed}
+        free = [item for item in pool.items if item.id not in used]
+        # Of two equal dice, spend first the one that can go to fewer places.
+        free.sort(key=lambda item: (not _fits(item, slot), not item.slots, len(item.slots)))
         target = self._target(slot)
-        items = self._items(field, slot, {placement.item for placement in placed})
+        take = self._dice if any(item.face for item in pool.items) else self._tokens
+        items = take(pool, slot, free)
         target = target or self._target(slot)
         placed += [Placement(item.id, slot.id, target) for item in items]
 
     def _target(self, slot: Slot) -> str:
-        if not self.words.take("at"):
+        if (not slot.targets and self._choices()) or not self.words.take("at"):
             return ""
         if not slot.targets:
             raise Refused(f"{slot.label} takes no target.")
-        return _required_option(self.words, slot.targets, slot.label)
+        found = _option(self.words, slot.targets)
+        if found is None:
+            raise _no_such_option(self.words, slot.targets, slot.label)
+        return found
 
-    def _items(self, field: Allocate, slot: Slot, used: set[str]) -> list[Item]:
-        """Dice are named by their faces. Tokens are counted: `2`, `2 vehicle`, or just one."""
-        free = [item for item in field.items if item.id not in used]
-        # Of two equal dice, spend first the one that can go to fewer places.
-        free.sort(key=lambda item: (bool(item.slots) and slot.id not in item.slots, not item.slots))
-        if not any(item.face for item in field.items):
-            return self._tokens(field, slot, free)
+    def _dice(self, pool: Allocate, slot: Slot, free: list[Item]) -> list[Item]:
+        """A die is named by its face (`d8=3` where its sides matter); a token among dice, by its name."""
         taken = []
-        while (face := self.words.number()) is not None:
-            die = next((item for item in free if item.face == face), None)
-            if die is None:
-                left = listed(str(item.face) for item in free) or "none"
-                raise Refused(f"There is no {face} left to place. Dice left: {left}.")
-            free.remove(die)
-            taken.append(die)
+        while True:
+            if die := self.words.match(r"(?:d([0-9]{1,4})=)?(-?[0-9]{1,9})"):
+                sides, face = int(die[1] or 0), int(die[2])
+                name, alike = die[0], [i for i in free if i.face == face != 0 and sides in (0, i.sides)]
+            elif label := self._token_label(pool):
+                name, alike = label, [item for item in free if not item.face and item.label == label]
+            else:
+                break
+            if not alike:
+                left = listed(str(item.face or item.label) for item in pool.items if item in free) or "none"
+                raise Refused(f"There is no {name} left to place. Dice left: {left}.")
+            free.remove(alike[0])
+            taken.append(alike[0])
         if not taken:
-            raise Refused(f'Say which dice go to {slot.label}, as in "{slot.id} {field.items[0].face}".')
+            example = next(item.face for item in free + list(pool.items) if item.face)
+            raise Refused(f'Say which dice go to {slot.label}, as in "{slot.id} {example}".')
         return taken
 
-    def _tokens(self, field: Allocate, slot: Slot, free: list[Item]) -> list[Item]:
+    def _tokens(self, pool: Allocate, slot: Slot, free: list[Item]) -> list[Item]:
+        """Tokens are counted: `2`, `2 vehicle`, or just one."""
         count = self.words.number()
         count = 1 if count is None else count
-        fitting = [item.label for item in field.items if not item.slots or slot.id in item.slots]
-        kinds = [(name, item.label) for item in field.items for name in _spellings(item.label)]
-        label = self.words.name(list(dict.fromkeys(kinds)), prefix=False) or next(iter(fitting), "")
+        label = self._token_label(pool) or next((i.label for i in pool.items if _fits(i, slot)), "")
         tokens = [item for item in free if item.label == label]
         if not 0 < count <= len(tokens):
-            raise Refused(
-                f"{slot.label}: you have {counted(len(tokens), label or 'token')} left, not {count}."
-            )
+            left = counted(len(tokens), label or "token")
+            raise Refused(f"{slot.label}: you have {left} left, not {count}.")
         return tokens[:count]
 
+    def _token_label(self, pool: Allocate) -> str | None:
+        """`Vehicle Token`, `Vehicle Tokens` or just `vehicle`, unless a slot or a field is called that."""
+        labels = dict.fromkeys(item.label for item in pool.items if not item.face)
+        whole = [(name, label) for label in labels for name in (label, f"{label}s")]
+        names = whole if self.words.reach(whole) else [(label.partition(" ")[0], label) for label in labels]
+        if self.words.bare and self.words.reach(self._keywords()) >= self.words.reach(names):
+            return None
+        return self.words.name(names, prefix=False)
 
-def _spellings(label: str) -> list[str]:
-    """`Vehicle Token`, `Vehicle Tokens` or just `vehicle`."""
-    return [_plain(label), _plain(label) + "s", _plain(label).split()[0]]
+
+def _fits(item: Item, slot: Slot) -> bool:
+    return not item.slots or slot.id in item.slots
