@@ -20,7 +20,7 @@ from affray_server.store.records import StoreUnavailable
 
 T = TypeVar("T")
 
-CLOSING_SECONDS = 1.0
+CLOSING_SECONDS = 0.5
 
 
 class Pool:
@@ -38,7 +38,7 @@ class Pool:
             hide_parameters=True,
             **options,
         ).sync_engine
-        self._jobs: set[asyncio.Task[None]] = set()
+        self._jobs: dict[asyncio.Task[None], Callable[[str], None]] = {}  # each with the way to give it up
         self._closed = False
 
     def hang_up(self, driver_connection: Any) -> None:
@@ -66,16 +66,16 @@ class Pool:
             finally:
                 timer.cancel()
 
-        def give_up() -> None:
-            fail(outcome, StoreUnavailable(f"{self.description} did not answer in {seconds:g} seconds."))
+        def give_up(why: str) -> None:
+            fail(outcome, StoreUnavailable(f"{self.description} {why}."))
             for driver_connection in borrowed:
                 self.hang_up(driver_connection)
             job.cancel()
 
-        timer = loop.call_later(seconds, give_up)
+        timer = loop.call_later(seconds, give_up, f"did not answer in {seconds:g} seconds")
         job = loop.create_task(attempt())
-        self._jobs.add(job)
-        job.add_done_callback(self._jobs.discard)
+        self._jobs[job] = give_up
+        job.add_done_callback(self._jobs.pop)
         return await outcome
 
     def explain(self, error: Exception) -> AffrayError:
@@ -83,7 +83,8 @@ class Pool:
         if isinstance(error, AffrayError):
             return error
         cause = root_cause(error)
-        words = str(cause).partition("\n")[0].rstrip(".") or type(cause).__name__
+        words = "connection refused" if isinstance(cause, ConnectionRefusedError) else str(cause)
+        words = words.partition("\n")[0].rstrip(".") or type(cause).__name__
         unavailable = StoreUnavailable(f"{self.description} failed: {words}.")
         unavailable.__cause__ = cause
         return unavailable
@@ -92,8 +93,11 @@ class Pool:
         self._closed = True
         if self._jobs:
             await asyncio.wait(self._jobs, timeout=CLOSING_SECONDS)
+        for give_up in self._jobs.values():
+            give_up("was closed before it answered")
         with suppress(TimeoutError):
             async with asyncio.timeout(CLOSING_SECONDS):
+                await asyncio.gather(*self._jobs, return_exceptions=True)
                 await greenlet_spawn(self.engine.dispose)
 
 

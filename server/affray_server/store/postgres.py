@@ -1,6 +1,8 @@
 """The shared store: Postgres over asyncpg. Appends have their own connection, so no read delays them."""
 
+import asyncio
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 import asyncpg
@@ -64,7 +66,8 @@ class Postgres(Database):
         return Insert(table)
 
     def insert_commits(self, connection: Connection, commits: Sequence[Commit]) -> Iterable[CommitKey]:
-        columns = tuple(zip(*commits, strict=True))
+        # Every node takes its tables in the same order, so that two batches cannot deadlock.
+        columns = tuple(zip(*sorted(commits, key=attrgetter("table")), strict=True))
         return map(tuple, connection.exec_driver_sql(_INSERT_COMMITS, [columns]).all())
 
     def is_table_gone(self, error: BaseException) -> bool:
@@ -85,5 +88,4 @@ class Postgres(Database):
 
     async def close(self) -> None:
         await self._news.close()
-        await self.log_pool.close()
-        await self.pool.close()
+        await asyncio.gather(self.log_pool.close(), self.pool.close())

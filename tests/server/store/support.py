@@ -28,3 +28,25 @@ async def opened(database, folder, **options):
         yield store
     finally:
         await store.close()
+
+
+async def sql(store, statement):
+    """Runs a statement on the store's own connection."""
+
+    def run(connection):
+        result = connection.exec_driver_sql(statement)
+        return result.all() if result.returns_rows else None
+
+    return await store._database.pool.run(run)
+
+
+async def hear(news, count=1):
+    """The next items of a queue that a store's `watch` fills."""
+    async with asyncio.timeout(30):
+        return [await news.get() for _ in range(count)]
+
+
+async def watching(store):
+    news = asyncio.Queue()
+    await store.watch(news.put_nowait)
+    return news

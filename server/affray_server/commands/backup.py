@@ -1,0 +1,47 @@
+"""`affray backup`: a safe copy of the SQLite store."""
+
+import json
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from affray_protocol.errors import AffrayError
+from affray_protocol.text import counted, printable
+from affray_server.store.backup import copy_store
+from affray_server.store.folder import locate_folder
+from affray_server.store.sqlite import FILE_NAME
+
+
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write.")],
+    data: Annotated[
+        Path | None, typer.Option(help="The server's data folder (also AFFRAY_DATA).", metavar="DIR")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Copy every table in the SQLite store to one file, even while the server runs.
+
+    Example: affray backup friday.sqlite
+    """
+    if os.environ.get("AFFRAY_DATABASE_URL") and not data:
+        raise AffrayError(
+            "AFFRAY_DATABASE_URL is set, so the tables are in Postgres: back them up with pg_dump. "
+            "To copy a SQLite store instead, name its folder with --data."
+        )
+    if os.path.isdir(file):  # noqa: PTH112 (pathlib's raises where it may not look)
+        raise AffrayError(f"{file} is a folder. Name a file, such as {file / 'backup.sqlite'}.")
+    if os.path.lexists(file) and not force:
+        raise AffrayError(f"{file} already exists. Name another file, or replace it with --force.")
+    folder = locate_folder(data)
+    copied = copy_store(folder, file)
+    if as_json:
+        typer.echo(json.dumps({"file": str(file), **copied._asdict()}))
+    else:
+        contents = f"{counted(copied.tables, 'table')} ({counted(copied.commits, 'commit')})"
+        typer.echo(printable(f"Copied {contents} from {folder} to {file}."))
+        typer.echo(
+            f"To restore: put it in an empty folder as {FILE_NAME}, and run affray serve --data FOLDER."
+        )

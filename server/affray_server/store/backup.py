@@ -1,0 +1,47 @@
+"""Copies the SQLite store while a server writes to it. A plain file copy would miss the newest commits."""
+
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from affray_protocol.errors import AffrayError
+from affray_server.store import schema
+from affray_server.store.sqlite import FILE_NAME, LOCK_NAME
+
+
+class Copied(NamedTuple):
+    tables: int
+    commits: int
+
+
+def copy_store(folder: Path, target: Path) -> Copied:
+    """Writes the store, as of one moment, to `target`, which appears whole and checked or not at all."""
+    source = folder / FILE_NAME
+    try:
+        if not source.is_file():
+            raise AffrayError(f"There is no SQLite store in {folder}. Name the server's folder with --data.")
+        in_use = (LOCK_NAME, FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
+        if target.resolve() in [(folder / name).resolve() for name in in_use]:
+            raise AffrayError(f"{target} is part of the store itself. Name another file for the backup.")
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".affray-") as scratch:
+            draft = Path(scratch) / FILE_NAME
+            draft.touch(mode=0o600)
+            copied = _copy(source, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise AffrayError(f"Cannot back up {source} to {target}: {error.strerror}.") from error
+    except sqlite3.Error as error:
+        raise AffrayError(f"Cannot back up {source} to {target}: {error}.") from error
+    return copied
+
+
+def _copy(source: Path, draft: Path) -> Copied:
+    with closing(sqlite3.connect(source)) as live, closing(sqlite3.connect(draft)) as copy:
+        live.backup(copy)
+        copy.execute("PRAGMA journal_mode=DELETE")  # one file, which can be read from a read-only disk
+        if copy.execute("PRAGMA quick_check").fetchone() != ("ok",):
+            raise sqlite3.DatabaseError("the store is damaged")
+        counts = (f"SELECT count(*) FROM {table.name}" for table in (schema.tables, schema.commits))
+        return Copied._make(copy.execute(count).fetchone()[0] for count in counts)

@@ -1,0 +1,102 @@
+"""The store under real faults: it says so, holds nobody up for ever, and comes back by itself."""
+
+import asyncio
+
+import pytest
+
+from affray_server.store import StoreUnavailable
+from tests.server.store.support import commit, hear, open_tables, opened, outcomes, sql, watching
+from tests.support.proxy import Proxy
+
+
+async def test_postgres_crashes_and_comes_back(cluster, tmp_path):
+    async with opened(cluster.url, tmp_path) as store, opened(cluster.url, tmp_path) as idle:
+        await store.create_table("a", "be67", "", [], [])
+        news = await watching(store)
+        assert await store.append(commit("a", 1))
+
+        await asyncio.to_thread(cluster.stop, "immediate")
+        assert not await store.ping()
+        for attempt in (
+            store.append(commit("a", 2)),
+            store.create_table("b", "be67", "", [], []),
+            store.tables(),
+            store.commits("a"),
+            store.delete_table("a"),
+            store.save_snapshot("a", 1, b""),
+            store.replace_links("a", (), []),
+            store.setting("key", ""),
+        ):
+            with pytest.raises(StoreUnavailable, match=f"Postgres at 127.0.0.1:{cluster.port}"):
+                await attempt
+
+        await asyncio.to_thread(cluster.start)
+        assert await hear(news) == [None]
+        assert await idle.append(commit("a", 2)), "a node that never noticed should not fail even once"
+        assert await hear(news) == ["a"]
+        assert await store.append(commit("a", 3))
+        assert [found.n for found in await idle.commits("a")] == [1, 2, 3]
+
+
+async def test_a_batch_whose_reply_is_lost_is_in_doubt_and_can_be_found(postgres_url, tmp_path):
+    async with Proxy(postgres_url) as proxy, opened(proxy.url, tmp_path) as store:
+        await open_tables(store, "a", "b")
+        async with opened(postgres_url, tmp_path) as other:
+            news = await watching(other)
+            proxy.lose_reply_to(b"unlucky")
+            batch = [commit("a", 1, command="unlucky"), commit("b", 1)]
+            assert await outcomes(store, batch) == [StoreUnavailable, StoreUnavailable]
+            assert sorted(await hear(news, 2)) == ["a", "b"]
+        assert await store.find_command("a", "unlucky") == 1
+        assert await outcomes(store, batch) == [False, False]
+
+
+async def test_a_network_that_goes_silent(postgres_url, tmp_path):
+    async with Proxy(postgres_url) as proxy, opened(proxy.url, tmp_path, patience=1.5) as store:
+        await open_tables(store, "a")
+        news = await watching(store)
+        assert await store.append(commit("a", 1))
+
+        proxy.freeze()
+        stored = store.append(commit("a", 2))
+        assert await asyncio.gather(*(store.ping() for _ in range(8))) == [False] * 8
+        with pytest.raises(StoreUnavailable, match="did not answer"):
+            await stored
+
+        proxy.thaw()
+        assert await store.append(commit("a", 2))
+        assert await hear(news) == [None]
+
+
+async def test_closing_does_not_wait_for_a_silent_database(postgres_url, tmp_path):
+    async with Proxy(postgres_url) as proxy:
+        async with opened(proxy.url, tmp_path, patience=3600) as store:
+            await open_tables(store, "a")
+            await watching(store)
+            assert await store.append(commit("a", 1))
+            proxy.freeze()
+            stored = store.append(commit("a", 2))
+        assert isinstance(stored.exception(), StoreUnavailable)
+
+
+async def test_a_full_disk_refuses_what_does_not_fit_and_loses_nothing(tmp_path):
+    async with opened(None, tmp_path) as store:
+        await open_tables(store, "a", "b")
+        await sql(store, "PRAGMA max_page_count = 1")  # as small as it is now
+        large = commit("a", 1, body=bytes(100_000))
+        assert await outcomes(store, [large, commit("b", 1)]) == [StoreUnavailable, True]
+        with pytest.raises(StoreUnavailable, match="disk is full"):
+            await store.create_table("c", "be67", "", [large._replace(table="c")], [])
+
+        await sql(store, "PRAGMA max_page_count = 1000")
+        assert await store.append(large)
+    async with opened(None, tmp_path) as store:
+        assert [await store.commits(id) for id in "ab"] == [[large], [commit("b", 1)]]
+        assert await store.table("c") is None
+
+
+async def test_a_row_that_only_postgres_refuses_fails_alone(postgres_url, tmp_path):
+    async with opened(postgres_url, tmp_path) as store:
+        await open_tables(store, *"abc")
+        batch = [commit("a", 1), commit("b", 1, command="nul\x00"), commit("c", 1)]
+        assert await outcomes(store, batch) == [True, StoreUnavailable, True]
