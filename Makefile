@@ -1,0 +1,43 @@
+# Needs only Python 3.11 or later and make. Each target sets up what it needs, in .venv and .tools.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+
+.PHONY: run test lint format
+
+# Serves, opens a sample table and prints its links: make run ARGS="--port 9000"
+run: .venv/installed
+	$(BIN)/affray serve --sample $(ARGS)
+
+# All the tests, or some: make test ARGS=tests/server/store
+test: .venv/installed-dev
+	sh infra/test-tools.sh
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+ifneq ($(wildcard web_client/package.json),)
+	cd web_client && npm ci && npm run check
+endif
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+$(BIN)/pip:
+	sh infra/venv.sh "$(PYTHON)"
+
+# Installing builds the web client, so it is done again when that changes.
+BUILT_FROM := pyproject.toml constraints.txt $(wildcard web_client/package-lock.json) \
+	$(shell find web_client/src -type f 2>/dev/null)
+
+.venv/installed: $(BUILT_FROM) | $(BIN)/pip
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/installed-dev: $(BUILT_FROM) | $(BIN)/pip
+	$(INSTALL) --editable ".[dev]"
+	touch $@ .venv/installed

@@ -1,0 +1,24 @@
+#!/bin/sh
+# Gets the programs that the tests drive: Postgres, Chromium and tmux. What is there already is left alone.
+set -eu
+. infra/apt.sh
+
+have() {
+    command -v "$1" >/dev/null
+}
+
+do_without() {
+    echo "WARNING: $1 is missing and could not be installed. The tests that need it cannot run." >&2
+    [ "${CI:-}" != true ]
+}
+
+conda_postgres() {
+    have micromamba || return 1
+    echo "Installing Postgres into .tools with micromamba."
+    micromamba create --yes --quiet --prefix "$PWD/.tools/postgres" --override-channels -c conda-forge postgresql
+}
+
+# Wanted even beside AFFRAY_TEST_DATABASE_URL: the tests that stop Postgres need one of their own.
+.venv/bin/python -m tests.support.postgres || apt_install postgresql || conda_postgres || do_without Postgres
+have chromium || have chromium-browser || have google-chrome || apt_install chromium || do_without Chromium
+have tmux || apt_install tmux || do_without tmux
