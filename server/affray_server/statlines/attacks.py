@@ -1,0 +1,182 @@
+"""Attack routines: how many blows a monster strikes in a round, and the damage of each.
+
+An `or` before a number starts another routine ("2 claws/1 bite or 6 spikes"), and the largest counts. An `or`
+before a word only offers another way to strike that one blow ("2 claws, 1 bite or breath, 1 tail").
+"""
+
+import re
+from dataclasses import dataclass
+
+from affray_server.statlines.model import Assume, Attack, Unreadable
+from affray_server.statlines.spelling import DICE, RANGE, ROLL, masked, notation, quoted, split
+
+MOST_ATTACKS = 40
+
+_NONE = re.compile(r"(?:none|nil|no attacks?|0)(?:$|[ ,])")
+_NOISE = re.compile(
+    r"[\[\]]|\(\d/(?:day|turn|round)\)|(?: ?/ ?| per )(?:round|rd|day|turn)\b|\bup to "
+    r"|\bon (?:a )?(?:natural )?\d{1,2}(?:(?: or |-)\d{1,2})?"
+)
+_NUMBERS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "eight": "8"}
+_OTHER_ROUTINE = r",? or (?=\d)"
+_NEXT_BLOW = (
+    r"(?:[,;/]| and | & )(?! ?or )"
+    r"|(?<![\d ]) ?\+ ?(?=\d{1,2} (?!points?\b|hp\b|to\b|dam|dmg|or\b|and\b|vs\b)[a-z])"
+)
+_REMARK = re.compile(
+    r"\+|(?:see|each|all|plus|but|if|with|as|special|defensive|poison|disease|paralysis|save)\b"
+)
+_NAME = re.compile(
+    r"(?<![\da-z])(?!x\b|d\d|to\b)[a-z][a-z' -]*?(?= ?(?:$|[^a-z' -]|\b(?:or|x|d\d+|x\d+|at|for)\b))"
+)
+_TWO_NAMES = re.compile(r"^(1 [a-z]+)/(?=[a-z ]+(?:$| or ))")  # "1 horn/head butt" is one blow
+_PLURALS = {"hooves": "hoof", "knives": "knife", "teeth": "tooth", "feet": "foot"}
+
+
+@dataclass(frozen=True)
+class _Blows:
+    """Attacks of one kind: `2 × claw (1d4)`."""
+
+    number: int
+    name: str
+    damage: str  # the words that may hold its dice
+    rolled: bool = False  # whether dice decide the number
+
+
+def attacks(text: str, assume: Assume, damage: str) -> tuple[Attack, ...]:
+    """The blows of the largest routine. `damage` is the text of that field, where the line has one."""
+    if _NONE.match(text):
+        return ()
+    if re.match(r"see\b|varies|variable|n/a|\W*$", text) or re.search(r"(?:per |\d ?/ ?)head", text):
+        raise Unreadable
+    words = re.sub(r"[a-z]+", lambda word: _NUMBERS.get(word[0], word[0]), _NOISE.sub("", text))
+    words = _TWO_NAMES.sub(r"\1 or ", _whole_rounds(words, damage, assume))
+    routines = [_routine(routine, damage, assume) for routine in split(words, _OTHER_ROUTINE)]
+    largest = max(routines, key=_total, default=[])
+    if not largest:
+        raise Unreadable
+    if any(blows.rolled for blows in largest):
+        raise Unreadable("dice decide their number")
+    if _total(largest) > MOST_ATTACKS:
+        raise Unreadable(f"the limit is {MOST_ATTACKS}")
+    if len(routines) > 1 or re.search(r" or |\+ ?[a-z]|^[^\d]*$|\d.*, ?[a-z]", masked(words)):
+        assume(f"Attacks {quoted(text)} are counted as {_total(largest)}.")
+    place = routines.index(largest) if len(split(damage, " or ")) == len(routines) else 0
+    return _with_damage(largest, damage, place)
+
+
+def attacks_from_damage(damage: str, assume: Assume) -> tuple[Attack, ...]:
+    """One attack for each damage figure, for a line that does not count them."""
+    number = max(map(len, map(_damages, split(damage, " or "))), default=0)
+    if not number:
+        raise Unreadable
+    assume(f"No attacks are given: the damage {quoted(damage)} is taken as {number}.")
+    return attacks(str(number), assume, damage)
+
+
+def _total(routine: list[_Blows]) -> int:
+    return sum(blows.number for blows in routine)
+
+
+def _whole_rounds(text: str, damage: str, assume: Assume) -> str:
+    """AD&D's `3/2` is three attacks in two rounds, but `2/1` beside several damage figures is a routine."""
+    rate = re.match(r"([1-7])/([12])(?= ?\(|$| or | [a-z]+$)", text)
+    if not rate or (rate[2] == "1" and len(_damages(damage)) > 1):
+        return text
+    number = max(int(rate[1]) // int(rate[2]), 1)
+    assume(f"Attacks {rate[0]} are taken as attacks per rounds, and counted as {number} a round.")
+    return f"{number}{text[rate.end() :]}"
+
+
+def _routine(text: str, damage: str, assume: Assume) -> list[_Blows]:
+    first, *others = split(text, _NEXT_BLOW) or [""]
+    parts = [first, *(part for part in others if not _REMARK.match(part))]
+    routine = [_blows(part, bool(damage), assume) for part in parts if part]
+    # Labyrinth Lord gives the number, then spells it out: "3 (2 claws, bite)".
+    if len(routine) == 1 and (spelled := re.fullmatch(r"\d+ ?\(([^()]+)\)", text)):
+        detail = [_blows(part, True, lambda _: None) for part in split(spelled[1], _NEXT_BLOW)]
+        if _total(detail) == routine[0].number and not re.search(ROLL, spelled[1]):
+            return detail
+    return routine
+
+
+def _blows(text: str, damage_elsewhere: bool, assume: Assume) -> _Blows:
+    outside = masked(text)
+    found = _NAME.search(outside)
+    name = found[0].strip() if found else "attack"
+    if roll := re.match(ROLL, text):
+        rest = text[roll.end() :]
+        counts_blows = re.match(r" ?x ", rest) or (damage_elsewhere and re.match(r"$| [a-z]+s\b", rest))
+        if not counts_blows:
+            return _Blows(1, name, text)
+        if not re.fullmatch(RANGE, roll[0]):
+            return _Blows(1, name, rest, rolled=True)
+        most = max(map(int, re.findall(r"\d+", roll[0])))
+        assume(f"Of {roll[0]} attacks, the most is used.")
+        return _Blows(most, _singular(name), rest)
+    if number := re.match(r"\d+(?![.,]?\d)", outside) or re.search(r"(?<=[ )]x) ?\d+\b", outside):
+        return _Blows(int(number[0]), _singular(name) if int(number[0]) > 1 else name, text)
+    if not found or text[0].isdigit() or text[0] == "-":
+        raise Unreadable
+    if name != _singular(name) and name not in ("spores", "spells"):
+        assume(f"{quoted(name)} has no number, and is counted as one attack.")
+    return _Blows(1, name, text)
+
+
+def _singular(name: str) -> str:
+    return _PLURALS.get(name) or re.sub(r"(?<=ch|sh)es$|(?<=[^sui ])s$", "", name)
+
+
+def _damages(text: str) -> list[str]:
+    """The parts of a damage field that hold a figure, with `1d4 (x2)` written out."""
+    parts = []
+    for part in split(re.sub(r"/ ?(?:round|rd|turn)\b", " a round", text), r"[,;/]| and "):
+        times = re.search(r"x ?([2-9])\b|^([2-9]) ?x", part)
+        parts += [part] * (int(times[1] or times[2]) if times else 1)
+    return [part for part in parts if _dice(part.partition(" or ")[0])]
+
+
+def _dice(text: str, flat: bool = True) -> str | None:
+    found = re.search(f"{DICE}|{RANGE}(?!')", text)
+    if found:
+        try:
+            return notation(found[0])
+        except Unreadable:
+            return None
+    points = re.match(r"\d{1,3}(?= ?(?:$|\+|points?\b|hp\b|each\b))", text) if flat else None
+    return points[0] if points else None
+
+
+def _with_damage(routine: list[_Blows], damage: str, place: int) -> tuple[Attack, ...]:
+    """Damage is found beside the attack, else by the attack's name, else by its place in the list."""
+    total = _total(routine)
+    last_bracket = re.search(r"\(([^()]*/[^()]*)\)$", routine[-1].damage)
+    shared = _damages(last_bracket[1]) if last_bracket and not damage else []
+    alternatives = [_damages(part) for part in split(damage, " or ")]
+    named = [part for parts in alternatives for part in parts]
+    lists = [shared, _damages(damage), *alternatives[place : place + 1]]
+    if place:
+        lists.reverse()
+    listed = next((parts for parts in lists if len(parts) in (total, len(routine))), [])
+    if not listed and len(routine) == 1:
+        listed = alternatives[place][:1] if alternatives else []
+    result: list[Attack] = []
+    for kind, blows in enumerate(routine):
+        own = None if listed is shared and shared else _dice(blows.damage, flat=False)
+        own = own or _in_brackets(blows.damage)
+        by_name = next((_dice(part) for part in named if _mentions(part, blows.name)), None)
+        for _ in range(blows.number):
+            by_place = _dice(listed[len(result) if len(listed) == total else kind]) if listed else None
+            result.append(Attack(blows.name, own or by_name or by_place))
+    return tuple(result)
+
+
+def _mentions(damage: str, attack: str) -> bool:
+    """Loosely, since a "stinger" deals "sting" damage and a "snakebite" "bite" damage."""
+    noun = attack.split()[-1]
+    return any(word[:4] == noun[:4] or noun.endswith(word) for word in re.findall("[a-z]{3,}", damage))
+
+
+def _in_brackets(text: str) -> str | None:
+    points = re.search(r"\((\d{1,3})(?: ?hp| points?)?(?:\)| ?\+)", text)
+    return points[1] if points else None

@@ -1,0 +1,75 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+EXAMPLES = Path(__file__).parents[3] / "examples" / "statlines.txt"
+KEYS = ("name", "count", "initiative", "attack", "armor_class", "combat_dice", "morale", "hit_points")
+ORC = "Orc: AC 6, HD 1, #AT 1, MV 120', ML 8\n"
+
+
+def convert(*arguments, **streams):
+    command = [sys.executable, "-m", "affray_cli", "convert", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, timeout=120, **(streams or {"input": b""}))
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def test_every_example_gives_its_stated_result():
+    code, out, errors = convert(EXAMPLES, "--size", "medium", "--json")
+    monsters = json.loads(out)
+    assert [tuple(monster[key] for key in KEYS) for monster in monsters] == [
+        ("Gloomers", "1d4", 9, 9, 15, 2, 12, [10]),
+        ("reavers", 10, 12, 7, 15, 2, 7, []),
+        ("Marsh imps", 3, 6, 6, 15, 2, 8, []),
+        ("Pit Crawler", 1, 12, 9, 14, 4, 12, [13]),
+        ("Voles, Dire", 4, 12, 6, 15, 2, 7, [2, 3, 1, 4]),
+        ("Stone Watcher", 1, 9, 10, 17, 5, 11, []),
+        ("Ditch Goblin", 1, 6, 6, 16, 2, 7, []),
+        ("Burrow folk", "2d4", 9, 6, 17, 2, 7, []),
+    ]
+    assert "Basic Fantasy" in monsters[5]["assumed"][0]
+    assert "morale" in monsters[7]["assumed"][0]
+    _, hart, mould = errors.splitlines()
+    assert hart.startswith("Line 28, Moon Hart: The line gives no movement.")
+    assert mould.startswith('Line 31, Cellar Mould: "can always be hit" cannot be read as armour class.')
+    assert code == 1
+
+
+def test_standard_input_is_read_and_a_name_cannot_steer_the_terminal():
+    code, out, errors = convert("-", "--size", "BIG", input=f"2 \x1b[2J{ORC}".encode("utf-16"))
+    assert (code, errors) == (0, "")
+    assert "\x1b" not in out
+    assert "Orc × 2 (big)\n  initiative 12, attack 7, armour class 14, combat dice 2, morale 8" in out
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "cause"),
+    [
+        (ORC * 3, [], "No size is given for 3 monsters. Add --size"),
+        ("# nothing\n", [], "no monsters"),
+        (ORC, ["--dialect", "basic-fantsy"], 'Did you mean "basic-fantasy"?'),
+    ],
+)
+def test_without_a_terminal_an_error_names_what_is_wrong(text, flags, cause):
+    code, out, errors = convert("-", *flags, input=text.encode())
+    assert (code, out) == (1, "")
+    assert cause in errors
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_is_asked_until_it_gives_an_answer_or_skips(tmp_path):
+    (file := tmp_path / "lair.txt").write_text("Hart: AC 2, HD 4, #AT 3\nMould: HD 2, #AT 1, MV 0\n")
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"fast\n180'\nbig\n\n")
+    try:
+        code, out, errors = convert(file, "--json", stdin=terminal)
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+    assert [(hart["initiative"], hart["armor_class"]) for hart in json.loads(out)] == [(18, 18)]
+    assert '"fast" cannot be read as movement' in errors
+    assert code == 1
+    assert "Line 2, Mould: The line gives no armour class" in errors.partition("Converted 1 monster")[2]
