@@ -39,6 +39,7 @@ __all__ = [
 ]
 
 MOST_CHARACTERS = 2_000_000
+MOST_LINES = 50_000
 MOST_ENTRIES = 5_000
 
 
@@ -53,6 +54,8 @@ def parse(
     if len(text) > MOST_CHARACTERS:
         raise AffrayError(f"The text is too long: the limit is {MOST_CHARACTERS:,} characters. Split it.")
     lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    if len(lines) > MOST_LINES:
+        raise AffrayError(f"The text has more than {MOST_LINES:,} lines. Split it.")
     found = list(islice(table_blocks(lines) or text_blocks(lines), MOST_ENTRIES + 1))
     if len(found) > MOST_ENTRIES:
         raise AffrayError(f"The text has more than {MOST_ENTRIES:,} monsters and other lines. Split it.")

@@ -27,9 +27,14 @@ _REMARK = re.compile(
     r"\+|(?:see|each|all|plus|but|if|with|as|special|defensive|poison|disease|paralysis|save)\b"
 )
 _NAME = re.compile(
-    r"(?<![\da-z])(?!x\b|d\d|to\b)[a-z][a-z' -]*?(?= ?(?:$|[^a-z' -]|\b(?:or|x|d\d+|x\d+|at|for)\b))"
+    r"(?<![\da-z])(?!x\d*\b|d\d|to\b)[a-z][a-z' -]*?(?= ?(?:$|[^a-z' -]|\b(?:or|x|d\d+|x\d+|at|for)\b))"
 )
 _TWO_NAMES = re.compile(r"^(1 [a-z]+)/(?=[a-z ]+(?:$| or ))")  # "1 horn/head butt" is one blow
+# "3, 1d4/1d4/1d6" is three attacks and their damage, not six attacks.
+_THEN_DAMAGE = re.compile(
+    rf"(\d{{1,2}}(?: [a-z][a-z ]*(?:[,/] ?\d [a-z][a-z ]*)*)?)(?<! or)(?<! x)"
+    rf"[,:]? \(?({ROLL}(?: ?[,/] ?{ROLL})*)\)?"
+)
 _PLURALS = {"hooves": "hoof", "knives": "knife", "teeth": "tooth", "feet": "foot"}
 
 
@@ -49,6 +54,8 @@ def attacks(text: str, assume: Assume, damage: str) -> tuple[Attack, ...]:
         return ()
     if re.match(r"see\b|varies|variable|n/a|\W*$", text) or re.search(r"(?:per |\d ?/ ?)head", text):
         raise Unreadable
+    if not damage and (both := _THEN_DAMAGE.fullmatch(text)):
+        text, damage = both[1], both[2]
     words = re.sub(r"[a-z]+", lambda word: _NUMBERS.get(word[0], word[0]), _NOISE.sub("", text))
     words = _TWO_NAMES.sub(r"\1 or ", _whole_rounds(words, damage, assume))
     routines = [_routine(routine, damage, assume) for routine in split(words, _OTHER_ROUTINE)]

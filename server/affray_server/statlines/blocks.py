@@ -98,7 +98,10 @@ def _continues(draft: _Draft, loose: list[_Line], line: _Line) -> bool:
     if not line.labels:
         field_a_line = len(last.labels) <= 1 and len(draft.lines) > 1 and _UNKNOWN_FIELD.match(line.text)
         wrapped = _UNFINISHED.search(last.text[-90:]) and not line.text.endswith(":") and not _is_title(line)
-        fits = wrapped or field_a_line or _CARRIES_ON.match(line.text) or last.ends_in_label
+        more_hit_points = Field.HIT_POINTS in draft.fields and line.text.isdecimal()
+        fits = (
+            wrapped or field_a_line or more_hit_points or _CARRIES_ON.match(line.text) or last.ends_in_label
+        )
         return bool(fits) and not loose and not line.after_gap
     if line.fields & draft.fields or any(other.after_gap or _is_title(other) for other in loose):
         return False

@@ -47,7 +47,7 @@ _LISTED = {spelling: field for field, spellings in _SPELLINGS.items() for spelli
 FIELDS = {key(spelling): field for spelling, field in _LISTED.items()} | _LETTERS
 _WORDS = "|".join(map(_pattern, sorted(_LISTED, key=len, reverse=True)))
 # A lone letter needs more to vouch for it: the D of the saves "D14 W15" is no damage, nor is size M morale.
-_LETTER = r"[dms](?= ?:)|(?<=[,;]\s)(?:d(?=\s)|[ms](?=\sf?\d))|d(?=\s\d{0,2}[-–d]\d)"
+_LETTER = r"[dms](?= ?:)|(?<=[,;]\s)(?:d(?=\s)|[ms](?=\sf?\d))|d(?=\s\d{0,2}[-–d]\d|\d\d?d\d)"
 _LABEL = re.compile(
     rf"(?<![\w'’#])(?P<label>{_WORDS}|{_LETTER})(?![^\W\d]|['’]|-[a-z])(?:\.(?!\d))?(?P<colon> ?[:=])?", re.I
 )
@@ -99,10 +99,10 @@ def _candidates(text: str) -> Iterator[tuple[Label, bool]]:
             continue
         figure = bool(_FIGURE.match(text, found.end()))
         before = text[max(found.start() - 2, 0) : found.start()].strip(" ")
-        set_apart = not before or before[-1] in ",;.:(|\n"
+        set_apart = not before or before[-1] in ",;.:([|\n"
         in_a_sentence = word.islower() and not set_apart and (len(name) > 4 or name in ("at", "save", "hits"))
         if found["colon"] or not (in_a_sentence or (name in _NEED_A_FIGURE and not figure)):
             # "Size: M" and "AL N" are fields, but "Animated Armor:" is a name.
-            announced = set_apart and (found["colon"] or (len(word) == 2 and word.isupper()))
+            announced = set_apart and (found["colon"] or re.fullmatch("[A-Z]{2}|Int", word))
             certain = bool(announced or figure or _NEVER_IN_A_NAME.fullmatch(name))
             yield Label(name, FIELDS[name], *found.span()), certain

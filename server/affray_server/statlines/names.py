@@ -23,7 +23,7 @@ _COUNTED = (
 )
 _IN_A_SENTENCE = re.compile(rf"(?:[.:!]|\b(?:are|is|by|contains|holds)) {_LEADING}", re.I)
 _LIST_MARK = re.compile(r"^(?:[-•·–] |\d{1,3}[a-z]?[.):] |\d{1,3}[.)](?=[^\W\d]))")
-_PUNCTUATION = " .,;:-–—|(†‡"
+_PUNCTUATION = " .,;:-–—|([†‡"
 
 
 def name_and_count(head: str, assume: Assume, in_text: bool) -> tuple[str, str]:

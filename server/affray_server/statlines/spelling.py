@@ -7,13 +7,13 @@ import unicodedata
 from affray_server.statlines.model import Unreadable
 
 _DRAIN = r" (?:points? (?:of )?)?(?:str|con|dex|int|wis|level)"  # "1d4 + 1 level" is not 1d4+1
-DICE = rf"(?<![a-z\d])\d{{0,3}}d\d{{1,3}}(?: ?[+-] ?\d{{1,3}}(?![\dd]|{_DRAIN}))?(?!\d)"
+DICE = rf"(?<![a-z\d])\d{{0,3}}d\d{{1,3}}(?: ?[+-] ?\d{{1,3}}(?![\dd]|{_DRAIN}))?(?!d?\d)"
 RANGE = r"(?<![a-z\d])\d{1,3}(?: ?- ?| to )\d{1,3}(?![\dd])"
 ROLL = f"(?:{DICE}|{RANGE})"
 
-# What comes along from a web page, a word processor or a terminal: unseen letters, tags and colour codes.
+# What comes along from a web page, a PDF or a terminal: unseen letters, tick boxes, tags and colours.
 _DEBRIS = re.compile(
-    r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]|</?(?:b|i|u|em|strong)>|\x1b\[[\d;]{0,20}m", re.IGNORECASE
+    r"[\u00ad\u200b\u200e\u200f\u2060\ufeff☐□❏]|</?(?:b|i|u|em|strong)>|\x1b\[[\d;]{0,20}m", re.IGNORECASE
 )
 _ENTITY = re.compile(r"&(?:[a-z]{2,8}\d{0,2}|#\d{2,5});")
 _MARKS = str.maketrans(

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from affray_protocol.errors import AffrayError
-from affray_server.statlines import MOST_CHARACTERS, MOST_ENTRIES, Field, correct, parse
+from affray_server.statlines import MOST_CHARACTERS, MOST_ENTRIES, MOST_LINES, Field, correct, parse
 
 LINE = (
     "2-8 Cats: AC 6 [13], HD 3+1 (14hp), #AT 2 claws/1 bite or 1 × tail (1d4), D 1-3/1-8, MV 90' (30'), ML 8"
@@ -61,7 +61,9 @@ def test_long_runs_in_every_field(run):
 
 
 @pytest.mark.parametrize(
-    "text", ["x" * (MOST_CHARACTERS + 1), "x\n" * (MOST_ENTRIES + 1)], ids=["long", "many"]
+    "text",
+    ["x" * (MOST_CHARACTERS + 1), "x\n" * (MOST_ENTRIES + 1), "\n" * MOST_LINES],
+    ids=["long", "many", "tall"],
 )
 def test_too_much_text_is_refused(text):
     with pytest.raises(AffrayError, match="Split it"):

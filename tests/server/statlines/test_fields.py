@@ -149,6 +149,10 @@ def test_movement(text, feet, is_assumed):
         ("1 tongue or 1 bite", "grab or 2d6 bite", [None]),
         ("spores (1/day)", "choking", [None]),
         ("", "1d4/1d4/1d6", ["1d4", "1d4", "1d6"]),
+        ("2, 1d4/1d6", "", ["1d4", "1d6"]),
+        ("2 claws/1 bite 1d4/1d4/1d6", "", ["1d4", "1d4", "1d6"]),
+        ("1 sword, 1d8", "", ["1d8"]),
+        ("1 D1d6", "", ["1d6"]),
         ("None", "", []),
     ],
 )

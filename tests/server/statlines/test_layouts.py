@@ -14,6 +14,8 @@ LAYOUTS = {
     "small letters": "Fen Cat" + LINE[7:].lower(),
     "name above": LINE.replace(": ", "\n"),
     "in brackets": 'Fen Cat (AC 6; MV 15"; HD 3+1; #AT 3; D 1-3/1-3/1-8; ML 8) sleeps here, 2 feet up.',
+    "in square brackets": f"Fen Cat [AL N, {LINE[9:]}]",
+    "intelligence first": LINE.replace("AC", "Int Low; AC"),
     "prose after": LINE + ". It will attack at 10 feet.",
     "Markdown": "## Fen Cat\n\n**AC** 6, **HD** 3+1, **Att** 3, **Dmg** 1d3/1d3/1d8, **MV** 150', **ML** 8",
     "Old-School Essentials": """Fen Cat
@@ -116,6 +118,11 @@ def test_a_bad_line_is_named_and_spoils_no_other():
 def test_a_monster_does_not_borrow_what_it_lacks_from_the_next(second):
     orc, troll = parse(f"Orc: AC 6, HD 1, #AT 1\n{second}").entries
     assert (orc.movement, troll.name, troll.movement) == (None, "Troll", 120)
+
+
+def test_hit_points_may_stand_beside_tick_boxes():
+    (zombies,) = parse("2 Zombies: AC 12, HD 2, #At 1, Dam 1d8, Mv 20'\nHP 4 ☐☐☐☐\n6 ☐☐☐☐☐ ☐").entries
+    assert zombies.hit_points == (4, 6)
 
 
 def test_a_bad_row_is_named_and_spoils_no_other():

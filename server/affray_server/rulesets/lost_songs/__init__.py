@@ -1,0 +1,1 @@
+"""Lost Songs of the Nibelungs."""
