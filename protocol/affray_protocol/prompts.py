@@ -101,6 +101,7 @@ class Action(Shape, frozen=True):
     confirm: str = ""  # a question to put before sending it
     prefill: bool = False  # once its first field is chosen, `suggest` fills in the rest
     preview_only: bool = False  # a tool: its preview is all that there is
+    guard: str = ""  # copy it into the answer: if play has moved on meanwhile, the answer is refused
 
 
 class Answer(Shape, frozen=True):
@@ -108,6 +109,7 @@ class Answer(Shape, frozen=True):
 
     action: str
     values: dict[str, Value] = {}  # noqa: RUF012 (msgspec copies it)
+    guard: str = ""
 
     def text(self, field: str) -> str:
         """A text, or the id picked in a single choice; empty if there is none."""

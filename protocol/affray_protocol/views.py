@@ -134,6 +134,7 @@ class Declaration(BasePiece, frozen=True, tag="declaration"):
     name: str
     state: Literal["thinking", "awaited", "locked", "revealed"]
     text: str = ""  # once revealed, or for those who may see it while locked
+    previous: str = ""  # its last revealed text, since the final reveal may also open the next phase
 
 
 class Prompt(BasePiece, frozen=True, tag="prompt"):
@@ -153,9 +154,13 @@ class Prompt(BasePiece, frozen=True, tag="prompt"):
 
 
 class Menu(BasePiece, frozen=True, tag="menu"):
-    """The commands open to this viewer. One whose first field is `who` belongs on those combatants' cards."""
+    """One group of the commands open to this viewer.
+
+    A command whose first field is `who` also belongs on those combatants' cards.
+    """
 
     actions: tuple[Action, ...] = ()
+    order: int = 0
 
 
 class Clock(BasePiece, frozen=True, tag="clock"):
@@ -255,3 +260,8 @@ def piece(view: View, kind: type[P]) -> P | None:
     """The piece of a kind that a view has at most one of."""
     found = view.get(str(kind.__struct_config__.tag))
     return found if isinstance(found, kind) else None
+
+
+def commands(view: View) -> list[Action]:
+    """Every menu's actions, in order."""
+    return [action for menu in sorted(pieces(view, Menu), key=lambda m: m.order) for action in menu.actions]
