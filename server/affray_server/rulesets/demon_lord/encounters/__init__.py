@@ -1,0 +1,25 @@
+"""Random encounter tables: a Difficulty for each roll of 2d6, and monsters to make it up."""
+
+from .figures import TIERS, Figures, tier
+from .formats import as_csv, as_markdown, cells
+from .monsters import DIFFICULTIES, Encounter, Split, nearest_difficulty, roll_encounter, splits
+from .table import Row, exact_table, weighted_mean, whole_table
+
+__all__ = [
+    "DIFFICULTIES",
+    "TIERS",
+    "Encounter",
+    "Figures",
+    "Row",
+    "Split",
+    "as_csv",
+    "as_markdown",
+    "cells",
+    "exact_table",
+    "nearest_difficulty",
+    "roll_encounter",
+    "splits",
+    "tier",
+    "weighted_mean",
+    "whole_table",
+]
