@@ -34,7 +34,17 @@ from affray_protocol.messages import (
 )
 from affray_protocol.patches import Mirror, OutOfStep
 from affray_protocol.prompts import Answer
-from affray_protocol.requests import Ask, Body, Kinded, Preview, Previewed, Suggest, Suggestion
+from affray_protocol.requests import (
+    Ask,
+    Body,
+    Invitations,
+    Kinded,
+    Preview,
+    Previewed,
+    Reissue,
+    Suggest,
+    Suggestion,
+)
 from affray_protocol.views import Line, Prompt, View, pieces
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 3.0
@@ -61,6 +71,7 @@ class Client:
         self._socket: ClientConnection | None = None
         self._task: asyncio.Task[None] | None = None
         self._ever_online = False
+        self._moving = False  # my own link is being reissued
         self._returning = bool(seat)
         self._turned_away = ""  # why the link was refused, while the seat's own secret is tried
 
@@ -123,6 +134,14 @@ class Client:
     async def suggest(self, prompt: str) -> Suggestion:
         return await self.request(Suggest(prompt), Suggestion)
 
+    async def reissue_my_link(self) -> Invitations:
+        """Replaces my seat's link, and carries on with the new one."""
+        self._moving = True
+        try:
+            return await self.request(Reissue("seat"), Invitations)
+        finally:
+            self._moving = False
+
     async def _send(self, message: Respond | Command | Request) -> Body | None:
         if self.failure:
             raise self.failure
@@ -177,26 +196,30 @@ class Client:
 
     async def _converse(self) -> None:
         local = urlsplit(self.link.origin).hostname in ("localhost", "127.0.0.1", "::1")
+        self._socket = await connect(
+            self.link.socket,
+            subprotocols=[Subprotocol(SUBPROTOCOL)],
+            compression=None,
+            max_size=None,
+            proxy=None if local else True,
+            ping_interval=10,
+            ping_timeout=10,
+            close_timeout=1,
+        )
+        try:
+            await self._listen(self._socket)
+        finally:
+            await self._socket.close()
+
+    async def _listen(self, socket: ClientConnection) -> None:
         seated = self.name and self.link.secret != self.seat
         hello = Hello(self.link.secret, self.name, self.seat) if seated else Hello(self.link.secret)
-        async with (
-            asyncio.timeout(PATIENCE) as deadline,
-            connect(
-                self.link.socket,
-                subprotocols=[Subprotocol(SUBPROTOCOL)],
-                compression=None,
-                max_size=None,
-                proxy=None if local else True,
-                ping_interval=10,
-                ping_timeout=10,
-                close_timeout=1,
-            ) as self._socket,
-        ):
-            await self._socket.send(encode_for_server(hello))
-            async for frame in self._socket:
+        await socket.send(encode_for_server(hello))
+        async with asyncio.timeout(PATIENCE) as deadline:
+            async for frame in socket:
                 message = decode_from_server(frame)
                 if isinstance(message, Reject) and not message.id:
-                    if message.retry and self._ever_online:
+                    if (message.retry and self._ever_online) or hello.secret != self.link.secret:
                         return
                     raise Disconnected(message.reason)
                 self._receive(message)
@@ -205,7 +228,7 @@ class Client:
                     self.online = self._ever_online = True
                     self._turned_away = ""
                     for waiting, _ in list(self._unanswered.values()):
-                        await self._socket.send(waiting)
+                        await socket.send(waiting)
                 self._tell(message)
 
     def _receive(self, message: FromServer) -> None:
@@ -213,6 +236,10 @@ class Client:
             case Reject():
                 self._settle(message.id, Refused(message.reason))
             case Reply():
+                # Taken up at once: the very next frame may say that the old link is dead.
+                if self._moving and isinstance(message.body, Invitations):
+                    self.seat = Link.parse(message.body.links[0].url).secret
+                    self.link = self.link._replace(secret=self.seat)
                 self._settle(message.id, message.body)
             case Ack():
                 self._settle(message.id, None)

@@ -146,7 +146,8 @@ class _Reading:
         while self.words:
             if not (self._keyword(prefix=False) or self._in_order() or self._keyword(prefix=True)):
                 raise self._lost()
-        return Answer(self.action.id, self.values | {id: tuple(found) for id, found in self.placed.items()})
+        values = self.values | {id: tuple(found) for id, found in self.placed.items()}
+        return Answer(self.action.id, values, self.action.guard)
 
     def _choices(self) -> list[Choice]:
         return [field for field in self.unfilled.values() if isinstance(field, Choice)]

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from affray_protocol.errors import Refused
-from affray_protocol.text import fold, listed
+from affray_protocol.text import fold, listed, printable
 
 _WORD = re.compile(r'"((?:[^"]|"")*+)"|[“„]([^"“”]*)["“”]|[^\s,]+')
 _JOINTS = re.compile(r'[_,"“”]|(?<=\S)-|-(?![0-9])')  # a minus sign is no joint
@@ -16,8 +16,8 @@ Names = Sequence[tuple[str, str]]  # a name, and the id that it stands for
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    """Folded, with `health_lost`, `health-lost` and `Health lost` alike."""
-    return " ".join(_JOINTS.sub(" ", fold(name).replace("−", "-")).split()) or name
+    """Folded, with `health_lost`, `health-lost` and `Health lost` alike, and an escape as it is shown."""
+    return " ".join(_JOINTS.sub(" ", fold(printable(name)).replace("−", "-")).split()) or name
 
 
 def quoted(text: str) -> str:

@@ -182,6 +182,10 @@ def test_a_mistake_is_named(line, reason):
     assert not isinstance(refusal.value, UnknownAction)
 
 
+def test_an_answer_carries_its_actions_guard():
+    assert read_answer([Action("force", "Reveal now", guard="turn")], "force").guard == "turn"
+
+
 def test_a_prefix_never_cuts_a_number():
     remove = [Action("remove", "Remove", (Choice("who", "Who", options("Goblin 12", "Goblin 2")),)), PASS]
     with pytest.raises(Refused, match="could mean"):

@@ -1,0 +1,135 @@
+"""The client's own commands. Each returns a report, which the modes show in their own ways."""
+
+from collections.abc import Awaitable, Callable
+from typing import Literal, cast
+
+from affray_cli.files import save
+from affray_cli.offers import explain, help_panels
+from affray_cli.routing import Errand, NoPrompt, pick, prompt_for
+from affray_cli.seats import me, remember
+from affray_cli.session import Report, Session
+from affray_protocol.errors import Refused
+from affray_protocol.requests import History, Invitations, Invite, Lines, Reissue, Seen, ViewAs
+from affray_protocol.views import Card, Seat, commands, pieces
+
+_LINKS = ("players", "watch", "second-gm", "seat")
+
+
+async def run_errand(session: Session, errand: Errand) -> Report:
+    """Any but `quit`, which is each mode's own business."""
+    return await _ERRANDS[errand.word](session, errand)
+
+
+async def _help(session: Session, errand: Errand) -> Report:
+    view, prompt = session.client.view, errand.prompt
+    if errand.rest:
+        return Report(
+            "Help", tuple(explain([*(prompt.actions if prompt else ()), *commands(view)], errand.rest))
+        )
+    return Report("Help", panels=help_panels(view, prompt))
+
+
+async def _look(session: Session, _: Errand) -> Report:
+    return Report("The table", seen=Seen(dict(session.client.view)))
+
+
+async def _sheet(session: Session, errand: Errand) -> Report:
+    cards = pieces(session.client.view, Card)
+    own = me(session.client.view).controls
+    ids = (
+        own if own and not errand.rest else [pick(errand.rest, [(c.name, c.id) for c in cards], "combatant")]
+    )
+    return Report("Sheet", cards=tuple(card for card in cards if card.id in ids))
+
+
+async def _suggest(session: Session, errand: Errand) -> Report:
+    prompt, prompts = errand.prompt, session.client.prompts
+    if errand.rest:
+        prompt = prompt_for(prompts, pick(errand.rest, [(p.name, p.name) for p in prompts], "prompt"), prompt)
+    if prompt is None:
+        raise NoPrompt("Nothing is being asked of you just now, so there is nothing to suggest.")
+    return await session.suggest(prompt)
+
+
+async def _preview(session: Session, errand: Errand) -> Report:
+    if not errand.rest:
+        raise Refused('Say what to preview: "preview", then the answer or the command.')
+    chosen, session.chosen = session.chosen, errand.prompt.id if errand.prompt else ""
+    try:
+        draft = session.route(errand.rest)
+    finally:
+        session.chosen = chosen
+    if isinstance(draft, Errand):
+        raise Refused(f'"{draft.word}" has no preview.')
+    return await session.preview(draft)
+
+
+async def _history(session: Session, _: Errand) -> Report:
+    client = session.client
+    shown, older, more = list(client.log), list(client.log[:0]), client.mirror.more
+    while more:
+        known = len(client.log)
+        page = await client.request(History(known + len(older)), Lines)
+        if len(client.log) != known:  # play went on meanwhile, and the count is off
+            shown, older = list(client.log), []
+            continue
+        older, more = [*page.lines, *older], page.more and bool(page.lines)
+    return Report("History", log=(*older, *shown))
+
+
+async def _save(session: Session, errand: Errand) -> Report:
+    offered = {download.name: download for download in reversed(session.downloads)}
+    if not offered:
+        raise Refused("No file is on offer.")
+    only = next(iter(offered)) if len(offered) == 1 and not errand.rest else ""
+    path = save(offered[only or pick(errand.rest, [(name, name) for name in offered], "file")])
+    return Report("Saved", (f"Saved {path.resolve()}",))
+
+
+async def _invite(session: Session, _: Errand) -> Report:
+    return _links(await session.client.request(Invite(), Invitations))
+
+
+async def _reissue(session: Session, errand: Errand) -> Report:
+    word, _, name = errand.rest.partition(" ")
+    link = pick(word, [(link, link) for link in _LINKS], "link")
+    if name and link != "seat":
+        raise Refused(f'"reissue {link}" takes no name.')
+    client = session.client
+    seat = pick(name.strip(), _seats(session), "seat") if name else ""
+    if link == "seat" and seat in ("", me(client.view).seat):
+        invitations = await client.reissue_my_link()
+        if client.name:
+            remember(client)
+        return _links(invitations)
+    asked = Reissue(cast(Literal["players", "watch", "seat", "second-gm"], link), seat)
+    return _links(await client.request(asked, Invitations))
+
+
+async def _as(session: Session, errand: Errand) -> Report:
+    seats = [*_seats(session), ("a spectator", "-"), ("spectator", "-")]
+    seat = pick(errand.rest, seats, "seat")
+    seen = await session.client.request(ViewAs("" if seat == "-" else seat), Seen)
+    return Report(f"As {next(name for name, id in seats if id == seat)} sees it", seen=seen)
+
+
+def _seats(session: Session) -> list[tuple[str, str]]:
+    return [(seat.name, seat.id) for seat in pieces(session.client.view, Seat)]
+
+
+def _links(invitations: Invitations) -> Report:
+    return Report("Links", (invitations.note,) if invitations.note else (), links=invitations.links)
+
+
+_ERRANDS: dict[str, Callable[[Session, Errand], Awaitable[Report]]] = {
+    "help": _help,
+    "look": _look,
+    "sheet": _sheet,
+    "suggest": _suggest,
+    "preview": _preview,
+    "history": _history,
+    "save": _save,
+    "invite": _invite,
+    "reissue": _reissue,
+    "as": _as,
+}

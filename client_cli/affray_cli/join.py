@@ -1,0 +1,64 @@
+"""`affray join`: the terminal client, in whichever of its three modes fits."""
+
+import asyncio
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from affray_cli.lines import converse
+from affray_cli.seats import lacks_a_name, last_name, seated
+from affray_cli.session import Session
+from affray_cli.voices import JsonVoice, PlainVoice
+from affray_protocol.errors import AffrayError
+from affray_protocol.links import Link
+from affray_protocol.text import printable
+
+
+def join(
+    link: Annotated[str, typer.Argument(help="A GM's, players', seat or watch link, in quotes.")],
+    name: Annotated[str, typer.Option(help="Your name. The same name gets the same seat back.")] = "",
+    plain: Annotated[bool, typer.Option("--plain", help="Sentences, for pipes and screen readers.")] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="The whole view as one line after each change.")
+    ] = False,
+    once: Annotated[bool, typer.Option("--once", help="Print the table once and exit.")] = False,
+) -> None:
+    """Play, run or watch a fight in this terminal.
+
+    Example: affray join "http://localhost:8420/t/TABLE#SECRET" --name Ann
+    """
+    if plain and as_json:
+        raise AffrayError("--plain and --json are two different modes. Give one of them.")
+    table, name = Link.parse(link), name.strip()
+    attended = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty() and not (as_json or once)
+    if attended and not name and asyncio.run(lacks_a_name(table)):
+        name = _ask_name(last_name(table))
+    if attended and not plain and os.environ.get("TERM") != "dumb":
+        asyncio.run(_full_screen(table, name))
+    elif not asyncio.run(_in_lines(table, name, JsonVoice() if as_json else PlainVoice(), once=once)):
+        raise typer.Exit(1)
+
+
+def _ask_name(before: str) -> str:
+    question = f"Your name ({f'Enter for {printable(before)}' if before else 'Enter to just watch'})"
+    return str(typer.prompt(question, default=before, show_default=False)).strip()
+
+
+async def _full_screen(link: Link, name: str) -> None:
+    from affray_cli.screen.app import TableApp  # a pipe should not wait for Textual to load
+
+    async with seated(link, name) as client:
+        app = TableApp(Session(client))
+        await app.run_async()
+        if client.failure:
+            raise client.failure
+    if app.return_code:
+        raise typer.Exit(app.return_code)
+
+
+async def _in_lines(link: Link, name: str, voice: JsonVoice | PlainVoice, *, once: bool) -> bool:
+    async with seated(link, name) as client:
+        voice.table(client.view, client.log)
+        return once or await converse(Session(client), voice)

@@ -1,0 +1,116 @@
+"""The two line modes: print each change, and carry out typed lines one after another."""
+
+import asyncio
+import contextlib
+import time
+
+from affray_cli.errands import run_errand
+from affray_cli.keyboard import Typed, at_a_terminal, typed_lines
+from affray_cli.routing import Errand, NoPrompt
+from affray_cli.seats import only_watches
+from affray_cli.session import Report, Session
+from affray_cli.voices import JsonVoice, PlainVoice, complain
+from affray_protocol.errors import Refused
+from affray_protocol.messages import FromServer, Patch, Snapshot
+from affray_protocol.views import TableInfo, piece
+
+
+async def converse(session: Session, voice: JsonVoice | PlainVoice) -> bool:
+    """Runs until input ends, or the link dies. False if the last line was refused."""
+    return await _Conversation(session, voice).run()
+
+
+class _Quit(Exception):
+    pass
+
+
+class _Conversation:
+    def __init__(self, session: Session, voice: JsonVoice | PlainVoice) -> None:
+        self.session, self.client, self.voice = session, session.client, voice
+        self.answered: dict[str, float] = {}  # prompts that I locked an answer for, and when
+        self.frames = 0
+        self.offline = False
+        self.deaf = False  # whatever read standard output has gone
+
+    async def run(self) -> bool:
+        self.client.listeners.append(self._hear)
+        tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._watch())]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            return done.pop().result()
+        finally:
+            self.client.listeners.remove(self._hear)
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _watch(self) -> bool:
+        await self.client.until(lambda: self.deaf)
+        raise BrokenPipeError(32, "Broken pipe")  # which the command takes as a quiet end
+
+    def _hear(self, message: FromServer | None) -> None:
+        try:
+            if self.offline == self.client.online and not self.client.failure:
+                self.offline = not self.offline
+                complain("Offline. Reconnecting; nothing typed is lost." if self.offline else "Online again.")
+            if isinstance(message, Snapshot | Patch):
+                self.frames += 1
+                self.voice.table(self.client.view, self.client.log)
+        except OSError:
+            self.deaf = True
+
+    async def _read(self) -> bool:
+        accepted = True
+        with contextlib.suppress(_Quit):
+            async for typed in typed_lines():
+                if typed.line.strip():
+                    accepted = await self._take(typed)
+            if only_watches(self.client.view):
+                await asyncio.Event().wait()
+        return accepted
+
+    async def _take(self, typed: Typed) -> bool:
+        try:
+            report = await self._when_asked(typed)
+        except Refused as refusal:
+            complain(str(refusal))
+            return False
+        if report:
+            self.voice.report(report, self.client.view, self.client.log)
+        return True
+
+    async def _when_asked(self, typed: Typed) -> Report | None:
+        """A piped answer waits for its prompt, as long as one may yet come."""
+        told = False
+        while True:
+            try:
+                return await self._carry_out(typed)
+            except NoPrompt:
+                table = piece(self.client.view, TableInfo)
+                if at_a_terminal() or only_watches(self.client.view) or (table and table.status == "over"):
+                    raise
+            if not told:
+                self.voice.aside(f'Keeping "{typed.line.strip()[:60]}" until you are asked.')
+            told = True
+            await self._next_change()
+
+    async def _next_change(self) -> None:
+        seen = self.frames
+        await self.client.until(lambda: self.frames > seen)
+
+    async def _carry_out(self, typed: Typed) -> Report | None:
+        # A line that came before my last answer was sent is no change of mind: it is the next answer.
+        passing = frozenset(id for id, when in self.answered.items() if typed.at <= when)
+        meant = self.session.route(typed.line, passing=passing)
+        if isinstance(meant, Errand):
+            if meant.word == "quit":
+                raise _Quit
+            return await run_errand(self.session, meant)
+        sent = time.monotonic()
+        report = await self.session.send(meant)
+        if meant.prompt and not meant.action.preview_only:
+            self.answered[meant.prompt.id] = sent
+        self.answered = {
+            p.id: self.answered[p.id] for p in self.client.prompts if p.locked and p.id in self.answered
+        }
+        return report

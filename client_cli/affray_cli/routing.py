@@ -1,0 +1,149 @@
+"""What a typed line is meant for: a prompt, the table's menu, or the client itself.
+
+A whole word beats a prefix. Between equals, the prompt comes first, then the menu, then the client.
+`/word` skips the prompt, and `NAME: answer` picks which prompt.
+"""
+
+import contextlib
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Action, Answer
+from affray_protocol.text import fold, hint
+from affray_protocol.typed import UnknownAction, first_words, names_an_action, read_answer
+from affray_protocol.views import Card, Prompt, View, commands, pieces
+from affray_protocol.words import Words
+
+# The client's own commands: what follows each, and what it does.
+ERRANDS = {
+    "help": ("[WORD]", "What you can type, or more about one word."),
+    "look": ("", "The whole table."),
+    "sheet": ("[NAME]", "Everything about one combatant."),
+    "suggest": ("[NAME]", "What the bot would answer, and why."),
+    "preview": ("ANSWER", "What an answer or a command would do, without sending it."),
+    "history": ("", "The whole log, with its sums."),
+    "save": ("[FILE]", "Save a file on offer in the current folder."),
+    "invite": ("", "For the GM: the players' and the watch link."),
+    "reissue": ("players|watch|second-gm|seat [NAME]", "A new link; the one that it replaces stops working."),
+    "as": ("SEAT|spectator", "For the GM: the table as somebody else sees it."),
+    "quit": ("", "Leave. Your seat is kept."),
+}
+
+
+class NoPrompt(Refused):
+    """The line may be an answer, but nothing is being asked just now."""
+
+
+class Draft(NamedTuple):
+    """An answer to a prompt or, with none, a command from the menu."""
+
+    prompt: Prompt | None
+    action: Action
+    answer: Answer
+
+    @property
+    def prompt_id(self) -> str:
+        return self.prompt.id if self.prompt else ""
+
+
+class Errand(NamedTuple):
+    word: str
+    rest: str
+    prompt: Prompt | None
+
+
+def route(view: View, prompts: Sequence[Prompt], current: Prompt | None, line: str) -> Draft | Errand:
+    """`prompts` are those that `NAME:` may pick; `current` takes an answer that names nobody."""
+    line = line.strip()
+    if line.startswith("/"):
+        return _errand(line[1:], current, unless=commands(view)) or _command(view, line[1:].strip())
+    name, rest = addressee(view, line)
+    if name:
+        prompt = prompt_for(prompts, name, current)
+        return _errand(rest, prompt, unless=prompt.actions) or _draft(prompt, prompt.actions, rest)
+    offered = current.actions if current else ()
+    # Many games have a `help` of their own. It takes a die or a name, so the bare word is the client's.
+    if fold(line) in ("help", "?") and not any(a.id == "help" and not a.fields for a in offered):
+        return Errand("help", "", current)
+    if names_an_action(offered, line):
+        return _draft(current, offered, line)
+    if names_an_action(commands(view), line):
+        return _draft(None, commands(view), line)
+    errand = _errand(line, current, unless=())
+    if errand and (errand.word != "help" or current or names_an_action(commands(view), errand.rest)):
+        return errand
+    return _by_prefix(view, current, line)
+
+
+def addressee(view: View, line: str) -> tuple[str, str]:
+    """The name before a colon, if it is somebody's, and the rest of the line."""
+    known = [*(p.name for p in pieces(view, Prompt)), *(card.name for card in pieces(view, Card))]
+    names = [(name, name) for name in known if name]
+    for colon in re.finditer(":", line[:200]):
+        words = Words(line[: colon.start()])
+        if (name := words.name(names)) and not words:
+            return name, line[colon.end() :].strip()
+    return "", line
+
+
+def prompt_for(prompts: Sequence[Prompt], name: str, current: Prompt | None) -> Prompt:
+    found = next((prompt for prompt in [current, *prompts] if prompt and prompt.name == name), None)
+    if found is None:
+        raise NoPrompt(f"There is nothing to answer for {name} just now.")
+    return found
+
+
+def pick(typed: str, names: Sequence[tuple[str, str]], what: str) -> str:
+    """The id of the one name that all of `typed` means."""
+    words = Words(typed)
+    found = words.name(names)
+    if found is None or words:
+        problem = f'There is no {what} called "{typed[:40]}".' if typed else f"Say which {what}."
+        raise Refused(f"{problem} {hint(typed, (name for name, _ in names))}")
+    return found
+
+
+def _draft(prompt: Prompt | None, actions: Sequence[Action], line: str) -> Draft:
+    answer = read_answer(actions, line)
+    return Draft(prompt, next(action for action in actions if action.id == answer.action), answer)
+
+
+def _errand(line: str, prompt: Prompt | None, *, unless: Sequence[Action]) -> Errand | None:
+    word, _, rest = line.strip().partition(" ")
+    if fold(word) in ERRANDS and not names_an_action(unless, line):
+        return Errand(fold(word), rest.strip(), prompt)
+    return None
+
+
+def _command(view: View, line: str) -> Draft:
+    with contextlib.suppress(UnknownAction):
+        return _from_menu(view, line)
+    raise Refused(_unknown(line, [*first_words(commands(view)), *ERRANDS]))
+
+
+def _from_menu(view: View, line: str) -> Draft:
+    # A prompt's only action may go unnamed, but a menu's may not: a slip must never become chat.
+    if len(commands(view)) == 1 and not Words(line).name([(commands(view)[0].id, "named")]):
+        raise UnknownAction
+    return _draft(None, commands(view), line)
+
+
+def _by_prefix(view: View, current: Prompt | None, line: str) -> Draft:
+    with contextlib.suppress(UnknownAction):
+        return _draft(current, current.actions if current else (), line)
+    with contextlib.suppress(UnknownAction):
+        return _from_menu(view, line)
+    others = [*first_words(commands(view)), *ERRANDS]
+    if current:
+        raise Refused(_unknown(line, first_words(current.actions), others))
+    raise NoPrompt(f"Nothing is being asked of you just now, and {_unknown(line, [], others)}")
+
+
+def _unknown(line: str, listed: Sequence[str], others: Sequence[str] = ()) -> str:
+    word = Words(line).shown
+    advice = hint(word, [*listed, *others])
+    if not advice.startswith("Did you mean"):
+        advice = hint(word, listed) if listed and others else 'Type "help" to see what is.'
+    return f'"{word}" is not on offer. {advice}'

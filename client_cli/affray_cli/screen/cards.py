@@ -1,0 +1,145 @@
+"""The combatants: a row each where room is short, a card each where it is not, and groups as one entry."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from affray_cli import phrases
+from affray_cli.screen.ink import Flow, dice, gauge, ink, spaced
+from affray_cli.seats import me
+from affray_protocol.views import Card, Declaration, Order, View, pieces
+
+CROWD = 4  # a group of this many is drawn as one entry
+_STATES = {
+    "thinking": ("…", "thinking", "dim"),
+    "awaited": ("?", "awaited", "bold yellow"),
+    "locked": ("■", "face down", "magenta"),
+    "revealed": ("✓", "revealed", "green"),
+}
+
+
+class Fighters:
+    def __init__(self, view: View) -> None:
+        self.sides = phrases.sides(view)
+        self.declared = {declaration.who: declaration for declaration in pieces(view, Declaration)}
+        self.acting = {turn.who for order in pieces(view, Order) for turn in order.turns if turn.active}
+        self.own = me(view).controls if me(view).role == "player" else ()
+
+    def rows(self, width: int) -> RenderableType:
+        """One line a fighter, and then what they declared."""
+        parts: list[RenderableType] = []
+        singles = [
+            card for _, cards in self.sides for entry in _entries(cards) if len(entry) == 1 for card in entry
+        ]
+        names = [self._name(card).cell_len for card in singles] + [len(side) for side, _ in self.sides]
+        bar = 6 if width < 100 else 10
+        gauges = [[gauge(meter, bar).cell_len for meter in card.meters] for card in singles]
+        labels = [[len(meter.label) for meter in card.meters] for card in singles]
+        widths = [min(max(names, default=0), 18), *map(max, zip_longest(*gauges, *labels, fillvalue=0))]
+        for side, cards in self.sides:
+            parts.append(self._side_rows(side, [e[0] for e in _entries(cards) if len(e) == 1], widths, bar))
+            parts += [self._crowd(entry) for entry in _entries(cards) if len(entry) > 1]
+        return Group(*parts, *self._declarations(list(self.declared)))
+
+    def cards(self) -> RenderableType:
+        parts: list[RenderableType] = []
+        for side, cards in self.sides:
+            parts.append(ink(side, "bold underline"))
+            for entry in _entries(cards):
+                if len(entry) > 1:
+                    parts += [self._crowd(entry), *self._declarations([card.id for card in entry])]
+                else:
+                    parts.append(self.card(entry[0]))
+        drawn = {card.id for _, cards in self.sides for card in cards}
+        return Group(*parts, *self._declarations([who for who in self.declared if who not in drawn]))
+
+    def card(self, card: Card, *, whole: bool = False) -> RenderableType:
+        player = ink(f"({card.player})" if card.player not in ("", card.name) else "", "dim")
+        title = [self._name(card), player, spaced(dice(card.dice, notes=True), ""), *self._notes(card)]
+        meters = Table.grid(padding=(0, 1))
+        meters.add_column(min_width=9)
+        for meter in card.meters:
+            meters.add_row(ink(meter.label, "dim"), gauge(meter, 18, state=True))
+        stats = Flow(ink(f"{stat.label} ", "dim") + ink(stat.value) for stat in card.stats)
+        body: list[RenderableType] = [meters, stats]
+        if (declared := self.declared.get(card.id)) and declared.text:
+            body.append(ink(f"» {declared.text}", "italic"))
+        elif declared and declared.previous:
+            body.append(ink(f"» before: {declared.previous}", "dim italic"))
+        if whole:
+            body += _details(card)
+        return Group(Flow(title, indent=2), Padding(Group(*body), (0, 0, 0, 2)))
+
+    def _side_rows(self, side: str, cards: Sequence[Card], widths: Sequence[int], bar: int) -> Table:
+        table = Table.grid(padding=(0, 1), expand=True)
+        for width in widths:
+            table.add_column(width=width, no_wrap=True)
+        table.add_column(ratio=1)
+        labels = max(([meter.label for meter in card.meters] for card in cards), key=len, default=[])
+        table.add_row(ink(side, "bold underline"), *(ink(label, "dim") for label in labels))
+        for card in cards:
+            gauges = [gauge(meter, bar) for meter in card.meters]
+            gauges += [Text()] * (len(widths) - 1 - len(gauges))
+            rest = Flow([spaced(dice(card.dice), ""), *self._notes(card)], " ")
+            table.add_row(self._name(card), *gauges, rest)
+        return table
+
+    def _crowd(self, cards: Sequence[Card]) -> RenderableType:
+        stem = Counter(card.name.rpartition(" ")[0] for card in cards).most_common(1)[0][0]
+        shared = [mark for mark in phrases.marks(cards[0]) if all(mark in phrases.marks(c) for c in cards)]
+        standing = sum(not card.out for card in cards)
+        title = [ink(f"  {stem or 'Group'} ×{len(cards)}", "bold"), ink(f"{standing} standing", "dim")]
+        title += [ink(mark, "yellow") for mark in shared]
+        members = []
+        for card in cards:
+            sign, _, style = (
+                _STATES[self.declared[card.id].state] if card.id in self.declared else ("", "", "")
+            )
+            label = ink(f"{'▸' * (card.id in self.acting)}{card.name.removeprefix(stem).strip()}:", "bold")
+            gauges = [] if card.out else [ink(phrases.figures(m, "/") or m.state) for m in card.meters]
+            marks = [ink(mark, "yellow") for mark in phrases.marks(card) if mark not in shared]
+            members.append(spaced([label, *gauges, spaced(dice(card.dice), ""), ink(sign, style), *marks]))
+        return Group(Flow(title), Padding(Flow(members), (0, 0, 0, 4)))
+
+    def _name(self, card: Card) -> Text:
+        lead = "▸" if card.id in self.acting else "✗" if card.out else " "
+        style = "dim" if card.out else "bold"
+        return ink(f"{lead} {card.name}", style) + ink(" (you)" if card.id in self.own else "", "dim")
+
+    def _notes(self, card: Card) -> list[Text]:
+        notes = [ink(mark, "yellow") for mark in phrases.marks(card)]
+        if declared := self.declared.get(card.id):
+            sign, word, style = _STATES[declared.state]
+            notes.insert(0, ink(f"{sign} {word}", style))
+        return notes
+
+    def _declarations(self, whose: Sequence[str]) -> Iterator[Text]:
+        drawn = {card.id for _, cards in self.sides for card in cards}
+        for declared in (self.declared[who] for who in whose if who in self.declared):
+            sign, word, style = _STATES[declared.state]
+            if declared.text or declared.who not in drawn:
+                yield ink(f"{sign} {declared.name}: ", style) + ink(declared.text or word, "italic")
+
+
+def _entries(cards: Sequence[Card]) -> list[list[Card]]:
+    groups: dict[str, list[Card]] = {}
+    for card in cards:
+        crowded = card.group and sum(other.group == card.group for other in cards) >= CROWD
+        groups.setdefault(f"group/{card.group}" if crowded else card.id, []).append(card)
+    return list(groups.values())
+
+
+def _details(card: Card) -> list[RenderableType]:
+    table = Table.grid(padding=(0, 2))
+    rows = [("Side", card.side), *((stat.label, stat.value) for stat in card.details)]
+    rows += [
+        (m.label, ", ".join(f"{band.label} {band.size}" for band in m.bands)) for m in card.meters if m.bands
+    ]
+    for label, value in rows + [(tag.label, tag.hint) for tag in card.tags if tag.hint]:
+        table.add_row(ink(label, "dim"), ink(value))
+    return [table]

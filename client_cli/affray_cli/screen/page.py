@@ -1,0 +1,42 @@
+"""A page laid over the table: help, a sheet, the history, links."""
+
+from typing import ClassVar
+
+from rich.console import RenderableType
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from affray_cli.screen.ink import ink
+from affray_protocol.views import Panel
+
+KEYS = Panel(
+    "Keys",
+    "[5] a die  [5*] with a note  (5) spent  ● a token  ■ face down  ✓ revealed  ▸ acting  ✗ out  ! grave",
+    rows=(
+        ("Enter, Esc", "Send the line; clear it."),
+        ("Tab, ↑ ↓", "Complete a word; lines typed before."),
+        ("F2 or Ctrl+S", "Suggest an answer."),
+        ("Ctrl+N, Ctrl+P", "The next or the previous open prompt."),
+        ("F3", "Show or hide the sums in the log."),
+        ("F4", "Rows or whole cards."),
+        ("PgUp, PgDn", "Scroll the log."),
+        ("Shift+↑, Shift+↓", "Scroll the table."),
+        ("Ctrl+Q or Ctrl+C", "Leave."),
+    ),
+)
+
+
+class Page(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [("escape,enter,q,f1", "dismiss")]
+
+    def __init__(self, title: str, body: RenderableType) -> None:
+        super().__init__()
+        self.heading, self.body = title, body
+
+    def compose(self) -> ComposeResult:
+        yield Static(ink(self.heading, "bold"), classes="bar")
+        yield VerticalScroll(Static(self.body, id="page"))
+        yield Static(ink("Esc back  ↑ ↓ PgUp PgDn scroll"), classes="bar")

@@ -1,0 +1,81 @@
+"""What is being asked, and what can be typed in reply."""
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from affray_cli import phrases
+from affray_cli.offers import Offer, action_begun, choices, field_help, hands, offers
+from affray_cli.screen.ink import Flow, dice, ink, spaced
+from affray_cli.seats import only_watches
+from affray_protocol.prompts import Action
+from affray_protocol.spelling import usage
+from affray_protocol.typed import slots_of
+from affray_protocol.views import Prompt, View, commands, pieces
+from affray_protocol.words import plain
+
+
+def question(view: View, prompt: Prompt | None, line: str) -> RenderableType:
+    begun = action_begun(view, prompt, line)
+    if begun and not slots_of(begun) and begun.fields:
+        asked = _asked(view, prompt) if prompt and begun in prompt.actions else []
+        return Group(*asked, *_form(begun))
+    if prompt is None:
+        return _idle(view)
+    if prompt.locked and not line:
+        return Group(*_asked(view, prompt))
+    offered = offers(prompt.actions)
+    return Group(*_asked(view, prompt), Flow(map(_offer, offered), " · "), *_about(offered, line))
+
+
+def _asked(view: View, prompt: Prompt) -> list[RenderableType]:
+    held = [
+        spaced(
+            [
+                ink(f"{label}:" if len(hands(prompt.actions)) > 1 else "", "dim"),
+                *dice(phrases.as_dice(items), notes=True),
+            ]
+        )
+        for label, items in hands(prompt.actions)
+    ]
+    state = "for another player" if not prompt.mine else "all wait for you" if prompt.awaited else ""
+    state = state or ("in secret, ahead of your turn" if prompt.sealed else "")
+    others = len(pieces(view, Prompt)) - 1
+    title = [ink(phrases.heading(prompt), "bold"), *held, ink("" if prompt.locked else state, "yellow")]
+    title.append(ink(f"+{others} more (^N)" if others else "", "dim"))
+    lines = [ink(prompt.text), ink(prompt.locked * "■ " + phrases.lock_words(prompt), "magenta")]
+    return [Flow(title), *(line for line in lines if line)]
+
+
+def _offer(offer: Offer) -> Text:
+    if offer.disabled:
+        return ink(f"✗ {offer.word} ({offer.disabled.rstrip('.')})", "dim")
+    word, space, rest = offer.shape.partition(" ")
+    return ink(word, "bold green") + ink(space + rest, "dim")
+
+
+def _about(offered: list[Offer], line: str) -> list[Text]:
+    """More about the slot that is being filled."""
+    typed = [plain(word) for word in reversed(line.split()) if word != "at"]
+    offer = next((o for word in typed for o in offered if plain(o.word).startswith(word)), None)
+    if offer is None or not (offer.about or offer.targets):
+        return []
+    targets = f"At {choices(offer.targets)}." if offer.targets else ""
+    return [ink(" ".join(filter(None, [f"{offer.word}:", offer.about, targets])), "italic")]
+
+
+def _form(action: Action) -> list[RenderableType]:
+    about = action.disabled and f"✗ {action.disabled}"
+    title = Flow([ink(usage(action), "bold green"), ink(about or action.hint or action.label)])
+    return [title, Flow((ink(field_help(field), "dim") for field in action.fields), "  ")]
+
+
+def _idle(view: View) -> RenderableType:
+    waiting = len(pieces(view, Prompt))
+    advice = phrases.next_step(view) or (
+        "You are watching." if only_watches(view) else "Nothing is asked of you just now."
+    )
+    advice += ' To answer for a player, press ^N or type "NAME: answer".' if waiting else ""
+    words = [action.id for action in commands(view) if not action.disabled]
+    return Group(
+        ink(advice), Flow((ink(word, "green") for word in [*words, "sheet", "history", "help"]), " ")
+    )

@@ -1,0 +1,93 @@
+"""Taking a seat, and getting the same one back.
+
+A seat's secret is kept in a file that only its user can read: one for each table and name, so that
+two clients on one machine never write the same file. It is kept by table id, since a server may move.
+"""
+
+import contextlib
+import hashlib
+import os
+import re
+import secrets
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from affray_protocol.client import Client
+from affray_protocol.errors import AffrayError
+from affray_protocol.links import TOKEN, Link
+from affray_protocol.text import fold
+from affray_protocol.views import View, You, piece
+
+
+@contextlib.asynccontextmanager
+async def seated(link: Link, name: str) -> AsyncIterator[Client]:
+    client = Client(link, name=name, seat=_recall(link, name) if name else "")
+    if name:
+        remember(client)  # first, so that no seat is ever taken whose secret is lost
+    async with client:
+        yield client
+
+
+def remember(client: Client) -> None:
+    path = _path(client.link, client.name)
+    draft = path.with_suffix(f".{secrets.token_hex(4)}")
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(draft, "x", encoding="utf-8", errors="replace", opener=_private) as file:
+            file.write(f"{client.seat}\n{client.name}")
+        draft.replace(path)
+    except OSError as error:
+        raise AffrayError(
+            f"Your seat cannot be kept in {path.parent} ({error.strerror}). "
+            "Set AFFRAY_STATE to a folder that you can write to."
+        ) from None
+
+
+def last_name(link: Link) -> str:
+    """The name last used at this table on this machine, if any."""
+    files = sorted(_path(link, "").parent.glob("*.seat"), key=lambda path: path.stat().st_mtime)
+    return _read(files[-1])[1] if files else ""
+
+
+async def lacks_a_name(link: Link) -> bool:
+    """Whether this is the players' link, which only the server knows."""
+    try:
+        async with Client(link) as client:
+            return me(client.view).role == "player" and not me(client.view).seat
+    except AffrayError:
+        if last_name(link):  # the link may have been replaced, and a seat here outlives it
+            return True
+        raise
+
+
+def me(view: View) -> You:
+    return piece(view, You) or You("spectator")
+
+
+def only_watches(view: View) -> bool:
+    return me(view).role != "gm" and not me(view).seat
+
+
+def _path(link: Link, name: str) -> Path:
+    state = Path(os.environ.get("AFFRAY_STATE") or user_state_path("affray", appauthor=False))
+    digest = hashlib.sha256(fold(name).encode(errors="replace")).hexdigest()[:16]
+    return state / "seats" / link.table / f"{digest}.seat"
+
+
+def _recall(link: Link, name: str) -> str:
+    return _read(_path(link, name))[0]
+
+
+def _read(path: Path) -> tuple[str, str]:
+    """A secret and its name; nothing, from a file that is missing or spoiled."""
+    with contextlib.suppress(OSError, UnicodeError):
+        secret, _, name = path.read_text(encoding="utf-8").partition("\n")
+        if re.fullmatch(TOKEN, secret):
+            return secret, name
+    return "", ""
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)

@@ -1,0 +1,112 @@
+"""One person at one table: carries out typed lines, the same way in every mode."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray_cli.files import read_upload
+from affray_cli.routing import Draft, Errand, route
+from affray_protocol.client import Client
+from affray_protocol.prompts import Answer, Text
+from affray_protocol.requests import FileText, Invitation, ReadFile, Seen, Suggest, Suggestion
+from affray_protocol.spelling import spell_answer
+from affray_protocol.text import printable
+from affray_protocol.views import Card, Download, Line, Panel, Prompt, pieces
+
+
+class Report(Struct, frozen=True, omit_defaults=True):
+    """What a line brought back, for the one who typed it alone."""
+
+    title: str = ""
+    lines: tuple[str, ...] = ()
+    panels: tuple[Panel, ...] = ()
+    cards: tuple[Card, ...] = ()
+    log: tuple[Line, ...] = ()
+    links: tuple[Invitation, ...] = ()
+    seen: Seen | None = None
+    draft: str = ""  # a line to type next
+
+
+class Session:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.chosen = ""  # the id of a prompt that is to be answered out of its turn
+        self._previewed: tuple[Panel, ...] = ()
+
+    @property
+    def prompt(self) -> Prompt | None:
+        """The prompt that takes an answer which names nobody."""
+        return self._current(self.client.prompts)
+
+    @property
+    def downloads(self) -> list[Download]:
+        panels = [*self._previewed, *pieces(self.client.view, Panel)]
+        return [download for panel in panels for download in panel.downloads]
+
+    def route(self, line: str, *, passing: frozenset[str] = frozenset()) -> Draft | Errand:
+        """What `line` means, leaving aside the prompts whose ids are in `passing`."""
+        prompts = [prompt for prompt in self.client.prompts if prompt.id not in passing]
+        return route(self.client.view, prompts, self._current(prompts), line)
+
+    async def send(self, draft: Draft) -> Report | None:
+        if draft.action.preview_only:
+            return await self.preview(draft)
+        answer = await self._completed(await self._with_files(draft))
+        if draft.prompt:
+            await self.client.answer(draft.prompt.id, answer)
+        else:
+            await self.client.command(answer)
+        return None
+
+    async def preview(self, draft: Draft) -> Report:
+        answer = await self._completed(await self._with_files(draft))
+        previewed = await self.client.preview(draft.prompt_id, answer)
+        if any(panel.downloads for panel in previewed.panels):
+            self._previewed = previewed.panels
+        return Report(draft.action.label, previewed.lines, previewed.panels)
+
+    async def suggest(self, prompt: Prompt) -> Report:
+        suggestion = await self.client.suggest(prompt.id)
+        why = (suggestion.why,) if suggestion.why else ()
+        return Report(
+            "Suggestion", why, draft=self.spell(prompt, spell_answer(prompt.actions, suggestion.answer))
+        )
+
+    async def prefilled(self, draft: Draft) -> str:
+        """The draft as a line, filled in. A text that no one line can hold is filled in on sending."""
+        answer = await self._completed(draft)
+        values = {id: v for id, v in answer.values.items() if not isinstance(v, str) or v == printable(v)}
+        return self.spell(draft.prompt, spell_answer([draft.action], replace(answer, values=values)))
+
+    def spell(self, prompt: Prompt | None, words: str) -> str:
+        """`words`, addressed so that they reach `prompt`, or the menu."""
+        if prompt is None:
+            return f"/{words}"
+        return words if self.prompt and prompt.id == self.prompt.id else f"{prompt.name}: {words}"
+
+    def _current(self, prompts: list[Prompt]) -> Prompt | None:
+        chosen = next((prompt for prompt in prompts if prompt.id == self.chosen), None)
+        return chosen or next((prompt for prompt in prompts if prompt.mine), None)
+
+    async def _completed(self, draft: Draft) -> Answer:
+        """Where the action asks for it, what was not typed is filled in by the server."""
+        first = draft.action.fields[0].id if draft.action.prefill and draft.action.fields else ""
+        if first not in draft.answer.values:
+            return draft.answer
+        start = Answer(draft.action.id, {first: draft.answer.values[first]})
+        filled = await self.client.request(Suggest(draft.prompt_id, start), Suggestion)
+        return replace(draft.answer, values=filled.answer.values | draft.answer.values)
+
+    async def _with_files(self, draft: Draft) -> Draft:
+        values = dict(draft.answer.values)
+        for id in long_texts(draft):
+            text = draft.answer.text(id)
+            if text.startswith("@@"):
+                values[id] = text[1:]
+            elif text.startswith("@"):
+                values[id] = (await self.client.request(ReadFile(read_upload(text[1:])), FileText)).text
+        return draft._replace(answer=replace(draft.answer, values=values))
+
+
+def long_texts(draft: Draft) -> list[str]:
+    """The fields that may be given as `@path`."""
+    return [field.id for field in draft.action.fields if isinstance(field, Text) and field.lines]

@@ -1,0 +1,194 @@
+"""The table in sentences, for pipes and screen readers.
+
+A view is told as topics, each a subject and what is said of it. Telling only the sayings that are new
+gives a listener what changed, and no more.
+"""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import zip_longest
+from typing import NamedTuple
+
+from affray_cli import phrases
+from affray_cli.offers import choices, field_help, hands, offers
+from affray_cli.session import Report
+from affray_protocol.text import listed
+from affray_protocol.typed import slots_of
+from affray_protocol.views import (
+    Board,
+    Card,
+    Clock,
+    Declaration,
+    Line,
+    Meter,
+    Order,
+    Panel,
+    Prompt,
+    Seat,
+    TableInfo,
+    Trouble,
+    View,
+    piece,
+    pieces,
+)
+
+UNDONE = 200  # how many lines that were told a fresh log may lack
+
+
+class Topic(NamedTuple):
+    subject: str  # if there is one, the sayings follow it on one line
+    sayings: Sequence[str]
+    states: Sequence[str] = ()  # sayings whose passing is news too
+    parting: str = ""  # said when the topic goes
+
+
+Topics = dict[str, Topic]
+
+
+def topics(view: View) -> Topics:
+    found: Topics = {}
+    if table := piece(view, TableInfo):
+        found["table"] = Topic("", [f"{table.title}, a game of {table.game}.", *table.notes])
+    found["you"] = Topic("", [f"You are {phrases.who_you_are(view)}.", phrases.next_step(view)])
+    if trouble := piece(view, Trouble):
+        found["trouble"] = Topic("", [f"Trouble: {trouble.text}"], parting="The trouble has passed.")
+    seats = [f"{s.name}{' (online)' if s.online else ''}" for s in pieces(view, Seat) if s.role == "player"]
+    found["seats"] = Topic("Players", [", ".join(sorted(seats))])
+    found["moment"] = Topic("", [_sentence(phrases.moment(view))])
+    for _, cards in phrases.sides(view):
+        found |= {f"card/{card.id}": _card(card) for card in cards}
+    for key, shown in view.items():
+        match shown:
+            case Order():
+                found[key] = _order(shown)
+            case Board():
+                found[key] = Topic("", panel_lines(phrases.board_panel(shown)))
+            case Panel():
+                found[key] = Topic("", panel_lines(shown))
+            case Declaration() if shown.state in ("locked", "revealed"):
+                verb = "has locked in" if shown.state == "locked" else "declared"
+                found[key] = Topic("", [_sentence(f"{shown.name} {verb}{shown.text and ': '}{shown.text}")])
+    found["waiting"] = Topic("", [_sentence(phrases.waiting(view))])
+    if clock := piece(view, Clock):
+        found["clock"] = Topic("Clock", [phrases.clock_words(clock.left, paused=clock.paused)])
+    return found | _prompts(view)
+
+
+def news(before: Topics, now: Topics) -> Iterator[str]:
+    yield from (topic.parting for key, topic in before.items() if key not in now and topic.parting)
+    for key, topic in now.items():
+        old = before.get(key, Topic("", ()))
+        said = {*old.sayings, *old.states} if old.subject == topic.subject else set()
+        fresh = [saying for saying in (*topic.sayings, *topic.states) if saying and saying not in said]
+        fresh += [f"no longer {state}" for state in old.states if state not in topic.states]
+        if topic.subject and fresh:
+            yield _sentence(f"{topic.subject}: {'; '.join(fresh)}")
+        else:
+            yield from fresh
+
+
+def unheard(heard: Sequence[Line], log: Sequence[Line]) -> Sequence[Line]:
+    """The new lines. After a reconnection, `log` starts anywhere and may have gained old lines."""
+    for overlap in range(min(len(heard), len(log)), 0, -1):
+        if heard[-overlap] == log[0] and heard[-overlap:] == log[:overlap]:
+            return log[overlap:]
+    edits = SequenceMatcher(None, heard[-len(log) - UNDONE :], log, autojunk=False).get_opcodes()
+    return [line for edit, _, _, start, end in edits if edit != "equal" for line in log[start:end]]
+
+
+def line_words(line: Line, *, sums: bool = False) -> str:
+    detail = f" ({line.detail})" if sums and line.detail else ""
+    return f"{'(Private) ' if line.private else ''}{line.text}{detail}"
+
+
+def panel_lines(panel: Panel) -> list[str]:
+    lines = [_sentence(panel.title), *panel.text.splitlines()]
+    for row in panel.rows:
+        cells = [
+            f"{column} {cell}".strip()
+            for column, cell in zip_longest(panel.columns, row, fillvalue="")
+            if cell
+        ]
+        lines.append(_sentence(f"{cells[0]}: {'; '.join(cells[1:])}" if cells[1:] else "".join(cells)))
+    lines += [f"{bar.label}: {bar.text or f'{bar.value:g}'}" for bar in panel.bars]
+    lines += [f'Type "save {download.name}" to keep that file.' for download in panel.downloads]
+    return [line for line in lines if line]
+
+
+def report_lines(report: Report) -> Iterator[str]:
+    if report.draft:
+        yield f"Suggestion: {report.draft}"
+    yield from (f"{phrases.LINK_ROLES[link.role]}: {link.url}" for link in report.links)
+    yield from report.lines
+    for panel in report.panels:
+        yield from panel_lines(panel)
+    for card in report.cards:
+        yield from news({}, {"card": _card(card)})
+        yield from (_sentence(f"{stat.label}: {stat.value}") for stat in card.details)
+        yield from (_sentence(f"{tag.label}: {tag.hint}") for tag in card.tags if tag.hint)
+    yield from (line_words(line, sums=True) for line in report.log)
+    if report.seen:
+        yield f"{report.title}:"
+        yield from map(line_words, report.seen.log)
+        yield from news({}, topics(report.seen.view))
+
+
+def _sentence(text: str) -> str:
+    return text if not text or text[-1] in ".!?" else f"{text}."
+
+
+def _meter(meter: Meter) -> str:
+    return f"{meter.label} {', '.join(filter(None, [phrases.figures(meter), meter.state]))}"
+
+
+def _card(card: Card) -> Topic:
+    sayings = [f"side {card.side}", card.player and f"played by {card.player}", *map(_meter, card.meters)]
+    sayings += [f"{stat.label} {stat.value}" for stat in card.stats]
+    held = "dice" if any(die.face for die in card.dice) else "holds"
+    sayings += [f"{held} {phrases.dice_words(card.dice)}"] if card.dice else []
+    return Topic(card.name, sayings, phrases.marks(card))
+
+
+def _order(order: Order) -> Topic:
+    turns = [
+        " ".join(
+            filter(
+                None,
+                [turn.label, "" if turn.value is None else str(turn.value), turn.note and f"({turn.note})"],
+            )
+        )
+        for turn in order.turns
+    ]
+    acting = listed(turn.label for turn in order.turns if turn.active)
+    return Topic(order.title, [", ".join(turns), acting and f"now {acting}"])
+
+
+def _prompts(view: View) -> Topics:
+    """Mine in full. Where several offer the same, that is said once."""
+    found: Topics = {}
+    said: set[str] = set()
+    for prompt in sorted(pieces(view, Prompt), key=lambda prompt: (prompt.order, prompt.name)):
+        if not prompt.mine:
+            continue
+        sayings = [_sentence(f"Your answer? {phrases.heading(prompt)}"), prompt.text]
+        for label, items in hands(prompt.actions):
+            sayings.append(f"{label}: {phrases.dice_words(phrases.as_dice(items)) or 'none'}.")
+        ways = [line for line in _ways(prompt) if line not in said]
+        said.update(ways)
+        found[f"prompt/{prompt.id}"] = Topic(
+            "", [*sayings, *([] if prompt.locked else ways), phrases.lock_words(prompt)]
+        )
+    return found
+
+
+def _ways(prompt: Prompt) -> list[str]:
+    offered = offers(prompt.actions)
+    lines = [f"Type: {'; '.join(offer.shape for offer in offered if not offer.disabled)}."]
+    aimed: dict[str, list[str]] = {}
+    for offer in offered:
+        if offer.targets and not offer.disabled:
+            aimed.setdefault(choices(offer.targets), []).append(offer.word)
+    lines += [f"Targets for {listed(words)}: {targets}." for targets, words in aimed.items()]
+    simple = [action for action in prompt.actions if not action.disabled and not slots_of(action)]
+    lines += dict.fromkeys(field_help(field) for action in simple for field in action.fields)
+    return lines + [_sentence(f"Not {offer.word}: {offer.disabled}") for offer in offered if offer.disabled]

@@ -1,0 +1,69 @@
+"""How the two line modes write: sentences, or JSON. Refusals and notices go to standard error."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+import msgspec
+
+from affray_cli.phrases import safe
+from affray_cli.session import Report
+from affray_cli.telling import Topics, line_words, news, report_lines, topics, unheard
+from affray_protocol.text import printable
+from affray_protocol.views import Line, View
+
+RECAP = 20  # how many old log lines a newcomer is told
+
+
+class PlainVoice:
+    def __init__(self) -> None:
+        self._told: Topics = {}
+        self._heard: list[Line] = []
+
+    def table(self, view: View, log: Sequence[Line]) -> None:
+        now = topics(view)
+        lines = [line_words(line) for line in (unheard(self._heard, log) if self._told else log[-RECAP:])]
+        _write(sys.stdout, [*lines, *news(self._told, now)])
+        self._told, self._heard = now, list(log)
+
+    def report(self, report: Report, view: View, log: Sequence[Line]) -> None:
+        _write(sys.stdout, list(report_lines(report)) or ["There is nothing to show."])
+
+    def aside(self, text: str) -> None:
+        _write(sys.stdout, [text])
+
+
+class JsonVoice:
+    """Every line holds the view and the log, so a reader needs only the last."""
+
+    def __init__(self) -> None:
+        self._last = ""
+
+    def table(self, view: View, log: Sequence[Line]) -> None:
+        if (line := _json({"view": view, "log": log})) != self._last:
+            self._last = line
+            print(line, flush=True)
+
+    def report(self, report: Report, view: View, log: Sequence[Line]) -> None:
+        print(_json({"view": view, "log": log, "reply": report}), flush=True)
+
+    def aside(self, text: str) -> None:
+        """A program needs no small talk."""
+
+
+def complain(text: str) -> None:
+    _write(sys.stderr, [text])
+
+
+def _write(stream: TextIO, lines: Iterable[str]) -> None:
+    stream.write("".join(f"{safe(line)}\n" for line in lines))
+    stream.flush()
+
+
+def _json(value: object) -> str:
+    utf8 = (sys.stdout.encoding or "").casefold() == "utf-8"
+    text = json.dumps(msgspec.to_builtins(value), ensure_ascii=not utf8)
+    # JSON leaves some control characters bare, and terminals obey them.
+    return re.sub(r"[^ -~]", lambda c: c[0] if printable(c[0]) == c[0] else f"\\u{ord(c[0]):04x}", text)

@@ -1,0 +1,138 @@
+"""Where a typed line goes, and how it is completed."""
+
+import random
+
+import pytest
+
+from affray_cli.offers import completions
+from affray_cli.routing import Errand, NoPrompt, route
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Action, Choice, Text
+from affray_protocol.views import Menu, Prompt
+from tests.support.offers import PEOPLE
+from tests.support.stage import every_piece
+
+VIEW = every_piece()
+PROMPTS = [VIEW["prompt/p"], VIEW["prompt/q"]]
+OVERLAPPING = Prompt(
+    "o",
+    "a",
+    "Hugin",
+    "Act",
+    (
+        Action("hide", "Hide"),
+        Action("endure", "Endure"),
+        Action("help", "Help", (Choice("target", "Target", PEOPLE),)),
+    ),
+)
+RULING = Prompt("r", "", "", "What happens?", (Action("rule", "Rule", (Text("text", "Text", 500),)),))
+
+
+def goes_to(line, current):
+    meant = route(VIEW, PROMPTS, current, line)
+    return (
+        f"client {meant.word}"
+        if isinstance(meant, Errand)
+        else f"{meant.prompt_id or 'menu'} {meant.action.id}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("current", "line", "expected"),
+    [
+        (PROMPTS[0], "def 6", "p declare"),
+        (PROMPTS[0], "se Hugin value 3", "menu set"),
+        (PROMPTS[0], "ivy: pass", "q pass"),
+        (PROMPTS[0], "say Ivy: pass", "menu say"),
+        (PROMPTS[0], "Ivy: suggest", "client suggest"),
+        (OVERLAPPING, "hide", "o hide"),
+        (OVERLAPPING, "/hide Hugin", "menu hide"),
+        (OVERLAPPING, "end", "menu end"),
+        (OVERLAPPING, "en", "o endure"),
+        (OVERLAPPING, "help", "client help"),
+        (OVERLAPPING, "help Snöri", "o help"),
+        (OVERLAPPING, "/help set", "client help"),
+        (RULING, "the roof falls", "r rule"),
+        (RULING, "say hello", "menu say"),
+        (RULING, "LOOK", "client look"),
+        (None, "help set", "client help"),
+    ],
+)
+def test_a_line_finds_its_way(current, line, expected):
+    assert goes_to(line, current) == expected
+
+
+@pytest.mark.parametrize("line", ["pass", "help 4 at Hugin", "Goblin 2: pass"])
+def test_an_answer_with_no_prompt_may_wait(line):
+    with pytest.raises(NoPrompt):
+        goes_to(line, None)
+
+
+@pytest.mark.parametrize(
+    ("line", "reason"),
+    [
+        ("atack 6", 'Did you mean "attack"'),
+        ("/pass", "not on offer"),
+        ("redo", "Nothing was undone"),
+        ("zzz", "Choose from attack"),
+    ],
+)
+def test_a_wrong_line_is_refused_at_once(line, reason):
+    with pytest.raises(Refused, match=reason) as refusal:
+        goes_to(line, PROMPTS[0])
+    assert not isinstance(refusal.value, NoPrompt)
+
+
+def test_a_slip_never_becomes_chat():
+    chat = {"menu/chat": Menu((Action("say", "Say", (Text("text", "Text", 500),)),))}
+    with pytest.raises(NoPrompt):
+        route(chat, [], None, "attack 6 3")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("at", ["attack "]),
+        ("attack 6 at sno", ["attack 6 at Snöri "]),
+        ("attack 6 at Goblin ", ["attack 6 at Goblin 1 ", "attack 6 at Goblin 12 "]),
+        ("attack 6 at Hugin da", ["attack 6 at Hugin damage "]),
+        ("iv", ["Ivy: "]),
+        ("Ivy: ", ["Ivy: pass "]),
+        ("/se", ["/set "]),
+        ("set Hugin he", ["set Hugin Health lost "]),
+        ("sheet hu", ["sheet Hugin "]),
+    ],
+)
+def test_completion(line, expected):
+    assert completions(VIEW, PROMPTS, PROMPTS[0], line) == expected
+
+
+def test_any_line_is_routed_or_refused():
+    rng, routed = random.Random(4), 0
+    words = [
+        "attack",
+        "set",
+        "Hugin",
+        "Ivy:",
+        "Gob:",
+        ":",
+        "/",
+        "help",
+        "6",
+        "at",
+        '"',
+        ",",
+        " ",
+        " ",
+        " ",
+        "\u00a0",
+        "é",
+    ]
+    for _ in range(1000):
+        line, current = "".join(rng.choices(words, k=rng.randint(0, 6))), rng.choice([None, RULING, *PROMPTS])
+        assert all(way.endswith(" ") for way in completions(VIEW, PROMPTS, current, line))
+        try:
+            routed += bool(goes_to(line, current))
+        except Refused:
+            continue
+    assert routed > 50

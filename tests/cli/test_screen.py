@@ -1,0 +1,217 @@
+"""The full-screen app, driven by keys, against a stand-in server with every kind of piece."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+from msgspec.structs import replace
+
+from affray_cli.screen.app import TableApp
+from affray_cli.screen.ink import bar
+from affray_cli.session import Session
+from affray_protocol.client import Client
+from affray_protocol.prompts import Action, Answer, Choice, Number, Placement, Text
+from affray_protocol.requests import FileText, Preview, Previewed, ReadFile, Suggest, Suggestion
+from affray_protocol.views import Download, Line, Menu, Panel
+from tests.support.offers import PEOPLE
+from tests.support.stage import HEALTH, NASTY, NASTY_SHOWN, every_piece, staged
+
+TOOLS = Menu(
+    (
+        Action("undo", "Undo"),
+        Action(
+            "edit",
+            "Edit",
+            (Choice("who", "Who", PEOPLE), Number("attack", "Attack", 0, 99)),
+            prefill=True,
+            guard="g",
+        ),
+        Action("convert", "Convert", (Text("text", "Text", 9000, lines=True),), preview_only=True),
+    )
+)
+
+
+class Driver:
+    def __init__(self, pilot, stage):
+        self.pilot, self.app, self.stage, self.press = pilot, pilot.app, stage, pilot.press
+
+    def screen(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, ready):
+        for _ in range(600):
+            await asyncio.sleep(0.03)
+            if ready():
+                return
+        pytest.fail(self.screen())
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.screen() for text in texts))
+
+    async def enter(self, line):
+        self.app.entry.fill(line)
+        await self.press("enter")
+
+    async def sent(self, count):
+        await self.until(lambda: len(self.stage.sent) >= count)
+        return [(getattr(message, "prompt", ""), message.answer) for message in self.stage.sent]
+
+
+@asynccontextmanager
+async def driven(word="Ivy", size=(80, 24)):
+    async with (
+        staged(every_piece(word) | {"menu/tools": TOOLS}) as stage,
+        Client(stage.link) as client,
+        TableApp(Session(client)).run_test(size=size) as pilot,
+    ):
+        yield Driver(pilot, stage)
+
+
+@pytest.mark.parametrize("size", [(80, 70), (160, 60)])
+async def test_every_piece_is_drawn(size):
+    async with driven(size=size) as driver:
+        await driver.sees(
+            "Ford of Ivy",
+            "The database is away.",
+            "Round 2: Declare",
+            "Waiting for Ivy",
+            "1:05 left, paused",
+            "▸Hugin 9",
+            "✓Ivy 4 (slow)",
+            "─H─",
+            "7/21",
+            "[5][7:d8](1)●● Luck",
+            "■ face down",
+            "attacks Ivy",
+            "hidden",
+            "Goblin ×12",
+            "11 standing",
+            "Inner",
+            "6 (foe)",
+            "Heart: 2",
+            "61",
+            "█ 60%",
+            "save odds.csv",
+            "The GM sees locked",
+            "attack DICE at NAME",
+            "✗ soak (You have no shield)",
+        )
+
+
+def test_a_bar_is_empty_or_full_only_when_its_band_is():
+    drawn = [bar(replace(HEALTH, value=value), 10).plain for value in (-3, 1, 6, 7, 20, 21)]
+    assert drawn == [
+        "░░░│░░░░░│░░",
+        "█░░│░░░░░│░░",
+        "███│░░░░░│░░",
+        "███│█░░░░│░░",
+        "███│█████│█░",
+        "███│█████│██",
+    ]
+
+
+async def test_peoples_words_stay_text():
+    async with driven(NASTY, (160, 60)) as driver:
+        driver.stage.show(f"{NASTY} sits down.")
+        await driver.sees(f"{NASTY_SHOWN} sits down.", f"Ford of {NASTY_SHOWN}")
+        await driver.enter(f"{NASTY}: pass")
+        assert await driver.sent(1) == [("q", Answer("pass"))]
+        seen = driver.screen()
+        await driver.enter("sheet Hugin")
+        await driver.sees("Scar")
+        assert not {"\x1b", "\x9b"} & set(seen + driver.screen())
+
+
+async def test_typing_previews_completes_and_sends():
+    async with driven() as driver:
+        driver.stage.replies[Preview] = lambda _: Previewed(("attack 25 against 16",))
+        await driver.press("a", "t", "tab", "5")
+        await driver.sees("✗ There is no 5 left")
+        await driver.press("enter")
+        await driver.sees("> attack 5")
+        await driver.press("backspace", *"6 at s", "tab")
+        await driver.sees("attack 6 at Snöri", "attack 25 against 16")
+        await driver.press("enter")
+        assert await driver.sent(1) == [
+            ("p", Answer("declare", {"dice": (Placement("six", "attack", "id1"),)}))
+        ]
+
+
+async def test_suggesting_stepping_sums_and_help():
+    async with driven() as driver:
+        driver.stage.replies[Suggest] = lambda ask: Suggestion(
+            Answer("pass"), f"Nothing to gain for {ask.prompt}."
+        )
+        await driver.press("ctrl+n", "f2")
+        await driver.sees("Ivy: Stand or fall", "> pass", "Nothing to gain for q.")
+        await driver.press("enter")
+        assert await driver.sent(1) == [("q", Answer("pass"))]
+        driver.stage.show(*["Old."] * 30, Line("A hit.", "10 + 6 + 9"))
+        await driver.sees("A hit.")
+        assert "10 + 6 + 9" not in driver.screen()
+        await driver.press("f3")
+        await driver.sees("10 + 6 + 9")
+        await driver.press("f1")
+        await driver.sees("Suggest an answer.")
+        await driver.press("escape")
+        await driver.sees("Hugin: Place your dice")
+
+
+async def test_a_new_prompt_does_not_take_over_a_half_typed_line():
+    async with driven() as driver:
+        await driver.press(*"pas")
+        driver.stage.show(
+            "New.", prompt_n=replace(driver.stage.view["prompt/p"], id="n", name="Ann", order=-1)
+        )
+        await driver.sees("New.")
+        await driver.press("enter")
+        assert await driver.sent(1) == [("p", Answer("pass"))]
+
+
+async def test_doubtful_commands_need_a_second_enter():
+    async with driven() as driver:
+        driver.stage.replies[Preview] = lambda _: Previewed(("Warning: dice were seen.",))
+        driver.stage.replies[Suggest] = lambda ask: Suggestion(
+            Answer("edit", ask.draft.values | {"attack": 12})
+        )
+        await driver.enter("end")
+        await driver.sees("End it now? Enter again")
+        await driver.press("escape")
+        await driver.enter("undo")
+        await driver.sees("Warning: dice were seen. Enter again")
+        assert not driver.stage.sent
+        await driver.press("enter")
+        await driver.enter("edit hugin")
+        await driver.sees("> /edit Hugin attack 12")
+        await driver.press("backspace", "enter")
+        assert await driver.sent(2) == [
+            ("", Answer("undo")),
+            ("", Answer("edit", {"who": "id0", "attack": 1}, "g")),
+        ]
+
+
+async def test_a_tool_reads_a_file_and_offers_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "my orcs.txt").write_text("Orc\nOgre")
+    async with driven() as driver:
+        driver.stage.replies[ReadFile] = lambda ask: FileText(ask.data.decode())
+        driver.stage.replies[Preview] = lambda ask: Previewed(
+            panels=(Panel("Done", downloads=(Download("out.toml", ask.answer.text("text")),)),)
+        )
+        await driver.enter("convert @my orcs.txt")
+        await driver.sees("save out.toml", "Esc back")
+        await driver.press("escape")
+        await driver.enter("save out")
+        await driver.sees("Saved")
+        assert (tmp_path / "out.toml").read_text() == "Orc\nOgre"
+        assert not driver.stage.sent
+
+
+async def test_offline_is_obvious_and_one_line_is_kept():
+    async with driven() as driver:
+        driver.stage.server.close()
+        await driver.sees("OFFLINE")
+        await driver.enter("pass")
+        await driver.sees("will be sent once you are back")
+        await driver.enter("pass")
+        await driver.sees("will count once", "> pass")

@@ -1,0 +1,76 @@
+"""The plain and the JSON mode's output."""
+
+import json
+from typing import get_args
+
+import pytest
+from msgspec.structs import replace
+
+from affray_cli.telling import unheard
+from affray_cli.voices import JsonVoice, PlainVoice
+from affray_protocol.views import Line, Piece
+from tests.support.stage import HEALTH, NASTY, NASTY_SHOWN, every_piece
+
+
+def test_the_sample_has_every_kind_of_piece():
+    assert {type(piece) for piece in every_piece().values()} == set(get_args(Piece))
+
+
+def test_every_piece_is_told(capsys):
+    PlainVoice().table(every_piece(), [Line("Psst.", private=True)])
+    told = capsys.readouterr().out
+    for sentence in [
+        "(Private) Psst.",
+        "Trouble: The database is away.",
+        "Round 2: Declare.",
+        "Health 7 of 21, wounded; Armour 16; dice 5, 7 on a d8, 1 (spent), 2 × Luck.",
+        "Count: Hugin 9, Ivy 4 (slow); now Hugin.",
+        "Hugin has locked in.",
+        "Ivy declared: attacks Ivy.",
+        "Ivy: Inner 6 (foe); pinned; against Wolf.",
+        "Shared: 4 (Ivy, Inner)",
+        "Side Ivy: Wins 61.",
+        "Party: 60%",
+        "save odds.csv",
+        "Waiting for Ivy. The GM holds the reveal.",
+        "Clock: 1:05 left, paused.",
+        "attack DICE at NAME",
+        "Not soak: You have no shield.",
+    ]:
+        assert sentence in told
+
+
+def test_only_what_changed_is_told(capsys):
+    voice, view = PlainVoice(), every_piece()
+    voice.table(view, [Line("One.")])
+    capsys.readouterr()
+    view["card/a"] = replace(view["card/a"], meters=(replace(HEALTH, value=3),))
+    view["card/b"] = replace(view["card/b"], tags=())
+    del view["trouble"]
+    for _ in range(2):
+        voice.table(view, [Line("One."), Line("Two.")])
+    assert capsys.readouterr().out.splitlines() == [
+        "Two.",
+        "The trouble has passed.",
+        "Hugin: Health 3 of 21, wounded.",
+        "Ivy: no longer prone.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("heard", "log", "new"),
+    [("abab", "ababab", "ab"), ("abcd", "cde", "e"), ("abc", "axbc", "x"), ("ab", "a", ""), ("", "a", "a")],
+)
+def test_no_log_line_is_told_twice_or_missed(heard, log, new):
+    assert list(unheard([*map(Line, heard)], [*map(Line, log)])) == [*map(Line, new)]
+
+
+def test_escapes_are_shown_and_never_run(capsys):
+    PlainVoice().table(every_piece(NASTY), [Line(NASTY)])
+    plain = capsys.readouterr().out
+    JsonVoice().table(every_piece(NASTY), [Line("Snöri")])
+    as_json = capsys.readouterr().out
+    assert not {"\x1b", "\x9b"} & set(plain + as_json)
+    assert f"Waiting for {NASTY_SHOWN}" in plain
+    assert json.loads(as_json)["view"]["card/b"]["name"] == NASTY
+    assert '"log": [{"text": "Snöri"}]' in as_json
