@@ -1,0 +1,21 @@
+// Bundles src/ into affray_web/static/, which the server reads as it starts.
+import { readFile, writeFile } from "node:fs/promises";
+import { build } from "esbuild";
+
+const OUT = "affray_web/static";
+const BUNDLED = ["preact", "@msgpack/msgpack", "@fontsource/grenze"];
+
+await build({
+  entryPoints: { app: "src/main.tsx", index: "src/index.html", icon: "src/icon.svg" },
+  outdir: OUT,
+  assetNames: "[name]",
+  loader: { ".html": "copy", ".svg": "copy", ".woff2": "file" },
+  bundle: true,
+  minify: true,
+  // The oldest browsers in use: phones a few years old, and the one inside OBS.
+  target: ["chrome103", "firefox110", "safari15.4"],
+  logLevel: "warning",
+});
+
+const licence = async (name) => `${name}\n\n${await readFile(`node_modules/${name}/LICENSE`, "utf8")}`;
+await writeFile(`${OUT}/licences.txt`, (await Promise.all(BUNDLED.map(licence))).join("\n\n"));

@@ -1,0 +1,14 @@
+// This browser's preferences.
+import { Shelf } from "./shelf";
+
+export const theme = new Shelf<"auto" | "light" | "dark">("localStorage", "theme", "auto");
+export const sound = new Shelf("localStorage", "sound", true);
+
+const prefersLight = matchMedia("(prefers-color-scheme: light)");
+prefersLight.addEventListener("change", applyTheme);
+
+export function applyTheme(): void {
+  const root = document.documentElement;
+  const light = theme.get() === "auto" ? prefersLight.matches : theme.get() === "light";
+  root.dataset.theme = light && !root.classList.contains("on-stream") ? "light" : "dark";
+}

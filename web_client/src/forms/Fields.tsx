@@ -1,0 +1,181 @@
+// Every kind of field, drawn from its description.
+import type { ComponentChildren } from "preact";
+import { useId } from "preact/hooks";
+import type { Client } from "../protocol/client";
+import type * as wire from "../protocol/types";
+import { Button } from "../ui/Button";
+import { classes } from "../ui/words";
+import { AllocateField } from "./AllocateField";
+import { picks, type Values, wholeNumber } from "./draft";
+import { FileButton } from "./FileButton";
+import { Select, Tiles } from "./Options";
+import { stillLegal } from "./placing";
+
+const MOST_TILES = 8;
+
+interface FieldsProps {
+  client: Client;
+  fields: readonly wire.Field[];
+  entered: Values;
+  onChange(entered: Values): void;
+}
+
+export function Fields({ client, fields, entered, onChange }: FieldsProps) {
+  if (!fields.length) return null;
+  return (
+    <div class="fields">
+      {fields.map((field) => (
+        <div key={field.id} class={`field field-${field.kind}`} data-field={field.id}>
+          <AnyField
+            client={client}
+            field={field}
+            entered={entered[field.id]}
+            onChange={(value) => onChange({ ...entered, [field.id]: value })}
+          />
+        </div>
+      ))}
+    </div>
+  );
+}
+
+interface Props<F> {
+  client: Client;
+  field: F;
+  entered: wire.Value | undefined;
+  onChange(value: wire.Value): void;
+}
+
+function AnyField({ field, ...rest }: Props<wire.Field>) {
+  switch (field.kind) {
+    case "choice":
+      return <ChoiceField field={field} {...rest} />;
+    case "number":
+      return <NumberField field={field} {...rest} />;
+    case "text":
+      return <TextField field={field} {...rest} />;
+    case "toggle": {
+      const on = !!(rest.entered ?? field.value);
+      return <Switch label={field.label} hint={field.hint} on={on} onChange={rest.onChange} />;
+    }
+    case "allocate": {
+      const placed = stillLegal(field, (rest.entered ?? field.value ?? []) as wire.Placement[]);
+      return <AllocateField field={field} placed={placed} onChange={rest.onChange} />;
+    }
+  }
+}
+
+function ChoiceField({ field, entered, onChange }: Props<wire.Choice>) {
+  const picked = picks(field, entered);
+  const { label, options, optional, several } = field;
+  const toggle = (id: string) =>
+    onChange(picked.includes(id) ? picked.filter((x) => x !== id) : [...picked, id]);
+  return (
+    <fieldset>
+      <legend>
+        {label}
+        {several && several < options.length && <small> up to {several}</small>}
+      </legend>
+      {several ? (
+        <Tiles several options={options} picked={picked} onPick={toggle} />
+      ) : options.length > MOST_TILES ? (
+        <Select
+          label={label}
+          options={options}
+          optional={optional}
+          value={picked[0] ?? ""}
+          onPick={onChange}
+        />
+      ) : (
+        <Tiles
+          options={optional ? [{ id: "", label: "None" }, ...options] : options}
+          picked={[picked[0] ?? ""]}
+          onPick={onChange}
+        />
+      )}
+      {field.hint && <p class="hint">{field.hint}</p>}
+    </fieldset>
+  );
+}
+
+function NumberField({ field, entered = field.value, onChange }: Props<wire.Number>) {
+  const id = useId();
+  const number = wholeNumber(entered ?? null);
+  const step = (by: number) =>
+    onChange(Math.min(field.max, Math.max(field.min, (typeof number === "number" ? number : 0) + by)));
+  const onKeyDown = (event: KeyboardEvent) => {
+    const by = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (!by) return;
+    event.preventDefault();
+    step(by);
+  };
+  return (
+    <Labelled id={id} field={field}>
+      <div class="stepper">
+        <Button icon="minus" tabIndex={-1} aria-label={`Less ${field.label}`} onClick={() => step(-1)} />
+        <input
+          id={id}
+          type="text"
+          // A phone's number pad has no minus sign.
+          inputMode={field.min < 0 ? "text" : "numeric"}
+          autocomplete="off"
+          aria-describedby={field.hint && `${id}-hint`}
+          value={String(entered ?? "")}
+          onInput={(event) => onChange(event.currentTarget.value)}
+          onKeyDown={onKeyDown}
+        />
+        <Button icon="plus" tabIndex={-1} aria-label={`More ${field.label}`} onClick={() => step(1)} />
+      </div>
+    </Labelled>
+  );
+}
+
+function TextField({ client, field, entered = field.value, onChange }: Props<wire.Text>) {
+  const id = useId();
+  const shared = {
+    id,
+    value: String(entered ?? ""),
+    "aria-describedby": field.hint && `${id}-hint`,
+    onInput: (event: Event) => onChange((event.currentTarget as HTMLInputElement).value),
+  };
+  return (
+    <Labelled id={id} field={field}>
+      {field.lines ? (
+        <>
+          <textarea rows={5} spellcheck={false} {...shared} />
+          <FileButton client={client} label="Fill from a file" onRead={onChange} />
+        </>
+      ) : (
+        <input type="text" autocomplete="off" {...shared} />
+      )}
+    </Labelled>
+  );
+}
+
+function Labelled(props: { id: string; field: wire.Number | wire.Text; children: ComponentChildren }) {
+  const { id, field } = props;
+  return (
+    <>
+      <label for={id} class={classes("label", { optional: field.optional })}>
+        {field.label}
+      </label>
+      {props.children}
+      {field.hint && (
+        <p class="hint" id={`${id}-hint`}>
+          {field.hint}
+        </p>
+      )}
+    </>
+  );
+}
+
+export function Switch(props: { label: string; hint?: string; on: boolean; onChange(on: boolean): void }) {
+  return (
+    <label class="switch">
+      <input type="checkbox" checked={props.on} onChange={() => props.onChange(!props.on)} />
+      <span>
+        {props.label}
+        {props.hint && <small>{props.hint}</small>}
+      </span>
+    </label>
+  );
+}

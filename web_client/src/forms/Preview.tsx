@@ -1,0 +1,62 @@
+// What the server says that a draft would do, kept live while it is edited.
+import { PanelBox } from "../pieces/Panel";
+import type { Client } from "../protocol/client";
+import type { Answer, Previewed } from "../protocol/types";
+import { Icon } from "../ui/Icon";
+import { Problem } from "../ui/Notices";
+import { useReply } from "../ui/useReply";
+import { classes } from "../ui/words";
+
+const SETTLE = 120;
+
+interface Props {
+  client: Client;
+  /** Null while the draft is incomplete. */
+  answer: Answer | null;
+  /** Left out for a command. */
+  prompt?: string;
+  /** Why sending it failed, which then stands in the preview's place. */
+  problem: string;
+}
+
+export const isWarning = (line: string) => line.startsWith("Warning");
+
+export function Preview({ client, answer, prompt, problem }: Props) {
+  // Somebody else's move can change what my answer would do.
+  const after = prompt && client.mirror.view;
+  const { reply, refusal } = useReply(client, answer && { kind: "preview", answer, prompt }, {
+    delay: SETTLE,
+    after,
+  });
+  return (
+    <div class="preview" role="status">
+      {problem ? (
+        <Problem text={problem} />
+      ) : !client.online ? (
+        <p class="refusal">No preview while offline.</p>
+      ) : refusal ? (
+        <p class="refusal">
+          <Icon name="warning" />
+          {refusal}
+        </p>
+      ) : (
+        reply && <Outcome previewed={reply} />
+      )}
+    </div>
+  );
+}
+
+function Outcome({ previewed }: { previewed: Previewed }) {
+  return (
+    <>
+      {previewed.lines?.map((line, index) => (
+        <p key={index} class={classes("foreseen", { warning: isWarning(line) })}>
+          {line}
+        </p>
+      ))}
+      {previewed.panels?.map((panel, index) => (
+        <PanelBox key={index} panel={panel} />
+      ))}
+    </>
+  );
+}

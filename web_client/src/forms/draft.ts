@@ -1,0 +1,68 @@
+// An answer in the making. A draft keeps whatever was entered, for every action tried; the answer is
+// read from it against the fields now on offer, so options can come and go beneath a draft.
+import type { Action, Answer, Choice, Field, Placement, Value } from "../protocol/types";
+import { stillLegal } from "./placing";
+
+export type Values = Readonly<Record<string, Value>>;
+
+export interface Draft {
+  action?: string;
+  entered?: Readonly<Record<string, Values>>;
+}
+
+export function draftOf(answer: Answer | null | undefined, over: Draft = {}): Draft {
+  if (!answer) return over;
+  return { action: answer.action, entered: { ...over.entered, [answer.action]: answer.values ?? {} } };
+}
+
+export function chosenAction(actions: readonly Action[], draft: Draft): Action | undefined {
+  const open = actions.filter((action) => !action.disabled);
+  return open.find((action) => action.id === draft.action) ?? open[0];
+}
+
+export function answerTo(action: Action, entered: Values = {}): Answer {
+  return { action: action.id, values: valuesOf(action.fields ?? [], entered), guard: action.guard };
+}
+
+export function valuesOf(fields: readonly Field[], entered: Values): Values {
+  return Object.fromEntries(fields.map((field) => [field.id, read(field, entered[field.id])]));
+}
+
+/** The first field that must be filled and is not. */
+export function missingField(action: Action, answer: Answer): Field | undefined {
+  return action.fields?.find((field) => {
+    if (field.kind === "toggle" || field.kind === "allocate" || field.optional) return false;
+    const value = answer.values?.[field.id];
+    return typeof value !== "number" && !String(value ?? "").trim();
+  });
+}
+
+export function picks(field: Choice, entered: Value | undefined): string[] {
+  const open = field.options.filter((option) => !option.disabled).map((option) => option.id);
+  const wanted = [entered === undefined ? (field.value ?? []) : entered].flat();
+  const picked = wanted.filter((id): id is string => open.includes(id as string));
+  return !picked.length && !field.optional && !field.several && open.length === 1 ? open : picked;
+}
+
+/** What is not a whole number stays text, for the server to refuse in its own words. */
+export function wholeNumber(entered: Value): Value {
+  const text = String(entered ?? "")
+    .replace(/[−–]/, "-")
+    .trim();
+  return /^[-+]?\d{1,15}$/.test(text) ? Number(text) : text || null;
+}
+
+function read(field: Field, entered: Value | undefined): Value {
+  switch (field.kind) {
+    case "choice":
+      return field.several ? picks(field, entered) : (picks(field, entered)[0] ?? null);
+    case "number":
+      return wholeNumber(entered === undefined ? (field.value ?? null) : entered);
+    case "toggle":
+      return entered ?? field.value ?? false;
+    case "text":
+      return entered ?? field.value ?? "";
+    case "allocate":
+      return stillLegal(field, (entered ?? field.value ?? []) as readonly Placement[]);
+  }
+}

@@ -1,0 +1,90 @@
+// Home: open a table with the host's key, and return to the tables that this browser knows.
+import { useState } from "preact/hooks";
+import { keepHostKey } from "../browser/links";
+import { DieFace } from "../pieces/Die";
+import { Client } from "../protocol/client";
+import { HOST_PATH } from "../protocol/types";
+import { Button } from "../ui/Button";
+import { Logo } from "../ui/Icon";
+import { Problem } from "../ui/Notices";
+import { useStore } from "../ui/store";
+import { OpenTable } from "./OpenTable";
+import { Tables } from "./Tables";
+
+const FLOURISH = [
+  { face: 6, sides: 6 },
+  { face: 20, sides: 20 },
+  { face: 3, sides: 6 },
+];
+
+export function HomePage() {
+  const [host] = useState(() => {
+    const secret = keepHostKey();
+    return secret ? new Client(HOST_PATH, { secret }) : null;
+  });
+  return (
+    <main class="home">
+      <div class="hero">
+        <h1 class="brand">
+          <Logo />
+          Affray
+        </h1>
+        <p>Tabletop combat for people who are not in the same room.</p>
+        <div class="flourish">
+          {FLOURISH.map((die) => (
+            <DieFace key={die.face} die={die} />
+          ))}
+        </div>
+      </div>
+      {host ? <Hosting host={host} /> : <Visiting />}
+    </main>
+  );
+}
+
+function Hosting({ host }: { host: Client }) {
+  if (useStore(host).status === "refused") return <Visiting problem={host.reason} />;
+  return (
+    <>
+      {host.status === "offline" && <Problem text="The server cannot be reached. Reconnecting…" />}
+      <Tables host={host} />
+      <OpenTable host={host} />
+    </>
+  );
+}
+
+function Visiting({ problem = "" }: { problem?: string }) {
+  const [pasted, setPasted] = useState("");
+  const unlock = (event: Event) => {
+    event.preventDefault();
+    keepHostKey(pasted.split("#").at(-1)?.trim());
+    location.reload();
+  };
+  return (
+    <>
+      <Tables />
+      <form class="plate stack" onSubmit={unlock}>
+        <h2>Open a table</h2>
+        <Problem text={problem} />
+        <p>
+          That takes the host’s key, which is in the link that <code>affray serve</code> prints as it starts.
+          To play, you need only a link from your GM.
+        </p>
+        <label class="field">
+          <span class="label">The host’s link or key</span>
+          <input
+            type="password"
+            required
+            autocomplete="off"
+            value={pasted}
+            onInput={(event) => setPasted(event.currentTarget.value)}
+          />
+        </label>
+        <div class="form-foot">
+          <Button type="submit" class="primary">
+            Unlock
+          </Button>
+        </div>
+      </form>
+    </>
+  );
+}

@@ -1,0 +1,98 @@
+// A new table: a game, then a built-in scenario, a file or nothing, and the game's options.
+import { useState } from "preact/hooks";
+import { goToTable, readLink } from "../browser/links";
+import { type Values, valuesOf } from "../forms/draft";
+import { Fields } from "../forms/Fields";
+import { FileButton } from "../forms/FileButton";
+import { Tiles } from "../forms/Options";
+import type { Client } from "../protocol/client";
+import type { GameInfo, Invitations } from "../protocol/types";
+import { Button } from "../ui/Button";
+import { Problem } from "../ui/Notices";
+import { useAttempt } from "../ui/useAttempt";
+import { useReply } from "../ui/useReply";
+
+const EMPTY = { id: "", label: "An empty table", hint: "Add your own fighters." };
+const FROM_FILE = "/file";
+
+export function enterAsGm({ links }: Invitations): void {
+  const { table, secret } = readLink(links.find((link) => link.role === "gm")?.url ?? "");
+  goToTable(table, secret);
+}
+
+export function OpenTable({ host }: { host: Client }) {
+  const { reply, refusal } = useReply(host, { kind: "list-games" });
+  const [picked, pick] = useState("");
+  const games = reply?.games ?? [];
+  const game = games.find(({ id }) => id === picked) ?? games[0];
+  if (!game) return <Problem text={refusal ?? ""} />;
+  return (
+    <section class="plate stack open-table" aria-label="Open a table">
+      <h2>Open a table</h2>
+      <fieldset>
+        <legend>Game</legend>
+        <Tiles
+          options={games.map(({ id, name, about }) => ({ id, label: name, hint: about }))}
+          picked={[game.id]}
+          onPick={pick}
+        />
+      </fieldset>
+      <Setup key={game.id} host={host} game={game} />
+    </section>
+  );
+}
+
+function Setup({ host, game }: { host: Client; game: GameInfo }) {
+  const [scenario, setScenario] = useState(game.scenarios?.[0]?.id ?? "");
+  const [file, setFile] = useState<{ name: string; text: string }>();
+  const [title, setTitle] = useState("");
+  const [entered, setEntered] = useState<Values>({});
+  const { attempt, busy, problem } = useAttempt();
+  const fromFile = scenario === FROM_FILE;
+  const starts = [
+    ...(game.scenarios ?? []),
+    EMPTY,
+    ...(file ? [{ id: FROM_FILE, label: file.name, hint: "The file names its own game." }] : []),
+  ];
+  const open = async () => {
+    // Options left alone are not sent, so that the scenario's own stand.
+    const options = valuesOf(game.options?.filter(({ id }) => id in entered) ?? [], entered);
+    const start = fromFile ? { file: file?.text } : { ruleset: game.id, scenario, options };
+    enterAsGm(await host.request({ kind: "open-table", title, ...start }));
+  };
+  const submit = (event: Event) => {
+    event.preventDefault();
+    if (!busy) attempt(open);
+  };
+  const takeFile = (text: string, name: string) => {
+    setFile({ name, text });
+    setScenario(FROM_FILE);
+  };
+  return (
+    <form class="stack" onSubmit={submit}>
+      <fieldset class="field">
+        <legend>Begin with</legend>
+        <Tiles options={starts} picked={[scenario]} onPick={setScenario} />
+        <FileButton client={host} label="Use a scenario file" onRead={takeFile} />
+      </fieldset>
+      <details>
+        <summary>Title and options</summary>
+        <div class="stack">
+          <label class="field">
+            <span class="label optional">Title</span>
+            <input type="text" value={title} onInput={(event) => setTitle(event.currentTarget.value)} />
+          </label>
+          {!fromFile && (
+            <Fields client={host} fields={game.options ?? []} entered={entered} onChange={setEntered} />
+          )}
+        </div>
+      </details>
+      <Problem text={problem} />
+      <div class="form-foot">
+        <Button type="submit" class="primary" icon="swords" aria-disabled={busy}>
+          Open the table
+        </Button>
+      </div>
+    </form>
+  );
+}

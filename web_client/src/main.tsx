@@ -1,0 +1,23 @@
+// Chooses the page from the address: home at /, a table at /t/<id>, its overlay with ?overlay.
+import { render } from "preact";
+import { applyTheme } from "./browser/settings";
+import { HomePage } from "./home/HomePage";
+import { TablePage } from "./table/TablePage";
+import { Notices } from "./ui/Notices";
+import "./styles/index.css";
+
+const table = /^\/t\/([\w-]+)/.exec(location.pathname)?.[1];
+const overlay = new URLSearchParams(location.search).has("overlay");
+
+document.documentElement.classList.toggle("on-stream", overlay);
+applyTheme();
+// A link pasted over this page differs only after the #, which by itself loads nothing.
+addEventListener("hashchange", () => location.reload());
+
+render(
+  <>
+    {table ? <TablePage id={table} overlay={overlay} /> : <HomePage />}
+    <Notices />
+  </>,
+  document.getElementById("app") as HTMLElement,
+);

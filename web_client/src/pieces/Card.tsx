@@ -1,0 +1,116 @@
+// A combatant at a glance: in full, or as one line among the creatures of its group.
+import type { Card, Stat } from "../protocol/types";
+import { Icon } from "../ui/Icon";
+import { classes } from "../ui/words";
+import { Crest } from "./Crest";
+import { Dice } from "./Die";
+import { Meters } from "./Meter";
+
+interface Props {
+  card: Card;
+  mine?: boolean;
+  active?: boolean;
+  /** Opens its sheet; left out where nothing can be tapped. */
+  onOpen?(): void;
+}
+
+export function CardBox({ card, mine, active, onOpen }: Props) {
+  return (
+    <article
+      class={classes("card", { mine, active, out: card.out, veiled: card.hidden })}
+      data-card={card.name}
+    >
+      <div class="card-head">
+        <Crest card={card} />
+        <h4>
+          <Name card={card} onOpen={onOpen} />
+          {(mine || card.player) && <small>{mine ? "you" : card.player}</small>}
+        </h4>
+        {card.dice && <Dice dice={card.dice} />}
+      </div>
+      <Meters meters={card.meters} />
+      <Stats stats={card.stats} />
+      <Tags card={card} active={active} />
+    </article>
+  );
+}
+
+/** What all its creatures have in common is said once. */
+export function GroupBox({ members }: { members: Props[] }) {
+  const cards = members.map(({ card }) => card);
+  const [first] = cards as [Card];
+  const same = (stat: Stat) => (other: Stat) => other.label === stat.label && other.value === stat.value;
+  const common = first.stats?.filter((stat) => cards.every((card) => card.stats?.some(same(stat)))) ?? [];
+  const standing = cards.filter((card) => !card.out).length;
+  return (
+    <article class={classes("card group", { out: !standing })}>
+      <div class="card-head">
+        <Crest card={first} />
+        <h4>
+          {first.group}
+          <small>{`${standing} of ${cards.length} standing`}</small>
+        </h4>
+      </div>
+      <Stats stats={common} />
+      <ul class="members">
+        {members.map(({ card, active, onOpen }) => (
+          <li
+            key={card.id}
+            class={classes("member", { active, out: card.out, veiled: card.hidden })}
+            data-card={card.name}
+          >
+            <Name card={card} onOpen={onOpen} />
+            {card.dice && !card.out && <Dice dice={card.dice} />}
+            {!card.out && <Meters meters={card.meters?.slice(0, 1)} />}
+            {!card.out && <Stats stats={card.stats?.filter((stat) => !common.some(same(stat)))} />}
+            <Tags card={card} />
+          </li>
+        ))}
+      </ul>
+    </article>
+  );
+}
+
+function Name({ card, onOpen }: Props) {
+  return onOpen ? (
+    <button type="button" class="card-name" aria-haspopup="dialog" onClick={onOpen}>
+      {card.name}
+    </button>
+  ) : (
+    <span class="card-name">{card.name}</span>
+  );
+}
+
+export function Stats({ stats, class: look = "stats" }: { stats?: readonly Stat[]; class?: string }) {
+  return stats?.length ? (
+    <dl class={look}>
+      {stats.map((stat, index) => (
+        <div key={index}>
+          <dt>{stat.label}</dt>
+          <dd>{stat.value}</dd>
+        </div>
+      ))}
+    </dl>
+  ) : null;
+}
+
+export function Tags({ card, active }: Props) {
+  if (!card.tags && !card.hidden && !card.out && !active) return null;
+  return (
+    <p class="tags">
+      {active && <span class="tag lit">acting</span>}
+      {card.hidden && (
+        <span class="tag">
+          <Icon name="hidden" />
+          hidden
+        </span>
+      )}
+      {card.out && !card.tags && <span class="tag">out</span>}
+      {card.tags?.map((tag, index) => (
+        <span key={index} class="tag" title={tag.hint}>
+          {tag.label}
+        </span>
+      ))}
+    </p>
+  );
+}

@@ -1,0 +1,162 @@
+// One conversation with the server, a table's or the host's: it mirrors the view and matches replies to
+// what was sent. Answers and commands go out again after a reconnect, under the same id; requests do not.
+import { Store } from "../ui/store";
+import { pack, Refused, token } from "./codec";
+import { applied, BLANK } from "./mirror";
+import type { Ask, Body, Command, FromServer, Hello, Line, Reject, Request, Respond } from "./types";
+import { Wire } from "./wire";
+
+export type Greeting = Omit<Hello, "type">;
+
+/** The kind of reply that each kind of request gets. */
+interface Replies extends Record<Ask["kind"], Body["kind"]> {
+  preview: "previewed";
+  suggest: "suggestion";
+  history: "lines";
+  "view-as": "seen";
+  invite: "invitations";
+  reissue: "invitations";
+  "read-file": "file-text";
+  "list-games": "games";
+  "open-table": "invitations";
+  "list-tables": "tables";
+  "recover-table": "invitations";
+}
+export type ReplyTo<A extends Ask> = Extract<Body, { kind: Replies[A["kind"]] }>;
+
+interface Unanswered {
+  message: Respond | Command | Request;
+  settle(outcome: Body | Refused | undefined): void;
+}
+
+export const OFFLINE = "You are offline. Try again once the connection is back.";
+
+export class Client extends Store {
+  mirror = BLANK;
+  status: "connecting" | "online" | "offline" | "refused" = "connecting";
+  /** What the server said when it last hung up. */
+  reason = "";
+  /** The lines that the last frame added. */
+  news: readonly Line[] = [];
+  private readonly unanswered = new Map<string, Unanswered>();
+  private readonly wire: Wire;
+
+  constructor(
+    path: string,
+    public greeting: Greeting,
+  ) {
+    super();
+    this.wire = new Wire(path, {
+      opened: () => this.wire.send({ type: "hello", ...this.greeting }),
+      received: (message) => this.receive(message),
+      lost: () => this.lose(),
+    });
+    this.wire.open();
+  }
+
+  get online(): boolean {
+    return this.status === "online";
+  }
+
+  /** Starts over, as somebody else if a greeting is given. */
+  reconnect(greeting = this.greeting): void {
+    this.greeting = greeting;
+    this.wire.open();
+    this.status = "connecting";
+    this.reason = "";
+    this.changed();
+  }
+
+  async request<A extends Ask>(ask: A): Promise<ReplyTo<A>> {
+    if (!this.online) throw new Refused(OFFLINE);
+    return (await this.deliver({ type: "request", id: token(), ask })) as ReplyTo<A>;
+  }
+
+  /** Puts older lines in front of the log. */
+  async readBack(): Promise<void> {
+    const { log } = this.mirror;
+    const older = await this.request({ kind: "history", skip: log.length });
+    if (this.mirror.log !== log) return this.readBack(); // new lines moved the place counted from
+    this.mirror = { ...this.mirror, log: [...(older.lines ?? []), ...log], more: older.more ?? false };
+    this.changed();
+  }
+
+  /** Resolves once the server has stored or answered the message, however many sockets that takes. */
+  deliver(message: Unanswered["message"]): Promise<Body | undefined> {
+    return new Promise((resolve, reject) => {
+      pack(message); // refuses one that is too long, even while offline
+      this.unanswered.set(message.id, {
+        message,
+        settle: (outcome) => (outcome instanceof Refused ? reject(outcome) : resolve(outcome)),
+      });
+      if (this.online) this.transmit(message);
+    });
+  }
+
+  /** Stops resending a message, and treats it as done. */
+  withdraw(id: string): void {
+    this.settle(id, undefined);
+  }
+
+  private transmit(message: Unanswered["message"]): void {
+    this.wire.send(message);
+    if (message.type !== "request") this.wire.listen("expecting");
+  }
+
+  private receive(message: FromServer): void {
+    switch (message.type) {
+      case "reply":
+        this.settle(message.id, message.body);
+        break;
+      case "reject":
+        if (message.id) this.settle(message.id, new Refused(message.reason));
+        else this.hangUp(message);
+        break;
+      case "ack":
+        this.accept(message.id);
+        break;
+      case "snapshot":
+      case "patch": {
+        const mirror = applied(this.mirror, message);
+        if (!mirror) {
+          this.wire.drop();
+          break;
+        }
+        this.mirror = mirror;
+        this.news = (message.type === "patch" && message.log) || [];
+        this.accept(message.ack ?? "");
+      }
+    }
+  }
+
+  private accept(id: string): void {
+    this.settle(id, undefined);
+    if (!this.online) {
+      this.status = "online";
+      this.reason = "";
+      for (const { message } of this.unanswered.values()) this.transmit(message);
+    }
+    this.changed();
+  }
+
+  private settle(id: string, outcome: Body | Refused | undefined): void {
+    this.unanswered.get(id)?.settle(outcome);
+    this.unanswered.delete(id);
+  }
+
+  private hangUp({ reason, retry }: Reject): void {
+    if (retry) this.wire.drop();
+    else this.wire.close();
+    this.status = retry ? "offline" : "refused";
+    this.reason = reason;
+    this.changed();
+  }
+
+  private lose(): void {
+    for (const [id, { message }] of this.unanswered) {
+      if (message.type === "request") this.settle(id, new Refused(OFFLINE));
+    }
+    this.status = "offline";
+    this.changed();
+  }
+}

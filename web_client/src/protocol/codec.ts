@@ -1,0 +1,37 @@
+// Messages to msgpack and back.
+import { decode, encode } from "@msgpack/msgpack";
+import { type FromClient, type FromServer, MAX_FRAME } from "./types";
+
+/** Something that was not done, with the reason in words for the user. */
+export class Refused extends Error {}
+
+export function pack(message: FromClient): Uint8Array<ArrayBuffer> {
+  const frame = encode(sendable(message), { ignoreUndefined: true });
+  checkSize(frame.length);
+  return frame.slice();
+}
+
+export function unpack(frame: ArrayBuffer): FromServer {
+  return decode(frame) as FromServer;
+}
+
+export function checkSize(bytes: number): void {
+  if (bytes > MAX_FRAME) {
+    const [size, most] = [bytes, MAX_FRAME].map((count) => count.toLocaleString("en"));
+    throw new Refused(`That is ${size} bytes long; the server takes ${most} at once.`);
+  }
+}
+
+/** Pasted text can hold NUL or half an emoji, for either of which the server would hang up. */
+function sendable(value: unknown): unknown {
+  if (typeof value === "string") return value.replace(/\p{Surrogate}/gu, "\ufffd").replaceAll("\0", "");
+  if (Array.isArray(value)) return value.map(sendable);
+  if (value?.constructor !== Object) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, sendable(entry)]));
+}
+
+/** A random URL-safe token. Plain http has no `crypto.randomUUID`. */
+export function token(length = 12): string {
+  const letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+  return Array.from(crypto.getRandomValues(new Uint8Array(length)), (byte) => letters[byte % 64]).join("");
+}

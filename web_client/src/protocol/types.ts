@@ -1,0 +1,524 @@
+// Generated from affray_protocol by web_client/generate_types.py. Do not edit.
+
+export const SUBPROTOCOL = "affray.v1";
+export const HOST_PATH = "host";
+export const MAX_FRAME = 1048576;
+
+export type Value = boolean | number | string | readonly (string | Placement)[] | null;
+export type Field = Choice | Number | Toggle | Text | Allocate;
+export type Role = "gm" | "player" | "spectator";
+export type Piece = TableInfo | Trouble | You | Seat | Roster | Card | Phase | Order | Declaration | Prompt | Menu | Clock | Board | Panel;
+export type Body = Previewed | Suggestion | Lines | Seen | Invitations | FileText | Games | Tables | Done;
+export type Ask = Preview | Suggest | History | ViewAs | Invite | Reissue | ReadFile | ListGames | OpenTable | ListTables | RecoverTable | DeleteTable;
+export type FromServer = Snapshot | Patch | Ack | Reject | Reply;
+export type FromClient = Hello | Respond | Command | Request;
+
+export interface Ack {
+  readonly type: "ack";
+  readonly id: string;
+}
+
+export interface Action {
+  readonly id: string;
+  readonly label: string;
+  readonly fields?: readonly Field[];
+  readonly disabled?: string;
+  readonly hint?: string;
+  readonly group?: string;
+  readonly confirm?: string;
+  readonly prefill?: boolean;
+  readonly preview_only?: boolean;
+  readonly guard?: string;
+}
+
+export interface Allocate {
+  readonly kind: "allocate";
+  readonly id: string;
+  readonly label: string;
+  readonly items: readonly Item[];
+  readonly slots: readonly Slot[];
+  readonly value?: readonly Placement[];
+  readonly hint?: string;
+}
+
+export interface Answer {
+  readonly action: string;
+  readonly values?: Readonly<Record<string, Value>>;
+  readonly guard?: string;
+}
+
+export interface Band {
+  readonly label: string;
+  readonly size: number;
+}
+
+export interface Bar {
+  readonly label: string;
+  readonly value: number;
+  readonly text?: string;
+}
+
+export interface Board {
+  readonly kind: "board";
+  readonly title: string;
+  readonly rings: readonly string[];
+  readonly sectors: readonly Sector[];
+  readonly centre_label?: string;
+  readonly centre?: readonly Marker[];
+  readonly aside_label?: string;
+  readonly aside?: readonly Marker[];
+  readonly rim_label?: string;
+  readonly rim?: readonly Marker[];
+}
+
+export interface Card {
+  readonly kind: "card";
+  readonly id: string;
+  readonly name: string;
+  readonly side: string;
+  readonly group?: string;
+  readonly player?: string;
+  readonly npc?: boolean;
+  readonly hidden?: boolean;
+  readonly out?: boolean;
+  readonly meters?: readonly Meter[];
+  readonly dice?: readonly Die[];
+  readonly stats?: readonly Stat[];
+  readonly tags?: readonly Tag[];
+  readonly details?: readonly Stat[];
+}
+
+export interface Choice {
+  readonly kind: "choice";
+  readonly id: string;
+  readonly label: string;
+  readonly options: readonly Option[];
+  readonly optional?: boolean;
+  readonly several?: number;
+  readonly value?: readonly string[];
+  readonly hint?: string;
+}
+
+export interface Clock {
+  readonly kind: "clock";
+  readonly left: number;
+  readonly total: number;
+  readonly paused?: boolean;
+}
+
+export interface Command {
+  readonly type: "command";
+  readonly id: string;
+  readonly answer: Answer;
+}
+
+export interface Declaration {
+  readonly kind: "declaration";
+  readonly who: string;
+  readonly name: string;
+  readonly state: "awaited" | "locked" | "revealed" | "thinking";
+  readonly text?: string;
+  readonly previous?: string;
+}
+
+export interface DeleteTable {
+  readonly kind: "delete-table";
+  readonly table: string;
+}
+
+export interface Die {
+  readonly face: number;
+  readonly sides?: number;
+  readonly note?: string;
+  readonly spent?: boolean;
+}
+
+export interface Done {
+  readonly kind: "done";
+}
+
+export interface Download {
+  readonly name: string;
+  readonly text: string;
+}
+
+export interface FileText {
+  readonly kind: "file-text";
+  readonly text: string;
+}
+
+export interface GameInfo {
+  readonly id: string;
+  readonly name: string;
+  readonly about?: string;
+  readonly scenarios?: readonly Option[];
+  readonly options?: readonly Field[];
+}
+
+export interface Games {
+  readonly kind: "games";
+  readonly games: readonly GameInfo[];
+}
+
+export interface Hello {
+  readonly type: "hello";
+  readonly secret: string;
+  readonly name?: string;
+  readonly seat?: string;
+}
+
+export interface History {
+  readonly kind: "history";
+  readonly skip?: number;
+}
+
+export interface Invitation {
+  readonly role: "gm" | "players" | "seat" | "watch";
+  readonly url: string;
+  readonly qr?: readonly string[];
+}
+
+export interface Invitations {
+  readonly kind: "invitations";
+  readonly links: readonly Invitation[];
+  readonly note?: string;
+}
+
+export interface Invite {
+  readonly kind: "invite";
+}
+
+export interface Item {
+  readonly id: string;
+  readonly label: string;
+  readonly face?: number;
+  readonly sides?: number;
+  readonly note?: string;
+  readonly slots?: readonly string[];
+}
+
+export interface Line {
+  readonly text: string;
+  readonly detail?: string;
+  readonly tone?: "" | "blow" | "chat" | "declaration" | "heading" | "roll" | "ruling";
+  readonly private?: boolean;
+}
+
+export interface Lines {
+  readonly kind: "lines";
+  readonly lines?: readonly Line[];
+  readonly more?: boolean;
+}
+
+export interface ListGames {
+  readonly kind: "list-games";
+}
+
+export interface ListTables {
+  readonly kind: "list-tables";
+}
+
+export interface Marker {
+  readonly die: Die;
+  readonly ring?: number;
+  readonly owner?: string;
+  readonly foe?: boolean;
+}
+
+export interface Menu {
+  readonly kind: "menu";
+  readonly actions?: readonly Action[];
+  readonly order?: number;
+}
+
+export interface Meter {
+  readonly label: string;
+  readonly value?: number | null;
+  readonly max?: number;
+  readonly bands?: readonly Band[];
+  readonly text?: string;
+  readonly state?: string;
+  readonly alarm?: number;
+}
+
+export interface Number {
+  readonly kind: "number";
+  readonly id: string;
+  readonly label: string;
+  readonly min: number;
+  readonly max: number;
+  readonly optional?: boolean;
+  readonly value?: number | null;
+  readonly hint?: string;
+}
+
+export interface OpenTable {
+  readonly kind: "open-table";
+  readonly ruleset?: string;
+  readonly scenario?: string;
+  readonly file?: string;
+  readonly title?: string;
+  readonly options?: Readonly<Record<string, Value>>;
+  readonly start?: boolean;
+}
+
+export interface Option {
+  readonly id: string;
+  readonly label: string;
+  readonly disabled?: string;
+  readonly hint?: string;
+}
+
+export interface Order {
+  readonly kind: "order";
+  readonly title: string;
+  readonly turns?: readonly Turn[];
+  readonly track?: number;
+}
+
+export interface Panel {
+  readonly kind: "panel";
+  readonly title: string;
+  readonly text?: string;
+  readonly columns?: readonly string[];
+  readonly rows?: readonly (readonly string[])[];
+  readonly bars?: readonly Bar[];
+  readonly downloads?: readonly Download[];
+}
+
+export interface Patch {
+  readonly type: "patch";
+  readonly seq: number;
+  readonly set?: Readonly<Record<string, Piece>>;
+  readonly drop?: readonly string[];
+  readonly log?: readonly Line[];
+  readonly ack?: string;
+}
+
+export interface Phase {
+  readonly kind: "phase";
+  readonly title?: string;
+  readonly round?: number;
+  readonly awaited?: readonly string[];
+  readonly held?: boolean;
+}
+
+export interface Placement {
+  readonly item: string;
+  readonly slot: string;
+  readonly target?: string;
+}
+
+export interface Preview {
+  readonly kind: "preview";
+  readonly answer: Answer;
+  readonly prompt?: string;
+}
+
+export interface Previewed {
+  readonly kind: "previewed";
+  readonly lines?: readonly string[];
+  readonly panels?: readonly Panel[];
+}
+
+export interface Prompt {
+  readonly kind: "prompt";
+  readonly id: string;
+  readonly actor: string;
+  readonly name: string;
+  readonly title: string;
+  readonly actions: readonly Action[];
+  readonly text?: string;
+  readonly default?: Answer | null;
+  readonly mine?: boolean;
+  readonly awaited?: boolean;
+  readonly sealed?: boolean;
+  readonly locked?: boolean;
+  readonly answer?: Answer | null;
+  readonly order?: number;
+}
+
+export interface ReadFile {
+  readonly kind: "read-file";
+  readonly data: Uint8Array;
+}
+
+export interface RecoverTable {
+  readonly kind: "recover-table";
+  readonly table: string;
+}
+
+export interface Reissue {
+  readonly kind: "reissue";
+  readonly link: "players" | "seat" | "second-gm" | "watch";
+  readonly seat?: string;
+}
+
+export interface Reject {
+  readonly type: "reject";
+  readonly reason: string;
+  readonly id?: string;
+  readonly retry?: boolean;
+}
+
+export interface Reply {
+  readonly type: "reply";
+  readonly id: string;
+  readonly body: Body;
+}
+
+export interface Request {
+  readonly type: "request";
+  readonly id: string;
+  readonly ask: Ask;
+}
+
+export interface Respond {
+  readonly type: "answer";
+  readonly id: string;
+  readonly prompt: string;
+  readonly answer: Answer;
+}
+
+export interface Roster {
+  readonly kind: "roster";
+  readonly sides?: readonly Side[];
+}
+
+export interface Seat {
+  readonly kind: "seat";
+  readonly id: string;
+  readonly name: string;
+  readonly role: Role;
+  readonly online?: boolean;
+}
+
+export interface Sector {
+  readonly label: string;
+  readonly who?: string;
+  readonly note?: string;
+  readonly foes?: readonly string[];
+  readonly markers?: readonly Marker[];
+}
+
+export interface Seen {
+  readonly kind: "seen";
+  readonly view: Readonly<Record<string, Piece>>;
+  readonly log?: readonly Line[];
+}
+
+export interface Side {
+  readonly name: string;
+  readonly combatants: readonly string[];
+}
+
+export interface Slot {
+  readonly id: string;
+  readonly label: string;
+  readonly max?: number;
+  readonly targets?: readonly Option[];
+  readonly one_target?: boolean;
+  readonly disabled?: string;
+  readonly hint?: string;
+  readonly group?: string;
+}
+
+export interface Snapshot {
+  readonly type: "snapshot";
+  readonly seq: number;
+  readonly view: Readonly<Record<string, Piece>>;
+  readonly log?: readonly Line[];
+  readonly more?: boolean;
+  readonly ack?: string;
+}
+
+export interface Stat {
+  readonly label: string;
+  readonly value: string;
+}
+
+export interface Suggest {
+  readonly kind: "suggest";
+  readonly prompt?: string;
+  readonly draft?: Answer | null;
+}
+
+export interface Suggestion {
+  readonly kind: "suggestion";
+  readonly answer: Answer;
+  readonly why?: string;
+}
+
+export interface TableInfo {
+  readonly kind: "table";
+  readonly title: string;
+  readonly ruleset: string;
+  readonly game: string;
+  readonly status: "fighting" | "gathering" | "over";
+  readonly outcome?: string;
+  readonly winner?: string;
+  readonly notes?: readonly string[];
+}
+
+export interface TableSummary {
+  readonly id: string;
+  readonly title: string;
+  readonly ruleset: string;
+  readonly played: number;
+}
+
+export interface Tables {
+  readonly kind: "tables";
+  readonly tables?: readonly TableSummary[];
+}
+
+export interface Tag {
+  readonly label: string;
+  readonly hint?: string;
+}
+
+export interface Text {
+  readonly kind: "text";
+  readonly id: string;
+  readonly label: string;
+  readonly length: number;
+  readonly optional?: boolean;
+  readonly lines?: boolean;
+  readonly value?: string;
+  readonly hint?: string;
+}
+
+export interface Toggle {
+  readonly kind: "toggle";
+  readonly id: string;
+  readonly label: string;
+  readonly value?: boolean;
+  readonly hint?: string;
+}
+
+export interface Trouble {
+  readonly kind: "trouble";
+  readonly text: string;
+}
+
+export interface Turn {
+  readonly label: string;
+  readonly who?: string;
+  readonly value?: number | null;
+  readonly note?: string;
+  readonly active?: boolean;
+  readonly done?: boolean;
+}
+
+export interface ViewAs {
+  readonly kind: "view-as";
+  readonly seat?: string;
+}
+
+export interface You {
+  readonly kind: "you";
+  readonly role: Role;
+  readonly seat?: string;
+  readonly name?: string;
+  readonly controls?: readonly string[];
+}

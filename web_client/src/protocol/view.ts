@@ -1,0 +1,39 @@
+// Finding things in a view.
+import type { View } from "./mirror";
+import type { Action, Card, Piece, Prompt } from "./types";
+
+type Of<K extends Piece["kind"]> = Extract<Piece, { kind: K }>;
+
+export function pieces<K extends Piece["kind"]>(view: View, kind: K): Of<K>[] {
+  return Object.values(view).filter((found): found is Of<K> => found.kind === kind);
+}
+
+/** The piece of a kind that a view has at most one of. */
+export function piece<K extends Piece["kind"]>(view: View, kind: K): Of<K> | undefined {
+  return view[kind] as Of<K> | undefined;
+}
+
+export function card(view: View, id: string | undefined): Card | undefined {
+  return view[`card/${id}`] as Card | undefined;
+}
+
+/** Mine first, and otherwise in an order that answering does not disturb. */
+export function prompts(view: View): Prompt[] {
+  return pieces(view, "prompt").sort(
+    (a, b) =>
+      Number(!a.mine) - Number(!b.mine) ||
+      (a.order ?? 0) - (b.order ?? 0) ||
+      a.name.localeCompare(b.name, undefined, { numeric: true }),
+  );
+}
+
+/** The prompts for which play is waiting on this viewer. */
+export function due(view: View): Prompt[] {
+  return prompts(view).filter((prompt) => prompt.mine && prompt.awaited && !prompt.locked);
+}
+
+export function commands(view: View): readonly Action[] {
+  return pieces(view, "menu")
+    .sort((a, b) => (a.order ?? 0) - (b.order ?? 0))
+    .flatMap((menu) => menu.actions ?? []);
+}

@@ -1,0 +1,84 @@
+// Every command that has no place of its own, and this browser's settings.
+import { useState } from "preact/hooks";
+import { visits } from "../browser/links";
+import { applyTheme, sound, theme } from "../browser/settings";
+import { Switch } from "../forms/Fields";
+import { Tiles } from "../forms/Options";
+import { piece } from "../protocol/view";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { CommandButton, menus } from "./Commands";
+import { useTable } from "./context";
+import { NewLink } from "./Invite";
+
+const THEMES = [
+  { id: "auto", label: "Like the device" },
+  { id: "light", label: "Light" },
+  { id: "dark", label: "Dark" },
+];
+
+/** `only` narrows it to one group of commands. */
+export function MainMenu({ only }: { only?: string }) {
+  const { view, borrowed, close } = useTable();
+  const groups = borrowed ? [] : menus(view).filter(([group]) => !only || group === only);
+  return (
+    <Dialog title={only ?? "Menu"} onClose={close}>
+      {groups.map(([group, actions]) => (
+        <div key={group}>
+          {!only && <h3 class="eyebrow">{group}</h3>}
+          <div class="menu">
+            {actions.map((action) => (
+              <CommandButton key={action.id} action={action} hinted />
+            ))}
+          </div>
+        </div>
+      ))}
+      {!only && <MySeat />}
+      {!only && <Settings />}
+    </Dialog>
+  );
+}
+
+function MySeat() {
+  const { session } = useTable();
+  const you = piece(session.mirror.view, "you");
+  const via = visits(session.table).find((visit) => visit.seat === you?.seat)?.via;
+  if (you?.role !== "player") return null;
+  return (
+    <div>
+      <h3 class="eyebrow">My seat</h3>
+      <div class="row">
+        <NewLink
+          link="seat"
+          label="Move to another device"
+          question="This makes a new link to your seat. It keeps working here; any other device will need the new link."
+        />
+        {via && (
+          <Button class="small" onClick={() => session.become(via)}>
+            Join as somebody else
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Settings() {
+  const [, redraw] = useState({});
+  const pickTheme = (id: string) => {
+    theme.set(id as ReturnType<typeof theme.get>);
+    applyTheme();
+    redraw({});
+  };
+  const setSound = (on: boolean) => {
+    sound.set(on);
+    redraw({});
+  };
+  return (
+    <fieldset class="stack">
+      <legend class="eyebrow">On this device</legend>
+      <Tiles options={THEMES} picked={[theme.get()]} onPick={pickTheme} />
+      <Switch label="Chime and vibrate on my turn" on={sound.get()} onChange={setSound} />
+    </fieldset>
+  );
+}

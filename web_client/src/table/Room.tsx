@@ -1,0 +1,132 @@
+// The table's page, the same for GM, player and spectator: each is sent only what is theirs to see and do.
+import type { ComponentChild } from "preact";
+import { useState } from "preact/hooks";
+import { Mandala } from "../pieces/Board";
+import { Declarations } from "../pieces/Declarations";
+import { Log } from "../pieces/Log";
+import { OrderOfPlay } from "../pieces/Order";
+import { PanelBox } from "../pieces/Panel";
+import { Sides } from "../pieces/Roster";
+import { Status } from "../pieces/Status";
+import { due, piece, pieces } from "../protocol/view";
+import { Button } from "../ui/Button";
+import { complain } from "../ui/Notices";
+import { useReply } from "../ui/useReply";
+import { classes } from "../ui/words";
+import { useAttention } from "./attention";
+import { Chat } from "./Chat";
+import { type Table, TableContext, useTable } from "./context";
+import { Banners, Header, Toolbar } from "./Header";
+import { Prompts } from "./Prompts";
+import { Sheet } from "./Sheet";
+import type { Session } from "./session";
+import { Welcome } from "./Welcome";
+
+export function Room({ session }: { session: Session }) {
+  const [dialog, open] = useState<ComponentChild>(null);
+  const [seat, seeAs] = useState<string | null>(null);
+  const ask = seat === null ? null : ({ kind: "view-as", seat } as const);
+  const seen = useReply(session, ask, { after: session.mirror }).reply;
+  const borrowed = seat !== null && !!seen;
+  const { view, log = [] } = borrowed ? seen : session.mirror;
+  const table: Table = { session, view, log, borrowed, open, close: () => open(null), seeAs };
+  useAttention(session);
+  return (
+    <TableContext.Provider value={table}>
+      <div class={`room as-${piece(view, "you")?.role}`} data-connection={session.status}>
+        <header>
+          <Header />
+          <Toolbar />
+          <Banners />
+        </header>
+        <main>
+          <Stage />
+          <Fighters />
+          <Story />
+        </main>
+        <Dock />
+      </div>
+      {dialog}
+    </TableContext.Provider>
+  );
+}
+
+function Stage() {
+  const { view, log } = useTable();
+  const blow = log.findLast((line) => line.tone === "blow");
+  return (
+    <div class="stage" id="stage" tabIndex={-1}>
+      <Status view={view} />
+      {blow && (
+        <p class="last-blow" aria-hidden="true">
+          {blow.text}
+        </p>
+      )}
+      <Welcome />
+      <Declarations view={view} />
+      <Prompts />
+      <OrderOfPlay view={view} />
+      {pieces(view, "board").map((board) => (
+        <Mandala key={board.title} board={board} view={view} />
+      ))}
+      {pieces(view, "panel").map((panel) => (
+        <PanelBox key={panel.title} panel={panel} />
+      ))}
+      {piece(view, "table")?.notes?.map((note) => (
+        <p key={note} class="hint note">
+          {note}
+        </p>
+      ))}
+    </div>
+  );
+}
+
+function Fighters() {
+  const { view, open } = useTable();
+  return (
+    <section class="fighters" id="fighters" tabIndex={-1} aria-label="Fighters">
+      <h2 class="unseen">Fighters</h2>
+      {!pieces(view, "card").length && <p class="hint">Nobody is on the field yet.</p>}
+      <Sides view={view} onOpen={(card) => open(<Sheet id={card.id} />)} />
+    </section>
+  );
+}
+
+function Story() {
+  const { session, log, borrowed } = useTable();
+  return (
+    <section class="story" id="story" tabIndex={-1} aria-label="Log">
+      <h2 class="eyebrow">Log</h2>
+      <Log lines={log}>
+        {session.mirror.more && !borrowed && (
+          <Button class="small" onClick={() => session.readBack().catch(complain)}>
+            Earlier lines
+          </Button>
+        )}
+      </Log>
+      {!borrowed && <Chat />}
+    </section>
+  );
+}
+
+/** On a phone the three columns are one, and these jump between its parts. */
+function Dock() {
+  const yours = due(useTable().view).length > 0;
+  const jump = (id: string) => () => {
+    document.getElementById(id)?.focus({ preventScroll: true });
+    document.getElementById(id)?.scrollIntoView();
+  };
+  return (
+    <nav class="dock" aria-label="Parts of the table">
+      <Button icon="swords" class={classes("quiet", { lit: yours })} onClick={jump("stage")}>
+        {yours ? "Act now" : "Fight"}
+      </Button>
+      <Button icon="shield" class="quiet" onClick={jump("fighters")}>
+        Fighters
+      </Button>
+      <Button icon="scroll" class="quiet" onClick={jump("story")}>
+        Log
+      </Button>
+    </nav>
+  );
+}

@@ -1,0 +1,50 @@
+// All that is known of one combatant, and the commands that apply to it.
+import { Stats, Tags } from "../pieces/Card";
+import { tincture } from "../pieces/Crest";
+import { Dice } from "../pieces/Die";
+import { Meters } from "../pieces/Meter";
+import type { Card, Stat } from "../protocol/types";
+import { card, commands } from "../protocol/view";
+import { Dialog } from "../ui/Dialog";
+import { CommandButton, whoField } from "./Commands";
+import { useTable } from "./context";
+
+export function Sheet({ id }: { id: string }) {
+  const { view, borrowed, close } = useTable();
+  const found = card(view, id);
+  if (!found) return null;
+  const actions = commands(view).filter(
+    (action) => !borrowed && whoField(action)?.options.some((option) => option.id === id && !option.disabled),
+  );
+  return (
+    <Dialog title={found.name} onClose={close}>
+      <div class={`sheet stack ${tincture(view, found.side)}`}>
+        <p class="hint">
+          {[found.side, found.player && `played by ${found.player}`].filter(Boolean).join(" · ")}
+        </p>
+        {actions.length > 0 && (
+          <div class="row">
+            {actions.map((action) => (
+              <CommandButton key={action.id} action={action} who={id} class="small" />
+            ))}
+          </div>
+        )}
+        {found.dice && <Dice dice={found.dice} />}
+        <Meters meters={found.meters} />
+        <Tags card={found} />
+        <Stats class="details" stats={particulars(found)} />
+      </div>
+    </Dialog>
+  );
+}
+
+/** The whole sheet, with what the card shows only on hovering spelled out. */
+function particulars({ stats = [], details = [], meters = [], tags = [] }: Card): Stat[] {
+  const told = [...stats, ...details];
+  const bands = meters.flatMap(({ label, bands }) =>
+    bands && !told.some((stat) => stat.label === label)
+      ? { label, value: bands.map((band) => `${band.label} ${band.size}`).join(" · ") }
+      : [],
+  );
+  return [...told, ...bands, ...tags.flatMap(({ label, hint }) => (hint ? { label, value: hint } : []))];
+}

@@ -1,0 +1,120 @@
+// The way in to a table: find a link, connect, give a name; or learn why not.
+import { useState } from "preact/hooks";
+import { forget, greetingFor, visits } from "../browser/links";
+import { VisitButton } from "../home/Tables";
+import { piece, pieces } from "../protocol/view";
+import { Button } from "../ui/Button";
+import { Doorway } from "../ui/Doorway";
+import { Problem } from "../ui/Notices";
+import { useStore } from "../ui/store";
+import { listed } from "../ui/words";
+import { Overlay } from "./Overlay";
+import { Room } from "./Room";
+import { Session } from "./session";
+
+export function TablePage({ id, overlay }: { id: string; overlay: boolean }) {
+  const [session] = useState(() => {
+    const greeting = greetingFor(id);
+    return greeting && new Session(id, greeting);
+  });
+  return session ? <Connected session={session} overlay={overlay} /> : <NoSecret table={id} />;
+}
+
+function Connected({ session, overlay }: { session: Session; overlay: boolean }) {
+  const { status, mirror, nameless, reason } = useStore(session);
+  if (status === "refused" && !session.greeting.seat) return <DeadLink session={session} />;
+  if (nameless && !overlay) return <NameForm session={session} />;
+  if (mirror.seq >= 0) return overlay ? <Overlay session={session} /> : <Room session={session} />;
+  if (overlay || status === "connecting") return <p class="unseen">Connecting…</p>;
+  return (
+    <Doorway title="No answer yet">
+      <p role="status">{reason || "The server cannot be reached."} This page keeps trying.</p>
+    </Doorway>
+  );
+}
+
+function NameForm({ session }: { session: Session }) {
+  const [name, setName] = useState(session.greeting.name ?? "");
+  const { view } = session.mirror;
+  const table = piece(view, "table");
+  const seated = pieces(view, "seat").filter((seat) => seat.role === "player");
+  const join = (event: Event) => {
+    event.preventDefault();
+    if (name.trim()) session.takeSeat(name.trim());
+  };
+  return (
+    <Doorway title={table?.title ?? "Take a seat"}>
+      <p class="hint">
+        {table && `You are invited to a game of ${table.game}. `}
+        {seated.length > 0 &&
+          `At the table: ${listed(
+            seated.map((seat) => seat.name),
+            6,
+          )}.`}
+      </p>
+      <form class="stack" onSubmit={join}>
+        <label class="field">
+          <span class="label">Your name</span>
+          <input
+            type="text"
+            required
+            autocomplete="nickname"
+            value={name}
+            onInput={(event) => setName(event.currentTarget.value)}
+          />
+        </label>
+        <Problem text={session.reason || (session.status === "offline" ? "Offline. Reconnecting…" : "")} />
+        <Button type="submit" class="primary">
+          Take a seat
+        </Button>
+      </form>
+    </Doorway>
+  );
+}
+
+function DeadLink({ session }: { session: Session }) {
+  const { secret } = session.greeting;
+  const visit = visits(session.table).find((known) => known.secret === secret);
+  const others = visits(session.table).filter((known) => known.secret !== secret);
+  const joinAgain = (via: string) => {
+    forget((known) => known.secret === secret);
+    session.become(via);
+  };
+  return (
+    <Doorway title="This link does not work">
+      <Problem text={session.reason} />
+      <p class="hint">
+        A player can ask the GM for a new link. A GM can get one on the <a href="/">home page</a>, with the
+        host’s key.
+      </p>
+      <div class="row">
+        <Button onClick={() => session.reconnect()}>Try again</Button>
+        {visit?.via && <Button onClick={() => joinAgain(visit.via as string)}>Take a new seat</Button>}
+        {others.map((other) => (
+          <VisitButton key={other.seat} visit={other} />
+        ))}
+      </div>
+    </Doorway>
+  );
+}
+
+function NoSecret({ table }: { table: string }) {
+  const known = visits(table);
+  return known[0] ? (
+    <Doorway title={known[0].title}>
+      <p>This browser has more than one place at this table.</p>
+      <div class="row">
+        {known.map((visit) => (
+          <VisitButton key={visit.seat} visit={visit} />
+        ))}
+      </div>
+    </Doorway>
+  ) : (
+    <Doorway title="This link is not whole">
+      <p>
+        It has lost its secret, the part after the #. An address copied from a browser’s bar never has one.
+        Ask the GM for a link from <b>Invite</b>.
+      </p>
+    </Doorway>
+  );
+}

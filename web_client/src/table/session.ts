@@ -1,0 +1,153 @@
+// This tab's place at a table: who it is, and the drafts and unsent answers that outlive a reload.
+import { keepGreeting, readLink, remember } from "../browser/links";
+import { Shelf } from "../browser/shelf";
+import type { Draft } from "../forms/draft";
+import { Client, type Greeting, OFFLINE } from "../protocol/client";
+import { Refused, token } from "../protocol/codec";
+import type { Answer, Invitations, Reissue, Respond } from "../protocol/types";
+import { piece, pieces } from "../protocol/view";
+import { complain } from "../ui/Notices";
+
+const SEAT_SECRET_LENGTH = 24;
+
+/** Both are keyed by the prompt's id. */
+interface Papers {
+  drafts: Shelf<Record<string, Draft>>;
+  outbox: Shelf<Record<string, Respond>>;
+}
+
+export class Session extends Client {
+  private papers?: Papers;
+  private readonly underWay = new Map<string, Promise<unknown>>();
+  private remembered = "";
+
+  constructor(
+    readonly table: string,
+    greeting: Greeting,
+  ) {
+    super(table, greeting);
+    keepGreeting(table, greeting);
+    this.watch(() => this.online && this.settleIn());
+  }
+
+  /** The players' link has been opened, and no name accepted yet. */
+  get nameless(): boolean {
+    const you = piece(this.mirror.view, "you");
+    return !!this.greeting.seat || (you?.role === "player" && !you.seat);
+  }
+
+  takeSeat(name: string): void {
+    const greeting = {
+      secret: this.greeting.secret,
+      name,
+      seat: this.greeting.seat ?? token(SEAT_SECRET_LENGTH),
+    };
+    keepGreeting(this.table, greeting);
+    this.reconnect(greeting);
+  }
+
+  /** Leaves for another of this table's links. */
+  become(secret: string): void {
+    keepGreeting(this.table, { secret });
+    location.reload();
+  }
+
+  async reissue(link: Reissue["link"], seat?: string): Promise<Invitations> {
+    const issued = await this.request({ kind: "reissue", link, seat });
+    const mine = link === "seat" && !seat && issued.links[0];
+    if (mine) this.adopt(readLink(mine.url).secret);
+    return issued;
+  }
+
+  draft(prompt: string): Draft | undefined {
+    return this.papers?.drafts.get()[prompt];
+  }
+
+  /** Null throws the draft away. Those for prompts that have closed go too. */
+  keepDraft(prompt: string, draft: Draft | null): void {
+    const open = pieces(this.mirror.view, "prompt").flatMap(({ id }) => {
+      const kept = id === prompt ? draft : this.draft(id);
+      return kept ? [[id, kept]] : [];
+    });
+    this.papers?.drafts.set(Object.fromEntries(open));
+    this.changed();
+  }
+
+  unsent(prompt: string): Respond | undefined {
+    return this.papers?.outbox.get()[prompt];
+  }
+
+  /** The same answer, given again before it is acknowledged, is the same message. A new one replaces it. */
+  answer(prompt: string, answer: Answer): Promise<unknown> {
+    const earlier = this.unsent(prompt);
+    if (earlier && JSON.stringify(earlier.answer) === JSON.stringify(answer)) return this.post(earlier);
+    if (earlier) this.withdraw(earlier.id);
+    return this.post({ type: "answer", id: token(), prompt, answer });
+  }
+
+  /** Commands do not wait for a connection: an undo that landed minutes later would undo something else. */
+  async command(answer: Answer): Promise<unknown> {
+    if (!this.online) throw new Refused(OFFLINE);
+    return this.once(JSON.stringify(answer), () => this.deliver({ type: "command", id: token(), answer }));
+  }
+
+  private post(message: Respond): Promise<unknown> {
+    const { outbox } = this.papers as Papers;
+    return this.once(message.id, async () => {
+      outbox.set({ ...outbox.get(), [message.prompt]: message });
+      this.changed();
+      try {
+        await this.deliver(message);
+      } finally {
+        outbox.set(
+          Object.fromEntries(Object.entries(outbox.get()).filter(([, { id }]) => id !== message.id)),
+        );
+        this.changed();
+      }
+    });
+  }
+
+  private once(key: string, send: () => Promise<unknown>): Promise<unknown> {
+    const sending = this.underWay.get(key) ?? send().finally(() => this.underWay.delete(key));
+    this.underWay.set(key, sending);
+    return sending;
+  }
+
+  private settleIn(): void {
+    if (this.greeting.seat) this.adopt(this.greeting.seat, this.greeting.secret);
+    if (this.nameless) return;
+    this.rememberVisit();
+    if (this.papers) return;
+    const seat = `${this.table}:${piece(this.mirror.view, "you")?.seat ?? ""}`;
+    this.papers = {
+      drafts: new Shelf("localStorage", `drafts:${seat}`, {}),
+      outbox: new Shelf("localStorage", `outbox:${seat}`, {}),
+    };
+    for (const message of Object.values(this.papers.outbox.get())) this.post(message).catch(complain);
+  }
+
+  private adopt(secret: string, via?: string): void {
+    this.greeting = { secret };
+    keepGreeting(this.table, this.greeting);
+    this.rememberVisit(via);
+  }
+
+  private rememberVisit(via?: string): void {
+    const you = piece(this.mirror.view, "you");
+    const info = piece(this.mirror.view, "table");
+    if (!you || !info) return;
+    const { role, seat = "", name = "" } = you;
+    const visit = {
+      table: this.table,
+      ...this.greeting,
+      role,
+      seat,
+      name,
+      title: info.title,
+      game: info.game,
+    };
+    if (this.remembered === JSON.stringify(visit)) return;
+    this.remembered = JSON.stringify(visit);
+    remember({ ...visit, via, played: Date.now() });
+  }
+}

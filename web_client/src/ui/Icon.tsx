@@ -1,0 +1,43 @@
+// Line icons on a 24-unit grid. Each is decoration: its meaning is always given in words too.
+
+const PATHS = {
+  check: "M4 13l5 5L20 7",
+  chevron: "M6 9l6 6 6-6",
+  close: "M6 6l12 12M18 6L6 18",
+  copy: "M9 9h11v11H9zM5 15H4V4h11v1",
+  download: "M12 4v11M7 11l5 5 5-5M5 20h14",
+  eye: "M2 12s4-7 10-7 10 7 10 7-4 7-10 7S2 12 2 12zM9 12a3 3 0 106 0 3 3 0 10-6 0",
+  hidden: "M2 12s4-7 10-7 10 7 10 7-4 7-10 7S2 12 2 12zM4 21L20 3",
+  hourglass: "M6 3h12M6 21h12M7 3c0 7 10 11 10 18M17 3c0 7-10 11-10 18",
+  lock: "M5 11h14v10H5zM8 11V7a4 4 0 018 0v4",
+  menu: "M4 6h16M4 12h16M4 18h16",
+  minus: "M5 12h14",
+  offline: "M2 9a15 15 0 0120 0M6 13a9 9 0 0112 0M12 18v.1M4 21L20 3",
+  pause: "M8 5v14M16 5v14",
+  people: "M5 8a4 4 0 108 0 4 4 0 10-8 0M2 21a7 6 0 0114 0M16 4a4 4 0 010 8M22 21c0-3-1-5-4-6",
+  play: "M7 4l13 8-13 8z",
+  plus: "M5 12h14M12 5v14",
+  redo: "M15 4l5 5-5 5M20 9H10a5.5 5.5 0 000 11h3",
+  scroll: "M5 3h14v18H5zM9 8h6M9 12h6M9 16h3",
+  send: "M12 20V5M6 11l6-6 6 6",
+  shield: "M12 3l8 2v7c0 5-5 8-8 9-3-1-8-4-8-9V5z",
+  skip: "M5 5l10 7-10 7zM19 5v14",
+  spark: "M12 3l2 7 7 2-7 2-2 7-2-7-7-2 7-2z",
+  swords: "M4 4l16 16M20 4L4 20M14 19l5-5M5 14l5 5",
+  undo: "M9 4L4 9l5 5M4 9h10a5.5 5.5 0 010 11h-3",
+  warning: "M12 3l10 18H2zM12 10v5M12 18v.1",
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
+
+export function Logo() {
+  return <img class="logo" src="/static/icon.svg" alt="" />;
+}
