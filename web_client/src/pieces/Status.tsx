@@ -35,8 +35,10 @@ export function Status({ view }: { view: View }) {
           {phase?.awaited && ` Waiting for ${listed(phase.awaited)}`}
         </p>
       </div>
-      {yours && <strong class="your-turn">Your turn</strong>}
-      {clock && <Timer clock={clock} />}
+      <div class="status-calls">
+        {yours && <strong class="your-turn">Your turn</strong>}
+        {clock && <Timer clock={clock} />}
+      </div>
     </section>
   );
 }

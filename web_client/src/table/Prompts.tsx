@@ -21,7 +21,7 @@ export function Prompts() {
   const pressing = due(view)[0] ?? all.find((prompt) => prompt.mine && !prompt.locked);
   if (!all.length) return null;
   return (
-    <section class="prompts" aria-label="Decisions">
+    <section class="prompts" id="prompts" tabIndex={-1} aria-label="Decisions">
       {all.map((prompt) => (
         <PromptBox key={prompt.id} prompt={prompt} pressing={prompt === pressing} />
       ))}
@@ -116,7 +116,7 @@ function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolean | nul
   };
 
   return (
-    <form onSubmit={submit}>
+    <form class={draft.action && "begun"} onSubmit={submit}>
       <fieldset class="stack" disabled={borrowed} aria-label={prompt.title}>
         <ActionPicker
           actions={prompt.actions}

@@ -118,7 +118,11 @@ function Dock() {
   };
   return (
     <nav class="dock" aria-label="Parts of the table">
-      <Button icon="swords" class={classes("quiet", { lit: yours })} onClick={jump("stage")}>
+      <Button
+        icon="swords"
+        class={classes("quiet", { lit: yours })}
+        onClick={jump(yours ? "prompts" : "stage")}
+      >
         {yours ? "Act now" : "Fight"}
       </Button>
       <Button icon="shield" class="quiet" onClick={jump("fighters")}>
