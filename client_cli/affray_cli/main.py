@@ -51,7 +51,8 @@ def assemble(arguments: list[str]) -> typer.Typer:
     named = arguments[:1] if arguments and arguments[0] in SUBCOMMANDS else list(SUBCOMMANDS)
     for name in named:
         module, function = SUBCOMMANDS[name].split(":")
-        app.command(name)(getattr(import_module(module), function))
+        dice = {"ignore_unknown_options": name in ("roll", "odds")}  # the -1 of `d20 -1` is no option
+        app.command(name, context_settings=dice)(getattr(import_module(module), function))
     return app
 
 

@@ -1,1 +1,5 @@
-"""Lost Songs of the Nibelungs."""
+"""Lost Songs of the Nibelungs: roll a pool of dice first, then decide what each of them does."""
+
+from affray_server.rulesets.lost_songs.ruleset import LostSongs
+
+RULESET = LostSongs()

@@ -1,0 +1,82 @@
+"""The engine: pure functions from a state and a command to events. It has no I/O, clock or dice of its own.
+
+These are the names that a ruleset needs.
+"""
+
+from affray_protocol.errors import Refused
+from affray_server.engine.asking import AWAITED, ask_aside
+from affray_server.engine.audiences import (
+    EVERYONE,
+    GM,
+    NOBODY,
+    ONLOOKER,
+    PLAYERS,
+    Audience,
+    controller,
+    keepers,
+    side,
+)
+from affray_server.engine.command import Command, options_for, ruling, who_field
+from affray_server.engine.declarations import STANCE, Manner, declare, reorder_declarations
+from affray_server.engine.facts import Change, Kind, Life
+from affray_server.engine.fights import end_fight, end_if_decided
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import COMBATANT, GLIMPSE, Combatant, Options, Portrait
+from affray_server.engine.menu.rulings import sheet_audience
+from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.roster import enlist, reveal, set_unseen
+from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.sheets import RUNNING, Between
+from affray_server.engine.steps import THE_GM, AnyQuestion, AnyStep, Offer, Question, Step, to_seat
+from affray_server.engine.turns import Together
+
+__all__ = [
+    "AWAITED",
+    "COMBATANT",
+    "EVERYONE",
+    "GLIMPSE",
+    "GM",
+    "NOBODY",
+    "ONLOOKER",
+    "PLAYERS",
+    "RUNNING",
+    "STANCE",
+    "THE_GM",
+    "AnyQuestion",
+    "AnyStep",
+    "Audience",
+    "Between",
+    "Change",
+    "Combatant",
+    "Command",
+    "Game",
+    "Kind",
+    "Life",
+    "Manner",
+    "Offer",
+    "Options",
+    "Portrait",
+    "Question",
+    "Reader",
+    "Refused",
+    "Ruleset",
+    "Sight",
+    "Step",
+    "Together",
+    "ask_aside",
+    "controller",
+    "declare",
+    "end_fight",
+    "end_if_decided",
+    "enlist",
+    "keepers",
+    "options_for",
+    "reorder_declarations",
+    "reveal",
+    "ruling",
+    "set_unseen",
+    "sheet_audience",
+    "side",
+    "to_seat",
+    "who_field",
+]

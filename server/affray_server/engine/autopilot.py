@@ -1,0 +1,50 @@
+"""The ruleset's bot, answering in somebody's place. It knows what they know, and no more."""
+
+from affray_server.engine.agenda import submit
+from affray_server.engine.asking import (
+    Asked,
+    actors_viewer,
+    bots_suggestion,
+    open_prompts,
+    player_of,
+    vetted,
+)
+from affray_server.engine.declarations import STANCE
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import AUTOPILOT, GLIMPSE
+from affray_server.engine.reader import Reader
+
+
+def is_locked(reader: Reader, asked: Asked) -> bool:
+    stance = reader.get(STANCE, asked.question.actor) if asked.mode == "sealed" else None
+    return stance is not None and stance.state == "locked"
+
+
+def unanswered(reader: Reader) -> list[tuple[str, Asked]]:
+    return [(id, asked) for id, asked in open_prompts(reader) if not is_locked(reader, asked)]
+
+
+def on_autopilot(reader: Reader, actor: str) -> bool:
+    """By its own setting or, for the GM's NPCs and the GM's own questions, by the table's."""
+    if actor and (own := reader.get(AUTOPILOT, actor)) is not None:
+        return own
+    glimpse = reader.get(GLIMPSE, actor)
+    return bool(reader.get(AUTOPILOT)) and not player_of(reader, actor) and (glimpse is None or glimpse.npc)
+
+
+def due_for_autopilot(reader: Reader) -> list[tuple[str, Asked]]:
+    """The bot waits for its turn, to see what the slower declare; so it never gives a hidden fighter away."""
+    if not reader.all(AUTOPILOT):
+        return []
+    return [
+        (id, asked)
+        for id, asked in open_prompts(reader)
+        if asked.awaited
+        if on_autopilot(reader, asked.question.actor)
+    ]
+
+
+def answer_by_bot(game: Game, id: str, asked: Asked) -> None:
+    question = asked.question
+    sight = game.sight(actors_viewer(game, question.actor))
+    submit(game, id, asked, vetted(sight, question, bots_suggestion(sight, question, game.chance).answer))

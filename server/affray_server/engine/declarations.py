@@ -1,0 +1,183 @@
+"""Declaration phases: answers that are locked in secret, and revealed later.
+
+A phase is a row of waves. All may lock at once, and change their minds until revealed. A wave is revealed
+when its turn has come and all of it is in: one wave makes a sealed phase, several an ordered one.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
+from typing import Literal
+
+from msgspec import Struct
+
+from affray_protocol.prompts import Answer
+from affray_server.engine import audiences
+from affray_server.engine.asking import PROMPT, Gate, Wanted, default_answer, player_of, stands
+from affray_server.engine.audiences import EVERYONE, GM, NOBODY, ONLOOKER, REFEREE
+from affray_server.engine.facts import Kind, Life
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import COMBATANT
+from affray_server.engine.steps import AnyQuestion, Question, Step
+from affray_server.engine.turns import Resolve, step_out_if_due
+
+Manner = Literal["ordered", "sealed"]
+
+
+class Stance(Struct, frozen=True):
+    """All that others learn of a declaration."""
+
+    state: Literal["open", "locked", "revealed"]
+    text: str = ""  # the last that was revealed
+
+
+class Locked(Struct, frozen=True):
+    question: AnyQuestion
+    answer: Answer
+
+
+STANCE = Kind("stance", Stance, audience=EVERYONE, life=Life.FIGHT)
+LOCKED = Kind("locked", Locked, audience=NOBODY, life=Life.FIGHT)  # `lock` names each one's audience
+HELD = Kind("held", bool, audience=EVERYONE, life=Life.FIGHT)
+
+
+def declare(questions: Iterable[Question], manner: Manner, speed: Callable[[str], int] = lambda _: 0) -> Step:
+    """A phase with one question for each combatant. If ordered, the slowest is revealed first."""
+    return OpenDeclarations(_waves(questions, manner, speed))
+
+
+def reorder_declarations(game: Game, manner: Manner, speed: Callable[[str], int]) -> None:
+    """After the GM has changed somebody's speed: sorts again those who are not yet revealed."""
+    for place, step in enumerate(game.agenda):
+        if isinstance(step, Declarations):
+            game.agenda[place] = Declarations(_waves(step.questions(), manner, speed))
+
+
+def _waves(
+    questions: Iterable[Question], manner: Manner, speed: Callable[[str], int]
+) -> tuple[tuple[Question, ...], ...]:
+    def place(question: Question) -> int:
+        return speed(question.actor) if manner == "ordered" else 0
+
+    return tuple(tuple(wave) for _, wave in groupby(sorted(questions, key=place), place))
+
+
+class OpenDeclarations(Step, frozen=True, tag="open-declarations"):
+    waves: tuple[tuple[AnyQuestion, ...], ...]
+
+    def run(self, game: Game) -> None:
+        last = game.all(STANCE)
+        actors = [question.actor for wave in self.waves for question in wave if stands(game, question)]
+        game.record(
+            "declarations.opened",
+            *(STANCE.drop(who) for who in last),
+            *(LOCKED.drop(who) for who in game.all(LOCKED)),
+            *(STANCE.put(who, Stance("open", last[who].text if who in last else "")) for who in actors),
+        )
+        game.then(Declarations(self.waves))
+
+
+class Declarations(Gate, frozen=True, tag="declarations"):
+    waves: tuple[tuple[AnyQuestion, ...], ...]  # those not yet revealed
+
+    def questions(self) -> Sequence[Question]:
+        return [question for wave in self.waves for question in wave]
+
+    def advance(self, game: Game, *, forced: bool = False) -> Sequence[Wanted]:
+        waves = self._standing(game)
+        due = _due(game, waves, forced=forced)
+        if due:
+            _reveal(game, due)
+            game.then(Declarations(_without(waves, due)))
+            return ()
+        up = next((wave for wave in waves if not _all_hidden(game, wave)), ())
+        return [
+            Wanted(question, "sealed", question in up and _is_awaited(game, question))
+            for wave in waves
+            for question in wave
+        ]
+
+    def _standing(self, game: Game) -> tuple[tuple[Question, ...], ...]:
+        lapsed = [question for question in self.questions() if not stands(game, question)]
+        if not lapsed:
+            return self.waves
+        gone = [kind.drop(question.actor) for question in lapsed for kind in (STANCE, LOCKED)]
+        game.record("declarations.lapsed", *gone)
+        return _without(self.waves, lapsed)
+
+
+def lock(game: Game, question: Question, answer: Answer) -> None:
+    """Seals an answer to those who gave it. Seats are named, so taking over a fighter shows nothing."""
+    who, options = question.actor, game.options
+    player = player_of(game, who)
+    audience = audiences.seat(player) if player else GM
+    if game.by.role == "gm" or options.gm_sees_declarations:
+        audience |= GM
+    if options.allies_see_declarations:
+        audience |= audiences.side(game.need(COMBATANT, who).side)
+    if game.get(LOCKED, who):
+        game.marks_undo = False  # or the GM could count changes of mind
+    stance = game.get(STANCE, who) or Stance("open")
+    game.record(
+        "declaration.locked",
+        LOCKED.put(who, Locked(question, answer), to=audience),
+        STANCE.put(who, Stance("locked", stance.text)),
+    )
+
+
+def _is_awaited(game: Game, question: Question) -> bool:
+    return not game.hidden(question.actor) and game.get(LOCKED, question.actor) is None
+
+
+def _all_hidden(game: Game, wave: Sequence[Question]) -> bool:
+    return all(game.hidden(question.actor) for question in wave)
+
+
+def _due(game: Game, waves: Sequence[Sequence[Question]], *, forced: bool) -> list[Question]:
+    """Those to reveal now. A hidden fighter joins in once it has answered, and is never waited for."""
+    turn = next((n for n, wave in enumerate(waves) if not _all_hidden(game, wave)), None)
+    if turn is None:
+        return [question for wave in waves for question in wave]
+    if game.get(HELD) and not forced:
+        return []
+    ready = forced or not any(_is_awaited(game, question) for question in waves[turn])
+    return [
+        question
+        for wave in waves[: turn + ready]
+        for question in wave
+        if not game.hidden(question.actor) or game.get(LOCKED, question.actor) is not None
+    ]
+
+
+def _without(
+    waves: Sequence[Sequence[Question]], gone: Sequence[Question]
+) -> tuple[tuple[Question, ...], ...]:
+    rest = (tuple(question for question in wave if question not in gone) for wave in waves)
+    return tuple(wave for wave in rest if wave)
+
+
+def _declared(game: Game, question: Question) -> Answer:
+    locked = game.get(LOCKED, question.actor)
+    return locked.answer if locked else default_answer(game, question)
+
+
+def _reveal(game: Game, questions: Sequence[Question]) -> None:
+    answers = [_declared(game, question) for question in questions]
+    for question, answer in zip(questions, answers, strict=True):
+        step_out_if_due(game, question, answer)
+    for question, answer in zip(questions, answers, strict=True):
+        who, combatant = question.actor, game.need(COMBATANT, question.actor)
+        secret = combatant.hidden or combatant.unseen
+        text = question.describe(game.sight(REFEREE if secret else ONLOOKER), answer)
+        game.tell(
+            "declaration.revealed",
+            f"{combatant.name} declares: {text}",
+            LOCKED.drop(who),
+            STANCE.put(who, Stance("revealed", text)),
+            *(PROMPT.drop(id) for id, asked in game.all(PROMPT).items() if asked.question == question),
+            to=EVERYONE,
+            about=[who],
+            tone="declaration",
+            who=who,
+        )
+        game.then(Resolve(question, answer))
+    game.revealed_secret = True

@@ -1,0 +1,161 @@
+"""One command in the making: the whole truth, and the only ways to change it.
+
+A `Game` works on its own line of states. If a rule raises, the game is thrown away and nothing has happened.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from msgspec.structs import replace
+
+from affray_protocol.views import Line, Tone
+from affray_server.dice import Roller
+from affray_server.engine.audiences import EVERYONE, GM, NOBODY, PLAYERS, SPECTATORS, Audience, Viewer
+from affray_server.engine.chance import Chance
+from affray_server.engine.events import Event, Roll, Told
+from affray_server.engine.facts import NO_FACTS, Change, Kind, Life, State, apply
+from affray_server.engine.kinds import COMBATANT, GLIMPSE
+from affray_server.engine.reader import Reader
+from affray_server.engine.rolling import roll_dice
+from affray_server.engine.steps import AnyStep, Step
+
+if TYPE_CHECKING:
+    from affray_server.engine.ruleset import Ruleset
+
+AGENDA = Kind("agenda", tuple[AnyStep, ...], audience=NOBODY, life=Life.FIGHT)  # the next step is last
+
+
+class PastNeeded(Exception):
+    """The engine reads no store. Whoever called it fetches the state after commit `n`, and calls again."""
+
+    def __init__(self, n: int) -> None:
+        self.n = n
+
+
+class Savepoint(NamedTuple):
+    state: State
+    events: int
+    rolls: int
+    agenda: tuple[Step, ...]
+
+
+class Game(Reader):
+    def __init__(
+        self,
+        ruleset: "Ruleset[Any]",
+        state: State,
+        n: int,
+        by: Viewer,
+        chance: Chance,
+        past: Mapping[int, State],
+    ) -> None:
+        """`state` is the table after commit `n`, and `by` is who sent the command."""
+        super().__init__(ruleset, state)
+        self.n, self.by, self.chance, self._past = n, by, chance, past
+        self.events: list[Event] = []
+        self.rolls: list[Roll] = []
+        self.agenda: list[Step] = list(self.get(AGENDA) or ())
+        self.planned: list[Step] = []  # by the step that is running
+        self.in_step = False
+        self.marks_undo = True  # else undoing the command before takes this one along
+        self.revealed_secret = False
+        self.dice_notes: set[str] = set()  # they go on the next line that the step tells
+
+    @property
+    def state(self) -> State:
+        return self._state
+
+    def record(self, name: str, /, *changes: Change, **figures: Any) -> None:
+        """Something happened that needs no line in the log."""
+        self._happen(name, changes, figures, None)
+
+    def tell(
+        self,
+        name: str,
+        text: str,
+        /,
+        *changes: Change,
+        to: Audience,
+        about: Iterable[str],
+        detail: str = "",
+        gm_detail: str = "",
+        tone: Tone = "",
+        **figures: Any,
+    ) -> None:
+        """Something happened, and `to` is told, except those who cannot see everybody that it is `about`.
+
+        `detail` is the sum behind the line. The GM gets `gm_detail` in its place, if there is one.
+        """
+        combatants = self._state.get(COMBATANT.name, NO_FACTS)
+        gates = dict.fromkeys([to, *(combatants[who].audience for who in about if who in combatants)])
+        gates.pop(EVERYONE, None)
+        if self.dice_notes:
+            text = f"{text} ({', '.join(sorted(self.dice_notes))})"
+            self.dice_notes.clear()
+        line = Line(text, detail, tone, private=bool(gates))
+        if gm_detail in ("", detail):
+            self._happen(name, changes, figures, Told(line, tuple(gates)))
+        else:
+            self._happen(name, changes, figures, Told(replace(line, detail=gm_detail), (*gates, GM)))
+            self._happen("line.retold", (), {}, Told(line, (*gates, PLAYERS | SPECTATORS)))
+
+    def then(self, *steps: Step) -> None:
+        """Plans steps. They run in the order given, ahead of all that earlier steps planned."""
+        self.planned.extend(steps)
+
+    def roll(self, who: str, sides: int) -> int:
+        """A die from a combatant's own stream, or THE_GM's."""
+        return roll_dice(self, who, 1, sides)[0]
+
+    def roll_many(self, who: str, count: int, sides: int) -> list[int]:
+        return roll_dice(self, who, count, sides)
+
+    def roller(self, who: str) -> Roller:
+        """For the dice package."""
+        return lambda sides: self.roll(who, sides)
+
+    def recall(self, n: int) -> State:
+        if n not in self._past:
+            raise PastNeeded(n)
+        return self._past[n]
+
+    def savepoint(self) -> Savepoint:
+        return Savepoint(self._state, len(self.events), len(self.rolls), tuple(self.agenda))
+
+    def restore(self, savepoint: Savepoint) -> None:
+        self._state, self.agenda, self.planned = savepoint.state, list(savepoint.agenda), []
+        del self.events[savepoint.events :], self.rolls[savepoint.rolls :]
+        self.dice_notes.clear()
+
+    def impose(self, event: Event) -> None:
+        """Takes an event exactly as it is, with nothing derived from it."""
+        self._state = apply(self._state, event.changes)
+        self.events.append(event)
+
+    def _happen(
+        self, name: str, changes: Iterable[Change], figures: dict[str, Any], told: Told | None
+    ) -> None:
+        state = self._state
+        news = [
+            change
+            for change in dict(self._with_glimpses(changes)).values()
+            if state.get(change.kind, NO_FACTS).get(change.subject) != change.fact
+        ]
+        if news or figures or told:
+            self.impose(Event(name, tuple(news), figures, told))
+
+    def _with_glimpses(self, changes: Iterable[Change]) -> Iterator[tuple[tuple[str, str], Change]]:
+        """A sheet never changes without what is public of it, so no rule can forget that."""
+        for change in changes:
+            if change.kind != self.ruleset.sheet.name or change.fact is None:
+                yield change[:2], change
+                continue
+            who, sheet = change.subject, change.fact.value
+            portrait, shown = self.ruleset.portrait(sheet), self.options.monster_numbers
+            public = not portrait.npc or shown == "all"
+            for each in (
+                self.ruleset.sheet.put(who, sheet, to=EVERYONE if public else None),
+                GLIMPSE.put(who, self.ruleset.glimpse(portrait, bands=public or shown == "bands")),
+                *self.ruleset.outward(self, who, sheet),
+            ):
+                yield each[:2], each

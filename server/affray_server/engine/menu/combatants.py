@@ -1,0 +1,165 @@
+"""Adding, changing, hiding and removing combatants."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Answer, Field, Number, Text, Toggle
+from affray_protocol.requests import Previewed
+from affray_server.engine import roster
+from affray_server.engine.audiences import PLAYERS
+from affray_server.engine.command import Command, ruling, who_field
+from affray_server.engine.fights import end_if_decided
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import COMBATANT
+from affray_server.engine.menu.rulings import revise
+from affray_server.engine.menu.seats import hand_over, one_character_each
+from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
+from affray_server.engine.sheets import filled_in, form, form_values
+
+
+def billing_fields(sight: Sight, *, npc: bool) -> list[Field]:
+    """A new combatant's name and side. The side starts as the one that its like are on."""
+    sides = [each.side for each in sight.combatants() if not each.hidden]
+    likely = (sides[-1] if npc else sides[0]) if sides else "Foes" if npc else "Party"
+    return [Text("name", "Name", MAX_NAME), Text("side", "Side", MAX_NAME, value=likely)]
+
+
+def _new_sheet(reader: Reader, answer: Answer) -> Any:
+    example = reader.ruleset.example
+    return filled_in(example, form(example, running=False), answer.values)
+
+
+class Add(Command):
+    id, label, group = "add", "Add a combatant", "Combatants"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [
+            *billing_fields(sight, npc=True),
+            Number("count", "Count", 1, MAX_COMBATANTS, value=1),
+            Toggle("hidden", "Hidden", hint="Only the GM will know that it exists."),
+            *form(sight.ruleset.example, running=False),
+        ]
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        _new_sheet(sight, answer)
+        return Previewed()
+
+    def run(self, game: Game, answer: Answer) -> None:
+        name, side, sheet = answer.text("name"), answer.text("side"), _new_sheet(game, answer)
+        roster.enlist(game, name, side, sheet, hidden=answer.toggled("hidden"), count=answer.number("count"))
+
+
+class Make(Add):
+    id, label, group = "make", "Make a character", "Character"
+    open_to = PLAYERS
+
+    def barred(self, sight: Sight) -> str:
+        return one_character_each(sight)
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [*billing_fields(sight, npc=False), *form(sight.ruleset.example, running=False)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        (who,) = roster.enlist(game, answer.text("name"), answer.text("side"), _new_sheet(game, answer))
+        hand_over(game, who, game.by.seat)
+
+
+class Edit(Command):
+    id, label, group = "edit", "Edit the sheet", "Combatants"
+    prefill = True
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        names = [Text("name", "Name", MAX_NAME), Text("side", "Side", MAX_NAME)]
+        return [who_field(sight.combatants()), *names, *form(sight.ruleset.example, running=True)]
+
+    def fill(self, sight: Sight, draft: Answer) -> Answer:
+        who = draft.text("who")
+        combatant, sheet = sight.need(COMBATANT, who), sight.need(sight.ruleset.sheet, who)
+        current = {"name": combatant.name, "side": combatant.side, **form_values(sheet)}
+        return Answer(self.id, current | draft.values)
+
+    def _sheet(self, reader: Reader, answer: Answer) -> Any:
+        sheet = reader.need(reader.ruleset.sheet, answer.text("who"))
+        return filled_in(sheet, form(sheet, running=True), answer.values)
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        self._sheet(sight, answer)
+        return Previewed()
+
+    def run(self, game: Game, answer: Answer) -> None:
+        who = answer.text("who")
+        old = game.need(COMBATANT, who)
+        roster.rename(game, who, answer.text("name"), answer.text("side"))
+        if (new := game.need(COMBATANT, who)) != old:
+            ruling(game, "combatant.edited", f"{old.name} is now {new.name}, of {new.side}.", about=[who])
+        revise(game, who, self._sheet(game, answer))
+
+
+class Hide(Command):
+    id, label, group = "hide", "Hide", "Combatants"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [who_field((each for each in sight.combatants() if not each.hidden), several=True)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        for who in answer.picked("who"):
+            roster.hide(game, who)
+        _end_if_deserted(game)
+
+
+class Reveal(Command):
+    id, label, group = "reveal", "Reveal", "Combatants"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [who_field((each for each in sight.combatants() if each.hidden or each.unseen), several=True)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        for who in answer.picked("who"):
+            roster.reveal(game, who)
+
+
+class Remove(Command):
+    id, label, group = "remove", "Remove", "Combatants"
+    hint = "For good, short of an undo. Bench a character who will be back."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [who_field(sight.combatants(), several=True)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        for who in answer.picked("who"):
+            roster.dismiss(game, who)
+        _end_if_deserted(game)
+
+
+class Bench(Command):
+    id, label, group = "bench", "Bench", "Combatants"
+    hint = "Sits out, and keeps its wounds."
+    benched, wording = True, "{} leaves the fight for now."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [
+            who_field((each for each in sight.combatants() if each.benched != self.benched), several=True)
+        ]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        for who in answer.picked("who"):
+            combatant = replace(game.need(COMBATANT, who), benched=self.benched)
+            text = self.wording.format(combatant.name)
+            ruling(game, f"combatant.{self.id}ed", text, roster.put_combatant(combatant), about=[who])
+        _end_if_deserted(game)
+
+
+class Unbench(Bench):
+    id, label, hint = "unbench", "Bring back", ""
+    benched, wording = False, "{} is back."
+
+
+def _end_if_deserted(game: Game) -> None:
+    if not any(not each.hidden for each in game.fighters()):
+        end_if_decided(game)
+
+
+COMMANDS = (Add(), Edit(), Hide(), Reveal(), Bench(), Unbench(), Remove(), Make())

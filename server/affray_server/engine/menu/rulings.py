@@ -1,0 +1,121 @@
+"""The GM's word on sheets and on the table's options."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text
+from affray_protocol.requests import Previewed
+from affray_protocol.text import listed
+from affray_server.engine.audiences import EVERYONE, Audience
+from affray_server.engine.command import Command, ruling, who_field
+from affray_server.engine.game import Game
+from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.sheets import as_text, filled_in, form, revised, sheet_fields
+
+
+def sheet_audience(game: Game, who: str) -> Audience:
+    """Those who may hear a figure from this combatant's sheet."""
+    return game.state[game.ruleset.sheet.name][who].audience
+
+
+def revise(game: Game, who: str, sheet: Any) -> None:
+    """Replaces a sheet on the GM's word, and lets the rules draw the consequences."""
+    kind = game.ruleset.sheet
+    before = game.need(kind, who)
+    if sheet != before:
+        game.record("sheet.revised", kind.put(who, sheet))
+        text = f"The GM sets {game.name(who)}'s {_changed(before, sheet)}."
+        ruling(game, "sheet.set", text, to=sheet_audience(game, who), about=[who])
+        game.ruleset.revised(game, who, before)
+
+
+def _changed(before: Struct, after: Struct) -> str:
+    fields = sheet_fields(type(after)).values()
+    pairs = ((each.label.lower(), getattr(before, each.name), getattr(after, each.name)) for each in fields)
+    return listed(f"{label} to {_brief(new)} (was {_brief(old)})" for label, old, new in pairs if old != new)
+
+
+def _brief(value: Any) -> str:
+    return as_text(value).replace("\n", "; ") or "none"
+
+
+class Set(Command):
+    id, label, group = "set", "Set a value", "Rulings"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        fields = sheet_fields(sight.ruleset.sheet.shape).values()
+        return [
+            who_field(sight.combatants()),
+            Choice("field", "Field", tuple(Option(each.name, each.label) for each in fields)),
+            Text("value", "Value", 2000, optional=True),
+        ]
+
+    def _sheet(self, reader: Reader, answer: Answer) -> Any:
+        sheet = reader.need(reader.ruleset.sheet, answer.text("who"))
+        return revised(sheet, {answer.text("field"): answer.text("value")})
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        changed = _changed(sight.need(sight.ruleset.sheet, answer.text("who")), self._sheet(sight, answer))
+        return Previewed((f"Sets {changed}." if changed else "That is its value already.",))
+
+    def run(self, game: Game, answer: Answer) -> None:
+        revise(game, answer.text("who"), self._sheet(game, answer))
+
+
+class Harm(Command):
+    id, label, group = "harm", "Deal damage", "Rulings"
+    sign, wording = 1, "The GM deals {1} damage to {0}."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [who_field(sight.combatants(), several=True), Number("amount", "Amount", 1, 10_000)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        amount = answer.number("amount")
+        for who in answer.picked("who"):
+            ruling(game, f"sheet.{self.id}ed", self.wording.format(game.name(who), amount), about=[who])
+            game.ruleset.harm(game, who, self.sign * amount)
+
+
+class Heal(Harm):
+    id, label = "heal", "Heal"
+    sign, wording = -1, "The GM heals {0} by {1}."
+
+
+class Rest(Command):
+    id, label, group = "rest", "Rest", "Rulings"
+    hint = "Wounds carry over from fight to fight until a rest."
+
+    def barred(self, sight: Sight) -> str:
+        return "Nobody can rest during a fight." if sight.fighting else ""
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [who_field(sight.combatants(), several=True)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        kind = game.ruleset.sheet
+        for who in answer.picked("who"):
+            rested = kind.put(who, game.ruleset.rest(game.need(kind, who)))
+            ruling(game, "sheet.rested", f"{game.name(who)} rests.", rested, about=[who])
+
+
+class SetOptions(Command):
+    id, label, group = "options", "Table options", "Table"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return form(sight.options, running=True)
+
+    def run(self, game: Game, answer: Answer) -> None:
+        before = game.options
+        after = filled_in(before, form(before, running=True), answer.values)
+        if after == before:
+            raise Refused("That changes no option.")
+        text = f"The GM sets {_changed(before, after)}."
+        ruling(game, "options.set", text, game.ruleset.options.set(after), to=EVERYONE)
+        kind = game.ruleset.sheet  # who sees a sheet depends on the options
+        game.record("sheets.shown", *(kind.put(who, sheet) for who, sheet in game.all(kind).items()))
+
+
+COMMANDS = (Set(), Harm(), Heal(), Rest(), SetOptions())

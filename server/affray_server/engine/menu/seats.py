@@ -1,0 +1,205 @@
+"""Who sits at the table, and who plays whom. None of this is ever undone."""
+
+from collections.abc import Sequence
+
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Answer, Choice, Field, Option
+from affray_protocol.text import fold
+from affray_protocol.views import Role
+from affray_server.engine.audiences import EVERYONE, GM, PLAYERS, keepers
+from affray_server.engine.autopilot import on_autopilot
+from affray_server.engine.command import Command, options_for, ruling, who_field
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import AUTOPILOT, CLOSED, CONTROL, GLIMPSE, SEAT, STANDING, Combatant, Sitter
+from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.roster import MAX_NAME
+
+MAX_SEATS = 50
+FIRST_GM = "gm"  # the id of the seat that a table opens with
+
+
+def sit_down(game: Game, seat: str, name: str, role: Role) -> None:
+    """Seats a newcomer. A player named like a character that nobody plays gets that character."""
+    name, sitters = " ".join(name.split()), game.all(SEAT)
+    if role == "player" and game.get(CLOSED):
+        raise Refused("The GM has locked the table. Ask them to unlock it, then open the link again.")
+    if not 0 < len(name) <= MAX_NAME:
+        raise Refused(f"A name has 1 to {MAX_NAME} characters.")
+    if any(fold(sitter.name) == fold(name) for sitter in sitters.values()):
+        raise Refused(
+            f"The name {name} is taken. Pick another or, if it is yours, ask the GM for its seat's link."
+        )
+    if len(sitters) >= MAX_SEATS:
+        raise Refused(f"The table is full: it has {MAX_SEATS} seats. Ask for the watch link.")
+    change = SEAT.put(seat, Sitter(name, role))
+    if not sitters:
+        game.record("seat.taken", change)
+        return
+    game.tell("seat.taken", f"{name} sits down.", change, to=EVERYONE, about=())
+    for each in _unclaimed(game) if role == "player" else ():
+        if fold(each.name) == fold(name):
+            hand_over(game, each.id, seat)
+
+
+def hand_over(game: Game, who: str, seat: str) -> None:
+    """Gives a combatant to a seat or, with none, back to the GM."""
+    text = f"{game.need(SEAT, seat).name if seat else 'The GM'} plays {game.name(who)}."
+    change = CONTROL.put(who, seat) if seat else CONTROL.drop(who)
+    game.tell("combatant.handed-over", text, change, AUTOPILOT.drop(who), to=EVERYONE, about=[who])
+
+
+def played(sight: Sight) -> list[Combatant]:
+    """Those that this viewer may speak for: all of them, for the GM."""
+    return [each for each in sight.combatants() if sight.is_gm or sight.controls(each.id)]
+
+
+def one_character_each(sight: Sight) -> str:
+    if any(sight.controls(each.id) for each in sight.combatants()):
+        return "You have a character already. Release it first, or ask the GM to hand you another."
+    return ""
+
+
+def seat_options(reader: Reader, *, role: Role | None = None, but: str = "") -> tuple[Option, ...]:
+    sitters = sorted(reader.all(SEAT).items(), key=lambda entry: entry[1].name)
+    return tuple(Option(id, each.name) for id, each in sitters if id != but and role in (None, each.role))
+
+
+def _unclaimed(reader: Reader) -> list[Combatant]:
+    free = (each for each in reader.combatants() if reader.get(CONTROL, each.id) is None)
+    return [each for each in free if not (each.hidden or each.unseen or reader.need(GLIMPSE, each.id).npc)]
+
+
+def _own_field(sight: Sight) -> Choice:
+    options = options_for(played(sight))
+    return Choice("who", "Who", options, value=(options[0].id,) if len(options) == 1 else ())
+
+
+class Claim(Command):
+    id, label, group = "claim", "Play a character", "Character"
+    open_to = PLAYERS
+
+    def barred(self, sight: Sight) -> str:
+        return one_character_each(sight) or ("" if _unclaimed(sight) else "Every character has a player.")
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [who_field(_unclaimed(sight))]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        hand_over(game, answer.text("who"), game.by.seat)
+
+
+class Release(Command):
+    id, label, group = "release", "Give back to the GM", "Character"
+    open_to = PLAYERS
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [_own_field(sight)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        hand_over(game, answer.text("who"), "")
+
+
+class Always(Command):
+    id, label, group = "always", "Standing answer", "Character"
+    hint = "Answers an interrupt unasked, so that the table need not wait."
+    open_to = GM | PLAYERS
+
+    def barred(self, sight: Sight) -> str:
+        return "" if sight.ruleset.standing_answers else "This game has no standing answers."
+
+    def _options(self, reader: Reader) -> tuple[Option, ...]:
+        by_topic = reader.ruleset.standing_answers.items()
+        answers = (
+            Option(f"{topic}:{each.id}", each.label) for topic, options in by_topic for each in options
+        )
+        return (*answers, Option("ask", "Ask me"))
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        who = who_field(played(sight), several=True) if sight.is_gm else _own_field(sight)
+        return [who, Choice("answer", "Answer", self._options(sight))]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        topic, _, action = answer.text("answer").partition(":")
+        label = next(each.label for each in self._options(game) if each.id == answer.text("answer"))
+        for who in answer.picked("who") or [answer.text("who")]:
+            standing = {**(game.get(STANDING, who) or {}), topic: action}
+            change = STANDING.put(who, standing) if action else STANDING.drop(who)
+            text = f"{game.name(who)}'s standing answer: {label}."
+            game.tell("standing.set", text, change, to=keepers(who), about=[who])
+
+
+class Autopilot(Command):
+    id, label, group = "autopilot", "Leave to the bot", "Character"
+    open_to = GM | PLAYERS
+    on, wording = True, "The bot plays {}."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        options = options_for(each for each in played(sight) if on_autopilot(sight, each.id) != self.on)
+        if sight.is_gm and bool(sight.get(AUTOPILOT)) != self.on:
+            options = (Option("monsters", "All monsters"), *options)
+        only = (options[0].id,) if len(options) == 1 else ()
+        return [Choice("who", "Who", options, several=max(len(options), 2), value=only)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        for who in answer.picked("who"):
+            subject, name = ("", "the monsters") if who == "monsters" else (who, game.name(who))
+            ruling(
+                game, "autopilot.set", self.wording.format(name), AUTOPILOT.put(subject, self.on), about=[who]
+            )
+
+
+class Manual(Autopilot):
+    id, label = "manual", "Take over from the bot"
+    on, wording = False, "The bot stops playing {}."
+
+
+class Hand(Command):
+    id, label, group = "hand", "Hand to a player", "Seats"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        seats = (*seat_options(sight, role="player"), Option("gm", "GM"))
+        return [who_field(sight.combatants()), Choice("to", "To", seats)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        hand_over(game, answer.text("who"), "" if answer.text("to") == "gm" else answer.text("to"))
+
+
+class Kick(Command):
+    id, label, group = "kick", "Kick", "Seats"
+    hint = "Their link stops working at once. Lock the table or reissue the players' link to keep them out."
+    confirm = "Remove this seat from the table?"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        # The first GM's seat is the one that the host can recover, so nobody can take it away.
+        others = tuple(each for each in seat_options(sight, but=sight.seat) if each.id != FIRST_GM)
+        return [Choice("seat", "Seat", others)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        seat = answer.text("seat")
+        theirs = [CONTROL.drop(who) for who, player in game.all(CONTROL).items() if player == seat]
+        text = f"The GM removes {game.need(SEAT, seat).name} from the table."
+        ruling(game, "seat.kicked", text, SEAT.drop(seat), *theirs)
+
+
+class Lock(Command):
+    id, label, group = "lock", "Lock the table", "Seats"
+    hint = "Nobody new can come in by the players' link."
+
+    def barred(self, sight: Sight) -> str:
+        return "The table is locked already." if sight.get(CLOSED) else ""
+
+    def run(self, game: Game, answer: Answer) -> None:
+        ruling(game, "table.locked", "The GM locks the table.", CLOSED.set(True))
+
+
+class Unlock(Command):
+    id, label, group = "unlock", "Unlock the table", "Seats"
+
+    def barred(self, sight: Sight) -> str:
+        return "" if sight.get(CLOSED) else "The table is not locked."
+
+    def run(self, game: Game, answer: Answer) -> None:
+        ruling(game, "table.unlocked", "The GM unlocks the table.", CLOSED.drop())
+
+
+COMMANDS = (Claim(), Release(), Always(), Autopilot(), Manual(), Hand(), Kick(), Lock(), Unlock())

@@ -1,0 +1,162 @@
+"""The engine's front door: every way in which a table changes, and every question that changes nothing.
+
+    entry = decide(Game(ruleset, state, n, viewer, chance, past), answering(prompt, answer))
+
+`decide` either returns all that happened, to be stored and then shown, or raises, and nothing has.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from affray_protocol.answers import checked
+from affray_protocol.errors import AffrayError, Refused
+from affray_protocol.prompts import Action, Answer
+from affray_protocol.requests import Preview, Previewed, Suggest, Suggestion
+from affray_protocol.text import hint
+from affray_protocol.views import Role
+from affray_server.engine.agenda import run_agenda, submit
+from affray_server.engine.asking import PROMPT, actor_name, bots_suggestion, find_prompt, player_of, vetted
+from affray_server.engine.autopilot import answer_by_bot, due_for_autopilot
+from affray_server.engine.chance import Chance
+from affray_server.engine.command import Command, ruling
+from affray_server.engine.events import Entry
+from affray_server.engine.game import Game, PastNeeded
+from affray_server.engine.kinds import FIGHT, TITLE, Fight
+from affray_server.engine.menu import commands_of
+from affray_server.engine.menu.flow import take_default
+from affray_server.engine.menu.seats import FIRST_GM, sit_down
+from affray_server.engine.reader import Sight
+from affray_server.engine.roster import enlist
+from affray_server.engine.scenarios import Scenario
+from affray_server.engine.undo import leave_mark
+
+Move = Callable[[Game], None]
+
+
+class RuleFailure(AffrayError):
+    """A ruleset has a bug. Its text may hold anything, so it is for the GM alone."""
+
+
+@contextmanager
+def rules_running() -> Iterator[None]:
+    try:
+        yield
+    except (AffrayError, PastNeeded):
+        raise
+    except Exception as error:
+        raise RuleFailure(f"The rules failed, and nothing has changed: {error!r}") from error
+
+
+def decide(game: Game, move: Move) -> Entry:
+    with rules_running():
+        move(game)
+        leave_mark(game)
+    return Entry(game.by.seat, tuple(game.events), tuple(game.rolls))
+
+
+def founding(scenario: Scenario) -> Move:
+    def move(game: Game) -> None:
+        game.marks_undo = False
+        options = game.ruleset.options.set(scenario.options)
+        game.record("table.opened", TITLE.set(scenario.title), FIGHT.set(Fight()), options)
+        sit_down(game, FIRST_GM, "GM", "gm")
+        for billing, sheet in scenario.combatants:
+            enlist(game, billing.name, billing.side, sheet, hidden=billing.hidden, count=billing.count)
+        run_agenda(game)
+
+    return move
+
+
+def seating(seat: str, name: str, role: Role) -> Move:
+    return lambda game: sit_down(game, seat, name, role)
+
+
+def answering(prompt: str, answer: Answer) -> Move:
+    def move(game: Game) -> None:
+        sight = game.sight(game.by)
+        asked = find_prompt(sight, prompt)
+        legal, actor = vetted(sight, asked.question, answer), asked.question.actor
+        if game.by.role == "gm" and player_of(game, actor):
+            ruling(game, "prompt.overruled", f"The GM answers for {actor_name(game, actor)}.", about=[actor])
+        submit(game, prompt, asked, legal)
+
+    return move
+
+
+def commanding(answer: Answer) -> Move:
+    def move(game: Game) -> None:
+        command, legal = _vetted_command(game.sight(game.by), answer)
+        if command.preview_only:
+            raise Refused(f"{command.label} changes nothing: ask for its preview.")
+        command.run(game, legal)
+        run_agenda(game)
+
+    return move
+
+
+def timing_out(prompt: str) -> Move:
+    def move(game: Game) -> None:
+        if not (asked := game.get(PROMPT, prompt)) or not asked.awaited:
+            raise Refused("It was answered in time.")
+        take_default(game, prompt, "Time is up for {}.")
+
+    return move
+
+
+def piloting(game: Game) -> None:
+    """The bot answers once, for the first who is awaited and left to it."""
+    if not (due := due_for_autopilot(game)):
+        raise Refused("The bot has nothing to answer.")
+    game.marks_undo = False  # it would only answer again at once
+    answer_by_bot(game, *due[0])
+
+
+def preview(sight: Sight, ask: Preview) -> Previewed:
+    with rules_running():
+        if not ask.prompt:
+            command, legal = _vetted_command(sight, ask.answer)
+            return command.preview(sight, legal)
+        question = find_prompt(sight, ask.prompt).question
+        return Previewed(tuple(question.preview(sight, vetted(sight, question, ask.answer))))
+
+
+def suggest(sight: Sight, ask: Suggest, chance: Chance) -> Suggestion:
+    with rules_running():
+        if ask.draft is None:
+            return bots_suggestion(sight, find_prompt(sight, ask.prompt).question, chance)
+        command, action = _on_offer(sight, ask.draft)
+        return Suggestion(_filled(sight, command, action, ask.draft))
+
+
+def may_use(sight: Sight, command: Command) -> bool:
+    return sight.wears(command.open_to) and bool(sight.seat)
+
+
+def _on_offer(sight: Sight, answer: Answer) -> tuple[Command, Action]:
+    commands = commands_of(sight.ruleset)
+    command = commands.get(answer.action)
+    if command is None:
+        usable = [id for id, each in commands.items() if may_use(sight, each)]
+        raise Refused(f"There is no such command. {hint(answer.action, usable)}")
+    if not may_use(sight, command):
+        whose = "players" if sight.is_gm else "those with a seat" if not sight.seat else "the GM"
+        raise Refused(f'"{command.label}" is for {whose}.')
+    if reason := command.barred(sight):
+        raise Refused(reason)
+    return command, command.action(sight)
+
+
+def _filled(sight: Sight, command: Command, action: Action, draft: Answer) -> Answer:
+    if not command.prefill:
+        return draft
+    first = action.fields[0]
+    given = {first.id: draft.values[first.id]} if first.id in draft.values else {}
+    chosen = checked([Action(action.id, action.label, (first,), action.disabled)], Answer(action.id, given))
+    return command.fill(sight, Answer(action.id, draft.values | chosen.values))
+
+
+def _vetted_command(sight: Sight, answer: Answer) -> tuple[Command, Answer]:
+    command, action = _on_offer(sight, answer)
+    if answer.guard and answer.guard != action.guard:
+        raise Refused("Play has moved on since that was sent, so nothing was done.")
+    return command, checked([action], _filled(sight, command, action, answer))

@@ -1,0 +1,94 @@
+"""Entries and snapshots as stored bytes: msgpack, led by the format's version.
+
+Only the names of kinds, steps and events are stored, never a Python path.
+"""
+
+import zlib
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from affray_protocol.errors import AffrayError
+from affray_protocol.views import Line
+from affray_server.engine.audiences import EVERYONE, Audience
+from affray_server.engine.events import Entry, Event, Roll, Told
+from affray_server.engine.facts import KINDS, Change, Fact, State, apply, differences
+from affray_server.engine.steps import AnyStep, step_named
+
+FORMAT = 1
+_encode = msgspec.msgpack.Encoder().encode
+_DAMAGE = (msgspec.MsgspecError, ValueError, TypeError, KeyError, OverflowError, RecursionError, zlib.error)
+
+
+class Unreadable(AffrayError):
+    """Stored data is damaged, or was written by a newer Affray."""
+
+
+def encode_entry(entry: Entry) -> bytes:
+    return _encode((FORMAT, *entry))
+
+
+def decode_entry(body: bytes) -> Entry:
+    try:
+        return entry_from_plain(msgspec.msgpack.decode(body))
+    except _DAMAGE as error:
+        raise Unreadable(f"A stored commit is damaged ({error}).") from error
+
+
+def entry_from_plain(plain: Any) -> Entry:
+    """An entry from the lists and maps that msgpack or JSON made of it."""
+    try:
+        by, events, rolls = _versioned(plain)
+        return Entry(
+            msgspec.convert(by, str), tuple(map(_event, events)), msgspec.convert(rolls, tuple[Roll, ...])
+        )
+    except _DAMAGE as error:
+        raise Unreadable(f"A stored commit is damaged ({error}).") from error
+
+
+def encode_state(state: State) -> bytes:
+    # Compressed for zlib's checksum as much as for size: a damaged snapshot must never pass for a good one.
+    return zlib.compress(_encode((FORMAT, list(differences({}, state)))), 1)
+
+
+def decode_state(body: bytes) -> State:
+    try:
+        (changes,) = _versioned(msgspec.msgpack.decode(zlib.decompress(body)))
+        return apply({}, map(_change, changes))
+    except _DAMAGE as error:
+        raise Unreadable(f"A snapshot is damaged ({error}).") from error
+
+
+def _versioned(plain: Any) -> list[Any]:
+    version, *rest = plain
+    if version > FORMAT:
+        raise Unreadable(f"This table was stored by a newer Affray (format {version}). Upgrade to open it.")
+    return list(rest)
+
+
+def _event(plain: Any) -> Event:
+    name, changes, figures, told = plain
+    if told is not None:
+        told = Told(msgspec.convert(told[0], Line), tuple(_audience(*badges) for badges in told[1]))
+    return Event(msgspec.convert(name, str), tuple(map(_change, changes)), dict(figures), told)
+
+
+def _change(plain: Any) -> Change:
+    name, subject, fact = plain
+    if name not in KINDS:
+        raise Unreadable(f'This table holds a "{name}", which this Affray does not know. Upgrade to open it.')
+    if fact is not None:
+        fact = Fact(msgspec.convert(fact[0], KINDS[name].shape, dec_hook=_step), _audience(*fact[1]))
+    return Change(name, msgspec.convert(subject, str), fact)
+
+
+@lru_cache(maxsize=4096)
+def _audience(*badges: str) -> Audience:
+    audience = msgspec.convert(badges, frozenset[str])
+    return EVERYONE if audience == EVERYONE else audience
+
+
+def _step(_: type, plain: Any) -> AnyStep:
+    step: AnyStep = msgspec.convert(plain, step_named(plain["step"]), dec_hook=_step)
+    return step

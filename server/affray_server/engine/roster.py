@@ -1,0 +1,140 @@
+"""Combatants coming, going, hiding and being found.
+
+Visible fighters are numbered among themselves, and hidden ones are lettered until they are revealed, so that
+no gap in the labels betrays one.
+"""
+
+from itertools import count, product
+from string import ascii_uppercase
+from typing import Any
+
+from msgspec.structs import replace
+
+from affray_protocol.errors import Refused
+from affray_protocol.text import fold
+from affray_server.engine import audiences
+from affray_server.engine.audiences import EVERYONE, keepers
+from affray_server.engine.facts import KINDS, Change, Life
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import COMBATANT, Combatant
+
+MAX_COMBATANTS = 200
+MAX_NAME = 60
+
+
+def enlist(
+    game: Game, name: str, side: str, sheet: Any, *, hidden: bool = False, count: int = 1
+) -> list[str]:
+    """Brings `count` of a kind to the table, and returns their ids."""
+    # A player is refused only on the visible count, or the refusal would tell of the hidden.
+    present = len(game.sight(game.by).combatants())
+    if present + count > MAX_COMBATANTS:
+        raise Refused(f"A table holds {MAX_COMBATANTS} combatants at most, and this one has {present}.")
+    side = _spelled_as_known(game, side)
+    sheets = game.ruleset.muster(game, sheet, count)
+    ids = [_enlist_one(game, name, side, each, hidden=hidden, several=len(sheets) > 1) for each in sheets]
+    for who in ids:
+        game.ruleset.joined(game, who)
+    return ids
+
+
+def put_combatant(combatant: Combatant) -> Change:
+    audience = EVERYONE
+    if combatant.hidden:
+        audience = keepers(combatant.id)
+    elif combatant.unseen:
+        audience = keepers(combatant.id) | audiences.side(combatant.side)
+    return COMBATANT.put(combatant.id, combatant, to=audience)
+
+
+def rename(game: Game, who: str, name: str, side: str) -> None:
+    old = game.need(COMBATANT, who)
+    new = replace(old, side=_spelled_as_known(game, side))
+    if name != old.name:
+        new = _labelled(game, replace(new, breed=name), several=False)
+    game.record("combatant.renamed", put_combatant(new))
+
+
+def hide(game: Game, who: str) -> None:
+    combatant = game.need(COMBATANT, who)
+    _tell(game, "combatant.hidden", f"{combatant.name} is lost from sight.", who)
+    game.record("combatant.gone", put_combatant(replace(combatant, hidden=True)))
+
+
+def reveal(game: Game, who: str) -> None:
+    combatant = replace(game.need(COMBATANT, who), hidden=False, unseen=False)
+    # One that everybody knew by its label keeps it, unless somebody has taken it meanwhile.
+    if not combatant.number or fold(combatant.name) in _labels(game, who, hidden=False):
+        combatant = _labelled(game, combatant, several=combatant.name != combatant.breed)
+    game.record("combatant.shown", put_combatant(combatant))
+    _tell(game, "combatant.revealed", f"{combatant.name} appears.", who)
+    game.revealed_secret = True
+
+
+def set_unseen(game: Game, who: str, unseen: bool) -> None:
+    """Hiding by the rules: the other sides lose sight of it, but know that it is there, so play waits."""
+    game.record("combatant.unseen", put_combatant(replace(game.need(COMBATANT, who), unseen=unseen)))
+
+
+def dismiss(game: Game, who: str) -> None:
+    _tell(game, "combatant.removed", f"The GM removes {game.name(who)}.", who)
+    game.ruleset.leaving(game, who)
+    # Who played it is kept, for the sake of an undo.
+    about = [
+        kind for kind, facts in game.state.items() if who in facts and KINDS[kind].life is not Life.TABLE
+    ]
+    game.record("combatant.gone", *(Change(kind, who, None) for kind in about))
+
+
+def _tell(game: Game, event: str, text: str, who: str) -> None:
+    game.tell(event, text, to=EVERYONE, about=[who], tone="ruling", who=who)
+
+
+def _spelled_as_known(game: Game, side: str) -> str:
+    known = (each.side for each in game.combatants() if not each.hidden and fold(each.side) == fold(side))
+    return next(known, side)
+
+
+def _enlist_one(game: Game, name: str, side: str, sheet: Any, *, hidden: bool, several: bool) -> str:
+    joined = max((each.joined for each in game.combatants()), default=0) + 1
+    combatant = _labelled(game, Combatant("", name, side, joined, "", name, hidden=hidden), several=several)
+    stream = f"{combatant.name} (hidden)" if hidden else combatant.name
+    who = game.chance.token(f"combatant/{stream}")
+    game.record("combatant.seated", put_combatant(replace(combatant, id=who, stream=stream)))
+    game.tell(
+        "combatant.added",
+        f"{combatant.name} joins {side}{', hidden' if hidden else ''}.",
+        game.ruleset.sheet.put(who, sheet),
+        to=EVERYONE,
+        about=[who],
+        who=who,
+    )
+    return who
+
+
+def _labels(game: Game, but: str, *, hidden: bool) -> set[str]:
+    return {fold(each.name) for each in game.combatants() if each.id != but and (hidden or not each.hidden)}
+
+
+def _labelled(game: Game, combatant: Combatant, *, several: bool) -> Combatant:
+    breed = combatant.breed
+    if combatant.hidden:
+        return _lettered(game, combatant, several=several)
+    others = [each for each in game.combatants() if each.id != combatant.id]
+    kin = [each.number for each in others if not each.hidden and fold(each.breed) == fold(breed)]
+    taken = _labels(game, combatant.id, hidden=False)
+    name, number = breed, 1
+    if several or kin or fold(breed) in taken:
+        number = next(n for n in count(max(kin, default=0) + 1) if fold(f"{breed} {n}") not in taken)
+        name = f"{breed} {number}"
+    for other in others:
+        if other.hidden and fold(other.name) == fold(name):
+            game.record("combatant.renamed", put_combatant(_lettered(game, other, several=True)))
+    return replace(combatant, name=name, number=number)
+
+
+def _lettered(game: Game, combatant: Combatant, *, several: bool) -> Combatant:
+    taken = _labels(game, combatant.id, hidden=True)
+    letters = ("".join(each) for length in (1, 2) for each in product(ascii_uppercase, repeat=length))
+    names = [*([] if several else [combatant.breed]), *(f"{combatant.breed} {each}" for each in letters)]
+    return replace(combatant, name=next(name for name in names if fold(name) not in taken), number=0)

@@ -1,0 +1,148 @@
+"""Undo and redo. Nothing is erased: a new event carries the changes that lead back to an earlier state.
+
+Each command leaves a mark among the game facts, naming the commit before it. Rewinding to that commit brings
+back the mark before, so the marks are a chain of any length that takes no room.
+"""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Answer, Field, Number
+from affray_protocol.requests import Previewed
+from affray_server.engine import audiences
+from affray_server.engine.asking import PROMPT, put_prompt
+from affray_server.engine.audiences import GM, NOBODY, ONLOOKER, REFEREE, Audience
+from affray_server.engine.command import Command, ruling
+from affray_server.engine.events import Event, lines_for
+from affray_server.engine.facts import KINDS, Kind, Life, State, apply, differences, game_facts
+from affray_server.engine.game import AGENDA, Game
+from affray_server.engine.kinds import SEAT
+from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.rolling import KEPT, OWED
+
+MAX_STEPS = 100  # in one command; it can be given again
+
+
+class Mark(Struct, frozen=True):
+    before: int  # the commit to go back to
+    depth: int  # how many steps there are to undo
+    secret_depth: int  # the depth of the latest step that revealed a secret
+    label: str
+    public_label: str
+
+
+MARK = Kind("undo-mark", Mark, audience=GM, life=Life.CAMPAIGN)
+UNDOABLE = Kind("undoable", bool, audience=GM, life=Life.CAMPAIGN)  # spares the menu a redraw at every mark
+REDO = Kind("redo", tuple[int, ...], audience=GM, life=Life.TABLE)  # commits that were undone, latest last
+
+
+def leave_mark(game: Game) -> None:
+    """Ends a command. If it changed the game, it can be undone, and what was undone before it cannot."""
+    events = game.events
+    if any(event.name == "table.rewound" for event in events):
+        return
+    if not any(KINDS[change.kind].life is not Life.TABLE for event in events for change in event.changes):
+        return
+    mark, changes = game.get(MARK), [REDO.drop()]
+    if game.marks_undo:
+        told = [event.told for event in events if event.told]
+        gms, public = (lines_for(viewer, told) for viewer in (REFEREE, ONLOOKER))
+        depth, secret_depth = (mark.depth + 1, mark.secret_depth) if mark else (1, 0)
+        label = gms[0].text if gms else "an answer"
+        mark = Mark(game.n, depth, secret_depth, label, public[0].text if public else "")
+    if mark and game.revealed_secret:
+        mark = replace(mark, secret_depth=mark.depth)
+    if mark:
+        changes += [MARK.set(mark), UNDOABLE.set(True)]
+    game.record("table.marked", *changes)
+
+
+class Undo(Command):
+    id, label, group = "undo", "Undo", "Fight"
+
+    def barred(self, sight: Sight) -> str:
+        return "" if sight.get(UNDOABLE) else "There is nothing to undo."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [Number("steps", "Steps", 1, MAX_STEPS, value=1)]
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        mark, steps = sight.need(MARK), answer.number("steps")
+        lines = [
+            f"Undoes: {mark.label}" + (", and the steps before it" if min(steps, mark.depth) > 1 else "")
+        ]
+        if mark.secret_depth > max(mark.depth - steps, 0):
+            lines.append("Warning: a secret has been revealed since, and nobody will forget it.")
+        return Previewed(tuple(lines))
+
+    def run(self, game: Game, answer: Answer) -> None:
+        marks = [game.need(MARK)]
+        while len(marks) < answer.number("steps"):
+            earlier = Reader(game.ruleset, game.recall(marks[-1].before)).get(MARK)
+            if earlier is None:
+                break
+            marks.append(earlier)
+        undone = (*(game.get(REDO) or ()), game.n, *(mark.before for mark in marks[:-1]))
+        witnesses = _rewind(game, marks[-1].before)
+        seen = next((mark.public_label for mark in reversed(marks) if mark.public_label), "")
+        ruling(game, "table.undone", f"Undone, back to before: {marks[-1].label}", REDO.set(undone), to=GM)
+        if witnesses:
+            text = f"The GM takes play back to before: {seen}" if seen else "The GM takes play back."
+            ruling(game, "table.undone", text, to=witnesses)
+
+
+class Redo(Command):
+    id, label, group = "redo", "Redo", "Fight"
+
+    def barred(self, sight: Sight) -> str:
+        return "" if sight.get(REDO) else "There is nothing to redo."
+
+    def run(self, game: Game, answer: Answer) -> None:
+        *rest, commit = game.need(REDO)
+        witnesses = _rewind(game, commit)
+        change = REDO.set(tuple(rest)) if rest else REDO.drop()
+        ruling(game, "table.redone", "The GM restores what was undone.", change, to=GM | witnesses)
+
+
+def _rewind(game: Game, commit: int) -> Audience:
+    """Brings back the game facts as they were after `commit`, and returns who can tell the difference."""
+    now = game.state
+    then = _with_fresh_prompts(game, game.recall(commit))
+    kept, kept_then = game.all(KEPT), Reader(game.ruleset, then).all(KEPT)
+    owed = {
+        stream: (game.get(OWED, stream) or 0) + kept.get(stream, 0) - kept_then.get(stream, 0)
+        for stream in {*kept, *kept_then}
+    }
+    changes = (
+        *differences(game_facts(now), game_facts(then)),
+        *(OWED.put(stream, dice) if dice > 0 else OWED.drop(stream) for stream, dice in owed.items()),
+    )
+    game.impose(Event("table.rewound", changes, {"commit": commit}, None))
+    game.agenda = list(game.get(AGENDA) or ())
+    return _witnesses(game, now)
+
+
+def _with_fresh_prompts(game: Game, then: State) -> State:
+    """A prompt that comes back gets a new id, so that a late tap on the old one cannot land."""
+    still_open = {asked.origin: id for id, asked in game.all(PROMPT).items()}
+    prompts = Reader(game.ruleset, then).all(PROMPT)
+    reopened = [
+        put_prompt(still_open.get(asked.origin) or game.chance.token(f"prompt/{asked.question.actor}"), asked)
+        for asked in prompts.values()
+    ]
+    return apply(then, [*map(PROMPT.drop, prompts), *reopened])
+
+
+def _witnesses(game: Game, before: State) -> Audience:
+    changed = [(KINDS[kind], subject) for kind, subject, _ in differences(before, game.state)]
+    players = [seat for seat, sitter in game.all(SEAT).items() if sitter.role == "player"]
+    viewers = {audiences.SPECTATORS | audiences.PLAYERS: ONLOOKER}
+    viewers |= {audiences.seat(seat): game.viewer_at(seat) for seat in players}
+    witnesses = NOBODY
+    for audience, viewer in viewers.items():
+        old, new = Sight(game.ruleset, before, viewer), game.sight(viewer)
+        if any(old.get(kind, subject) != new.get(kind, subject) for kind, subject in changed):
+            witnesses |= audience
+    return witnesses

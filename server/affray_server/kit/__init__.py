@@ -1,0 +1,1 @@
+"""Parts that several games share and the engine has no business with: rounds, positions, timed effects."""

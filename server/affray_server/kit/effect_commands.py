@@ -1,0 +1,87 @@
+"""The GM's modifiers, conditions and timed effects."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from msgspec import inspect
+
+from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text, Toggle
+from affray_protocol.text import listed
+from affray_server.engine import Command, Game, Refused, Sight, options_for, who_field
+from affray_server.engine.sheets import sheet_fields
+from affray_server.kit import effects
+from affray_server.kit.effects import Effect, Moment
+
+MAX_EFFECTS = 40  # on one combatant
+_UNTIL = (
+    Option("fight-end", "the fight ends"),
+    Option("round-end", "the round ends"),
+    Option("turn-start", "a turn starts"),
+    Option("turn-end", "a turn ends"),
+    Option("lifted", "lifted"),
+)
+
+
+class AddEffect(Command):
+    id, label, group = "effect", "Add an effect", "Rulings"
+    hint = "A condition, a modifier to a number on the sheet, or both."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        known = listed(getattr(sight.ruleset, "conditions", ()))
+        numbers = tuple(
+            Option(each.name, each.label)
+            for each in sheet_fields(sight.ruleset.sheet.shape).values()
+            if isinstance(each.shape, inspect.IntType) and not each.nullable
+        )
+        return [
+            who_field(sight.combatants(), several=True),
+            Text("name", "Name", 40, hint=known and f"The rules know {known}."),
+            Choice("adjusts", "Adjusts", numbers, optional=True),
+            Number("by", "By", -100, 100, optional=True),
+            Choice(
+                "until", "Until", _UNTIL, optional=True, hint="Left empty: the rounds given, or the fight."
+            ),
+            Number("rounds", "Rounds", 1, 600, optional=True, hint="Or turns. This round counts as one."),
+            Choice(
+                "whose", "Whose turn", options_for(sight.combatants()), optional=True, hint="Else its own."
+            ),
+            Toggle("secret", "Secret", hint="A note for the GM alone."),
+        ]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        field, by, rounds = answer.text("adjusts"), answer.number("by"), answer.number("rounds")
+        if bool(field) != bool(by):
+            raise Refused("A modifier needs both what it adjusts and by how much.")
+        if field and answer.toggled("secret"):
+            raise Refused("A secret effect cannot adjust a number, since the change would show.")
+        implied = "turn-start" if answer.text("whose") else "round-end" if rounds else "fight-end"
+        for who in answer.picked("who"):
+            if len(effects.on(game, who)) >= MAX_EFFECTS:
+                raise Refused(f"{game.name(who)} has {MAX_EFFECTS} effects already. Lift one first.")
+            effect = Effect(
+                answer.text("name"),
+                cast(Moment, answer.text("until") or implied),
+                rounds or 1,
+                answer.text("whose") or who,
+                ((field, by),) if field else (),
+                secret=answer.toggled("secret"),
+            )
+            effects.begin(game, who, effect)
+
+
+class LiftEffect(Command):
+    id, label, group = "lift", "Lift an effect", "Rulings"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        bearers = [each for each in sight.combatants() if effects.on(sight, each.id)]
+        names = dict.fromkeys(effect.name for each in bearers for effect in effects.on(sight, each.id))
+        options = tuple(Option(name, name) for name in names)
+        only = tuple(names) if len(names) == 1 else ()
+        return [who_field(bearers, several=True), Choice("effect", "Effect", options, value=only)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        name = answer.text("effect")
+        for who in answer.picked("who"):
+            if all(effect.name != name for effect in effects.on(game, who)):
+                raise Refused(f"{game.name(who)} is under no such effect.")
+            effects.lift(game, who, name)

@@ -1,0 +1,137 @@
+"""Timed effects: a named condition on a combatant, which may adjust numbers on its sheet while it lasts."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray_protocol.text import counted, fold, listed
+from affray_protocol.views import Tag
+from affray_server.engine import EVERYONE, GM, ONLOOKER, AnyStep, Game, Kind, Life, Reader
+
+Moment = Literal["round-end", "turn-start", "turn-end", "fight-end", "lifted"]
+
+
+class Effect(Struct, frozen=True):
+    name: str
+    until: Moment = "fight-end"
+    count: int = 1  # it ends when that moment has come so many times
+    whose: str = ""  # the combatant whose turn counts
+    adjusts: tuple[tuple[str, int], ...] = ()  # added to these fields of the sheet, and taken off at the end
+    source: str = ""  # the combatant who caused it
+    then: AnyStep | None = None  # runs when its time is up, but not if it is lifted
+    secret: bool = False  # the GM's alone; it should then adjust nothing that others can see
+
+
+EFFECTS = Kind("effects", tuple[Effect, ...], audience=EVERYONE, life=Life.CAMPAIGN)
+SECRET_EFFECTS = Kind("secret-effects", tuple[Effect, ...], audience=GM, life=Life.CAMPAIGN)
+
+
+def on(reader: Reader, who: str) -> tuple[Effect, ...]:
+    return (reader.get(EFFECTS, who) or ()) + (reader.get(SECRET_EFFECTS, who) or ())
+
+
+def has(reader: Reader, who: str, *names: str) -> bool:
+    """Whether it is under any of these, given in lower case."""
+    return any(effect.name.lower() in names for effect in on(reader, who))
+
+
+def begin(game: Game, who: str, effect: Effect, text: str = "") -> None:
+    """An effect of the same name gives way to the new one, so that none ever stacks with itself."""
+    same = [each for each in _kept(game, who, effect.secret) if fold(each.name) == fold(effect.name)]
+    rest = tuple(each for each in _kept(game, who, effect.secret) if each not in same)
+    lasting = duration(game.sight(ONLOOKER), effect)
+    text = text or f"{game.name(who)}: {effect.name}{f', {lasting}' if lasting else ''}."
+    _change(game, "effect.began", text, who, effect, (*rest, effect))
+    _adjust(game, who, gained=[effect], lost=same)
+
+
+def lift(game: Game, who: str, name: str) -> None:
+    for effect in on(game, who):
+        if fold(effect.name) == fold(name):
+            _end(game, who, effect)
+
+
+def tick(
+    game: Game, moment: Moment, whose: str = "", *, among: Callable[[str], bool] = lambda _: True
+) -> None:
+    """A round has ended, or somebody's turn begins or ends. `among` picks the bearers that it counts for."""
+    if not game.all(EFFECTS) and not game.all(SECRET_EFFECTS):
+        return
+    for who in [each.id for each in game.combatants() if among(each.id)]:
+        for effect in on(game, who):
+            due = effect.until == moment and (moment == "round-end" or effect.whose == whose)
+            # Who is gone takes no more turns, so count the rounds instead.
+            orphaned = (
+                moment == "round-end" and effect.until.startswith("turn") and not game.active(effect.whose)
+            )
+            if (due or orphaned) and effect in on(game, who):
+                _count_down(game, who, effect)
+
+
+def end_with_fight(game: Game) -> None:
+    """Rounds stop being counted. What was to follow an effect, such as bleeding to death, follows now."""
+    for each in game.combatants():
+        for effect in on(game, each.id):
+            if effect.until != "lifted" and effect in on(game, each.id):
+                _count_down(game, each.id, effect, by=effect.count)
+
+
+def duration(reader: Reader, effect: Effect) -> str:
+    turns = "next turn" if effect.count == 1 else f"next {effect.count} turns"
+    match effect.until:
+        case "round-end":
+            return "this round" if effect.count == 1 else f"for {counted(effect.count, 'round')}"
+        case "turn-start":
+            return f"until {reader.name(effect.whose)}'s {turns}"
+        case "turn-end":
+            return f"through {reader.name(effect.whose)}'s {turns}"
+    return ""
+
+
+def tags(reader: Reader, who: str) -> tuple[Tag, ...]:
+    def hint(effect: Effect) -> str:
+        adjusts = listed(f"{field.replace('_', ' ')} {by:+}" for field, by in effect.adjusts)
+        return ", ".join(filter(None, [adjusts, duration(reader, effect), "secret" * effect.secret]))
+
+    return tuple(Tag(effect.name, hint(effect)) for effect in on(reader, who))
+
+
+def _kept(reader: Reader, who: str, secret: bool) -> tuple[Effect, ...]:
+    return reader.get(SECRET_EFFECTS if secret else EFFECTS, who) or ()
+
+
+def _count_down(game: Game, who: str, effect: Effect, by: int = 1) -> None:
+    if effect.count > by:
+        older = replace(effect, count=effect.count - by)
+        kept = tuple(older if each == effect else each for each in _kept(game, who, effect.secret))
+        game.record("effect.aged", (SECRET_EFFECTS if effect.secret else EFFECTS).put(who, kept))
+        return
+    _end(game, who, effect)
+    if effect.then:
+        game.then(effect.then)
+
+
+def _end(game: Game, who: str, effect: Effect) -> None:
+    rest = tuple(each for each in _kept(game, who, effect.secret) if each != effect)
+    _change(game, "effect.ended", f"{game.name(who)}: {effect.name} ends.", who, effect, rest)
+    _adjust(game, who, gained=[], lost=[effect])
+
+
+def _change(game: Game, event: str, text: str, who: str, effect: Effect, now: tuple[Effect, ...]) -> None:
+    kind, audience = (SECRET_EFFECTS, GM) if effect.secret else (EFFECTS, EVERYONE)
+    change = kind.put(who, now) if now else kind.drop(who)
+    game.tell(event, text, change, to=audience, about=[who], who=who, effect=effect.name)
+
+
+def _adjust(game: Game, who: str, *, gained: list[Effect], lost: list[Effect]) -> None:
+    """In one go, so that renewing a bonus to Health never drops its bearer in between."""
+    kind = game.ruleset.sheet
+    before = sheet = game.need(kind, who)
+    for sign, effects in ((1, gained), (-1, lost)):
+        for field, by in (adjustment for effect in effects for adjustment in effect.adjusts):
+            sheet = replace(sheet, **{field: getattr(sheet, field) + sign * by})
+    if sheet != before:
+        game.record("effect.adjusted", kind.put(who, sheet))
+        game.ruleset.revised(game, who, before)

@@ -1,0 +1,134 @@
+"""Positions along one line: enough for reach, range, retreat and charge, in the mind's eye.
+
+A game that uses them has a `position` on its sheet, extends `RangeOptions`, returns `outward` from its own,
+and lists `COMMANDS`.
+"""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Annotated, Any
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Answer, Choice, Field, Number
+from affray_server.engine import (
+    COMBATANT,
+    EVERYONE,
+    Between,
+    Change,
+    Command,
+    Game,
+    Kind,
+    Life,
+    Options,
+    Reader,
+    Refused,
+    Sight,
+    options_for,
+    ruling,
+    who_field,
+)
+from affray_server.kit.rounds import round_of
+
+FARTHEST = 100_000
+Position = Annotated[int, Between(-FARTHEST, FARTHEST, "Along one line. Those at one place are in reach.")]
+
+POSITION = Kind("position", int, audience=EVERYONE, life=Life.CAMPAIGN)
+WAIVED = Kind("range-waived", int, audience=EVERYONE, life=Life.FIGHT)  # in that round
+
+
+class RangeOptions(Options, frozen=True, kw_only=True):
+    ranges: Annotated[bool, Meta(description="Check reach and range. Turn off if you keep a map.")] = True
+
+
+def outward(who: str, sheet: Any) -> list[Change]:
+    return [POSITION.put(who, sheet.position)]
+
+
+def ranges_count(reader: Reader, who: str) -> bool:
+    """False where the table keeps a map elsewhere, or the GM has waived this fighter's range."""
+    options = reader.options
+    return (
+        isinstance(options, RangeOptions) and options.ranges and reader.get(WAIVED, who) != round_of(reader)
+    )
+
+
+def distance(reader: Reader, who: str, other: str) -> int:
+    return abs((reader.get(POSITION, who) or 0) - (reader.get(POSITION, other) or 0))
+
+
+def how_far(reader: Reader, who: str, other: str, reach: int, unit: str) -> str:
+    """`in reach` or `12 m away`."""
+    if not ranges_count(reader, who):
+        return ""
+    apart = distance(reader, who, other)
+    return "in reach" if apart <= reach else f"{apart} {unit} away"
+
+
+def closing(reader: Reader, who: str, other: str, most: int, reach: int) -> int:
+    """Where `who` ends up by closing on `other`: it stops as soon as it is in reach."""
+    here, there = reader.need(POSITION, who), reader.need(POSITION, other)
+    gone = min(most, max(abs(there - here) - reach, 0))
+    return here + (gone if there > here else -gone)
+
+
+def withdrawing(reader: Reader, who: str, other: str, by: int) -> int:
+    """Where `who` ends up by withdrawing from `other`; from the same spot, towards its own side's end."""
+    here, there = reader.need(POSITION, who), reader.need(POSITION, other)
+    direction = _own_end(reader, who) if here == there else 1 if here > there else -1
+    return max(-FARTHEST, min(here + direction * by, FARTHEST))
+
+
+def moved(reader: Reader, who: str, position: int) -> Change:
+    kind = reader.ruleset.sheet
+    return kind.put(who, replace(reader.need(kind, who), position=position))
+
+
+def _own_end(reader: Reader, who: str) -> int:
+    own = reader.need(COMBATANT, who).side
+    known = [each for each in reader.combatants() if not (each.hidden or each.unseen) or each.id == who]
+    ours = [reader.need(POSITION, each.id) for each in known if each.side == own]
+    theirs = [reader.need(POSITION, each.id) for each in known if each.side != own]
+    if theirs and fmean(ours) != fmean(theirs):
+        return 1 if fmean(ours) > fmean(theirs) else -1
+    return -1 if known[0].side == own else 1
+
+
+class Place(Command):
+    id, label, group = "place", "Move", "Rulings"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [
+            who_field(sight.combatants(), several=True),
+            Number("position", "Position", -FARTHEST, FARTHEST, optional=True),
+            Choice("beside", "Or beside", options_for(sight.combatants()), optional=True),
+        ]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        beside = answer.text("beside")
+        if bool(beside) == ("position" in answer.values):
+            raise Refused("Give either a position, or somebody to stand beside.")
+        position = game.need(POSITION, beside) if beside else answer.number("position")
+        for who in answer.picked("who"):
+            text = f"The GM moves {game.name(who)} to position {position}."
+            ruling(game, "position.set", text, moved(game, who, position), about=[who])
+
+
+class Waive(Command):
+    id, label, group = "waive", "Waive range", "Rulings"
+    hint = "For the rest of this round, nobody is too far or too near."
+
+    def barred(self, sight: Sight) -> str:
+        return "" if sight.fighting else "No fight is on."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [who_field(sight.combatants(), several=True)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        for who in answer.picked("who"):
+            text = f"The GM waives range for {game.name(who)} this round."
+            ruling(game, "position.waived", text, WAIVED.put(who, round_of(game)), about=[who])
+
+
+COMMANDS = (Place(), Waive())

@@ -1,0 +1,248 @@
+"""The checks that every ruleset must pass, the built-in ones and anybody else's.
+
+    @pytest.mark.parametrize("check", CHECKS)
+    def test_it_conforms(check):
+        check(RULESET, seed=1)
+
+Each plays the ruleset's own scenarios with its own bot, and raises `Nonconforming` with the seed.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from random import Random
+from typing import Any
+
+from affray_protocol.errors import AffrayError, Refused
+from affray_protocol.requests import Preview
+from affray_protocol.spelling import spell_answer
+from affray_server.engine import moves
+from affray_server.engine.asking import PROMPT, Asked, bots_suggestion, vetted
+from affray_server.engine.chance import SeededChance
+from affray_server.engine.events import fold
+from affray_server.engine.facts import State, differences, game_facts
+from affray_server.engine.kinds import GLIMPSE
+from affray_server.engine.records import decode_entry, decode_state, encode_entry, encode_state
+from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.scenarios import Billing, Scenario, built_in
+from affray_server.engine.undo import MARK
+from affray_server.offline.meddling import random_answer, random_command
+from affray_server.offline.table import GAME_MASTER, MAX_ANSWERS, OfflineTable
+from affray_server.offline.watched import WatchedTable
+
+LURKER = "Lurker"
+MEDDLING_STEPS = 120
+
+
+class Nonconforming(AffrayError):
+    pass
+
+
+def check_fights_end(ruleset: Ruleset[Any], seed: int) -> None:
+    """Bots finish every fight. Defaults and suggestions are legal, can be previewed, and can be typed."""
+    for scenario, blame in _scenarios(ruleset, seed):
+        with blame:
+            table = _begun(WatchedTable(scenario, SeededChance(seed)), watch=False)
+            for id, asked in _turns(table):
+                sight, question = table.truth.sight(table.answerer(asked)), asked.question
+                offer = question.offer(sight)
+                for answer in (offer.default, bots_suggestion(sight, question, table.chance).answer):
+                    moves.preview(sight, Preview(answer, id))
+                    typed = spell_answer(offer.actions, vetted(sight, question, answer))
+                    vetted(sight, question, table.read(asked, typed))
+                table.let_bot_answer(id, asked)
+
+
+def check_views(ruleset: Ruleset[Any], seed: int) -> None:
+    """After each command, every viewer's patched view equals a fresh one."""
+    for scenario, blame in _scenarios(ruleset, seed):
+        with blame:
+            table = _begun(WatchedTable(scenario, SeededChance(seed)))
+            for id, asked in _turns(table):
+                table.let_bot_answer(id, asked)
+                _expect_fresh_views(table)
+
+
+def check_fold(ruleset: Ruleset[Any], seed: int) -> None:
+    """The stored log folds to the live state."""
+    for scenario, blame in _scenarios(ruleset, seed):
+        with blame:
+            table = _begun(WatchedTable(scenario, SeededChance(seed)), watch=False)
+            table.play_out()
+            _expect_fold(table)
+
+
+def check_restart(ruleset: Ruleset[Any], seed: int) -> None:
+    """A twin that is reloaded from a snapshot after every answer plays the very same fight."""
+    for scenario, blame in _scenarios(ruleset, seed):
+        with blame:
+            table, twin = (_begun(WatchedTable(scenario, SeededChance(seed)), watch=False) for _ in range(2))
+            for id, asked in _turns(table):
+                twin.states[len(twin.entries)] = decode_state(encode_state(twin.state))
+                twin.let_bot_answer(*twin.due()[0])
+                table.let_bot_answer(id, asked)
+                _expect_same(table.state, twin.state, "the reloaded twin")
+
+
+def check_hidden_fighters(ruleset: Ruleset[Any], seed: int) -> None:
+    """With a hidden fighter who lies low, and without, everybody but the GM is sent the same."""
+    for scenario, blame in _scenarios(ruleset, seed):
+        with blame:
+            billing, sheet = scenario.combatants[seed % len(scenario.combatants)]
+            if ruleset.portrait(sheet).npc != ruleset.portrait(scenario.combatants[-1][1]).npc:
+                billing, sheet = scenario.combatants[-1]
+            cast = list(scenario.combatants)
+            cast.insert(seed % len(cast), (Billing(LURKER, billing.side, hidden=True), sheet))
+            plain, haunted = (
+                _begun(WatchedTable(each, SeededChance(seed)))
+                for each in (scenario, scenario._replace(combatants=cast))
+            )
+            for id, asked in _turns(plain):
+                by = plain.answerer(asked)
+                answer = bots_suggestion(plain.truth.sight(by), asked.question, plain.chance).answer
+                twin_id = next((key for key, each in haunted.due() if each.question == asked.question), id)
+                plain.play(by, moves.answering(id, answer))
+                haunted.play(by, moves.answering(twin_id, answer))
+                _expect_same_news(plain, haunted, but=GAME_MASTER.seat)
+
+
+def check_sealed_declarations(ruleset: Ruleset[Any], seed: int) -> None:
+    """Whatever a player locks, everybody else is sent the same until its reveal: the GM too."""
+    for scenario, blame in _scenarios(ruleset, seed):
+        with blame:
+            table, twin = (_begun(WatchedTable(scenario, SeededChance(seed))) for _ in range(2))
+            for id, asked in _turns(table):
+                by, sealed = table.answerer(asked), asked.mode == "sealed"
+                sight = table.truth.sight(by)
+                answer = bots_suggestion(sight, asked.question, SeededChance(len(table.entries))).answer
+                if sealed:
+                    for each, first in ((table, answer), (twin, asked.question.offer(sight).default)):
+                        each.command("hold")
+                        each.play(by, moves.answering(id, first))
+                    _expect_same_news(table, twin, but=by.seat)
+                for each in (table, twin):
+                    each.play(by, moves.answering(id, answer))
+                    if sealed:
+                        each.command("resume")
+                    each.forget_news()
+
+
+def check_meddling(ruleset: Ruleset[Any], seed: int) -> None:
+    """Random answers and rulings never break a rule or a view, and undo brings back exactly what was."""
+    for scenario, blame in _scenarios(ruleset, seed):
+        with blame:
+            table, wits = _begun(WatchedTable(scenario, SeededChance(seed))), Random(seed)
+            for _ in range(MEDDLING_STEPS):
+                _meddle(table, wits)
+                _expect_fresh_views(table, wits.choice(list(table.watchers)))
+            _expect_fold(table)
+            _expect_undo(table, wits.randint(1, 20))
+
+
+CHECKS: tuple[Callable[[Ruleset[Any], int], None], ...] = (
+    check_fights_end,
+    check_views,
+    check_fold,
+    check_restart,
+    check_hidden_fighters,
+    check_sealed_declarations,
+    check_meddling,
+)
+
+
+def _scenarios(ruleset: Ruleset[Any], seed: int) -> list[tuple[Scenario, Any]]:
+    if not ruleset.scenarios():
+        raise Nonconforming(f"{ruleset.id} has no scenario to play.")
+    return [
+        (built_in(name, ruleset.id), _blaming(f"{ruleset.id}, scenario {name}, seed {seed}"))
+        for name in ruleset.scenarios()
+    ]
+
+
+@contextmanager
+def _blaming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise Nonconforming(f"{place}: {error}") from error
+
+
+def _begun(table: WatchedTable, *, watch: bool = True) -> WatchedTable:
+    for each in table.truth.combatants():
+        if not each.hidden and not table.truth.need(GLIMPSE, each.id).npc:
+            table.sit(each.name)
+    if watch:
+        table.watch_everybody()
+    table.command("start")
+    return table
+
+
+def _turns(table: OfflineTable) -> Iterator[tuple[str, Asked]]:
+    for _ in range(MAX_ANSWERS):
+        if not table.truth.fighting:
+            return
+        if not (due := table.due()):
+            raise Nonconforming("the fight is on, but nobody is asked anything.")
+        yield due[0]
+    raise Nonconforming(f"the fight is still on after {MAX_ANSWERS:,} answers.")
+
+
+def _meddle(table: WatchedTable, wits: Random) -> None:
+    due, truth = table.due(), table.truth
+    try:
+        if due and (luck := wits.random()) < 0.7:
+            id, asked = wits.choice(due)
+            by = table.answerer(asked)
+            if luck < 0.4:
+                table.let_bot_answer(id, asked)
+            else:
+                answer = random_answer(asked.question.offer(truth.sight(by)).actions, wits)
+                moves.preview(truth.sight(by), Preview(answer, id))
+                table.play(by, moves.answering(id, answer))
+        else:
+            answer = random_command(table.menu(GAME_MASTER), wits)
+            moves.preview(truth.sight(GAME_MASTER), Preview(answer))
+            table.play(GAME_MASTER, moves.commanding(answer))
+    except Refused:
+        pass
+
+
+def _expect_same(state: State, other: State, what: str) -> None:
+    if change := next(differences(state, other), None):
+        was = state.get(change.kind, {}).get(change.subject)
+        raise Nonconforming(f"{what} has {change.fact} as its {change.kind}, in place of {was}.")
+
+
+def _expect_fold(table: OfflineTable) -> None:
+    stored = (decode_entry(encode_entry(entry)) for entry in table.entries)
+    _expect_same(table.state, fold({}, stored), "the folded log")
+
+
+def _expect_fresh_views(table: WatchedTable, only: str = "") -> None:
+    for name, watcher in table.watchers.items():
+        if only in ("", name) and (fresh := table.view(watcher.viewer)) != watcher.view:
+            stale = [key for key in {*fresh, *watcher.view} if fresh.get(key) != watcher.view.get(key)]
+            raise Nonconforming(f"the patched view of {name} is stale in {stale}.")
+
+
+def _expect_same_news(table: WatchedTable, twin: WatchedTable, *, but: str) -> None:
+    for name, watcher in table.watchers.items():
+        if name != but and watcher.news != (other := twin.watchers[name].news):
+            odd = [each for each in watcher.news + other if each not in watcher.news or each not in other]
+            raise Nonconforming(f"a secret shows to {name}: {odd[:2] or 'in the order of things'}")
+    table.forget_news()
+    twin.forget_news()
+
+
+def _expect_undo(table: OfflineTable, steps: int) -> None:
+    expected = table.state
+    for _ in range(steps):
+        if fact := expected.get(MARK.name, {}).get(""):
+            expected = table.states[fact.value.before]
+    table.command(f"undo {steps}")
+    _expect_same(_by_origin(expected), _by_origin(table.state), f"the table after undoing {steps} steps")
+
+
+def _by_origin(state: State) -> State:
+    """The game facts, less the new ids that undo gives to prompts."""
+    prompts = {fact.value.origin: fact for fact in state.get(PROMPT.name, {}).values()}
+    return {**game_facts(state), PROMPT.name: prompts}

@@ -1,0 +1,57 @@
+"""An offline table that keeps what each viewer would be sent."""
+
+from affray_protocol.views import Line, Piece, View
+from affray_server.engine.audiences import ONLOOKER, Viewer
+from affray_server.engine.chance import Chance
+from affray_server.engine.events import Entry, lines_for
+from affray_server.engine.facts import State
+from affray_server.engine.kinds import SEAT
+from affray_server.engine.projection import Easel, Projection
+from affray_server.engine.scenarios import Scenario
+from affray_server.offline.table import OfflineTable
+
+SPECTATOR = "a spectator"
+
+
+class Watcher:
+    def __init__(self, projection: Projection) -> None:
+        self.projection, self.viewer = projection, projection.viewer
+        self.view: View = projection.view
+        self.news: list[tuple[str, Piece] | Line | str] = [*self.view.items()]
+
+    def follow(self, easel: Easel, entry: Entry) -> None:
+        fresh, dropped = self.projection.advance(easel)
+        self.view = {key: piece for key, piece in self.view.items() if key not in dropped} | fresh
+        lines = lines_for(self.viewer, entry.told)
+        if fresh or dropped or lines:
+            self.news += [*fresh.items(), *dropped, *lines, "end of patch"]
+
+
+class WatchedTable(OfflineTable):
+    def __init__(self, scenario: Scenario, chance: Chance) -> None:
+        self.watchers: dict[str, Watcher] = {}  # by seat
+        super().__init__(scenario, chance)
+
+    def watch_everybody(self) -> None:
+        seats = {seat: self.truth.viewer_at(seat) for seat in self.truth.all(SEAT)}
+        for name, viewer in {SPECTATOR: ONLOOKER, **seats}.items():
+            self._watch(name, viewer)
+
+    def forget_news(self) -> None:
+        for watcher in self.watchers.values():
+            watcher.news.clear()
+
+    def keep(self, entry: Entry, state: State) -> None:
+        before = self.state
+        super().keep(entry, state)
+        easel = Easel(self.ruleset, before, state, strict=True) if self.watchers else None
+        for name, watcher in list(self.watchers.items()):
+            if name != SPECTATOR and not self.truth.get(SEAT, name):
+                del self.watchers[name]
+            elif name != SPECTATOR and (viewer := self.truth.viewer_at(name)) != watcher.viewer:
+                self._watch(name, viewer)
+            elif easel:
+                watcher.follow(easel, entry)
+
+    def _watch(self, name: str, viewer: Viewer) -> None:
+        self.watchers[name] = Watcher(Projection(self.ruleset, self.state, viewer, strict=True))

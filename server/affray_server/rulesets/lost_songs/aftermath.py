@@ -1,0 +1,145 @@
+"""What wounds and weariness lead to: scars, falling, saves and morale."""
+
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray_server.engine import EVERYONE, GM, ONLOOKER, Game, Kind, Life, Step
+from affray_server.engine.kinds import TITLE
+from affray_server.kit.morale import check_morale
+from affray_server.rulesets.lost_songs.sheet import SHEET, Sheet, Status, Track
+
+SAVE = 20
+
+
+class Ordeal(NamedTuple):
+    """One track, and the words and figures that go with it."""
+
+    quality: str
+    save: str
+    last_band: str
+    falls: str
+    broken: Status  # an NPC whose morale fails
+
+    def track(self, sheet: Sheet) -> Track | None:
+        return sheet.health_track if self.quality == "grit" else sheet.endurance_track
+
+
+WOUNDS = Ordeal("grit", "stomach", "seriously wounded", "goes down", "fled")
+WEARINESS = Ordeal("muscle", "withstand", "exhausted", "collapses", "surrendered")
+
+
+class Strain(Struct, frozen=True):
+    """The last bands that a fighter was in when last looked at, and those that it has checked morale for."""
+
+    entered: tuple[str, ...] = ()
+    checked: tuple[str, ...] = ()
+
+
+STRAIN = Kind("lost-songs.strain", Strain, audience=GM, life=Life.FIGHT)
+
+
+def last_bands(sheet: Sheet) -> tuple[str, ...]:
+    bands = ((each.last_band, each.track(sheet)) for each in (WOUNDS, WEARINESS))
+    return tuple(name for name, track in bands if track and track.in_last_band)
+
+
+def take_note(game: Game, who: str) -> None:
+    """Who comes to the fight wounded does not become so in it, and so checks no morale for that."""
+    game.record("lost-songs.arrived", STRAIN.put(who, Strain(last_bands(game.need(SHEET, who)))))
+
+
+class Reckon(Step, frozen=True, tag="lost-songs.reckon"):
+    """Draws the consequences of a fighter's tracks as they now stand."""
+
+    who: str
+
+    def run(self, game: Game) -> None:
+        sheet = game.get(SHEET, self.who)
+        if sheet is None or sheet.status != "fighting":
+            return
+        _scar(game, self.who, sheet)
+        spent = [each for each in (WOUNDS, WEARINESS) if (track := each.track(sheet)) and track.spent]
+        for ordeal in spent:
+            _fall(game, self.who, ordeal)
+        for ordeal in spent:
+            _save(game, self.who, ordeal)
+        if not spent:
+            _feel_strain(game, self.who)
+
+
+def _revise(game: Game, event: str, text: str, who: str, sums: str = "", **changes: Any) -> None:
+    public = game.sight(ONLOOKER).get(SHEET, who) is not None
+    game.tell(
+        f"lost-songs.{event}",
+        f"{game.name(who)} {text}.",
+        SHEET.put(who, replace(game.need(SHEET, who), **changes)),
+        to=EVERYONE,
+        about=[who],
+        detail=sums if public else "",
+        gm_detail=sums,
+        tone="blow",
+        who=who,
+    )
+
+
+def _scar(game: Game, who: str, sheet: Sheet) -> None:
+    if sheet.seriously_wounded != sheet.scarred:
+        scars = (*sheet.scars, f"A scar from {game.need(TITLE)}") if sheet.seriously_wounded else sheet.scars
+        change = SHEET.put(who, replace(sheet, scars=scars, scarred=sheet.seriously_wounded))
+        game.record("lost-songs.scarred" if sheet.seriously_wounded else "lost-songs.mended", change)
+
+
+def _fall(game: Game, who: str, ordeal: Ordeal) -> None:
+    """The quality permanently loses what went below zero, and a quality at 0 is death."""
+    sheet = game.need(SHEET, who)
+    track, listed = ordeal.track(sheet), getattr(sheet, ordeal.quality)
+    assert track
+    if sheet.status == "dead":
+        return
+    before = track.buffer + track.last_band if listed is None else listed
+    quality = max(before + track.left, 0)
+    sums = f"{-track.left} below zero: {ordeal.quality.title()} falls from {before} to {quality}" * (
+        track.left < 0
+    )
+    if quality:
+        _revise(game, "fell", ordeal.falls, who, sums, status="down", **{ordeal.quality: quality})
+    else:
+        _revise(game, "died", "dies", who, sums, status="dead", **{ordeal.quality: 0})
+
+
+def _save(game: Game, who: str, ordeal: Ordeal) -> None:
+    sheet = game.need(SHEET, who)
+    if sheet.status != "down":
+        return
+    die, bonus = game.roll(who, 20), getattr(sheet, ordeal.save)
+    sums = f"{ordeal.save.title()} save: {die} + {bonus} = {die + bonus} against {SAVE}"
+    if die + bonus >= SAVE:
+        _revise(game, "save-made", "stays conscious", who, sums)
+    else:
+        _revise(game, "save-failed", "loses consciousness", who, sums, status="unconscious")
+
+
+def _feel_strain(game: Game, who: str) -> None:
+    sheet, strain = game.need(SHEET, who), game.get(STRAIN, who) or Strain()
+    bands, checked = last_bands(sheet), strain.checked
+    secret = game.sight(ONLOOKER).get(SHEET, who) is None and game.options.monster_numbers == "none"
+    for ordeal in (WOUNDS, WEARINESS):
+        if ordeal.last_band not in bands or ordeal.last_band in strain.entered:
+            continue
+        text = f"{game.name(who)} is {ordeal.last_band}."
+        game.tell("lost-songs.strained", text, to=GM if secret else EVERYONE, about=[who], who=who)
+        if sheet.morale and game.fighting and game.active(who) and ordeal.last_band not in checked:
+            checked += (ordeal.last_band,)
+            _check_morale(game, who, sheet.morale, ordeal)
+    game.record("lost-songs.reckoned", STRAIN.put(who, Strain(bands, checked)))
+
+
+def _check_morale(game: Game, who: str, score: int, ordeal: Ordeal) -> None:
+    morale = check_morale(game, who, score)
+    if morale.holds:
+        _revise(game, "morale-held", "fights on", who, morale.working)
+    else:
+        text = "flees" if ordeal.broken == "fled" else "surrenders"
+        _revise(game, "morale-broke", text, who, morale.working, status=ordeal.broken)

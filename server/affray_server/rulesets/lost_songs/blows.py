@@ -1,0 +1,143 @@
+"""The main actions. They all happen at once, so a fighter who falls still strikes."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from affray_server.engine import EVERYONE, ONLOOKER, Game, Reader, Step
+from affray_server.kit.positions import distance, ranges_count
+from affray_server.rulesets.lost_songs import reach
+from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, fastest_first, present
+from affray_server.rulesets.lost_songs.figures import figures_of, shielded
+from affray_server.rulesets.lost_songs.plan import Tally, endurance_cost, plan_of, tally, target_of, uses
+from affray_server.rulesets.lost_songs.pool import CARRIED
+from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
+
+
+class Blow(NamedTuple):
+    base: int
+    dice: Tally
+    penalty: int
+    armor_class: int
+    defence: list[int]
+    shot: bool
+
+    @property
+    def total(self) -> int:
+        return self.base + sum(self.dice.attack) - self.penalty
+
+    @property
+    def to_meet(self) -> int:
+        return self.armor_class + sum(self.defence)
+
+    @property
+    def hits(self) -> bool:
+        return self.total >= self.to_meet
+
+    @property
+    def damage(self) -> int:
+        """A shot without damage dice deals its margin."""
+        return sum(self.dice.damage) or max(self.total - self.to_meet, 1)
+
+
+class Blows(Step, frozen=True, tag="lost-songs.blows"):
+    def run(self, game: Game) -> None:
+        fighters, taken = fastest_first(game), Counter[str]()
+        for who in fighters:
+            if target := target_of(plan_of(game, who)):
+                taken[target] += _attack(game, who, target)
+        for who, damage in taken.items():
+            if damage:
+                _wound(game, who, damage)
+        for who in fighters:
+            _pay(game, who)
+
+
+def _tally(reader: Reader, who: str) -> Tally:
+    return tally(plan_of(reader, who), shield=shielded(reader, who))
+
+
+def _attack(game: Game, who: str, target: str) -> int:
+    """Tells how the attack goes, and returns its damage."""
+    name, other, sheet = game.name(who), game.name(target), game.need(SHEET, who)
+    if not present(game, target):
+        game.tell("lost-songs.attack-failed", f"{name}'s target is gone.", to=EVERYONE, about=[who], who=who)
+        return 0
+    dice, apart, counts = _tally(game, who), distance(game, who, target), ranges_count(game, who)
+    # A withdrawal escapes only the attacks that were declared after it was revealed.
+    escaped = 0 if reach.declares_after(game, who, target) else game.get(WITHDRAWN, target) or 0
+    presser = reach.pressed_by(game, who)
+    shot = sheet.ranged and not presser and (apart > REACH or not counts)
+    failure = ""
+    if not shot and counts and apart - escaped > REACH:
+        failure = (
+            f"cannot shoot with {game.name(presser)} so close" if sheet.ranged else f"cannot reach {other}"
+        )
+    elif not shot and not dice.damage:
+        failure = f"attacks {other} without a damage die, to no effect"
+    if failure:
+        game.tell("lost-songs.attack-failed", f"{name} {failure}.", to=EVERYONE, about=[who, target], who=who)
+        return 0
+    penalty = reach.range_penalty(apart) if shot and counts else 0
+    blow = Blow(
+        sheet.attack, dice, penalty, game.need(SHEET, target).armor_class, _tally(game, target).defend, shot
+    )
+    _tell_blow(game, who, target, blow)
+    return blow.damage if blow.hits else 0
+
+
+def _tell_blow(game: Game, who: str, target: str, blow: Blow) -> None:
+    name, other, public = game.name(who), game.name(target), game.sight(ONLOOKER)
+    if blow.hits:
+        text = f"{name} {'shoots' if blow.shot else 'hits'} {other} for {blow.damage}."
+    else:
+        text = f"{name} {'shoots at and misses' if blow.shot else 'misses'} {other}."
+    game.tell(
+        "lost-songs.attack-hit" if blow.hits else "lost-songs.attack-missed",
+        text,
+        to=EVERYONE,
+        about=[who, target],
+        detail=_working(blow, bool(figures_of(public, who)), bool(figures_of(public, target))),
+        gm_detail=_working(blow, True, True),
+        tone="blow" if blow.hits else "",
+        who=who,
+        target=target,
+        attack=blow.total,
+        against=blow.to_meet,
+        damage=blow.damage if blow.hits else 0,
+    )
+
+
+def _working(blow: Blow, attack_known: bool, armor_known: bool) -> str:
+    def summed(base: int, known: bool, dice: list[int], less: int = 0) -> str:
+        terms = " + ".join([str(base) if known else "?", *map(str, dice)]) + (f" − {less}" if less else "")
+        return f"{terms} = {base + sum(dice) - less}" if known and (dice or less) else terms
+
+    attack = summed(blow.base, attack_known, blow.dice.attack, blow.penalty)
+    working = f"attack {attack} against {summed(blow.armor_class, armor_known, blow.defence)}"
+    if not blow.hits:
+        return working
+    return f"{working}; damage {' + '.join(map(str, blow.dice.damage)) or 'is the margin'}"
+
+
+def _wound(game: Game, who: str, damage: int) -> None:
+    """Soak comes off the round's damage once, however many blows made it."""
+    sheet, soaked = game.need(SHEET, who), min(sum(_tally(game, who).soak), damage)
+    change = SHEET.put(who, replace(sheet, health_lost=sheet.health_lost + damage - soaked))
+    if soaked:
+        text = f"{game.name(who)} soaks {soaked}, and takes {damage - soaked}."
+        game.tell(
+            "lost-songs.wounded", text, change, to=EVERYONE, about=[who], who=who, damage=damage - soaked
+        )
+    else:
+        game.record("lost-songs.wounded", change, who=who, damage=damage)
+
+
+def _pay(game: Game, who: str) -> None:
+    sheet, plan = game.need(SHEET, who), plan_of(game, who)
+    if sheet.endurance and (cost := endurance_cost(plan)):
+        tired = SHEET.put(who, replace(sheet, endurance_lost=sheet.endurance_lost + cost))
+        game.record("lost-songs.tired", tired, who=who, endurance=cost)
+    if delayed := tuple(use.face for use in uses(plan, "delay")):
+        game.record("lost-songs.delayed", CARRIED.put(who, delayed))

@@ -1,0 +1,116 @@
+"""Resolving the drop die actions: counters first, then the others, each fastest first."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from affray_server.engine import EVERYONE, Change, Game, Kind, Life, Step
+from affray_server.kit import positions
+from affray_server.rulesets.lost_songs.plan import DROP_ACTIONS, PLAN, Plan, Use, plan_of, uses
+from affray_server.rulesets.lost_songs.pool import BOUND, POOL
+from affray_server.rulesets.lost_songs.reach import initiative
+from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
+from affray_server.rulesets.lost_songs.slots import deed
+
+WITHDRAWN = Kind("lost-songs.withdrawn", int, audience=EVERYONE, life=Life.FIGHT)  # metres, this round
+
+
+def countered_by(counter: Use, plan: Plan, spent: frozenset[str] = frozenset()) -> Use | None:
+    """The die that a counter cancels: the one that it names, or else the highest that it matches."""
+    matched = [use for use in uses(plan, *DROP_ACTIONS) if use.face <= counter.face and use.die not in spent]
+    named = [use for use in matched if counter.aim in ("", use.die)]
+    return max(named, key=lambda use: use.face, default=None)
+
+
+def fastest_first(game: Game) -> list[str]:
+    planned = [each.id for each in game.fighters() if game.get(PLAN, each.id)]
+    return sorted(planned, key=lambda who: -initiative(game, who))
+
+
+def present(game: Game, who: str) -> bool:
+    """Whether it can still be aimed at: the GM may have taken it away since the declaration."""
+    return game.active(who) and not game.hidden(who)
+
+
+class DropDice(Step, frozen=True, tag="lost-songs.drop-dice"):
+    def run(self, game: Game) -> None:
+        order = fastest_first(game)
+        _counters(game, order)
+        for who, use in _each(game, order, "bind"):
+            _bind(game, who, use)
+        for who, use in _each(game, order, "regain"):
+            _regain(game, who, use)
+        for action in ("withdraw", "move"):
+            for who, use in _each(game, order, action):
+                _move(game, who, use)
+
+
+def _each(game: Game, order: list[str], action: str) -> Iterator[tuple[str, Use]]:
+    """Looks at each plan only when its turn comes, since a faster fighter may have spoiled it."""
+    for who in order:
+        for use in uses(plan_of(game, who), action):
+            if not use.target or present(game, use.target):
+                yield who, use
+
+
+def _fail(game: Game, who: str, *failed: Use) -> Change:
+    return PLAN.put(
+        who, tuple(replace(use, failed=True) if use in failed else use for use in plan_of(game, who))
+    )
+
+
+def _say(game: Game, event: str, text: str, who: str, use: Use, *changes: Change) -> None:
+    game.tell(
+        f"lost-songs.{event}", text, *changes, to=EVERYONE, about=[who, use.target], who=who, face=use.face
+    )
+
+
+def _counters(game: Game, order: list[str]) -> None:
+    resolved: dict[str, frozenset[str]] = {}  # a counter that has had its effect cannot be cancelled
+    for who, use in _each(game, order, "counter"):
+        name, other = game.name(who), game.name(use.target)
+        resolved[who] = resolved.get(who, frozenset()) | {use.die}
+        cancelled = countered_by(use, plan_of(game, use.target), resolved.get(use.target, frozenset()))
+        if cancelled is None:
+            _say(game, "counter-wasted", f"{name} finds nothing of {other}'s to counter.", who, use)
+        else:
+            text = f"{name} counters {other}'s {deed(cancelled)}."
+            _say(game, "countered", text, who, use, _fail(game, use.target, cancelled))
+
+
+def _bind(game: Game, who: str, use: Use) -> None:
+    target, changes, effects = use.target, [], []
+    moves = uses(plan_of(game, target), "move", "withdraw")
+    if moves and initiative(game, who) >= initiative(game, target):
+        changes.append(_fail(game, target, *moves))
+        effects.append("cannot move")
+    pool = game.get(POOL, target)
+    if not (pool and pool.bound) and not game.get(BOUND, target):
+        changes.append(BOUND.put(target, True))
+        effects.append("will roll a die fewer")
+    outcome = f", who {' and '.join(effects)}" if effects else ", to no further effect"
+    _say(game, "bound", f"{game.name(who)} binds {game.name(target)}{outcome}.", who, use, *changes)
+
+
+def _regain(game: Game, who: str, use: Use) -> None:
+    sheet = game.need(SHEET, who)
+    regained = min(use.face, sheet.endurance_lost)
+    change = SHEET.put(who, replace(sheet, endurance_lost=sheet.endurance_lost - regained))
+    # How much an NPC had lost is not for everybody to know.
+    amount = "" if sheet.morale else f" {regained}"
+    _say(game, "regained", f"{game.name(who)} regains{amount} Endurance.", who, use, change)
+
+
+def _move(game: Game, who: str, use: Use) -> None:
+    name, other, start = game.name(who), game.name(use.target), game.need(SHEET, who).position
+    if use.action == "withdraw":
+        end = positions.withdrawing(game, who, use.target, use.face)
+        withdrawn = WITHDRAWN.put(who, (game.get(WITHDRAWN, who) or 0) + use.face)
+        text = f"{name} withdraws {use.face} m from {other}."
+        _say(game, "withdrew", text, who, use, positions.moved(game, who, end), withdrawn)
+    else:
+        end = positions.closing(game, who, use.target, use.face, REACH)
+        text = (
+            f"{name} closes {abs(end - start)} m on {other}." if end != start else f"{name} keeps to {other}."
+        )
+        _say(game, "closed", text, who, use, positions.moved(game, who, end))

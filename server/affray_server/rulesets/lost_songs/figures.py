@@ -1,0 +1,34 @@
+"""The figures of a fighter that others may reckon with."""
+
+from msgspec import Struct
+
+from affray_server.engine import EVERYONE, Change, Kind, Life, Reader
+from affray_server.kit.rounds import round_of
+from affray_server.rulesets.lost_songs.sheet import SHEET, Sheet
+
+
+class Figures(Struct, frozen=True):
+    attack: int
+    armor_class: int
+
+
+KNOWN = Kind("lost-songs.known", Figures, audience=EVERYONE, life=Life.FIGHT)
+SHIELDED = Kind(
+    "lost-songs.shielded", bool, audience=EVERYONE, life=Life.CAMPAIGN
+)  # anybody can see a shield
+
+
+def outward(reader: Reader, who: str, sheet: Sheet) -> list[Change]:
+    """A monster's attack and armour class show from the second round on."""
+    shown = round_of(reader) > 1 and reader.options.monster_numbers != "none"
+    known = KNOWN.put(who, Figures(sheet.attack, sheet.armor_class)) if shown else KNOWN.drop(who)
+    return [known, SHIELDED.put(who, sheet.shield)]
+
+
+def figures_of(reader: Reader, who: str) -> Figures | None:
+    sheet = reader.get(SHEET, who)
+    return Figures(sheet.attack, sheet.armor_class) if sheet else reader.get(KNOWN, who)
+
+
+def shielded(reader: Reader, who: str) -> bool:
+    return bool(reader.get(SHIELDED, who))

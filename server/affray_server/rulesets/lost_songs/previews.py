@@ -1,0 +1,98 @@
+"""What a plan would come to, by what its maker knows."""
+
+from collections.abc import Iterator
+
+from affray_server.engine import Sight
+from affray_server.kit.positions import distance, ranges_count
+from affray_server.rulesets.lost_songs import reach
+from affray_server.rulesets.lost_songs.drop_dice import countered_by
+from affray_server.rulesets.lost_songs.figures import figures_of, shielded
+from affray_server.rulesets.lost_songs.plan import PLAN, Plan, endurance_cost, plan_of, tally, target_of, uses
+from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
+from affray_server.rulesets.lost_songs.slots import deed
+
+
+def preview(sight: Sight, who: str, plan: Plan) -> list[str]:
+    return [
+        *_attack(sight, who, plan),
+        *_defence(sight, who, plan),
+        *_drops(sight, plan),
+        *_cost(sight, who, plan),
+    ]
+
+
+def escapes(sight: Sight, who: str, plan: Plan, target: str) -> bool:
+    """Whether the target's revealed withdrawal takes it out of reach, in spite of this plan."""
+    theirs = plan_of(sight, target)
+    if not ranges_count(sight, who) or not reach.declares_after(sight, who, target):
+        return False
+    if any(use.target == target for use in uses(plan, "bind")):
+        return False
+    stopped = [countered_by(use, theirs) for use in uses(plan, "counter") if use.target == target]
+    fled = sum(use.face for use in uses(theirs, "withdraw") if use not in stopped)
+    return fled > 0 and distance(sight, who, target) + fled - reach.metres(plan, "move", target) > REACH
+
+
+def _attack(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
+    if not (target := target_of(plan)):
+        return
+    sheet, name = sight.need(SHEET, who), sight.name(target)
+    mine, theirs = (
+        tally(plan, shield=sheet.shield),
+        tally(plan_of(sight, target), shield=shielded(sight, target)),
+    )
+    apart = reach.closest_approach(sight, who, plan, target) + reach.metres(plan, "withdraw")
+    counts = ranges_count(sight, who)
+    shot = sheet.ranged and (apart > REACH or not counts)
+    total = sheet.attack + sum(mine.attack) - (reach.range_penalty(apart) if shot and counts else 0)
+    damage, known = sum(mine.damage), figures_of(sight, target)
+    if known is None:
+        yield f"Attack {total} against {name}'s unknown armour class{f', {damage} damage' if damage else ''}."
+    elif total < (armor_class := known.armor_class + sum(theirs.defend)):
+        yield f"Attack {total} against {armor_class}: misses {name}."
+    else:
+        damage = damage or (max(total - armor_class, 1) if shot else 0)
+        soaked = f", less {sum(theirs.soak)} soaked" if theirs.soak else ""
+        unless = "" if sight.get(PLAN, target) is not None else f", unless {name} defends"
+        yield f"Attack {total} against {armor_class}, {damage} damage{soaked}{unless}."
+    if not shot and not mine.damage:
+        yield "Without a damage die from an ally, the attack fails."
+    if not shot and counts and uses(plan, "withdraw"):
+        yield "You withdraw before blows fall, so yours may not reach."
+    elif not shot and escapes(sight, who, plan, target):
+        yield f"{name} is withdrawing, and escapes unless you follow, bind or counter."
+
+
+def _defence(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
+    sheet = sight.need(SHEET, who)
+    mine = tally(plan, shield=sheet.shield)
+    armor_class = sheet.armor_class + sum(mine.defend)
+    if uses(plan, "defend", "soak"):
+        yield f"Armour class {armor_class}{f', soaking {sum(mine.soak)}' if mine.soak else ''}."
+    for foe in sight.foes(who):
+        theirs = plan_of(sight, foe.id)
+        if target_of(theirs) == who and (known := figures_of(sight, foe.id)):
+            blow = tally(theirs, shield=False)
+            total = known.attack + sum(blow.attack)
+            outcome = (
+                "misses" if total < armor_class else f"hits{f' for {sum(blow.damage)}' * bool(blow.damage)}"
+            )
+            yield f"{foe.name} attacks with {total} against your {armor_class}, and {outcome}."
+
+
+def _drops(sight: Sight, plan: Plan) -> Iterator[str]:
+    for use in uses(plan, "counter"):
+        name, cancelled = sight.name(use.target), countered_by(use, plan_of(sight, use.target))
+        what = deed(cancelled) if cancelled else f"highest drop die up to {use.face}, if any"
+        yield f"Cancels {name}'s {what}."
+    if carried := " and ".join(str(use.face) for use in uses(plan, "delay")):
+        yield f"Carries {carried} into the next round."
+
+
+def _cost(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
+    if (track := sight.need(SHEET, who).endurance_track) is None:
+        return
+    regained, cost = min(sum(use.face for use in uses(plan, "regain")), track.lost), endurance_cost(plan)
+    after = track._replace(lost=track.lost - regained + cost)
+    warning = ": you will collapse" if after.spent else ": exhausted" if after.in_last_band else ""
+    yield f"{cost} Endurance{f', {regained} regained' if regained else ''}, leaving {after.left}{warning}."

@@ -1,0 +1,42 @@
+"""Who can strike or shoot whom."""
+
+from affray_server.engine import Reader
+from affray_server.kit.positions import distance, ranges_count
+from affray_server.rulesets.lost_songs.plan import Plan, plan_of, uses
+from affray_server.rulesets.lost_songs.pool import POOL
+from affray_server.rulesets.lost_songs.sheet import OPTIONS, REACH
+
+
+def initiative(reader: Reader, who: str) -> int:
+    pool = reader.get(POOL, who)
+    return pool.initiative if pool else 0
+
+
+def declares_after(reader: Reader, who: str, other: str) -> bool:
+    return reader.need(OPTIONS).declare == "ordered" and initiative(reader, who) > initiative(reader, other)
+
+
+def in_reach(reader: Reader, who: str, other: str) -> bool:
+    return not ranges_count(reader, who) or distance(reader, who, other) <= REACH
+
+
+def pressed_by(reader: Reader, who: str) -> str:
+    """An enemy who has `who` in reach, and so spoils a shot."""
+    if not ranges_count(reader, who):
+        return ""
+    return next((foe.id for foe in reader.foes(who) if distance(reader, who, foe.id) <= REACH), "")
+
+
+def metres(plan: Plan, action: str, other: str = "") -> int:
+    """How far a plan closes or withdraws: on or from `other`, or in all."""
+    return sum(use.face for use in uses(plan, action) if other in ("", use.target))
+
+
+def closest_approach(reader: Reader, who: str, plan: Plan, other: str) -> int:
+    """How near they get if neither withdraws, by this plan and what `other` has revealed."""
+    closed = metres(plan, "move", other) + metres(plan_of(reader, other), "move", who)
+    return max(distance(reader, who, other) - closed, 0)
+
+
+def range_penalty(apart: int) -> int:
+    return apart // 10

@@ -1,0 +1,88 @@
+"""Lost Songs, as the engine sees it."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from affray_protocol.views import Card, Die, Order, Stat, Turn
+from affray_server.engine import AWAITED, Change, Game, Portrait, Reader, Sight, Step
+from affray_server.kit import positions
+from affray_server.kit.rounds import RoundGame
+from affray_server.rulesets.lost_songs import figures
+from affray_server.rulesets.lost_songs.aftermath import Reckon, take_note
+from affray_server.rulesets.lost_songs.plan import PLAN
+from affray_server.rulesets.lost_songs.pool import POOL
+from affray_server.rulesets.lost_songs.portrait import portrait
+from affray_server.rulesets.lost_songs.round import Opening, Reorder
+from affray_server.rulesets.lost_songs.sheet import OPTIONS, SHEET, Sheet
+
+
+class LostSongs(RoundGame[Sheet]):
+    id = "lost-songs"
+    name = "Lost Songs of the Nibelungs"
+    about = "Roll your dice first, then spend them: the slow declare, and the fast respond."
+    sheet = SHEET
+    options = OPTIONS
+    example = Sheet(health=(4, 10, 6), endurance=(6, 10, 6), combat_dice=3, attack=10, armor_class=15)
+    commands = (*RoundGame.commands, *positions.COMMANDS, Reorder())
+    showcase = "duel"
+
+    def portrait(self, sheet: Sheet) -> Portrait:
+        return portrait(sheet)
+
+    def outward(self, reader: Reader, who: str, sheet: Sheet) -> Iterable[Change]:
+        return [*positions.outward(who, sheet), *figures.outward(reader, who, sheet)]
+
+    def harm(self, game: Game, who: str, amount: int) -> None:
+        before = game.need(SHEET, who)
+        lost = max(before.health_lost + amount, 0)
+        game.record(
+            "lost-songs.harmed", SHEET.put(who, replace(before, health_lost=lost)), who=who, damage=amount
+        )
+        self.revised(game, who, before)
+
+    def rest(self, sheet: Sheet) -> Sheet:
+        if sheet.status == "dead":
+            return sheet
+        return replace(sheet, health_lost=0, endurance_lost=0, scarred=False, position=0, status="fighting")
+
+    def opening(self) -> Step:
+        return Opening()
+
+    def joined(self, game: Game, who: str) -> None:
+        take_note(game, who)
+
+    def revised(self, game: Game, who: str, before: Sheet) -> None:
+        sheet = game.need(SHEET, who)
+        if sheet.status in ("down", "unconscious") and _spent(before) and not _spent(sheet):
+            game.record("lost-songs.recovered", SHEET.put(who, replace(sheet, status="fighting")), who=who)
+        game.then(Reckon(who))
+
+    def card(self, sight: Sight, card: Card) -> Card:
+        card, stats = super().card(sight, card), card.stats
+        if not stats and (known := sight.get(figures.KNOWN, card.id)):
+            stats = Stat("Attack", str(known.attack)), Stat("AC", str(known.armor_class))
+        if position := sight.need(positions.POSITION, card.id):
+            stats += (Stat("At", f"{position} m"),)
+        pool = sight.get(POOL, card.id) if sight.fighting else None
+        dice = [Die(die.face, 6, die.origin) for die in pool.dice] if pool else []
+        dice += [Die(1, 6, "discarded", spent=True)] * (pool.discarded if pool else 0)
+        return replace(card, stats=stats, dice=tuple(dice))
+
+    def order(self, sight: Sight) -> Order | None:
+        if not sight.fighting:
+            return None
+        pools, awaited, planned = sight.all(POOL), sight.all(AWAITED), sight.all(PLAN)
+        turns = []
+        for each in sight.combatants():
+            if pool := pools.get(each.id):
+                active = each.id in awaited
+                done = not active and (each.id in planned or not pool.dice)
+                turns.append(
+                    Turn(each.name, each.id, pool.initiative, "" if pool.dice else "no dice", active, done)
+                )
+        return Order("Initiative, slowest first", tuple(sorted(turns, key=lambda turn: turn.value or 0)))
+
+
+def _spent(sheet: Sheet) -> bool:
+    return any(track and track.spent for track in (sheet.health_track, sheet.endurance_track))
