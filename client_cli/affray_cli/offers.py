@@ -13,6 +13,8 @@ from affray_protocol.typed import allocations, first_words, names_an_action, slo
 from affray_protocol.views import Card, Panel, Prompt, Seat, View, commands, pieces
 from affray_protocol.words import Words, plain
 
+_SHAPES = {Choice: "CHOICE", Number: "NUMBER", Text: "TEXT"}
+
 
 class Offer(NamedTuple):
     """One way to begin a line: an action, or one of its slots."""
@@ -40,9 +42,19 @@ def offers(actions: Sequence[Action]) -> list[Offer]:
                 found.setdefault(slot.id, offer)
         for field in action.fields:
             if not isinstance(field, Allocate):
-                shape = usage(Action("", "", (field,))).strip()
+                shape = f"{field.id} {_SHAPES.get(type(field), '')}".strip()
                 found.setdefault(field.id, Offer(field.id, shape, field_help(field), ""))
     return list(found.values())
+
+
+def by_shape(offered: Sequence[Offer]) -> list[tuple[list[str], str]]:
+    """The open offers, with the words that take the same things together."""
+    alike: dict[str, list[str]] = {}
+    for offer in offered:
+        if not offer.disabled:
+            word, _, rest = offer.shape.partition(" ")
+            alike.setdefault(rest, []).append(word)
+    return [(words, rest) for rest, words in alike.items()]
 
 
 def hands(actions: Sequence[Action]) -> list[tuple[str, tuple[Item, ...]]]:

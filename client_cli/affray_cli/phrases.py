@@ -38,7 +38,7 @@ def figures(meter: Meter, between: str = " of ") -> str:
 
 def die_words(die: Die) -> str:
     name = f"{die.face} on a d{die.sides}" if die.face and die.sides not in (0, 6) else str(die.face or "")
-    notes = ", ".join(filter(None, [die.note if name else "", "spent" if die.spent else ""]))
+    notes = (die.note if name else "") or ("spent" if die.spent else "")
     return f"{name or die.note or 'token'}{f' ({notes})' if notes else ''}"
 
 

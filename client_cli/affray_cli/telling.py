@@ -10,7 +10,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from affray_cli import phrases
-from affray_cli.offers import choices, field_help, hands, offers
+from affray_cli.offers import by_shape, choices, field_help, hands, offers
 from affray_cli.session import Report
 from affray_protocol.text import listed
 from affray_protocol.typed import slots_of
@@ -23,6 +23,7 @@ from affray_protocol.views import (
     Meter,
     Order,
     Panel,
+    Phase,
     Prompt,
     Seat,
     TableInfo,
@@ -32,6 +33,7 @@ from affray_protocol.views import (
     pieces,
 )
 
+WAYS = "ways"  # the topic of what can be typed
 UNDONE = 200  # how many lines that were told a fresh log may lack
 
 
@@ -40,6 +42,7 @@ class Topic(NamedTuple):
     sayings: Sequence[str]
     states: Sequence[str] = ()  # sayings whose passing is news too
     parting: str = ""  # said when the topic goes
+    gist: str = ""  # where the log has just said this, the topic is passed over
 
 
 Topics = dict[str, Topic]
@@ -57,26 +60,30 @@ def topics(view: View) -> Topics:
     found["moment"] = Topic("", [_sentence(phrases.moment(view))])
     for _, cards in phrases.sides(view):
         found |= {f"card/{card.id}": _card(card) for card in cards}
+    awaited = (piece(view, Phase) or Phase()).awaited
     for key, shown in view.items():
         match shown:
             case Order():
-                found[key] = _order(shown)
+                found[key] = _order(shown, awaited)
             case Board():
                 found[key] = Topic("", panel_lines(phrases.board_panel(shown)))
             case Panel():
                 found[key] = Topic("", panel_lines(shown))
             case Declaration() if shown.state in ("locked", "revealed"):
                 verb = "has locked in" if shown.state == "locked" else "declared"
-                found[key] = Topic("", [_sentence(f"{shown.name} {verb}{shown.text and ': '}{shown.text}")])
+                saying = _sentence(f"{shown.name} {verb}{shown.text and ': '}{shown.text}")
+                found[key] = Topic("", [saying], gist=shown.text if shown.state == "revealed" else "")
     found["waiting"] = Topic("", [_sentence(phrases.waiting(view))])
     if clock := piece(view, Clock):
         found["clock"] = Topic("Clock", [phrases.clock_words(clock.left, paused=clock.paused)])
     return found | _prompts(view)
 
 
-def news(before: Topics, now: Topics) -> Iterator[str]:
+def news(before: Topics, now: Topics, logged: str = "") -> Iterator[str]:
     yield from (topic.parting for key, topic in before.items() if key not in now and topic.parting)
     for key, topic in now.items():
+        if topic.gist and topic.gist in logged:
+            continue
         old = before.get(key, Topic("", ()))
         said = {*old.sayings, *old.states} if old.subject == topic.subject else set()
         fresh = [saying for saying in (*topic.sayings, *topic.states) if saying and saying not in said]
@@ -149,7 +156,7 @@ def _card(card: Card) -> Topic:
     return Topic(card.name, sayings, phrases.marks(card))
 
 
-def _order(order: Order) -> Topic:
+def _order(order: Order, awaited: Sequence[str]) -> Topic:
     turns = [
         " ".join(
             filter(
@@ -159,31 +166,30 @@ def _order(order: Order) -> Topic:
         )
         for turn in order.turns
     ]
-    acting = listed(turn.label for turn in order.turns if turn.active)
+    acting = listed(turn.label for turn in order.turns if turn.active and turn.label not in awaited)
     return Topic(order.title, [", ".join(turns), acting and f"now {acting}"])
 
 
 def _prompts(view: View) -> Topics:
-    """Mine in full. Where several offer the same, that is said once."""
+    """Mine. The ways to answer are one topic, so that they are not told again for each prompt."""
     found: Topics = {}
-    said: set[str] = set()
-    for prompt in sorted(pieces(view, Prompt), key=lambda prompt: (prompt.order, prompt.name)):
-        if not prompt.mine:
-            continue
+    mine = sorted((p for p in pieces(view, Prompt) if p.mine), key=lambda p: (p.order, p.name))
+    for prompt in mine:
         sayings = [_sentence(f"Your answer? {phrases.heading(prompt)}"), prompt.text]
         for label, items in hands(prompt.actions):
             sayings.append(f"{label}: {phrases.dice_words(phrases.as_dice(items)) or 'none'}.")
-        ways = [line for line in _ways(prompt) if line not in said]
-        said.update(ways)
-        found[f"prompt/{prompt.id}"] = Topic(
-            "", [*sayings, *([] if prompt.locked else ways), phrases.lock_words(prompt)]
+        found[f"prompt/{prompt.id}"] = Topic("", [*sayings, phrases.lock_words(prompt)])
+    if due := sorted((prompt for prompt in mine if not prompt.locked), key=lambda p: not p.awaited):
+        found[WAYS] = Topic(
+            "", [f"Next to answer: {phrases.heading(due[0])}." * (len(mine) > 1), *_ways(due[0])]
         )
     return found
 
 
 def _ways(prompt: Prompt) -> list[str]:
     offered = offers(prompt.actions)
-    lines = [f"Type: {'; '.join(offer.shape for offer in offered if not offer.disabled)}."]
+    shapes = (f"{listed(words, 'or')}{rest and ', then '}{rest}" for words, rest in by_shape(offered))
+    lines = [f"Type: {'; '.join(shapes)}."]
     aimed: dict[str, list[str]] = {}
     for offer in offered:
         if offer.targets and not offer.disabled:

@@ -10,7 +10,7 @@ import msgspec
 
 from affray_cli.phrases import safe
 from affray_cli.session import Report
-from affray_cli.telling import Topics, line_words, news, report_lines, topics, unheard
+from affray_cli.telling import WAYS, Topics, line_words, news, report_lines, topics, unheard
 from affray_protocol.text import printable
 from affray_protocol.views import Line, View
 
@@ -25,8 +25,9 @@ class PlainVoice:
     def table(self, view: View, log: Sequence[Line]) -> None:
         now = topics(view)
         lines = [line_words(line) for line in (unheard(self._heard, log) if self._told else log[-RECAP:])]
-        _write(sys.stdout, [*lines, *news(self._told, now)])
-        self._told, self._heard = now, list(log)
+        _write(sys.stdout, [*lines, *news(self._told, now, "\n".join(lines))])
+        kept = {WAYS: self._told[WAYS]} if WAYS in self._told else {}  # from one prompt to the next
+        self._told, self._heard = kept | now, list(log)
 
     def report(self, report: Report, view: View, log: Sequence[Line]) -> None:
         _write(sys.stdout, list(report_lines(report)) or ["There is nothing to show."])

@@ -34,7 +34,7 @@ def test_every_piece_is_told(capsys):
         "save odds.csv",
         "Waiting for Ivy. The GM holds the reveal.",
         "Clock: 1:05 left, paused.",
-        "attack DICE at NAME",
+        "Type: attack, then DICE at NAME; damage or defend, then DICE;",
         "Not soak: You have no shield.",
     ]:
         assert sentence in told

@@ -109,7 +109,7 @@ class TableApp(App[None]):
         self._draw_moment()
         width = self.size.width * 55 // 100 if wide else self.size.width
         self.parts["table"].update(drawing.table(view, width - 1, roomy=wide != self.other_cards))
-        self.parts["log"].update(drawing.log(self.client.log[-LOG_LINES:], sums=self.sums))
+        self.parts["log"].update(drawing.log(self.client.log[-LOG_LINES:], sums=self.sums, packed=not wide))
         keys = ["F1 help", *["F2 suggest"] * (not only_watches(view)), "F3 sums", "F4 cards"]
         keys += ["^N next prompt"] * any(p != self.session.prompt for p in self.client.prompts)
         self.parts["keys"].update(ink("  ".join([*keys, "PgUp log", "^Q quit"])))
@@ -161,6 +161,9 @@ class TableApp(App[None]):
     @work(exclusive=True, group="preview")
     async def _preview(self, line: str) -> None:
         remark, report = self.remark[1], Report()
+        if not (line or remark or self.size.width >= WIDE):
+            self.parts["preview"].update(drawing.last_blows(self.client.log[-LOG_LINES:]))
+            return
         if line.strip() and not self.confirming and not remark.startswith("✗"):
             await asyncio.sleep(TYPING_PAUSE)
             report = await foresee(self.session, line)

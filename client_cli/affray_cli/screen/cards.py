@@ -31,7 +31,7 @@ class Fighters:
         self.own = me(view).controls if me(view).role == "player" else ()
 
     def rows(self, width: int) -> RenderableType:
-        """One line a fighter, and then what they declared."""
+        """One line a fighter."""
         parts: list[RenderableType] = []
         singles = [
             card for _, cards in self.sides for entry in _entries(cards) if len(entry) == 1 for card in entry
@@ -44,7 +44,8 @@ class Fighters:
         for side, cards in self.sides:
             parts.append(self._side_rows(side, [e[0] for e in _entries(cards) if len(e) == 1], widths, bar))
             parts += [self._crowd(entry) for entry in _entries(cards) if len(entry) > 1]
-        return Group(*parts, *self._declarations(list(self.declared)))
+        lined = {card.id for card in singles}
+        return Group(*parts, *self._declarations([who for who in self.declared if who not in lined]))
 
     def cards(self) -> RenderableType:
         parts: list[RenderableType] = []
@@ -85,7 +86,11 @@ class Fighters:
         for card in cards:
             gauges = [gauge(meter, bar) for meter in card.meters]
             gauges += [Text()] * (len(widths) - 1 - len(gauges))
-            rest = Flow([spaced(dice(card.dice), ""), *self._notes(card)], " ")
+            notes, declared = [spaced(dice(card.dice), ""), *self._notes(card)], self.declared.get(card.id)
+            if declared and declared.text:  # it says where the dice went, so it takes their place
+                sign, _, style = _STATES[declared.state]
+                notes[:2] = [ink(f"{sign} {declared.text}", style)]
+            rest = Flow(notes, " ")
             table.add_row(self._name(card), *gauges, rest)
         return table
 

@@ -1,7 +1,7 @@
 """The rest of a view, drawn: the heading, the order of play, panels, the log, and reports."""
 
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -69,7 +69,10 @@ def table(view: View, width: int, *, roomy: bool) -> RenderableType:
 
 
 def order(shown: Order, width: int) -> RenderableType:
-    turns = Flow([ink(f"{shown.title}:", "dim"), *map(_turn, shown.turns)], indent=2)
+    drawn = [ink(f"{shown.title}:", "dim"), *map(_turn, shown.turns)]
+    widths = [part.cell_len + 2 for part in drawn]
+    untitled = sum(widths[1:]) - 2 <= width < sum(widths) - 2  # the title is not worth a second line
+    turns = Flow(drawn[untitled:], indent=2)
     return Group(turns, _track(shown, width)) if shown.track > 0 else turns
 
 
@@ -116,14 +119,26 @@ def panel(shown: Panel) -> RenderableType:
     return Group(*parts)
 
 
-def log(lines: Sequence[Line], *, sums: bool) -> Text:
+def log(lines: Sequence[Line], *, sums: bool, packed: bool = False) -> RenderableType:
+    """Where rows are scarce, `packed` lets short lines of one tone share them."""
+
     def drawn(line: Line) -> Text:
         detail = ink(f"\n    {line.detail}" if sums and line.detail else "", "dim")
         return (
             ink("(private) " * line.private, "magenta") + ink(line.text, _TONES.get(line.tone, "")) + detail
         )
 
-    return spaced(map(drawn, lines), "\n")
+    if sums or not packed:
+        return spaced(map(drawn, lines), "\n")
+    runs = groupby(lines, lambda line: line.tone)
+    return Group(*(Flow(map(drawn, run), " · ") for _, run in runs))
+
+
+def last_blows(lines: Sequence[Line]) -> RenderableType:
+    """What came of this round and the last, which the next round's rolls push out of a short log."""
+    headings = [at for at, line in enumerate(lines) if line.tone == "heading"]
+    blows = [line for line in lines[max(headings[-2:-1], default=0) :] if line.tone == "blow"][-6:]
+    return Flow((ink(line.text, "dim") for line in blows), " ")
 
 
 def report(shown: Report, width: int) -> RenderableType:

@@ -1,10 +1,12 @@
 """What is being asked, and what can be typed in reply."""
 
+import re
+
 from rich.console import Group, RenderableType
 from rich.text import Text
 
 from affray_cli import phrases
-from affray_cli.offers import Offer, action_begun, choices, field_help, hands, offers
+from affray_cli.offers import Offer, action_begun, by_shape, choices, field_help, hands, offers
 from affray_cli.screen.ink import Flow, dice, ink, spaced
 from affray_cli.seats import only_watches
 from affray_protocol.prompts import Action
@@ -18,13 +20,13 @@ def question(view: View, prompt: Prompt | None, line: str) -> RenderableType:
     begun = action_begun(view, prompt, line)
     if begun and not slots_of(begun) and begun.fields:
         asked = _asked(view, prompt) if prompt and begun in prompt.actions else []
-        return Group(*asked, *_form(begun))
+        return Group(*asked, *_form(begun, line))
     if prompt is None:
         return _idle(view)
     if prompt.locked and not line:
         return Group(*_asked(view, prompt))
     offered = offers(prompt.actions)
-    return Group(*_asked(view, prompt), Flow(map(_offer, offered), " · "), *_about(offered, line))
+    return Group(*_asked(view, prompt), Flow(_offers(offered), " · "), *_about(offered, line))
 
 
 def _asked(view: View, prompt: Prompt) -> list[RenderableType]:
@@ -46,11 +48,12 @@ def _asked(view: View, prompt: Prompt) -> list[RenderableType]:
     return [Flow(title), *(line for line in lines if line)]
 
 
-def _offer(offer: Offer) -> Text:
-    if offer.disabled:
-        return ink(f"✗ {offer.word} ({offer.disabled.rstrip('.')})", "dim")
-    word, space, rest = offer.shape.partition(" ")
-    return ink(word, "bold green") + ink(space + rest, "dim")
+def _offers(offered: list[Offer]) -> list[Text]:
+    open_ones = [
+        ink("|".join(words), "bold green") + ink(rest and f" {rest}", "dim")
+        for words, rest in by_shape(offered)
+    ]
+    return open_ones + [ink(f"✗ {o.word} ({o.disabled.rstrip('.')})", "dim") for o in offered if o.disabled]
 
 
 def _about(offered: list[Offer], line: str) -> list[Text]:
@@ -63,10 +66,14 @@ def _about(offered: list[Offer], line: str) -> list[Text]:
     return [ink(" ".join(filter(None, [f"{offer.word}:", offer.about, targets])), "italic")]
 
 
-def _form(action: Action) -> list[RenderableType]:
-    about = action.disabled and f"✗ {action.disabled}"
-    title = Flow([ink(usage(action), "bold green"), ink(about or action.hint or action.label)])
-    return [title, Flow((ink(field_help(field), "dim") for field in action.fields), "  ")]
+def _form(action: Action, line: str) -> list[RenderableType]:
+    """The action's shape, and its fields: of a long form, only the one being filled."""
+    shape = [ink(part, "green") for part in re.findall(r"\[.*?\]|\S+", usage(action))]
+    title = Flow([*shape, ink(f" {action.hint or action.label}")], " ")
+    by_id = {plain(field.id): field for field in action.fields}
+    named = [by_id[word] for word in map(plain, line.split()) if word in by_id]
+    fields = action.fields if len(action.fields) < 4 else named[-1:] or action.fields[:1]
+    return [title, Flow(ink(field_help(field), "dim") for field in fields)]
 
 
 def _idle(view: View) -> RenderableType:
