@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray_server.engine import EVERYONE, GM, ONLOOKER, Game, Kind, Life, Step
+from affray_server.engine import EVERYONE, GM, ONLOOKER, Game, Kind, Life, Step, end_if_decided
 from affray_server.engine.kinds import TITLE
 from affray_server.kit.morale import check_morale
 from affray_server.rulesets.lost_songs.sheet import SHEET, Sheet, Status, Track
@@ -67,6 +67,14 @@ class Reckon(Step, frozen=True, tag="lost-songs.reckon"):
             _save(game, self.who, ordeal)
         if not spent:
             _feel_strain(game, self.who)
+
+
+class Decide(Step, frozen=True, tag="lost-songs.decide"):
+    """After harm from outside the round. Ending the fight drops the agenda, so all are reckoned first."""
+
+    def run(self, game: Game) -> None:
+        if not any(isinstance(step, Reckon) for step in game.agenda):
+            end_if_decided(game)
 
 
 def _revise(game: Game, event: str, text: str, who: str, sums: str = "", **changes: Any) -> None:

@@ -74,6 +74,8 @@ def _attack(game: Game, who: str, target: str) -> int:
         failure = (
             f"cannot shoot with {game.name(presser)} so close" if sheet.ranged else f"cannot reach {other}"
         )
+    elif not shot and reach.left_behind(game, who, plan_of(game, who), target):
+        failure = f"cannot reach {other}"
     elif not shot and not dice.damage:
         failure = f"attacks {other} without a damage die, to no effect"
     if failure:

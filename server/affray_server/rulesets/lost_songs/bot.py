@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from affray_server.engine import GLIMPSE, Sight
 from affray_server.kit.positions import distance, ranges_count
+from affray_server.kit.rounds import round_of
 from affray_server.rulesets.lost_songs import reach
 from affray_server.rulesets.lost_songs.figures import figures_of, shielded
 from affray_server.rulesets.lost_songs.plan import (
@@ -26,6 +27,7 @@ from affray_server.rulesets.lost_songs.pool import POOL, PoolDie
 from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
 
 USUAL_ARMOR_CLASS = 16  # its guess at a monster that it has not yet measured
+PATIENCE = 50  # rounds, after which it lets a fight that it cannot win come to a draw
 MOST_WEIGHED = 7  # dice; the ways to split more are too many to try
 
 
@@ -104,7 +106,7 @@ class _Planner:
         needed += reach.range_penalty(distance(sight, self.who, foe)) if shot else 0
         strike = best_strike(self.free, needed, shot=shot)
         why = f"These dice should hit {name}, with the rest behind the blow."
-        if strike is None and (sight.get(QUIET) or 0) >= QUIET_ROUNDS - 1:
+        if strike is None and (sight.get(QUIET) or 0) >= QUIET_ROUNDS - 1 and round_of(sight) < PATIENCE:
             strike, why = best_strike(self.free, 0, shot=shot), "A poor chance, but somebody has to attack."
         if strike is None:
             return ""

@@ -13,6 +13,7 @@ MAIN_ACTIONS = ("attack", "damage", "defend", "soak")  # in the order in which t
 DROP_ACTIONS = ("move", "withdraw", "regain", "bind", "help", "counter")
 MOST_DELAYED = 2
 QUIET_ROUNDS = 3  # without an attack, before the GM is offered to end the fight
+UNATTENDED_ROUNDS = 10  # without an attack or a word from the GM, before it is a draw
 
 
 class Use(Struct, frozen=True):

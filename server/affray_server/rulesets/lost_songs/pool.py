@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from affray_server.engine import EVERYONE, Kind, Life
+from affray_server.engine import EVERYONE, Kind, Life, Reader
 
 
 class PoolDie(Struct, frozen=True):
@@ -23,6 +23,11 @@ class Pool(Struct, frozen=True):
 POOL = Kind("lost-songs.pool", Pool, audience=EVERYONE, life=Life.FIGHT)
 CARRIED = Kind("lost-songs.carried", tuple[int, ...], audience=EVERYONE, life=Life.FIGHT)
 BOUND = Kind("lost-songs.bound", bool, audience=EVERYONE, life=Life.FIGHT)  # it loses a die next round
+
+
+def has_dice(reader: Reader, who: str) -> bool:
+    pool = reader.get(POOL, who)
+    return pool is not None and bool(pool.dice)
 
 
 def dice_to_roll(combat_dice: int, *, exhausted: bool, bound: bool) -> int:

@@ -24,12 +24,14 @@ def preview(sight: Sight, who: str, plan: Plan) -> list[str]:
 def escapes(sight: Sight, who: str, plan: Plan, target: str) -> bool:
     """Whether the target's revealed withdrawal takes it out of reach, in spite of this plan."""
     theirs = plan_of(sight, target)
-    if not ranges_count(sight, who) or not reach.declares_after(sight, who, target):
+    if not reach.declares_after(sight, who, target):
         return False
     if any(use.target == target for use in uses(plan, "bind")):
         return False
     stopped = [countered_by(use, theirs) for use in uses(plan, "counter") if use.target == target]
     fled = sum(use.face for use in uses(theirs, "withdraw") if use not in stopped)
+    if not ranges_count(sight, who):
+        return fled > 0 and reach.left_behind(sight, who, plan, target)
     return fled > 0 and distance(sight, who, target) + fled - reach.metres(plan, "move", target) > REACH
 
 

@@ -38,5 +38,12 @@ def closest_approach(reader: Reader, who: str, plan: Plan, other: str) -> int:
     return max(distance(reader, who, other) - closed, 0)
 
 
+def left_behind(reader: Reader, who: str, plan: Plan, other: str) -> bool:
+    """Where the table keeps its own map: `other` was seen to withdraw from `who`, who does not keep up."""
+    if reader.need(OPTIONS).ranges or not declares_after(reader, who, other):
+        return False
+    return metres(plan_of(reader, other), "withdraw", who) > metres(plan, "move", other)
+
+
 def range_penalty(apart: int) -> int:
     return apart // 10

@@ -33,7 +33,7 @@ from affray_server.rulesets.lost_songs.blows import Blows
 from affray_server.rulesets.lost_songs.declaring import Declare
 from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, DropDice
 from affray_server.rulesets.lost_songs.helping import GiveDice
-from affray_server.rulesets.lost_songs.plan import PLAN, QUIET, QUIET_ROUNDS, target_of
+from affray_server.rulesets.lost_songs.plan import PLAN, QUIET, QUIET_ROUNDS, UNATTENDED_ROUNDS, target_of
 from affray_server.rulesets.lost_songs.pool import BOUND, CARRIED, POOL, dice_to_roll, pool_of, roll_faces
 from affray_server.rulesets.lost_songs.reach import initiative
 from affray_server.rulesets.lost_songs.sheet import OPTIONS, SHEET
@@ -120,6 +120,8 @@ class TimePasses(Step, frozen=True, tag="lost-songs.time-passes"):
         game.record("lost-songs.round-ended", QUIET.set(quiet))
         if quiet == QUIET_ROUNDS:
             ask_aside(game, CallItOff(THE_GM))
+        elif quiet >= UNATTENDED_ROUNDS:
+            end_fight(game)
 
 
 class CallItOff(Question, frozen=True, tag="lost-songs.call-it-off"):

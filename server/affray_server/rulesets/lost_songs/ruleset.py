@@ -9,7 +9,7 @@ from affray_server.engine import AWAITED, Change, Game, Portrait, Reader, Sight,
 from affray_server.kit import positions
 from affray_server.kit.rounds import RoundGame
 from affray_server.rulesets.lost_songs import figures
-from affray_server.rulesets.lost_songs.aftermath import Reckon, take_note
+from affray_server.rulesets.lost_songs.aftermath import Decide, Reckon, take_note
 from affray_server.rulesets.lost_songs.plan import PLAN
 from affray_server.rulesets.lost_songs.pool import POOL
 from affray_server.rulesets.lost_songs.portrait import portrait
@@ -25,6 +25,7 @@ class LostSongs(RoundGame[Sheet]):
     options = OPTIONS
     example = Sheet(health=(4, 10, 6), endurance=(6, 10, 6), combat_dice=3, attack=10, armor_class=15)
     commands = (*RoundGame.commands, *positions.COMMANDS, Reorder())
+    flagship = True
     showcase = "duel"
 
     def portrait(self, sheet: Sheet) -> Portrait:
@@ -56,7 +57,7 @@ class LostSongs(RoundGame[Sheet]):
         sheet = game.need(SHEET, who)
         if sheet.status in ("down", "unconscious") and _spent(before) and not _spent(sheet):
             game.record("lost-songs.recovered", SHEET.put(who, replace(sheet, status="fighting")), who=who)
-        game.then(Reckon(who))
+        game.then(Reckon(who), Decide())
 
     def card(self, sight: Sight, card: Card) -> Card:
         card, stats = super().card(sight, card), card.stats

@@ -15,7 +15,7 @@ from affray_server.rulesets.lost_songs.plan import (
     Use,
     uses,
 )
-from affray_server.rulesets.lost_songs.pool import PoolDie
+from affray_server.rulesets.lost_songs.pool import PoolDie, has_dice
 from affray_server.rulesets.lost_songs.reach import declares_after, in_reach
 from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
 
@@ -104,7 +104,7 @@ def _counterable(sight: Sight, who: str, foes: Iterable[Combatant]) -> tuple[Opt
     options = []
     for foe in foes:
         plan = sight.get(PLAN, foe.id)
-        if plan is None and not declares_after(sight, foe.id, who):
+        if plan is None and has_dice(sight, foe.id) and not declares_after(sight, foe.id, who):
             options.append(Option(foe.id, foe.name, hint="not revealed yet"))
         elif drops := uses(plan or (), *DROP_ACTIONS):
             options.append(Option(foe.id, foe.name, hint=listed(map(deed, drops))))

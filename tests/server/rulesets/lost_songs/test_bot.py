@@ -1,0 +1,48 @@
+from collections import Counter
+
+from affray_server.engine.chance import SeededChance
+from tests.support.lost_songs import ann, bo, cy, fight, log
+from tests.support.rehearsing import table_for
+
+
+def suggestion(table, name):
+    table.chance = SeededChance(1)
+    table.let_bot_answer(*table.prompt_of(name))
+    return next(line.partition(": ")[2] for line in log(table) if line.startswith(f"{name} declares"))
+
+
+def test_it_strikes_as_hard_as_still_hits():
+    assert suggestion(fight(ann([6, 3, 3, 3]), bo()), "Ann") == "attack 3 6 at Bo, damage 3 3"
+
+
+def test_it_delays_when_it_cannot_hit():
+    assert suggestion(fight(ann([2, 3, 1]), bo()), "Ann") == "delay 3 2"
+
+
+def test_it_helps_an_ally_who_attacks():
+    assert suggestion(fight(ann([4, 1, 1]), cy([3, 1, 1], "attack 3"), bo()), "Ann") == "help 4 to Cy"
+
+
+def test_it_regains_rather_than_collapse():
+    assert suggestion(fight(ann([5, 4], endurance_lost=20), bo()), "Ann") == "regain 5 4"
+
+
+def test_it_closes_in():
+    assert suggestion(fight(ann([5, 4, 1]), bo(position=30)), "Ann") == "close 5 4 on Bo"
+
+
+def test_bots_who_cannot_hurt_each_other_settle_for_a_draw():
+    table = fight(ann([2, 3, 4], armor_class=999, endurance=None), bo(armor_class=999, endurance=None))
+    table.chance = SeededChance(1)
+    table.play_out()
+    assert log(table)[-1] == "The fight ends in a draw."
+
+
+def test_bots_finish_duels_and_either_may_win():
+    outcomes = Counter()
+    for seed in range(40):
+        table = table_for("duel", seed)
+        table.command("start")
+        table.play_out()
+        outcomes[log(table)[-1]] += 1
+    assert min(outcomes["Victory for Ravens."], outcomes["Victory for Wolves."]) >= 8

@@ -1,0 +1,49 @@
+"""Short ways to stage a Lost Songs fight."""
+
+from affray_protocol.views import Card, pieces
+from affray_server.engine import ONLOOKER
+from affray_server.offline.table import GAME_MASTER
+from tests.support.rehearsing import rehearse
+
+WARRIOR = {"health": [20, 10, 6], "endurance": [8, 8, 6], "combat_dice": 3, "attack": 10, "armor_class": 15}
+GOBLIN = {"health": [3, 6, 6], "combat_dice": 2, "attack": 6, "armor_class": 18, "initiative": 9, "morale": 7}
+QUALITIES = {"muscle": 14, "finesse": 14, "grit": 16, "wits": 13, "nerve": 12, "wyrd": 10}
+
+
+def fighter(name, side, dice=(), *answers, **sheet):
+    return {"name": name, "side": side, **WARRIOR, **sheet, "dice": list(dice), "answers": list(answers)}
+
+
+def ann(dice=(), *answers, **sheet):
+    return fighter("Ann", "Ravens", dice, *answers, **sheet)
+
+
+def cy(dice=(), *answers, **sheet):
+    """Ann's ally."""
+    return fighter("Cy", "Ravens", dice, *answers, **sheet)
+
+
+def bo(dice=(1, 1, 1), *answers, **sheet):
+    """Ann's enemy. Unless given dice, he has none to act with."""
+    return fighter("Bo", "Wolves", dice, *answers, **sheet)
+
+
+def fight(*fighters, gm=(), gm_dice=(), **options):
+    return rehearse("lost-songs", *fighters, options=options, gm={"answers": list(gm), "dice": list(gm_dice)})
+
+
+def log(table, viewer=GAME_MASTER):
+    return [line.text for line in table.log(viewer)]
+
+
+def detail(table, text, viewer=GAME_MASTER):
+    """The sum behind the last line that holds `text`."""
+    return [line.detail for line in table.log(viewer) if text in line.text][-1]
+
+
+def card(table, name, viewer=ONLOOKER):
+    return next(each for each in pieces(table.view(viewer), Card) if each.name == name)
+
+
+def faces(table, name):
+    return [die.face for die in card(table, name).dice if not die.spent]
