@@ -29,8 +29,9 @@ class RealChance:
 class SeededChance:
     """Repeatable. Each stream and each purpose runs apart, so a hidden fighter shifts nobody else's."""
 
-    def __init__(self, seed: int | str) -> None:
-        self._seed = seed
+    def __init__(self, seed: int | str, since: int = 0) -> None:
+        """`since` keeps ids apart from those that the same seed gave before a table was reloaded."""
+        self._seed, self._since = seed, since
         self._issued: Counter[str] = Counter()
 
     def face(self, stream: str, number: int, sides: int) -> int:
@@ -38,7 +39,7 @@ class SeededChance:
 
     def token(self, purpose: str) -> str:
         self._issued[purpose] += 1
-        return _spell(self._number(f"token/{purpose}/{self._issued[purpose]}"))
+        return _spell(self._number(f"token/{self._since}/{purpose}/{self._issued[purpose]}"))
 
     def _number(self, label: str) -> int:
         return int.from_bytes(hashlib.blake2b(f"{self._seed}/{label}".encode(), digest_size=16).digest())

@@ -18,7 +18,15 @@ from affray_server.engine.steps import AnyStep, step_named
 
 FORMAT = 1
 _encode = msgspec.msgpack.Encoder().encode
-_DAMAGE = (msgspec.MsgspecError, ValueError, TypeError, KeyError, OverflowError, RecursionError, zlib.error)
+_DAMAGE = (
+    msgspec.MsgspecError,
+    ValueError,
+    TypeError,
+    LookupError,
+    OverflowError,
+    RecursionError,
+    zlib.error,
+)
 
 
 class Unreadable(AffrayError):
@@ -32,6 +40,14 @@ def encode_entry(entry: Entry) -> bytes:
 def decode_entry(body: bytes) -> Entry:
     try:
         return entry_from_plain(msgspec.msgpack.decode(body))
+    except _DAMAGE as error:
+        raise Unreadable(f"A stored commit is damaged ({error}).") from error
+
+
+def decode_told(body: bytes) -> list[Told]:
+    """An entry's lines alone, which is far quicker."""
+    try:
+        return [_told(event[3]) for event in _versioned(msgspec.msgpack.decode(body))[1] if event[3]]
     except _DAMAGE as error:
         raise Unreadable(f"A stored commit is damaged ({error}).") from error
 
@@ -69,9 +85,13 @@ def _versioned(plain: Any) -> list[Any]:
 
 def _event(plain: Any) -> Event:
     name, changes, figures, told = plain
-    if told is not None:
-        told = Told(msgspec.convert(told[0], Line), tuple(_audience(*badges) for badges in told[1]))
-    return Event(msgspec.convert(name, str), tuple(map(_change, changes)), dict(figures), told)
+    return Event(
+        msgspec.convert(name, str), tuple(map(_change, changes)), dict(figures), told and _told(told)
+    )
+
+
+def _told(plain: Any) -> Told:
+    return Told(msgspec.convert(plain[0], Line), tuple(_audience(*badges) for badges in plain[1]))
 
 
 def _change(plain: Any) -> Change:

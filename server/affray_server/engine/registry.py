@@ -36,11 +36,11 @@ def ruleset_named(id: str) -> Ruleset[Any]:
 
 
 def rulesets() -> list[Ruleset[Any]]:
-    """All that load. One broken plug-in does not take the others with it."""
+    """All that load, the flagship first. One broken plug-in does not take the others with it."""
     found = []
     for id in sorted(_entry_points()):
         try:
             found.append(ruleset_named(id))
         except MissingRuleset as error:
             log.warning("%s", error)
-    return found
+    return sorted(found, key=lambda ruleset: not ruleset.flagship)

@@ -36,6 +36,7 @@ class Ruleset(Generic[S]):
     options: Kind[Any]  # of a subclass of `Options`
     commands: Sequence["Command"] = ()  # one with a built-in command's id takes its place
     standing_answers: Mapping[str, Sequence[Option]] = {}  # by a question's topic; the ids are its actions'
+    flagship: bool = False  # listed first, and played where no game is named
     showcase: str = ""  # the scenario that `affray demo` plays, if not the first
 
     def scenarios(self) -> dict[str, Traversable]:

@@ -68,12 +68,16 @@ def built_in(name: str, ruleset: str = "") -> Scenario:
     return read_scenario(file.read_text(encoding="utf-8"))
 
 
-def find_scenario(name: str, ruleset: str = "") -> Scenario:
-    """From a file if there is one of that name, or if the name looks like a file's; else a built-in one."""
+def names_a_file(name: str) -> bool:
+    """Whether there is such a file, or the name looks like a file's. Else it is a built-in scenario's."""
     path = Path(name)
-    if not (path.is_file() or path.suffix or len(path.parts) > 1 or name == "-"):
+    return bool(path.suffix) or len(path.parts) > 1 or name == "-" or len(name) > 200 or path.is_file()
+
+
+def find_scenario(name: str, ruleset: str = "") -> Scenario:
+    if not names_a_file(name):
         return built_in(name, ruleset)
-    text = textfiles.read(path)
+    text = textfiles.read(Path(name))
     with _place(name):
         return read_scenario(text, ruleset)
 

@@ -58,6 +58,7 @@ class Rehearsal(OfflineTable):
         scripts = {"GM" if name.lower() == "gm" else name: each for name, each in scenario.rehearsal.items()}
         chance = ScriptedChance()
         chance.dice[GM_STREAM] = deque(scripts["GM"].dice if "GM" in scripts else ())
+        chance.dice[f"{GM_STREAM} (hidden)"] = chance.dice[GM_STREAM]
         super().__init__(scenario._replace(options=replace(scenario.options, physical_dice="nobody")), chance)
         self._script, self._chance = scripts, chance
         self._answers: dict[str, deque[str]] = {}  # by actor

@@ -1,0 +1,82 @@
+"""Addresses: this machine's, a visitor's, and the one to put in a link."""
+
+import ipaddress
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import ifaddr
+from websockets.datastructures import Headers
+
+from affray_server.net.settings import Settings
+
+ANYWHERE = ("0.0.0.0", "::", "")
+ONLY_HERE = "Only this machine can connect. To let others in, start the server with --lan."
+_VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "tun", "utun")
+
+
+class Origins(NamedTuple):
+    own: str  # as this visitor reached the server
+    others: str  # as everybody else would
+    note: str = ""
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
+def lan_address() -> str | None:
+    """From the list of interfaces: a real one's, and a home network's, before any other."""
+    found = [
+        (adapter.nice_name.startswith(_VIRTUAL), not ip.ip.startswith("192.168."), ip.ip)
+        for adapter in ifaddr.get_adapters()
+        for ip in adapter.ips
+        if isinstance(ip.ip, str) and not is_loopback(ip.ip) and not ip.ip.startswith("169.254.")
+    ]
+    return min(found)[2] if found else None
+
+
+def url_of(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def own_origins(settings: Settings, port: int) -> Origins:
+    anywhere = settings.host in ANYWHERE
+    own = url_of(("::1" if settings.host == "::" else "127.0.0.1") if anywhere else settings.host, port)
+    if settings.public_url:
+        return Origins(own, settings.public_url)
+    if is_loopback(settings.host):
+        return Origins(own, own, ONLY_HERE)
+    lan = lan_address() if anywhere else None
+    return Origins(own, url_of(lan, port) if lan else own)
+
+
+def origins_for(headers: Headers, settings: Settings, server: Origins) -> Origins:
+    secure = header(headers, "Origin").startswith("https:")
+    secure |= settings.behind_proxy and header(headers, "X-Forwarded-Proto") == "https"
+    own = f"{'https' if secure else 'http'}://{header(headers, 'Host')}"
+    if settings.public_url:
+        return Origins(settings.public_url, settings.public_url)
+    return server._replace(own=own) if is_loopback(urlsplit(own).hostname) else Origins(own, own)
+
+
+def visitor_address(peer: str, headers: Headers, settings: Settings) -> str:
+    """Behind a proxy, the last forwarded address: the proxy wrote that one, and the visitor any before it."""
+    forwarded = header(headers, "X-Forwarded-For").rpartition(",")[2].strip() if settings.behind_proxy else ""
+    try:
+        address = ipaddress.ip_address(forwarded or peer)
+    except ValueError:
+        return peer
+    if isinstance(address, ipaddress.IPv6Address):
+        if address.ipv4_mapped or address.is_loopback:
+            return str(address.ipv4_mapped or address)
+        return str(ipaddress.ip_network((address, 64), strict=False))  # one household has all of these
+    return str(address)
+
+
+def header(headers: Headers, name: str) -> str:
+    """The last of that name: `Headers.get` raises on a repeated one."""
+    values = headers.get_all(name)
+    return values[-1] if values else ""

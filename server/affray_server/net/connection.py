@@ -1,0 +1,83 @@
+"""One socket. Frames are written straight to it, with no queue or task of its own."""
+
+import asyncio
+import time
+
+from websockets.asyncio.server import ServerConnection
+from websockets.frames import CloseCode, Frame, Opcode
+from websockets.protocol import State
+
+from affray_protocol.codec import encode
+from affray_protocol.errors import AffrayError
+from affray_protocol.messages import FromServer, Reject
+from affray_protocol.views import Role
+from affray_server.net.addresses import Origins
+from affray_server.net.settings import Limits
+
+BURST_SECONDS = 5
+LAST_WORDS_SECONDS = 1
+
+
+class TurnedAway(AffrayError):
+    """Ends a connection. With `retry`, the cause will pass."""
+
+    def __init__(self, reason: str, *, retry: bool = False) -> None:
+        super().__init__(reason)
+        self.retry = retry
+
+
+class WrongSecret(TurnedAway):
+    pass
+
+
+def framed(message: FromServer) -> bytes:
+    """Ready for any number of sockets, since a server's frames are neither masked nor compressed."""
+    return Frame(Opcode.BINARY, encode(message)).serialize(mask=False)
+
+
+class Connection:
+    __slots__ = ("_allowance", "_counted", "_limits", "_socket", "digest", "origins", "role", "seat")
+
+    def __init__(self, socket: ServerConnection, origins: Origins, limits: Limits) -> None:
+        self._socket, self.origins, self._limits = socket, origins, limits
+        self.role: Role = "spectator"
+        self.seat = ""
+        self.digest = ""  # of the link that let it in
+        self._allowance, self._counted = float(limits.frames_per_second * BURST_SECONDS), time.monotonic()
+
+    @property
+    def open(self) -> bool:
+        return self._socket.protocol.state is State.OPEN and not self._socket.transport.is_closing()
+
+    def write(self, frame: bytes) -> None:
+        transport = self._socket.transport
+        if self._socket.protocol.state is not State.OPEN or transport.is_closing():
+            return
+        # Pings do not catch a client that has stopped reading, and its buffer would grow without end.
+        if transport.get_write_buffer_size() > self._limits.unsent_bytes:
+            transport.abort()
+        else:
+            transport.write(frame)
+
+    def send(self, message: FromServer) -> None:
+        self.write(framed(message))
+
+    def turn_away(self, reason: str, *, retry: bool = False) -> None:
+        """Says why, and closes. A client that does not take the hint is cut off."""
+        self.send(Reject(reason, retry=retry))
+        if self.open:
+            self._socket.protocol.send_close(
+                CloseCode.TRY_AGAIN_LATER if retry else CloseCode.POLICY_VIOLATION
+            )
+            self._socket.send_data()
+            asyncio.get_running_loop().call_later(LAST_WORDS_SECONDS, self._socket.transport.abort)
+
+    def within_rate(self) -> bool:
+        """Counts a frame against a bucket that refills."""
+        now, rate = time.monotonic(), self._limits.frames_per_second
+        self._allowance = min(self._allowance + (now - self._counted) * rate, rate * BURST_SECONDS)
+        self._counted = now
+        if self._allowance < 1:
+            return False
+        self._allowance -= 1
+        return True

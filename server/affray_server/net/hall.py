@@ -1,0 +1,126 @@
+"""All the tables. One is loaded when somebody comes to it, and leaves memory when it has stood empty."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
+
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Answer
+from affray_server.engine import moves
+from affray_server.engine.audiences import plain_viewer
+from affray_server.engine.chance import Chance, RealChance, SeededChance
+from affray_server.engine.facts import State
+from affray_server.engine.game import Game
+from affray_server.engine.menu.seats import FIRST_GM
+from affray_server.engine.records import encode_entry
+from affray_server.engine.registry import ruleset_named
+from affray_server.engine.scenarios import Scenario
+from affray_server.net import links
+from affray_server.net.connection import WrongSecret
+from affray_server.net.ledger import Ledger, now
+from affray_server.net.settings import Settings
+from affray_server.net.table import DELETED, LiveTable
+from affray_server.store import Commit, Store
+
+NO_SUCH_LINK = "This link does not open any table here. Check that it is whole, or ask the GM for a new one."
+STOPPING = "The server is stopping."
+
+
+class Hall:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self.store, self._settings = store, settings
+        self.live: dict[str, LiveTable] = {}
+        self._loading: dict[str, asyncio.Task[LiveTable]] = {}
+        self._visitors: Counter[str] = Counter()
+        self._evictions: dict[str, asyncio.TimerHandle] = {}
+
+    @asynccontextmanager
+    async def visit(self, id: str) -> AsyncIterator[LiveTable]:
+        self._visitors[id] += 1
+        if eviction := self._evictions.pop(id, None):
+            eviction.cancel()
+        try:
+            yield await self._table(id)
+        finally:
+            self._visitors[id] -= 1
+            if not self._visitors[id]:
+                del self._visitors[id]
+                if id in self.live:
+                    idle = self._settings.limits.idle_seconds
+                    self._evictions[id] = asyncio.get_running_loop().call_later(idle, self._evict, id)
+
+    async def open_table(self, scenario: Scenario, *, start: bool) -> tuple[str, dict[links.Kind, str]]:
+        """Returns the new table's id and the secrets of its links."""
+        id, chance = RealChance().token("") + RealChance().token(""), self._chance(0)
+        state: State = {}
+        commits: list[Commit] = []
+        for move in [moves.founding(scenario), *[moves.commanding(Answer("start"))] * start]:
+            game = Game(scenario.ruleset, state, len(commits), plain_viewer("gm", FIRST_GM), chance, {})
+            body, state = encode_entry(moves.decide(game, move)), game.state
+            commits.append(Commit(id, len(commits) + 1, now(), f"opening/{len(commits)}", body))
+        return id, await self.create(id, scenario.ruleset.id, scenario.title, commits)
+
+    async def create(
+        self, id: str, ruleset: str, title: str, commits: Sequence[Commit]
+    ) -> dict[links.Kind, str]:
+        if await self.store.count_tables() >= (most := self._settings.limits.tables):
+            raise Refused(f"This server holds {most:,} tables already. Delete one first.")
+        secrets: dict[links.Kind, str] = {kind: links.new_secret() for kind in ("gm", *links.SHARED)}
+        stored = [
+            links.stored_link(id, kind, each, FIRST_GM * (kind == "gm")) for kind, each in secrets.items()
+        ]
+        await self.store.create_table(id, ruleset, title, commits, stored)
+        return secrets
+
+    async def delete(self, id: str) -> None:
+        await self.store.delete_table(id)
+        if table := self.live.pop(id, None):
+            table.close(DELETED)
+
+    def on_news(self, id: str | None) -> None:
+        """Another node has written to that table or, if news may have been missed, to any."""
+        for table in self.live.values() if id is None else filter(None, [self.live.get(id)]):
+            table.run_chore(table.catch_up())
+        for each, loading in self._loading.items():
+            if id in (None, each):
+                loading.add_done_callback(partial(self._news_for_the_loaded, each))
+
+    def _news_for_the_loaded(self, id: str, _: object) -> None:
+        self.on_news(id)
+
+    def close(self) -> None:
+        for eviction in self._evictions.values():
+            eviction.cancel()
+        while self.live:
+            self.live.popitem()[1].close(STOPPING, retry=True)
+
+    async def _table(self, id: str) -> LiveTable:
+        if (table := self.live.get(id)) and not table.closed:
+            return table
+        if id not in self._loading:
+            self._loading[id] = asyncio.create_task(self._load(id))
+        return await asyncio.shield(self._loading[id])
+
+    async def _load(self, id: str) -> LiveTable:
+        try:
+            record = await self.store.table(id)
+            if record is None:
+                raise WrongSecret(NO_SUCH_LINK)
+            ruleset, ledger = ruleset_named(record.ruleset), Ledger(self.store, id)
+            await ledger.load()
+            table = LiveTable(ruleset, ledger, await self.store.links(id), self._chance(ledger.latest.n))
+            self.live[id] = table
+            return table
+        finally:
+            del self._loading[id]
+
+    def _evict(self, id: str) -> None:
+        del self._evictions[id]
+        if table := self.live.pop(id, None):
+            table.close(STOPPING, retry=True)
+
+    def _chance(self, n: int) -> Chance:
+        seed = self._settings.seed
+        return RealChance() if seed is None else SeededChance(seed, since=n)

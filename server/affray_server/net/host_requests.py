@@ -1,0 +1,82 @@
+"""Replies to what concerns no one table. The host's key has been shown by now."""
+
+from typing import Any
+
+from affray_protocol.answers import checked_values
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Option
+from affray_protocol.requests import (
+    Ask,
+    Body,
+    DeleteTable,
+    Done,
+    FileText,
+    GameInfo,
+    Games,
+    ListGames,
+    ListTables,
+    OpenTable,
+    ReadFile,
+    RecoverTable,
+    Tables,
+    TableSummary,
+)
+from affray_server import textfiles
+from affray_server.engine.menu.seats import FIRST_GM
+from affray_server.engine.registry import ruleset_named, rulesets
+from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.scenarios import Heading, Scenario, built_in, empty_scenario, read_scenario
+from affray_server.engine.sheets import filled_in, form, read_sheet
+from affray_server.net import links
+from affray_server.net.connection import Connection
+from affray_server.net.hall import Hall
+from affray_server.net.table_requests import replace_link
+
+
+async def reply_to_host(hall: Hall, connection: Connection, ask: Ask) -> Body:
+    match ask:
+        case ListGames():
+            return Games(tuple(map(_game_info, rulesets())))
+        case OpenTable():
+            id, secrets = await hall.open_table(_scenario(ask), start=ask.start)
+            return links.invitations(id, secrets, connection.origins)
+        case ListTables():
+            records = await hall.store.tables()
+            return Tables(
+                tuple(TableSummary(each.id, each.title, each.ruleset, each.played) for each in records)
+            )
+        case RecoverTable() | DeleteTable() if await hall.store.table(ask.table) is None:
+            raise Refused("There is no such table.")
+        case RecoverTable():
+            async with hall.visit(ask.table) as table:
+                await replace_link(table, "gm", secret := links.new_secret(), FIRST_GM)
+                secrets = {"gm": secret, **links.shared_secrets(table.links)}
+            return links.invitations(ask.table, secrets, connection.origins)
+        case DeleteTable():
+            await hall.delete(ask.table)
+            return Done()
+        case ReadFile():
+            return FileText(textfiles.decode(ask.data))
+    raise Refused("That is for a table: ask it at /ws/<table>.")
+
+
+def _game_info(ruleset: Ruleset[Any]) -> GameInfo:
+    scenarios = {name: built_in(name, ruleset.id) for name in ruleset.scenarios()}
+    options = tuple(Option(name, each.title, hint=each.about) for name, each in scenarios.items())
+    fields = tuple(form(ruleset.options.shape(), running=True))
+    return GameInfo(ruleset.id, ruleset.name, ruleset.about, options, fields)
+
+
+def _scenario(ask: OpenTable) -> Scenario:
+    if ask.file:
+        scenario = read_scenario(ask.file, ask.ruleset)
+    elif ask.scenario:
+        scenario = built_in(ask.scenario, ask.ruleset)
+    else:
+        scenario = empty_scenario(ruleset_named(ask.ruleset) if ask.ruleset else rulesets()[0])
+    # A form sends every option. Those left as the game has them do not override the scenario's.
+    usual = {field.id: field for field in form(scenario.ruleset.options.shape(), running=True)}
+    given, unchanged = (checked_values(list(usual.values()), each) for each in (ask.options, {}))
+    changed = [field for id, field in usual.items() if given.get(id) != unchanged.get(id)]
+    title = read_sheet(Heading, {"title": ask.title}).title or scenario.title
+    return scenario._replace(title=title, options=filled_in(scenario.options, changed, given))

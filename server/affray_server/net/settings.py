@@ -1,0 +1,31 @@
+"""How a server is set up, and its limits."""
+
+from typing import Annotated
+
+from msgspec import Struct
+
+from affray_server.engine.sheets import Between
+
+Limit = Annotated[int, Between(1, 999_999_999)]
+
+
+class Limits(Struct, frozen=True):
+    """Each sits well above real use, and `affray serve --limit NAME=VALUE` changes it."""
+
+    tables: Limit = 10_000
+    connections_per_address: Limit = 300
+    wrong_secrets_per_minute: Limit = 30  # from one address
+    frames_per_second: Limit = 200  # on one connection, with a burst of five seconds' worth
+    hello_seconds: Limit = 10
+    unsent_bytes: Limit = 2 << 20  # a client that lets so much pile up has stopped reading
+    idle_seconds: Limit = 60  # before a table that nobody is at leaves memory
+
+
+class Settings(Struct, frozen=True):
+    host: str = "127.0.0.1"
+    port: int = 8420
+    public_url: str = ""  # where others reach this server, if that is a proxy or a tunnel
+    behind_proxy: bool = False  # believe X-Forwarded-For and X-Forwarded-Proto
+    host_key: str = ""  # in place of the one in the store
+    seed: int | None = None  # makes dice repeatable, and so guessable: for demos and tests
+    limits: Limits = Limits()

@@ -1,0 +1,64 @@
+"""Turn timers. They run only while a GM is there, and start afresh after a restart."""
+
+import asyncio
+from collections.abc import Callable
+
+from affray_protocol.views import Clock, View
+from affray_server.engine.asking import PROMPT, player_of
+from affray_server.engine.facts import Change
+from affray_server.engine.kinds import CLOCK, PAUSED
+from affray_server.engine.reader import Reader
+
+
+class Timekeeper:
+    def __init__(self, expire: Callable[[str], None]) -> None:
+        self._expire = expire
+        self._left: dict[str, float] = {}  # seconds, by prompt, as of `_since`
+        self._since: float | None = None  # None while paused
+        self._total = 0
+        self._showing: tuple[str, int, bool] | None = None
+        self._alarm: asyncio.TimerHandle | None = None
+
+    def update(self, table: Reader, *, gm_present: bool) -> list[Change]:
+        """Call it when the table or its company has changed. It returns any change to the clock's face."""
+        total = table.options.timer
+        if not total and not self._showing:
+            return []
+        self.stop()
+        timed = [
+            id
+            for id, asked in table.all(PROMPT).items()
+            if asked.awaited and player_of(table, asked.question.actor)
+        ]
+        kept = self._left if total == self._total else {}
+        self._left, self._total = {id: kept.get(id, total) for id in timed if total}, total
+        if not self._left:
+            self._showing = None
+            return [CLOCK.drop()]
+        first, paused = min(self._left, key=self._left.__getitem__), not gm_present or bool(table.get(PAUSED))
+        if not paused:
+            loop = asyncio.get_running_loop()
+            self._since, self._alarm = loop.time(), loop.call_later(self._left[first], self._expire, first)
+        if self._showing == (showing := (first, total, paused)):
+            return []
+        self._showing = showing
+        return [CLOCK.set((self._milliseconds_left(), total * 1000, paused))]
+
+    def reading(self) -> View:
+        """The clock as of now, for somebody who has just come in."""
+        if not self._showing:
+            return {}
+        return {"clock": Clock(self._milliseconds_left(), self._total * 1000, self._since is None)}
+
+    def stop(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+        spent = self._spent()
+        self._left = {id: max(left - spent, 0) for id, left in self._left.items()}
+        self._since = self._alarm = None
+
+    def _spent(self) -> float:
+        return 0 if self._since is None else asyncio.get_running_loop().time() - self._since
+
+    def _milliseconds_left(self) -> int:
+        return max(round((min(self._left.values()) - self._spent()) * 1000), 0)
