@@ -1,0 +1,51 @@
+"""The bot: mends a friend in need, spends its attack spells, and else strikes whoever looks worst."""
+
+from random import Random
+
+from affray_protocol.prompts import Answer
+from affray_protocol.requests import Suggestion
+from affray_server import dice
+from affray_server.engine import GLIMPSE, Reader, Sight
+from affray_server.kit import severity
+from affray_server.rulesets.classic.sheet import SHEET, Sheet
+
+_BADLY_WOUNDED = 2
+
+
+def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
+    sheet = sight.need(SHEET, who)
+    if not sight.foes(who):
+        return Suggestion(Answer("pass"), "There is no foe in sight.")
+    friends = [who, *(each.id for each in sight.allies(who))]
+    patient = next((each for each in friends if _alarm(sight, each) >= _BADLY_WOUNDED), "")
+    target = mark(sight, who, wits)
+    for spell in sheet.spells_left:
+        if spell.heals and patient:
+            answer = Answer("cast", {"spell": spell.name, "target": patient})
+            return Suggestion(answer, f"{sight.name(patient)} is badly wounded.")
+        if spell.damage:
+            return Suggestion(Answer("cast", {"spell": spell.name, "target": target}), "A spell cannot miss.")
+    if severity.hindrance(sight, who):
+        return Suggestion(Answer("retreat"), "It is past fighting.")
+    weapon = {"weapon": _best_weapon(sheet)} if weapon_choices(sheet) else {}
+    why = f"No foe looks worse off than {sight.name(target)}."
+    return Suggestion(Answer("attack", {"target": target, **weapon}), why)
+
+
+def mark(sight: Sight, who: str, wits: Random) -> str:
+    return max(sight.foes(who), key=lambda foe: (_alarm(sight, foe.id), wits.random())).id
+
+
+def weapon_choices(sheet: Sheet) -> list[str]:
+    """The weapons' names, if there is a choice to make."""
+    names = list(dict.fromkeys(weapon.name for weapon in sheet.weapons))
+    return names if len(names) > 1 and not sheet.routine else []
+
+
+def _best_weapon(sheet: Sheet) -> str:
+    return max(sheet.weapons, key=lambda weapon: dice.maximum_damage(weapon.damage) + weapon.bonus).name
+
+
+def _alarm(reader: Reader, who: str) -> int:
+    meters = reader.need(GLIMPSE, who).meters
+    return meters[0].alarm if meters else 0

@@ -1,0 +1,113 @@
+"""The echo of a natural 20, and what each row of the Critical Countdown does in this game.
+
+The severity dice are the GM's alone, and others see only the effects.
+"""
+
+from random import Random
+
+from affray_protocol.prompts import Action, Answer, Field, Text
+from affray_protocol.requests import Suggestion
+from affray_server import dice
+from affray_server.engine import COMBATANT, GM, THE_GM, Game, Offer, Question, Reader, Sight, Step, ask_aside
+from affray_server.kit import severity
+from affray_server.kit.severity import Row
+from affray_server.rulesets.classic.morale import Shake
+from affray_server.rulesets.classic.plan import has_acted
+from affray_server.rulesets.classic.sheet import SHEET
+from affray_server.rulesets.classic.wounds import Succumb, announce, changed, die, leave, tire
+
+CRITICAL = 12
+# An echo with nothing to show for it would betray the secret row. So that row passes for this echo.
+DISGUISE = 7
+
+
+def echo(game: Game, killer: str, victim: str, bonus_attack: Step) -> None:
+    """Rolls the d12, and all that follows from it."""
+    if (face := game.roll(killer, CRITICAL)) < CRITICAL:
+        tire(game, victim, face, f"Echo: d12 {face}")
+        return
+    faces = dice.echo(10, game.roller(THE_GM))
+    row = severity.row(severity.severity_of(faces))
+    text = f"A critical hit on {game.name(victim)}: severity {row.number}."
+    working = f"Echo: d12 12, then {' + '.join(map(str, faces))}"
+    game.tell("classic.critical", text, to=GM, about=[victim], detail=working, tone="roll")
+    if row.secret:
+        tire(game, victim, DISGUISE, f"To everybody else, it is an echo of {DISGUISE}.")
+    inflict(game, row, killer, victim, bonus_attack, fame=faces[2] if row.fame else 0)
+
+
+def inflict(game: Game, row: Row, killer: str, victim: str, bonus_attack: Step | None, *, fame: int) -> None:
+    """`killer` may be empty, and then nobody is rewarded."""
+    sheet = game.need(SHEET, victim)
+    if row.kills:
+        die(game, victim, row.text.format(victim=game.name(victim)), killer=killer, double_xp=row.double_xp)
+    elif sheet.hit_points_left > 0:
+        _maim(game, row, killer, victim)
+    if row.bonus_attack and bonus_attack:
+        game.then(bonus_attack)
+    if row.shakes:
+        side = game.need(COMBATANT, victim).side
+        friends = [each for each in game.fighters() if each.side == side]
+        game.then(Shake(tuple(each.id for each in (game.foes(killer) if killer else friends)), "that blow"))
+    if killer:
+        _reward(game, row, killer, victim, fame)
+
+
+def _maim(game: Game, row: Row, killer: str, victim: str) -> None:
+    sheet, name = game.need(SHEET, victim), game.name(victim)
+    if row.exhausts and sheet.tireless:
+        tire(game, victim, 0)
+    elif row.exhausts:
+        spent = changed(game, victim, endurance_lost=sheet.con)
+        announce(game, "spent", row.text.format(victim=name), victim, spent)
+    elif row.condition == severity.CRIPPLED:  # it has no end to count down to, so the sheet holds it
+        leave(game, victim, "down", row.text.format(victim=name))
+    else:
+        death, acted = Succumb(victim, killer), has_acted(game, victim)
+        severity.afflict(game, row, victim, roller=THE_GM, death=death, acted=acted)
+        if row.condition == severity.SKULL_BROKEN:
+            game.record("classic.left-down", changed(game, victim, status="down"), who=victim)
+
+
+def _reward(game: Game, row: Row, killer: str, victim: str, fame: int) -> None:
+    sheet, name, kind = game.need(SHEET, killer), game.name(killer), game.need(COMBATANT, victim).breed
+    if row.edge == "next":
+        text = f"{name} will have {severity.EDGE:+} in the next fight against any {kind}."
+        announce(game, "insight-won", text, killer, changed(game, killer, insights=(*sheet.insights, kind)))
+    elif row.edge == "lasting":
+        text = f"{name} has {severity.EDGE:+} against any {kind}, for good."
+        banes = tuple(dict.fromkeys((*sheet.banes, kind)))
+        announce(game, "bane-won", text, killer, changed(game, killer, banes=banes))
+    if row.fame:
+        text = f"{name} dances, and gains {fame} fame."
+        announce(game, "fame-won", text, killer, changed(game, killer, fame=sheet.fame + fame), fame=fame)
+    if row.described:
+        ask_aside(game, Describe(killer, game.name(victim), row.nickname))
+
+
+class Describe(Question, frozen=True, tag="classic.describe"):
+    """Play goes on while the killer finds the words."""
+
+    victim: str  # a name
+    nickname: bool
+
+    def stands(self, game: Reader) -> bool:
+        return True  # even if the fight is over, or its hero has fallen
+
+    def offer(self, sight: Sight) -> Offer:
+        fields: list[Field] = [Text("text", "The blow", 200)]
+        if self.nickname:
+            fields.append(Text("nickname", "Nickname", 60, optional=True, hint="You have earned one."))
+        actions = [Action("describe", "Describe", tuple(fields)), Action("silent", "Say nothing")]
+        return Offer(f"How did {self.victim} die?", actions, Answer("silent"))
+
+    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+        return Suggestion(Answer("silent"), "The words are yours to find.")
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        who, name = self.actor, game.name(self.actor)
+        if words := answer.text("text"):
+            announce(game, "blow-described", f"{name} tells how {self.victim} died: {words}", who)
+        if nickname := answer.text("nickname"):
+            text = f"{name} is known from now on as {nickname}."
+            announce(game, "nicknamed", text, who, changed(game, who, nickname=nickname))

@@ -1,0 +1,196 @@
+"""What was declared, carried out: blows, spells, retreats and the rest."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+from affray_protocol.prompts import Action, Answer
+from affray_protocol.requests import Suggestion
+from affray_server import dice
+from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
+from affray_server.kit import effects, severity
+from affray_server.rulesets.classic import bot, criticals, figures, previews
+from affray_server.rulesets.classic.declaring import attack_action, can_act
+from affray_server.rulesets.classic.plan import WAS_HIT, Plan
+from affray_server.rulesets.classic.sheet import SHEET, Spell, Weapon
+from affray_server.rulesets.classic.wounds import announce, changed, die_if_spent, is_open, leave, wounded
+
+
+class Deed(Step, frozen=True):
+    who: str
+    at_once: bool  # on tied initiative, it is done even by one who falls in the same instant
+
+    def run(self, game: Game) -> None:
+        doer = game.combatant(self.who)
+        if doer and not doer.hidden and not doer.benched and (self.at_once or can_act(game, self.who)):
+            self.do(game)
+
+    def do(self, game: Game) -> None:
+        raise NotImplementedError
+
+
+def deeds(reader: Reader, who: str, plan: Plan, *, at_once: bool) -> list[Deed]:
+    """Settled as the side's turn begins, so that nothing done in the same instant can spoil them."""
+    match plan.action:
+        case "attack" if not severity.hindrance(reader, who):
+            form, blows = figures.form(reader, who), reader.need(SHEET, who).blows(plan.using)
+            return [Strike(who, at_once, plan.target, weapon, form) for weapon in blows]
+        case "cast":
+            return [Cast(who, at_once, plan.target, plan.using, spoiled=bool(reader.get(WAS_HIT, who)))]
+        case "retreat":
+            return [Retreat(who, at_once=False)]
+        case "other":
+            return [Improvise(who, at_once, plan.using)]
+    return []
+
+
+class Strike(Deed, frozen=True, tag="classic.strike"):
+    target: str
+    weapon: Weapon
+    form: figures.Modifiers
+
+    def do(self, game: Game) -> None:
+        if not (target := self._within_reach(game)):
+            return
+        who, weapon = self.who, self.weapon
+        modifiers = self.form + figures.circumstances(game, who, target, weapon)
+        die, bonus = game.roll(who, 20), figures.total(modifiers)
+        needs = figures.needed(game.need(SHEET, target))
+        own = figures.in_words(die, modifiers)
+        public = (own if is_open(game, who) else f"d20 {die}") + f" against {needs}" * is_open(game, target)
+        sums = f"{own} against {needs}"
+        if not figures.hits(die, bonus, needs):
+            text = f"{game.name(who)} misses {game.name(target)}."
+            _tell(game, "attack-missed", text, who, target, (public, sums), die=die)
+            return
+        natural = die == figures.NATURAL
+        damage, working = _top_damage(weapon) if natural else _rolled(game, who, weapon.damage)
+        text = f"{game.name(who)} hits {game.name(target)} for {damage}{': a natural 20' * natural}."
+        details = public + f"; {working}" * is_open(game, who), f"{sums}; {working}"
+        _tell(game, "attack-hit", text, who, target, details, damage=damage, die=die)
+        _hurt(game, target, damage)
+        if natural:
+            criticals.echo(game, who, target, BonusAttack(who, weapon))
+        die_if_spent(game, target, who)
+
+    def _within_reach(self, game: Game) -> str:
+        """The declared target or, if it is gone, the next of its side: one of its kind before any other."""
+        declared = game.combatant(self.target)
+        if declared is None:
+            return ""
+        foes = [each for each in game.foes(self.who) if each.side == declared.side]
+        foes.sort(key=lambda foe: (foe.id != declared.id, foe.breed != declared.breed))
+        return foes[0].id if foes else ""
+
+
+class BonusAttack(Question, frozen=True, tag="classic.bonus-attack"):
+    weapon: Weapon
+
+    def stands(self, game: Reader) -> bool:
+        who = self.actor
+        return game.active(who) and not severity.hindrance(game, who) and bool(game.foes(who))
+
+    def offer(self, sight: Sight) -> Offer:
+        actions = [attack_action(sight, self.actor), Action("pass", "Pass")]
+        return Offer("You have a bonus attack", actions, Answer("pass"))
+
+    def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
+        target = answer.text("target")
+        return previews.attack(sight, self.actor, target, (self.weapon,)) if target else ()
+
+    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+        return Suggestion(
+            Answer("attack", {"target": bot.mark(sight, self.actor, wits)}), "It costs nothing."
+        )
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        if target := answer.text("target"):
+            who = self.actor
+            announce(game, "bonus-attack", f"{game.name(who)} strikes again at once.", who)
+            game.then(Strike(who, False, target, self.weapon, figures.form(game, who)))
+
+
+class Cast(Deed, frozen=True, tag="classic.cast"):
+    target: str
+    spell: str
+    spoiled: bool
+
+    def do(self, game: Game) -> None:
+        who, sheet = self.who, game.need(SHEET, self.who)
+        if (spell := sheet.spell(self.spell)) is None:
+            return
+        game.record("classic.spell-spent", changed(game, who, spells_cast=(*sheet.spells_cast, spell.name)))
+        name, target = game.name(who), self.target or who
+        if self.spoiled or severity.trips(game, who):
+            text = f"{name} {'was hit first' if self.spoiled else 'trips'}, and loses {spell.name}."
+            announce(game, "spell-lost", text, who)
+        elif target != who and (not game.active(target) or game.hidden(target)):
+            announce(game, "spell-wasted", f"{name} casts {spell.name}, but its target is gone.", who)
+        elif spell.damage or spell.heals:
+            self._work(game, spell, target)
+        else:
+            at = self.target and f" at {game.name(target)}"
+            announce(game, "spell-cast", f"{name} casts {spell.name}{at}. The GM says what it does.", who)
+
+    def _work(self, game: Game, spell: Spell, target: str) -> None:
+        who = self.who
+        amount, working = _rolled(game, who, spell.damage or spell.heals)
+        details = working * is_open(game, who), working
+        text = f"{game.name(who)} casts {spell.name}: {game.name(target)}"
+        if spell.damage:
+            _tell(game, "spell-hit", f"{text} takes {amount}.", who, target, details, damage=amount)
+            _hurt(game, target, amount)
+            die_if_spent(game, target, who)
+        else:
+            _tell(game, "spell-healed", f"{text} regains {amount}.", who, target, details, healed=amount)
+            if game.active(target):
+                game.record("classic.healed", wounded(game, target, -amount))
+            for bleeding in (severity.BLEEDING_OUT, severity.BLEEDING_INSIDE):
+                effects.lift(game, target, bleeding)
+
+
+class Retreat(Deed, frozen=True, tag="classic.retreat"):
+    def do(self, game: Game) -> None:
+        who, name = self.who, game.name(self.who)
+        if severity.trips(game, who):
+            announce(game, "tripped", f"{name} trips, and cannot get away.", who)
+        else:
+            leave(game, who, "fled", f"{name} retreats from the fight.")
+
+
+class Improvise(Deed, frozen=True, tag="classic.improvise"):
+    words: str
+
+    def do(self, game: Game) -> None:
+        announce(game, "improvised", f"{game.name(self.who)} acts: {self.words}", self.who)
+
+
+def _top_damage(weapon: Weapon) -> tuple[int, str]:
+    return figures.top_damage(weapon), f"the most that {weapon.damage} can do"
+
+
+def _rolled(game: Game, who: str, roll: str) -> tuple[int, str]:
+    rolled = dice.roll(roll, game.roller(who))
+    return max(rolled.total, 1), rolled.working
+
+
+def _hurt(game: Game, target: str, damage: int) -> None:
+    game.record("classic.hurt", wounded(game, target, damage), WAS_HIT.put(target, True))
+
+
+def _tell(
+    game: Game, event: str, text: str, who: str, target: str, sums: tuple[str, str], **more: Any
+) -> None:
+    """`sums` is the working for everybody, and for the GM."""
+    game.tell(
+        f"classic.{event}",
+        text,
+        to=EVERYONE,
+        about=[who, target],
+        detail=sums[0],
+        gm_detail=sums[1],
+        tone="blow",
+        who=who,
+        target=target,
+        **more,
+    )

@@ -1,0 +1,35 @@
+"""What is known of the round: what each fighter declared, and when each side acts."""
+
+from msgspec import Struct
+
+from affray_server.engine import COMBATANT, EVERYONE, Kind, Life, Reader
+
+
+class Plan(Struct, frozen=True):
+    action: str
+    target: str = ""
+    using: str = ""  # a weapon's or a spell's name, or the words of some other action
+
+
+PLAN = Kind("classic.plan", Plan, audience=EVERYONE, life=Life.FIGHT)
+WAS_HIT = Kind("classic.was-hit", bool, audience=EVERYONE, life=Life.FIGHT)  # in this round
+INITIATIVE = Kind("classic.initiative", int, audience=EVERYONE, life=Life.FIGHT)  # by side
+ACTED = Kind("classic.acted", bool, audience=EVERYONE, life=Life.FIGHT)  # by side: its turn has come
+
+
+def doing(reader: Reader, who: str) -> str:
+    plan = reader.get(PLAN, who)
+    return plan.action if plan else ""
+
+
+def has_acted(reader: Reader, who: str) -> bool:
+    return bool(reader.get(ACTED, reader.need(COMBATANT, who).side))
+
+
+def in_the_open(reader: Reader) -> list[str]:
+    """The fighters that the flow of play is worked out from, so that a hidden one changes nothing."""
+    return [each.id for each in reader.fighters() if not each.hidden]
+
+
+def sides(reader: Reader) -> list[str]:
+    return list(dict.fromkeys(each.side for each in reader.fighters() if not each.hidden))

@@ -1,0 +1,163 @@
+"""The round: all declare, the sides roll initiative and act in turn, and time takes its toll."""
+
+from random import Random
+from typing import Any
+
+from affray_protocol.prompts import Action, Answer
+from affray_protocol.requests import Suggestion
+from affray_protocol.text import listed
+from affray_server.engine import (
+    COMBATANT,
+    EVERYONE,
+    THE_GM,
+    Game,
+    Kind,
+    Offer,
+    Question,
+    Reader,
+    Sight,
+    Step,
+    declare,
+    end_fight,
+    end_if_decided,
+)
+from affray_server.kit import effects, severity
+from affray_server.kit.rounds import begin_round, set_stage
+from affray_server.rulesets.classic.declaring import Declare, can_act
+from affray_server.rulesets.classic.deeds import Retreat, deeds
+from affray_server.rulesets.classic.figures import PRIMED
+from affray_server.rulesets.classic.morale import ENGAGED, CountLosses, Shake
+from affray_server.rulesets.classic.plan import ACTED, INITIATIVE, PLAN, WAS_HIT, doing, in_the_open, sides
+from affray_server.rulesets.classic.sheet import OPTIONS, SHEET
+from affray_server.rulesets.classic.wounds import announce, changed, die_if_spent, leave
+
+IDLE_ROUNDS = 3  # with no foe in sight, the GM is asked this often whether to go on
+_FOR_ONE_ROUND: tuple[Kind[Any], ...] = (PLAN, WAS_HIT, INITIATIVE, ACTED)
+
+
+def engage(game: Game, who: str) -> None:
+    """It takes part in this fight."""
+    if game.active(who) and not game.get(ENGAGED, who):
+        game.record(
+            "classic.engaged", ENGAGED.put(who, True), PRIMED.put(who, game.need(SHEET, who).insights)
+        )
+
+
+def speed(reader: Reader, who: str) -> int:
+    combatant = reader.combatant(who)
+    return (combatant and reader.get(INITIATIVE, combatant.side)) or 0
+
+
+class NewRound(Step, frozen=True, tag="classic.new-round"):
+    def run(self, game: Game) -> None:
+        for each in game.fighters():
+            die_if_spent(game, each.id)
+            engage(game, each.id)
+        if end_if_decided(game):
+            return
+        number = begin_round(game)
+        stale = (kind.drop(each) for kind in _FOR_ONE_ROUND for each in game.all(kind))
+        game.record("classic.cleared", *stale)
+        idle = len(sides(game)) == 1 and number % IDLE_ROUNDS == 0
+        if idle or not any(can_act(game, who) for who in in_the_open(game)):
+            set_stage(game, "A lull")
+            game.then(Lull(THE_GM))
+        if game.need(OPTIONS).declare == "ordered":
+            game.then(RollInitiative())
+        game.then(Declaring(), RollInitiative(), NextTurn(), EndRound(), CountLosses(), NewRound())
+
+
+class Lull(Question, frozen=True, tag="classic.lull"):
+    def offer(self, sight: Sight) -> Offer:
+        actions = [Action("continue", "Let the round pass"), Action("draw", "Call it a draw")]
+        return Offer("Nobody can strike a blow", actions, Answer("continue"))
+
+    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+        waning = (each for who in in_the_open(sight) for each in sight.get(effects.EFFECTS, who) or ())
+        if len(sides(sight)) > 1 and any(each.until == "round-end" for each in waning):
+            return Suggestion(Answer("continue"), "Somebody may yet recover.")
+        return Suggestion(Answer("draw"), "Waiting will change nothing.")
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        if answer.action == "draw":
+            end_fight(game)
+
+
+class Declaring(Step, frozen=True, tag="classic.declaring"):
+    def run(self, game: Game) -> None:
+        manner = game.need(OPTIONS).declare
+        set_stage(game, "Declaring in secret" if manner == "sealed" else "Declaring, the slower side first")
+        game.then(
+            declare((Declare(each.id) for each in game.fighters()), manner, lambda who: speed(game, who))
+        )
+
+
+class RollInitiative(Step, frozen=True, tag="classic.roll-initiative"):
+    """For each side that has none yet."""
+
+    def run(self, game: Game) -> None:
+        due = [side for side in sides(game) if game.get(INITIATIVE, side) is None]
+        if rolled := dict(zip(due, game.roll_many(THE_GM, len(due), 6), strict=True)):
+            game.tell(
+                "classic.initiative-rolled",
+                f"Initiative: {', '.join(f'{side} {face}' for side, face in rolled.items())}.",
+                *(INITIATIVE.put(side, face) for side, face in rolled.items()),
+                to=EVERYONE,
+                about=(),
+                tone="roll",
+            )
+
+
+class NextTurn(Step, frozen=True, tag="classic.next-turn"):
+    """The fastest side that has not acted does so, along with any that tie with it."""
+
+    def run(self, game: Game) -> None:
+        waiting = {side: game.get(INITIATIVE, side) or 0 for side in sides(game) if not game.get(ACTED, side)}
+        if end_if_decided(game) or not waiting:
+            return
+        acting = [side for side, value in waiting.items() if value == max(waiting.values())]
+        at_once = len(acting) > 1
+        fighters = [who for who in in_the_open(game) if game.need(COMBATANT, who).side in acting]
+        set_stage(game, f"{listed(acting)} to act")
+        game.record("classic.turn-began", *(ACTED.put(side, True) for side in acting))
+        if at_once:
+            game.tell("classic.tied", f"{listed(acting)} act at once.", to=EVERYONE, about=())
+        for who in fighters:
+            effects.tick(game, "turn-start", who)
+        plans = {who: plan for who in fighters if (plan := game.get(PLAN, who)) and can_act(game, who)}
+        todo = [deed for who, plan in plans.items() for deed in deeds(game, who, plan, at_once=at_once)]
+        todo.sort(key=lambda deed: isinstance(deed, Retreat))  # nobody outruns a blow of the same instant
+        game.then(*todo, EndTurn(tuple(fighters)), CountLosses(), NextTurn())
+
+
+class EndTurn(Step, frozen=True, tag="classic.end-turn"):
+    fighters: tuple[str, ...]
+
+    def run(self, game: Game) -> None:
+        for who in self.fighters:
+            effects.tick(game, "turn-end", who)
+
+
+class EndRound(Step, frozen=True, tag="classic.end-round"):
+    def run(self, game: Game) -> None:
+        for each in game.fighters():
+            if each.hidden:  # it has had no turn
+                effects.tick(game, "turn-start", each.id)
+                effects.tick(game, "turn-end", each.id)
+            elif doing(game, each.id) in ("attack", "cast"):
+                _weary(game, each.id)
+        effects.tick(game, "round-end")
+        bleeding = (who for who in in_the_open(game) if effects.has(game, who, severity.BLEEDING_OUT))
+        game.then(*(Shake((who,), "the loss of blood") for who in bleeding))
+
+
+def _weary(game: Game, who: str) -> None:
+    before, name = game.need(SHEET, who), game.name(who)
+    if before.tireless:
+        return
+    game.record("classic.round-fought", changed(game, who, rounds_fought=before.strain + 1))
+    after = game.need(SHEET, who)
+    if after.worn_out:
+        leave(game, who, "exhausted", f"{name} is too exhausted to fight on.")
+    elif after.fatigue and not before.fatigue:
+        announce(game, "tiring", f"{name} begins to tire.", who)

@@ -1,0 +1,93 @@
+"""Classic d20, as the engine sees it."""
+
+from msgspec.structs import replace
+
+from affray_protocol.views import Order, Turn
+from affray_server.engine import Game, Portrait, Sight, Step
+from affray_server.kit import severity
+from affray_server.kit.rounds import RoundGame
+from affray_server.rulesets.classic.figures import PRIMED, is_like
+from affray_server.rulesets.classic.monsters import PasteMonsters
+from affray_server.rulesets.classic.morale import ENGAGED
+from affray_server.rulesets.classic.plan import ACTED, INITIATIVE, sides
+from affray_server.rulesets.classic.portrait import portrait
+from affray_server.rulesets.classic.round import NewRound, engage
+from affray_server.rulesets.classic.rulings import Critical, Reorder
+from affray_server.rulesets.classic.sheet import OPTIONS, SHEET, Sheet, Weapon
+from affray_server.rulesets.classic.wounds import Reckon, changed, wounded
+
+
+class Classic(RoundGame[Sheet]):
+    id = "classic"
+    name = "Classic d20"
+    about = "The old-school round: declare in secret, roll for sides, and fear the Critical Countdown."
+    sheet = SHEET
+    options = OPTIONS
+    example = Sheet(hit_points=8, armor_class=5, weapons=(Weapon("Sword", "1d8"),))
+    commands = (*RoundGame.commands, PasteMonsters(), Reorder(), Critical())
+    conditions = severity.CONDITIONS
+    showcase = "toll-bridge"
+
+    def portrait(self, sheet: Sheet) -> Portrait:
+        return portrait(sheet)
+
+    def harm(self, game: Game, who: str, amount: int) -> None:
+        before = game.need(SHEET, who)
+        game.record("classic.harmed", wounded(game, who, amount), who=who, damage=amount)
+        if amount < 0 and before.status == "down":
+            game.record("classic.recovered", changed(game, who, status="fighting"), who=who)
+        self.revised(game, who, before)
+
+    def rest(self, sheet: Sheet) -> Sheet:
+        if sheet.status == "dead":
+            return sheet
+        return replace(
+            sheet, hit_points_lost=0, endurance_lost=0, rounds_fought=0, spells_cast=(), status="fighting"
+        )
+
+    def opening(self) -> Step:
+        return NewRound()
+
+    def joined(self, game: Game, who: str) -> None:
+        if game.fighting:
+            engage(game, who)
+
+    def revised(self, game: Game, who: str, before: Sheet) -> None:
+        sheet = game.need(SHEET, who)
+        if (
+            before.status == "dead"
+            and sheet.status == "dead"
+            and before.hit_points_left <= 0 < sheet.hit_points_left
+        ):
+            game.record("classic.recovered", changed(game, who, status="fighting"), who=who)
+        elif before.status == "dead" != sheet.status and sheet.hit_points_left <= 0:
+            # Else it would die again at once of the wounds that the GM has just overruled.
+            game.record(
+                "classic.recovered", changed(game, who, hit_points_lost=sheet.hit_points - 1), who=who
+            )
+        game.then(Reckon(who))
+
+    def ended(self, game: Game) -> None:
+        """Those still standing get their breath back, and the insights that came into play are used up."""
+        super().ended(game)
+        met = [each for each in game.combatants() if game.get(ENGAGED, each.id) and not each.hidden]
+        for each in met:
+            sheet = game.need(SHEET, each.id)
+            insights = list(sheet.insights)
+            for kind in game.get(PRIMED, each.id) or ():
+                if kind in insights and any(is_like(foe.breed, kind) for foe in met if foe.side != each.side):
+                    insights.remove(kind)
+            fought = sheet.rounds_fought if sheet.status == "exhausted" else 0
+            game.record(
+                "classic.fight-left", changed(game, each.id, insights=tuple(insights), rounds_fought=fought)
+            )
+
+    def order(self, sight: Sight) -> Order | None:
+        if not sight.fighting:
+            return None
+        turns = []
+        for side in sides(sight):
+            value = sight.get(INITIATIVE, side)
+            note = "yet to roll" if value is None else ""
+            turns.append(Turn(side, value=value, note=note, done=bool(sight.get(ACTED, side))))
+        return Order("Initiative by side", tuple(sorted(turns, key=lambda turn: -(turn.value or 0))))

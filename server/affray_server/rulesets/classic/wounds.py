@@ -1,0 +1,91 @@
+"""Losing hit points and Endurance, and leaving the fight."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from affray_server.engine import EVERYONE, ONLOOKER, Change, Game, Reader, Step, end_if_decided
+from affray_server.kit import effects, severity
+from affray_server.rulesets.classic.sheet import SHEET, Status
+
+
+def changed(reader: Reader, who: str, **fields: Any) -> Change:
+    return SHEET.put(who, replace(reader.need(SHEET, who), **fields))
+
+
+def is_open(reader: Reader, who: str) -> bool:
+    """Whether everybody may hear the figures on its sheet."""
+    return reader.sight(ONLOOKER).get(SHEET, who) is not None
+
+
+def announce(game: Game, event: str, text: str, who: str, *changes: Change, **more: Any) -> None:
+    game.tell(f"classic.{event}", text, *changes, to=EVERYONE, about=[who], tone="blow", who=who, **more)
+
+
+def wounded(reader: Reader, who: str, amount: int) -> Change:
+    """Or healed, if `amount` is negative."""
+    sheet = reader.need(SHEET, who)
+    return changed(reader, who, hit_points_lost=min(max(sheet.hit_points_lost + amount, 0), sheet.hit_points))
+
+
+def leave(game: Game, who: str, status: Status, text: str, **more: Any) -> None:
+    announce(game, f"left-{status}", text, who, changed(game, who, status=status), **more)
+
+
+def die(game: Game, who: str, text: str, *, killer: str = "", double_xp: bool = False) -> None:
+    sheet = game.need(SHEET, who)
+    if sheet.status == "dead":
+        return
+    dead = changed(game, who, status="dead", hit_points_lost=sheet.hit_points)
+    announce(game, "died", text, who, dead, *_rid_of_conditions(game, who), killer=killer)
+    winner, xp = game.get(SHEET, killer), sheet.xp_value * (2 if double_xp else 1)
+    if winner and winner.morale is None and xp:
+        text = f"{game.name(killer)} earns {xp} XP{': double, for the lesson' * double_xp}."
+        announce(game, "xp-earned", text, killer, changed(game, killer, xp=winner.xp + xp), xp=xp)
+
+
+def die_if_spent(game: Game, who: str, killer: str = "") -> None:
+    if game.need(SHEET, who).hit_points_left <= 0:
+        die(game, who, f"{game.name(who)} dies.", killer=killer)
+
+
+def tire(game: Game, who: str, amount: int, gm_detail: str = "") -> None:
+    sheet, name = game.need(SHEET, who), game.name(who)
+    if sheet.tireless:
+        announce(game, "untired", f"{name} knows no fatigue.", who, gm_detail=gm_detail)
+        return
+    tired = changed(game, who, endurance_lost=min(sheet.endurance_lost + amount, sheet.con))
+    announce(game, "winded", f"{name} loses {amount} Endurance.", who, tired, gm_detail=gm_detail)
+
+
+def _rid_of_conditions(reader: Reader, who: str) -> list[Change]:
+    wounds = {row.condition for row in severity.ROWS}
+    changes = []
+    for kind in (effects.EFFECTS, effects.SECRET_EFFECTS):
+        rest = tuple(each for each in reader.get(kind, who) or () if each.adjusts or each.name not in wounds)
+        changes.append(kind.put(who, rest) if rest else kind.drop(who))
+    return changes
+
+
+class Succumb(Step, frozen=True, tag="classic.succumb"):
+    """A fatal wound's time is up. The line names no cause, since the cause may be a secret."""
+
+    who: str
+    killer: str
+
+    def run(self, game: Game) -> None:
+        if game.combatant(self.who):
+            die(game, self.who, f"{game.name(self.who)} sinks down, and dies.", killer=self.killer)
+
+
+class Reckon(Step, frozen=True, tag="classic.reckon"):
+    """Draws the consequences of a sheet that was changed from outside the rules."""
+
+    who: str
+
+    def run(self, game: Game) -> None:
+        if not game.combatant(who := self.who):
+            return
+        die_if_spent(game, who)
+        if not game.active(who) and not game.hidden(who):
+            end_if_decided(game)
