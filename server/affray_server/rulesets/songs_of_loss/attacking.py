@@ -1,0 +1,95 @@
+"""An attack, from the roll to the defence that it waits for, and on to the wound."""
+
+from affray_server.engine import EVERYONE, GM, Game, Step
+from affray_server.rulesets.songs_of_loss import exploits
+from affray_server.rulesets.songs_of_loss.blows import (
+    Attack,
+    Blow,
+    attack_trial,
+    barred_defences,
+    blows_of,
+    force,
+    in_blast,
+)
+from affray_server.rulesets.songs_of_loss.defending import DEFENDED, Defend
+from affray_server.rulesets.songs_of_loss.points import purse_of
+from affray_server.rulesets.songs_of_loss.sheet import SHEET
+from affray_server.rulesets.songs_of_loss.trials import Term, attempt, if_public
+from affray_server.rulesets.songs_of_loss.wounds import Reckon, Wound, in_the_open, still_coming
+
+_VERBS = {"melee": "attacks", "missile": "shoots at", "gun": "fires at", "explosive": "throws at"}
+
+
+class Strike(Step, frozen=True, tag="songs-of-loss.strike"):
+    attack: Attack
+
+    def run(self, game: Game) -> None:
+        attack, who, target = self.attack, self.attack.attacker, self.attack.target
+        if not in_the_open(game, who) or not in_the_open(game, target):
+            return
+        test = attack_trial(game, attack)
+        outcome = attempt(game, who, test)
+        how = "; ".join(filter(None, [attack.weapon.name, exploits.in_words(game, attack.exploits)]))
+        game.tell(
+            f"songs-of-loss.attack-{'hit' if outcome.succeeds else 'missed'}",
+            f"{game.name(who)} {_VERBS[attack.weapon.kind]} {game.name(target)} ({how})"
+            f"{', on target' if outcome.succeeds else ' and misses'}.",
+            to=EVERYONE,
+            about=[who, target, *attack.exploits.further],
+            detail=if_public(game, who, outcome.working, f"against {test.difficulty}"),
+            gm_detail=outcome.working,
+            tone="roll",
+            who=who,
+            target=target,
+            total=outcome.total,
+            difficulty=test.difficulty,
+        )
+        if outcome.succeeds:
+            _warn_of_the_hidden(game, attack)
+            weight = force(game.need(SHEET, who), attack.weapon)
+            game.then(*(Threaten(blow, weight) for blow in blows_of(game, attack)), Reckon())
+
+
+def _warn_of_the_hidden(game: Game, attack: Attack) -> None:
+    """Rolling their damage would shift the thrower's dice, and so betray them."""
+    for who in filter(game.hidden, in_blast(game, attack)):
+        text = f"{game.name(who)}, hidden, is within the blast: deal the damage by hand."
+        game.tell("songs-of-loss.hidden-caught", text, to=GM, about=[who], who=who)
+
+
+class Threaten(Step, frozen=True, tag="songs-of-loss.threaten"):
+    """Asks for a defence, if there can be one."""
+
+    blow: Blow
+    force: tuple[Term, ...]
+
+    def run(self, game: Game) -> None:
+        blow, who = self.blow, self.blow.target
+        if not still_coming(game, blow):
+            return
+        barred = barred_defences(game, blow)
+        if not purse_of(game, who).left:
+            _helpless(game, who, "has no points left to defend with")
+        elif all(barred.values()):
+            _helpless(game, who, "has no defence", f"{barred['parry']} {barred['dodge']}")
+        else:
+            game.then(Defend(who, blow))
+        game.then(Land(blow, self.force))
+
+
+def _helpless(game: Game, who: str, plight: str, why: str = "") -> None:
+    text = f"{game.name(who)} {plight}."
+    game.tell("songs-of-loss.undefended", text, to=EVERYONE, about=[who], detail=why, who=who)
+
+
+class Land(Step, frozen=True, tag="songs-of-loss.land"):
+    """A step of its own, so that the blow lands even if the question of a defence lapses."""
+
+    blow: Blow
+    force: tuple[Term, ...]
+
+    def run(self, game: Game) -> None:
+        defended = game.get(DEFENDED, self.blow.target)
+        game.record("songs-of-loss.defence-settled", DEFENDED.drop(self.blow.target))
+        if defended != "stopped":
+            game.then(Wound(self.blow, self.force, parried=defended == "parry failed"))

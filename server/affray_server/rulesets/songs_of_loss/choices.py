@@ -1,0 +1,131 @@
+"""What a fighter is offered when the count reaches it. What cannot be done is there too, with the reason."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Action, Choice, Field, Number, Option, Text, Toggle
+from affray_protocol.text import counted
+from affray_server.engine import Sight
+from affray_server.kit import effects
+from affray_server.kit.positions import distance, how_far, ranges_count
+from affray_server.rulesets.songs_of_loss import exploits
+from affray_server.rulesets.songs_of_loss.blows import ATTACKS, can_reach, is_far, is_spent
+from affray_server.rulesets.songs_of_loss.exploits import MOST_OF_A_KIND
+from affray_server.rulesets.songs_of_loss.intent import LABELS, MAX_WORDS, Intent
+from affray_server.rulesets.songs_of_loss.points import COSTS, purse_of
+from affray_server.rulesets.songs_of_loss.sheet import BARE_HANDS, HENCHMAN, REACH, SHEET, Weapon
+from affray_server.rulesets.songs_of_loss.trials import hindrances
+
+
+class Choices:
+    def __init__(self, sight: Sight, who: str, intent: Intent) -> None:
+        self.sight, self.who, self.intent = sight, who, intent
+        self.sheet, self.foes = sight.need(SHEET, who), sight.foes(who)
+
+    def actions(self) -> list[Action]:
+        """The intended one comes first, where clients start."""
+        left = purse_of(self.sight, self.who).left
+        actions = [
+            self._attack("attack", self.sheet.weapon),
+            self._attack("unarmed", BARE_HANDS),
+            self._move("close"),
+            self._move("withdraw"),
+            self._draw(),
+            self._pick_up(),
+            _action("stand", disabled="" if hindrances(self.sight, self.who) else "You are on your feet."),
+            _action("complex", self._words("What you do", needed=True), _SCORE),
+            Action("wait", "Wait", (Number("points", "Points", 1, max(left, 1), value=1),)),
+            Action("pass", "Pass", hint="Act no more this round, and keep your points for defence."),
+        ]
+        first = self._intended()
+        return sorted(actions, key=lambda action: action.id != first)
+
+    def _intended(self) -> str:
+        """Who means to attack somebody out of reach must close on them first."""
+        action, target = self.intent.action, self.intent.target
+        weapon = (action == "attack" and self.sheet.weapon) or BARE_HANDS
+        aims = action in ATTACKS and any(foe.id == target for foe in self.foes)
+        return "close" if aims and not can_reach(self.sight, self.who, target, weapon) else action
+
+    def _target(self, options: Iterable[Option]) -> Choice:
+        options = tuple(options)
+        free = [option.id for option in options if not option.disabled]
+        value = [self.intent.target] if self.intent.target in free else free if len(free) == 1 else []
+        return Choice("target", "Target", options, value=tuple(value))
+
+    def _words(self, label: str, *, needed: bool) -> Text:
+        return Text("words", label, MAX_WORDS, optional=not needed, value=self.intent.words * needed)
+
+    def _attack(self, id: str, weapon: Weapon | None) -> Action:
+        if weapon is None:
+            return _action(id, disabled="You have no weapon in hand.")
+        if is_spent(self.sight, self.who, weapon):
+            return _action(id, disabled=f"The {weapon.name} can be used once a round.")
+        targets = [self._aim(foe.id, foe.name, weapon) for foe in self.foes]
+        within = [target for target in targets if not target.disabled]
+        if not within:
+            return _action(id, disabled=f"No enemy is in {'range' if weapon.ranged else 'reach'}.")
+        fields = [self._target(targets), *self._exploits(weapon, within)]
+        if weapon.long_range > weapon.range and not ranges_count(self.sight, self.who):
+            fields.append(Toggle("far", "Long range", hint=f"Beyond {weapon.range} m."))
+        return Action(id, LABELS[id], tuple(fields), hint=f"{weapon.name}: {counted(weapon.speed, 'point')}.")
+
+    def _aim(self, foe: str, name: str, weapon: Weapon) -> Option:
+        away = how_far(self.sight, self.who, foe, REACH, "m")
+        if not can_reach(self.sight, self.who, foe, weapon):
+            return Option(foe, name, disabled=f"{away}, out of {'range' if weapon.ranged else 'reach'}.")
+        far = is_far(self.sight, self.who, foe, weapon)
+        return Option(foe, name, hint=f"{away}, long range" if far else away * weapon.ranged)
+
+    def _exploits(self, weapon: Weapon, within: list[Option]) -> list[Field]:
+        fell = ""
+        if self.sheet.rank != "character":
+            fell = "Only a player character can."
+        elif not any(self.sight.get(HENCHMAN, target.id) for target in within):
+            fell = "There is no henchman to hit."
+        once = f"The {weapon.name} can be used once a round." * weapon.once_a_round
+        further = tuple(replace(target, disabled=once, hint="") for target in within)
+        return [
+            exploits.feats_field({"fell": fell, "disarm": "", "trip": "", "called": "", "stunt": ""}),
+            Number("damage", "Extra d10s", 0, MOST_OF_A_KIND, optional=True, hint="An Exploit each."),
+            Choice("further", "Further attacks", further, True, MOST_OF_A_KIND, hint="An Exploit each."),
+            *exploits.free_fields(self.sheet),
+        ]
+
+    def _move(self, id: str) -> Action:
+        if effects.has(self.sight, self.who, "prone"):
+            return _action(id, disabled="Get up first.")
+        options = []
+        for foe in self.foes:
+            away = how_far(self.sight, self.who, foe.id, REACH, "m")
+            there = id == "close" and away and distance(self.sight, self.who, foe.id) <= REACH
+            options.append(Option(foe.id, foe.name, "In reach already." if there else "", away))
+        if all(option.disabled for option in options):
+            return _action(id, disabled="Every enemy is in reach." if options else "No enemy is in sight.")
+        return _action(id, self._target(options))
+
+    def _draw(self) -> Action:
+        held = self.sheet.weapon
+        spare = [each for each in self.sheet.weapons if each != held and not self.sheet.has_dropped(each)]
+        if not spare:
+            return _action("draw", disabled="You carry no other weapon.")
+        return _action("draw", _weapon_field(spare, optional=False))
+
+    def _pick_up(self) -> Action:
+        if dropped := list(filter(self.sheet.has_dropped, self.sheet.weapons)):
+            return _action("pickup", _weapon_field(dropped, optional=True), self._words("Or", needed=False))
+        return _action("pickup", self._words("What", needed=True))
+
+
+_SCORE = Number("score", "Trait + talent", 0, 99, optional=True, hint="If it needs a test, against 15.")
+
+
+def _action(id: str, *fields: Field, disabled: str = "") -> Action:
+    hint = f"{counted(COSTS[id], 'point')}." if id in COSTS else ""
+    return Action(id, LABELS[id], fields, disabled, hint)
+
+
+def _weapon_field(weapons: list[Weapon], *, optional: bool) -> Choice:
+    options = tuple(Option(each.name, each.name, hint=f"speed {each.speed}") for each in weapons)
+    return Choice("weapon", "Weapon", options, optional, value=(weapons[0].name,) * (len(weapons) == 1))

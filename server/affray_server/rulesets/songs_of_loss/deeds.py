@@ -1,0 +1,107 @@
+"""The actions that are no attack: moving, handling weapons, getting up, and whatever a player words."""
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Answer
+from affray_protocol.text import counted, fold
+from affray_server.engine import EVERYONE, Change, Game, Reader, Step
+from affray_server.kit import effects, positions
+from affray_server.rulesets.songs_of_loss.points import COSTS
+from affray_server.rulesets.songs_of_loss.sheet import REACH, SHEET
+from affray_server.rulesets.songs_of_loss.trials import (
+    DIFFICULTY,
+    Trial,
+    attempt,
+    hindrances,
+    if_public,
+    trial,
+)
+
+_EVENTS = {
+    "close": "closed",
+    "withdraw": "withdrew",
+    "draw": "weapon-drawn",
+    "pickup": "picked-up",
+    "stand": "got-up",
+    "complex": "complex-action-taken",
+    "wait": "waited",
+    "pass": "passed",
+}
+
+
+def cost_of(answer: Answer) -> int:
+    return COSTS.get(answer.action, answer.number("points"))
+
+
+def trial_in(reader: Reader, who: str, answer: Answer) -> Trial | None:
+    if "score" not in answer.values:
+        return None
+    return trial(reader, who, DIFFICULTY, (answer.number("score"), "trait and talent"))
+
+
+def foreseen(reader: Reader, who: str, answer: Answer) -> tuple[str, list[Change]]:
+    """The deed as a sentence, and what it does to the sheet."""
+    name, sheet, weapon = reader.name(who), reader.need(SHEET, who), answer.text("weapon")
+    match answer.action:
+        case "close" | "withdraw":
+            return _move(reader, who, answer.text("target"), closing=answer.action == "close")
+        case "draw":
+            return f"{name} draws the {weapon}.", [SHEET.put(who, replace(sheet, in_hand=weapon))]
+        case "pickup" if not answer.text("words"):
+            dropped = tuple(each for each in sheet.dropped if fold(each) != fold(weapon))
+            armed = replace(sheet, in_hand=weapon, dropped=dropped)
+            return f"{name} picks up the {weapon}.", [SHEET.put(who, armed)]
+        case "pickup":
+            return f"{name} picks up {answer.text('words')}.", []
+        case "stand":
+            return f"{name} {'gets up' if effects.has(reader, who, 'prone') else 'regains balance'}.", []
+        case "complex":
+            return f"{name} acts: {answer.text('words').rstrip('.')}.", []
+        case "wait":
+            return f"{name} lets {counted(cost_of(answer), 'point')} go by.", []
+    return f"{name} passes, and stays on guard.", []
+
+
+def _move(reader: Reader, who: str, other: str, *, closing: bool) -> tuple[str, list[Change]]:
+    sheet = reader.need(SHEET, who)
+    if closing:
+        position = positions.closing(reader, who, other, sheet.pace, REACH)
+    else:
+        position = positions.withdrawing(reader, who, other, sheet.pace)
+    text = f"{reader.name(who)} {'closes on' if closing else 'withdraws from'} {reader.name(other)}"
+    if positions.ranges_count(reader, who):
+        apart = abs(position - reader.need(positions.POSITION, other))
+        text += ", and is in reach" if apart <= REACH else f", and is {apart} m away"
+    return f"{text}.", [positions.moved(reader, who, position)]
+
+
+def do(game: Game, who: str, answer: Answer) -> None:
+    text, changes = foreseen(game, who, answer)
+    event, about = f"songs-of-loss.{_EVENTS[answer.action]}", [who, answer.text("target")]
+    game.tell(event, text, *changes, to=EVERYONE, about=about, who=who, cost=cost_of(answer))
+    if answer.action == "stand":
+        for name in hindrances(game, who):
+            effects.lift(game, who, name)
+    if "score" in answer.values:
+        game.then(TakeTest(who, answer))
+
+
+class TakeTest(Step, frozen=True, tag="songs-of-loss.take-test"):
+    who: str
+    answer: Answer
+
+    def run(self, game: Game) -> None:
+        who = self.who
+        if game.active(who) and (test := trial_in(game, who, self.answer)):
+            outcome = attempt(game, who, test)
+            game.tell(
+                "songs-of-loss.test-taken",
+                f"{game.name(who)} {'succeeds' if outcome.succeeds else 'fails'}.",
+                to=EVERYONE,
+                about=[who],
+                detail=if_public(game, who, outcome.working),
+                gm_detail=outcome.working,
+                tone="roll",
+                who=who,
+                total=outcome.total,
+            )

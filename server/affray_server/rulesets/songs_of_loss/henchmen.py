@@ -1,0 +1,104 @@
+"""The GM's two quick ways to bring on henchmen: ready-made, or pasted."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text, Toggle
+from affray_protocol.requests import Previewed
+from affray_protocol.text import counted
+from affray_protocol.views import Panel
+from affray_server.engine import Command, Game, Refused, Sight, enlist
+from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
+from affray_server.kit.positions import FARTHEST
+from affray_server.rulesets.songs_of_loss.henchman_lines import Henchman, read_henchman
+from affray_server.rulesets.songs_of_loss.pastes import read_paste
+from affray_server.rulesets.songs_of_loss.portrait import figures_of
+from affray_server.rulesets.songs_of_loss.sheet import SHEET
+
+MAX_PASTE = 50_000
+MOST_PROBLEMS = 10  # to list
+
+READY_MADE = {
+    "gangster": read_henchman(
+        "Gangster: melee 6, dodge 4, shooting 5, armor 6, "
+        "sabre: dmg +5, speed 3. small pistol: dmg +5, speed 10, range 10/20"
+    ),
+    "ordinatori": read_henchman(
+        "Ordinatori: melee 6, dodge 5, shooting 6 (speciality: rifle), armor 7, "
+        "short sword: dmg +4, speed 3. rifle: dmg +7, speed 10, range 30/60"
+    ),
+}
+
+
+class AddHenchmen(Command):
+    id, label, group = "henchmen", "Add henchmen", "Songs of Loss"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        kinds = tuple(Option(id, each.name) for id, each in READY_MADE.items())
+        count = Number("count", "Count", 1, MAX_COMBATANTS, value=1)
+        return [Choice("kind", "Kind", kinds), count, *_placing_fields(sight)]
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        return Previewed(panels=(_panel([_ready_made(answer)]),))
+
+    def run(self, game: Game, answer: Answer) -> None:
+        _bring_on(game, _ready_made(answer), answer)
+
+
+class Paste(Command):
+    id, label, group = "paste", "Paste henchmen", "Songs of Loss"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        hint = "3 Thug: melee 6, dodge 4, 10 HP, armor 2, club: dmg +3, speed 3"
+        return [Text("text", "Stat lines", MAX_PASTE, lines=True, hint=hint), *_placing_fields(sight)]
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        read = read_paste(answer.text("text"))
+        panels = (_panel(read.henchmen[:MAX_COMBATANTS]),) if read.henchmen else ()
+        return Previewed((*_first(read.problems), *_first(read.skipped)), panels)
+
+    def run(self, game: Game, answer: Answer) -> None:
+        """All or none, so that the mended paste can simply be sent again."""
+        read = read_paste(answer.text("text"))
+        if read.problems:
+            raise Refused(f"Nobody was added. {' '.join(_first(read.problems))}")
+        for henchman in read.henchmen:
+            _bring_on(game, henchman, answer)
+
+
+def _ready_made(answer: Answer) -> Henchman:
+    return READY_MADE[answer.text("kind")]._replace(number=answer.number("count"))
+
+
+def _placing_fields(sight: Sight) -> list[Field]:
+    npcs = [each for each in sight.combatants() if sight.need(SHEET, each.id).rank != "character"]
+    return [
+        Text("side", "Side", MAX_NAME, value=npcs[-1].side if npcs else "Foes"),
+        Number("position", "Position", -FARTHEST, FARTHEST, value=0, hint="Metres along the line."),
+        Toggle("hidden", "Hidden", hint="Only the GM will know that they exist."),
+    ]
+
+
+def _bring_on(game: Game, henchman: Henchman, answer: Answer) -> None:
+    sheet, hidden = replace(henchman.sheet, position=answer.number("position")), answer.toggled("hidden")
+    enlist(game, henchman.name, answer.text("side"), sheet, hidden=hidden, count=henchman.number)
+
+
+def _first(lines: list[str]) -> list[str]:
+    more = len(lines) - MOST_PROBLEMS
+    return lines[:MOST_PROBLEMS] + [f"And {counted(more, 'more line')}."] * (more > 0)
+
+
+def _panel(henchmen: Sequence[Henchman]) -> Panel:
+    columns = ("Name", "Count", "Melee", "Dodge", "Shooting", "Health", "Armour", "Arms", "Assumed")
+    title = counted(sum(each.number for each in henchmen), "henchman", "henchmen")
+    return Panel(title, columns=columns, rows=tuple(map(_row, henchmen)))
+
+
+def _row(henchman: Henchman) -> tuple[str, ...]:
+    sheet = henchman.sheet
+    numbers = (henchman.number, sheet.melee, sheet.dodge, sheet.shooting, sheet.health_left, sheet.armor)
+    arms = [f"{weapon.name} ({figures_of(weapon)})" for weapon in sheet.weapons]
+    arms += [f"shield (parry +{sheet.shield_parry}, stops {sheet.shield_reduction})"] * sheet.has_shield
+    return henchman.name, *map(str, numbers), "; ".join(arms), " ".join(henchman.assumed)

@@ -1,0 +1,80 @@
+"""Cuts a paste into henchmen: each on one line, wrapped over several, or under its name."""
+
+import re
+from dataclasses import dataclass, field
+
+from affray_server.engine import Refused
+from affray_server.rulesets.songs_of_loss.henchman_lines import FIGURE, Henchman, own_fields, read_henchman
+from affray_server.statlines.spelling import quoted, tidy
+
+_MARKS = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("“”", '"') | {"＋": "+", "：": ":"})
+_MARGIN = re.compile(r"^(?:[>#•·-]+ ?)+")  # of a quotation, a heading or a list
+_SEAM = 30  # characters that a figure cut by a line break may reach back
+
+
+@dataclass
+class Pasted:
+    henchmen: list[Henchman] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # headings and prose
+
+
+@dataclass
+class _Passage:
+    line: int
+    text: str
+    given: set[str] = field(default_factory=set)
+    has_figures: bool = False
+
+
+def read_paste(text: str) -> Pasted:
+    pasted = Pasted()
+    for passage in _passages(text):
+        # Several numbers without a known label are more likely a mistake than a heading.
+        if passage.has_figures or len(re.findall("[0-9]+", passage.text)) > 1:
+            try:
+                pasted.henchmen.append(read_henchman(passage.text))
+            except Refused as cause:
+                pasted.problems.append(f"Line {passage.line}: {cause}")
+        else:
+            pasted.skipped.append(
+                f"Line {passage.line} has no figures, and is skipped: {quoted(passage.text)}"
+            )
+    if not pasted.henchmen and not pasted.problems:
+        pasted.problems.append('There is no stat line, such as "Thug: melee 6, dodge 4, armor 2".')
+    return pasted
+
+
+def _passages(text: str) -> list[_Passage]:
+    passages: list[_Passage] = []
+    for number, raw in enumerate(re.split(r"\r{0,2}\n|[\r\u2028\u2029]", text), 1):
+        line = _MARGIN.sub("", tidy(raw.translate(_MARKS)))
+        if re.search(r"\w", line):
+            _take(passages, _Passage(number, line, own_fields(line), bool(FIGURE.search(line))))
+    return passages
+
+
+def _take(passages: list[_Passage], new: _Passage) -> None:
+    last = passages[-1] if passages else None
+    if last and not last.has_figures and new.has_figures and _lacks_a_name(new):
+        passages.pop()  # it is the name, or the wrapped start of a weapon's
+        new = _Passage(last.line, f"{last.text} {new.text}", new.given, has_figures=True)
+        last = passages[-1] if passages else None
+    if last and _runs_on(last, new):
+        last.given |= own_fields(f"{last.text[-_SEAM:]} {new.text}")
+        last.text, last.has_figures = f"{last.text} {new.text}", True
+    else:
+        passages.append(new)
+
+
+def _lacks_a_name(passage: _Passage) -> bool:
+    return not passage.given or FIGURE.match(passage.text.lstrip('("|, ')) is not None
+
+
+def _runs_on(last: _Passage, new: _Passage) -> bool:
+    """A line belongs to the henchman before it, until it gives a figure that this one has already."""
+    if new.given & last.given:
+        return False
+    tail = last.text[-_SEAM:]
+    cut = any(found.start() < len(tail) < found.end() for found in FIGURE.finditer(f"{tail} {new.text}"))
+    return cut or (last.has_figures and (new.has_figures or tail.count("(") > tail.count(")")))

@@ -1,0 +1,60 @@
+"""A sheet as a card shows it."""
+
+from affray_protocol.views import Band, Meter, Stat, Tag
+from affray_server.engine import Portrait
+from affray_server.rulesets.songs_of_loss.sheet import BANDS, MALUS, Sheet, Weapon
+
+_STATES = ("lightly wounded", "seriously wounded", "gravely wounded", "fatally wounded")
+_ALARMS = (0, 1, 2, 2)
+
+
+def portrait(sheet: Sheet) -> Portrait:
+    held = sheet.weapon
+    marks = {
+        sheet.status: sheet.status != "fighting",
+        "henchman": sheet.rank == "henchman",
+        held.name if held else "unarmed": True,
+        "shield": sheet.has_shield,
+    }
+    stats = {"Melee": sheet.melee, "Dodge": sheet.dodge, "Armour": sheet.armor}
+    extras = {"Shooting": sheet.shooting, "Malus": sheet.malus, "Tokens": sheet.free_augmentations}
+    stats |= {label: value for label, value in extras.items() if value}
+    details = {
+        "Initiative": str(sheet.initiative),
+        "Speciality": sheet.speciality,
+        "Shield": f"parry +{sheet.shield_parry}, stops {sheet.shield_reduction}" * sheet.has_shield,
+        "Damage bonus": f"{sheet.damage_bonus:+}" * bool(sheet.damage_bonus),
+        "Pace": f"{sheet.pace} m",
+    }
+    weapons = (Stat(w.name, figures_of(w) + ", dropped" * sheet.has_dropped(w)) for w in sheet.weapons)
+    return Portrait(
+        meters=(_health(sheet),),
+        stats=tuple(Stat(label, str(value)) for label, value in stats.items()),
+        tags=tuple(Tag(mark) for mark, holds in marks.items() if holds),
+        details=(*(Stat(label, value) for label, value in details.items() if value), *weapons),
+        npc=sheet.rank != "character",
+        out=sheet.status != "fighting",
+    )
+
+
+def figures_of(weapon: Weapon) -> str:
+    parts = [f"damage {weapon.damage:+}", f"speed {weapon.speed}"]
+    if weapon.ranged:
+        parts += [weapon.kind, f"{weapon.range}/{weapon.farthest} m"]
+    if weapon.blast:
+        parts.append(f"blast {weapon.blast} m")
+    return ", ".join(parts)
+
+
+def _health(sheet: Sheet) -> Meter:
+    bands: tuple[Band, ...] = ()
+    if sheet.rank == "henchman":
+        state, alarm = "wounded", int(sheet.health_lost > 0)
+    else:
+        labels = (f"{name} −{-malus}" if malus else name for name, malus in zip(BANDS, MALUS, strict=True))
+        bands = tuple(map(Band, labels, sheet.bands))
+        state, alarm = _STATES[sheet.worst_band], _ALARMS[sheet.worst_band]
+    if not sheet.health_left:
+        state, alarm = "down", 3
+    state = state if sheet.health_lost else "unhurt"
+    return Meter("Health", sheet.health_left, sum(sheet.bands), bands, state=state, alarm=alarm)

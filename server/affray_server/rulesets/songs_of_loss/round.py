@@ -1,0 +1,160 @@
+"""The round: intents, initiative, and the countdown until nobody has points to act with."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Answer, Field, Number
+from affray_protocol.text import counted
+from affray_protocol.views import Order, Turn
+from affray_server.engine import (
+    AWAITED,
+    EVERYONE,
+    Command,
+    Game,
+    Sight,
+    Step,
+    declare,
+    end_if_decided,
+    ruling,
+    who_field,
+)
+from affray_server.engine.asking import PROMPT
+from affray_server.kit import effects
+from affray_server.kit.rounds import STAGE, begin_round, round_of, set_stage
+from affray_server.rulesets.songs_of_loss.acting import Act, Ambush
+from affray_server.rulesets.songs_of_loss.intent import INTENT, StateIntent
+from affray_server.rulesets.songs_of_loss.points import PURSE, Purse, next_up, purse_of, queue
+from affray_server.rulesets.songs_of_loss.sheet import OPTIONS, SHEET
+from affray_server.rulesets.songs_of_loss.trials import if_public, spelled
+
+COUNTDOWN = "Countdown"
+SHORTEST_TRACK = 10
+
+
+class NewRound(Step, frozen=True, tag="songs-of-loss.new-round"):
+    def run(self, game: Game) -> None:
+        if end_if_decided(game):
+            return
+        begin_round(game)
+        set_stage(game, "Stating intents")
+        game.record("songs-of-loss.intents-cleared", *map(INTENT.drop, game.all(INTENT)))
+        questions = [StateIntent(each.id) for each in game.fighters()]
+        intents = declare(questions, game.need(OPTIONS).declare, lambda who: game.need(SHEET, who).initiative)
+        game.then(intents, Initiative(tuple(question.actor for question in questions)), Countdown())
+
+
+class Initiative(Step, frozen=True, tag="songs-of-loss.initiative"):
+    fighters: tuple[str, ...]  # those who were there when the round began
+
+    def run(self, game: Game) -> None:
+        set_stage(game, COUNTDOWN)
+        game.record("songs-of-loss.points-lapsed", *map(PURSE.drop, game.all(PURSE)))
+        game.then(*map(RollInitiative, self.fighters))
+
+
+class RollInitiative(Step, frozen=True, tag="songs-of-loss.roll-initiative"):
+    who: str
+
+    def run(self, game: Game) -> None:
+        if not game.active(who := self.who):
+            return
+        sheet, face = game.need(SHEET, who), game.roll(who, 10)
+        points = max(face + sheet.initiative + sheet.malus, 0)
+        working = f"d10 {face}{spelled([(sheet.initiative, 'initiative'), (sheet.malus, 'wounds')])}"
+        game.tell(
+            "songs-of-loss.initiative-rolled",
+            f"{game.name(who)} has {counted(points, 'action point')}.",
+            PURSE.put(who, Purse(round_of(game), rolled=points, left=points)),
+            to=EVERYONE,
+            about=[who],
+            detail=if_public(game, who, working),
+            gm_detail=working,
+            tone="roll",
+            who=who,
+            points=points,
+        )
+
+
+class Countdown(Step, frozen=True, tag="songs-of-loss.countdown"):
+    """Looks at who has the most points, and comes back to look again after whatever they do."""
+
+    def run(self, game: Game) -> None:
+        if end_if_decided(game):
+            return
+        for each in game.fighters():
+            if (purse := game.get(PURSE, each.id)) and not purse.can_act:
+                _end_turn(game, each.id)
+        _offer_ambushes(game)
+        if who := next_up(game):
+            _begin_turn(game, who)
+            game.then(Act(who), self)
+        else:
+            game.then(EndRound())
+
+
+class EndRound(Step, frozen=True, tag="songs-of-loss.end-round"):
+    def run(self, game: Game) -> None:
+        for each in game.fighters():
+            if game.get(PURSE, each.id):
+                _end_turn(game, each.id)
+        effects.tick(game, "round-end")
+        game.then(NewRound())
+
+
+def _offer_ambushes(game: Game) -> None:
+    for each in takewhile(lambda each: each.hidden, queue(game)):
+        _begin_turn(game, each.id)
+        ambush = Ambush(each.id, round_of(game))
+        if all(asked.question != ambush for asked in game.all(PROMPT).values()):
+            game.then(ambush)
+
+
+def _begin_turn(game: Game, who: str) -> None:
+    """For timed effects, a fighter has one turn a round: from its first go until it can act no more."""
+    if not (purse := purse_of(game, who)).turn_began:
+        game.record("songs-of-loss.turn-began", PURSE.put(who, replace(purse, turn_began=True)))
+        effects.tick(game, "turn-start", who)
+
+
+def _end_turn(game: Game, who: str) -> None:
+    _begin_turn(game, who)
+    if not (purse := purse_of(game, who)).turn_ended:
+        game.record("songs-of-loss.turn-ended", PURSE.put(who, replace(purse, turn_ended=True)))
+        effects.tick(game, "turn-end", who)
+
+
+def counting_down(sight: Sight) -> bool:
+    return sight.fighting and sight.get(STAGE) == COUNTDOWN
+
+
+def track(sight: Sight) -> Order:
+    purses, awaited = sight.all(PURSE), sight.all(AWAITED)
+    turns, longest = [], SHORTEST_TRACK
+    for each in sight.fighters():
+        purse = purses.get(each.id, Purse())
+        note = "on guard" if purse.on_guard else "" if each.id in purses else "joins next round"
+        active = each.id in awaited
+        turns.append(Turn(each.name, each.id, purse.left, note, active, not (active or purse.can_act)))
+        longest = max(longest, purse.rolled)
+    turns.sort(key=lambda turn: (-(turn.value or 0), not turn.active))
+    return Order("Action points", tuple(turns), track=longest)
+
+
+class Reorder(Command):
+    id, label, group = "reorder", "Set action points", "Rulings"
+    hint = "It also brings a newcomer into this round."
+
+    def barred(self, sight: Sight) -> str:
+        return "" if counting_down(sight) else "Initiative has not been rolled."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [who_field(sight.fighters()), Number("points", "Points", 0, 99)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        who, points = answer.text("who"), answer.number("points")
+        old = purse_of(game, who)
+        new = replace(old, round=round_of(game), rolled=max(old.rolled, points), left=points, on_guard=False)
+        text = f"The GM sets {game.name(who)}'s action points to {points}."
+        ruling(game, "songs-of-loss.reordered", text, PURSE.put(who, new), about=[who])

@@ -1,0 +1,68 @@
+"""Songs of Loss, as the engine sees it."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from affray_protocol.views import Card, Order, Stat
+from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step
+from affray_server.kit import positions
+from affray_server.kit.rounds import RoundGame
+from affray_server.rulesets.songs_of_loss.defending import STANDING_ANSWERS, Defend
+from affray_server.rulesets.songs_of_loss.henchmen import AddHenchmen, Paste
+from affray_server.rulesets.songs_of_loss.portrait import portrait
+from affray_server.rulesets.songs_of_loss.round import NewRound, Reorder, counting_down, track
+from affray_server.rulesets.songs_of_loss.sheet import HENCHMAN, OPTIONS, SHEET, Sheet, Weapon
+from affray_server.rulesets.songs_of_loss.trials import BLINDED, HINDRANCES
+from affray_server.rulesets.songs_of_loss.wounds import Reckon, fall_if_spent
+
+
+class SongsOfLoss(RoundGame[Sheet]):
+    id = "songs-of-loss"
+    name = "Songs of Loss"
+    about = "Initiative counts down as action points: dare Exploits, and keep something back to parry with."
+    sheet = SHEET
+    options = OPTIONS
+    example = Sheet(melee=9, dodge=7, shooting=6, armor=3, weapons=(Weapon("sabre", damage=5, speed=3),))
+    commands = (*RoundGame.commands, *positions.COMMANDS, Reorder(), AddHenchmen(), Paste())
+    standing_answers = {Defend.topic: STANDING_ANSWERS}  # noqa: RUF012 (read only)
+    conditions = (*HINDRANCES, BLINDED)
+    showcase = "quayside"
+
+    def portrait(self, sheet: Sheet) -> Portrait:
+        return portrait(sheet)
+
+    def outward(self, reader: Reader, who: str, sheet: Sheet) -> Iterable[Change]:
+        return [*positions.outward(who, sheet), HENCHMAN.put(who, sheet.rank == "henchman")]
+
+    def harm(self, game: Game, who: str, amount: int) -> None:
+        before = game.need(SHEET, who)
+        lost = max(min(before.health_lost, sum(before.bands)) + amount, 0)
+        harmed = SHEET.put(who, replace(before, health_lost=lost))
+        game.record("songs-of-loss.harmed", harmed, who=who, damage=amount)
+        self.revised(game, who, before)
+
+    def rest(self, sheet: Sheet) -> Sheet:
+        return replace(
+            sheet, health_lost=0, tokens=None, in_hand="", dropped=(), position=0, status="fighting"
+        )
+
+    def opening(self) -> Step:
+        return NewRound()
+
+    def joined(self, game: Game, who: str) -> None:
+        fall_if_spent(game, who)
+
+    def revised(self, game: Game, who: str, before: Sheet) -> None:
+        sheet = game.need(SHEET, who)
+        if sheet.status == "down" and sheet.health_left and not before.health_left:
+            game.record("songs-of-loss.recovered", SHEET.put(who, replace(sheet, status="fighting")), who=who)
+        fall_if_spent(game, who)
+        game.then(Reckon())
+
+    def card(self, sight: Sight, card: Card) -> Card:
+        card, position = super().card(sight, card), sight.need(positions.POSITION, card.id)
+        return replace(card, stats=(*card.stats, Stat("At", f"{position} m"))) if position else card
+
+    def order(self, sight: Sight) -> Order | None:
+        return track(sight) if counting_down(sight) else None

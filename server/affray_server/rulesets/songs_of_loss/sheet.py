@@ -1,0 +1,161 @@
+"""A fighter's sheet: its scores, its weapons and its wounds."""
+
+from itertools import accumulate
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from affray_protocol.text import fold, hint
+from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Refused, keepers
+from affray_server.kit.positions import Position, RangeOptions
+
+Rank = Literal["character", "npc", "henchman"]
+Status = Literal["fighting", "down", "fled", "surrendered"]
+WeaponKind = Literal["melee", "missile", "gun", "explosive"]
+Score = Annotated[int, Between(-20, 99)]
+Amount = Annotated[int, Between(0, 99)]
+Metres = Annotated[int, Between(0, 9999)]
+
+REACH = 1  # metres
+HENCHMAN_HEALTH = 10
+USUAL_BANDS = (6, 6, 6, 6)
+BANDS = ("Light", "Serious", "Grave", "Fatal")
+MALUS = (0, -2, -5, -10)  # by band
+
+
+class Weapon(Struct, frozen=True):
+    name: str
+    damage: Score
+    speed: Annotated[int, Between(1, 30)]
+    kind: WeaponKind = "melee"
+    range: Metres = 0
+    long_range: Metres = 0
+    blast: Metres = 0  # an explosive's radius
+
+    def vet(self) -> None:
+        if not self.name:
+            raise Refused("a weapon needs a name.")
+        if self.ranged and not self.range:
+            raise Refused(f"{self.name} needs a range, in metres.")
+        if not self.ranged and (self.range or self.long_range):
+            raise Refused(f"{self.name} has a range, so give its kind: missile, gun or explosive.")
+        if 0 < self.long_range < self.range:
+            raise Refused(f"the long range of {self.name} is shorter than its range.")
+        if self.blast and self.kind != "explosive":
+            raise Refused(f"{self.name} has a blast, so its kind must be explosive.")
+
+    @property
+    def ranged(self) -> bool:
+        return self.kind != "melee"
+
+    @property
+    def once_a_round(self) -> bool:
+        return self.kind in ("gun", "explosive")
+
+    @property
+    def farthest(self) -> int:
+        return max(self.range, self.long_range, REACH)
+
+
+BARE_HANDS = Weapon("bare hands", damage=0, speed=2)
+
+
+class Sheet(Struct, frozen=True, kw_only=True):
+    rank: Annotated[Rank, Meta(description="An NPC has wound bands; a henchman has none.")] = "character"
+    melee: Annotated[Score, Meta(description="Trait + talent, to strike and to parry.")]
+    dodge: Annotated[Score, Meta(description="Trait + talent.")]
+    shooting: Annotated[Score, Meta(description="Trait + talent.")] = 0
+    speciality: Annotated[str, Meta(description="A note: it changes no roll.")] = ""
+    agility: Annotated[Amount, Meta(description="With Instinct, a character's initiative.")] = 3
+    instinct: Amount = 3
+    courage: Annotated[Amount, Meta(description="The initiative of an NPC or a henchman.")] = 3
+    health: Annotated[
+        tuple[Annotated[int, Between(1, 999)], ...],
+        Meta(description="Light, Serious, Grave and Fatal. If empty 6 6 6 6, or 10 for a henchman."),
+    ] = ()
+    armor: Amount = 0
+    shield_parry: Annotated[Amount, Meta(description="A shield's bonus to parry.")] = 0
+    shield_reduction: Annotated[Amount, Meta(description="What it stops when a parry fails.")] = 0
+    damage_bonus: Score = 0
+    weapons: Annotated[
+        tuple[Weapon, ...],
+        Meta(description="One a line: pistol, damage 5, speed 10, kind gun, range 10, long range 20"),
+    ] = ()
+    augmentations: Annotated[
+        Amount, Meta(title="Free Augmentations", description="Those that the archetype gives.")
+    ] = 0
+    pace: Annotated[int, Between(1, 99, "Metres in one move.")] = 5
+    position: Position = 0
+    health_lost: Annotated[int, Between(0, 9999), RUNNING] = 0
+    tokens: Annotated[
+        Annotated[int, Between(0, 999)] | None,
+        RUNNING,
+        Meta(description="Free Augmentations in hand. If empty, the archetype's."),
+    ] = None
+    in_hand: Annotated[str, RUNNING, Meta(description="If empty, the first weapon.")] = ""
+    dropped: Annotated[tuple[str, ...], RUNNING, Meta(description="Weapons on the ground.")] = ()
+    status: Annotated[Status, RUNNING] = "fighting"
+
+    def vet(self) -> None:
+        if self.rank != "henchman" and len(self.health) not in (0, len(BANDS)):
+            raise Refused("health takes four numbers: the Light, Serious, Grave and Fatal bands.")
+        if self.rank == "henchman" and (self.augmentations or self.tokens):
+            raise Refused("a henchman has no Free Augmentations.")
+        names = [weapon.name for weapon in self.weapons]
+        if len(set(map(fold, names))) < len(names):
+            raise Refused("two weapons have the same name. Number them.")
+        for name in filter(None, (self.in_hand, *self.dropped)):
+            if self.weapon_named(name) is None:
+                raise Refused(f'"{name}" is in hand or dropped, but is no weapon. {hint(name, names)}')
+
+    @property
+    def initiative(self) -> int:
+        return (self.agility + self.instinct) // 2 if self.rank == "character" else self.courage
+
+    @property
+    def bands(self) -> tuple[int, ...]:
+        return self.health or ((HENCHMAN_HEALTH,) if self.rank == "henchman" else USUAL_BANDS)
+
+    @property
+    def health_left(self) -> int:
+        return max(sum(self.bands) - self.health_lost, 0)
+
+    @property
+    def worst_band(self) -> int:
+        """The index of the worst band that is marked; the first, for the unhurt."""
+        return sum(self.health_lost > edge for edge in accumulate(self.bands[:-1]))
+
+    @property
+    def malus(self) -> int:
+        return 0 if self.rank == "henchman" else MALUS[self.worst_band]
+
+    @property
+    def has_shield(self) -> bool:
+        return self.shield_parry > 0 or self.shield_reduction > 0
+
+    @property
+    def free_augmentations(self) -> int:
+        if self.rank == "henchman":
+            return 0
+        return self.augmentations if self.tokens is None else self.tokens
+
+    @property
+    def weapon(self) -> Weapon | None:
+        """The one in hand."""
+        held = self.weapon_named(self.in_hand) or next(iter(self.weapons), None)
+        return None if held is None or self.has_dropped(held) else held
+
+    def weapon_named(self, name: str) -> Weapon | None:
+        return next((each for each in self.weapons if fold(each.name) == fold(name)), None) if name else None
+
+    def has_dropped(self, weapon: Weapon) -> bool:
+        return any(fold(name) == fold(weapon.name) for name in self.dropped)
+
+
+class Options(RangeOptions, frozen=True, kw_only=True):
+    declare: Annotated[Manner, Meta(description="Intents all at once, or the lowest score first.")] = "sealed"
+
+
+SHEET = Kind("songs-of-loss.sheet", Sheet, audience=keepers, life=Life.CAMPAIGN)
+OPTIONS = Kind("songs-of-loss.options", Options, audience=EVERYONE, life=Life.CAMPAIGN)
+HENCHMAN = Kind("songs-of-loss.henchman", bool, audience=EVERYONE, life=Life.CAMPAIGN)  # anybody can tell

@@ -1,0 +1,141 @@
+"""What a blow does once nothing has stopped it: damage, a fall, and the Exploits' effects."""
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Action, Answer, Text
+from affray_server.engine import (
+    EVERYONE,
+    THE_GM,
+    Game,
+    Offer,
+    Question,
+    Reader,
+    Sight,
+    Step,
+    ask_aside,
+    end_if_decided,
+    ruling,
+)
+from affray_server.kit import effects
+from affray_server.rulesets.songs_of_loss.blows import Blow, damage, protection
+from affray_server.rulesets.songs_of_loss.sheet import SHEET
+from affray_server.rulesets.songs_of_loss.trials import Term, if_public, spelled
+
+
+def in_the_open(reader: Reader, who: str) -> bool:
+    return reader.active(who) and not reader.hidden(who)
+
+
+def still_coming(reader: Reader, blow: Blow) -> bool:
+    """A blow lapses if the GM takes either party away. A thrower who falls stops no explosion."""
+    thrown = blow.kind == "explosive" and reader.combatant(blow.attacker) and not reader.hidden(blow.attacker)
+    return bool(thrown or in_the_open(reader, blow.attacker)) and in_the_open(reader, blow.target)
+
+
+class Wound(Step, frozen=True, tag="songs-of-loss.wound"):
+    blow: Blow
+    force: tuple[Term, ...]
+    parried: bool
+
+    def run(self, game: Game) -> None:
+        blow = self.blow
+        if not still_coming(game, blow):
+            return
+        if blow.fells:
+            _fell(game, blow.attacker, blow.target)
+        else:
+            self._roll_damage(game)
+        work_feats(game, blow.attacker, blow.target, blow.feats)
+
+    def _roll_damage(self, game: Game) -> None:
+        who, target = self.blow.attacker, self.blow.target
+        sheet, faces = game.need(SHEET, target), game.roll_many(who, self.blow.dice, 10)
+        stopped = protection(sheet, self.blow, parried=self.parried)
+        dealt = damage(sum(faces), self.force + stopped)
+        rolled = f"{len(faces)}d10 {' + '.join(map(str, faces))}".removeprefix("1") + spelled(self.force)
+        working = f"{rolled}{spelled(stopped)} = {dealt}"
+        game.tell(
+            "songs-of-loss.damage-dealt",
+            f"{game.name(target)} takes {dealt or 'no'} damage.",
+            SHEET.put(target, replace(sheet, health_lost=sheet.health_lost + dealt)),
+            to=EVERYONE,
+            about=[who, target],
+            detail=if_public(game, who, if_public(game, target, working, f"{rolled}, less any armour")),
+            gm_detail=working,
+            tone="blow",
+            who=target,
+            faces=faces,
+            damage=dealt,
+        )
+        fall_if_spent(game, target)
+
+
+def _fell(game: Game, who: str, henchman: str) -> None:
+    sheet = game.need(SHEET, henchman)
+    game.tell(
+        "songs-of-loss.henchman-felled",
+        f"{game.name(who)} fells {game.name(henchman)}.",
+        SHEET.put(henchman, replace(sheet, health_lost=sum(sheet.bands), status="down")),
+        to=EVERYONE,
+        about=[who, henchman],
+        detail="An Exploit against a henchman needs no damage roll.",
+        tone="blow",
+        who=henchman,
+    )
+
+
+def fall_if_spent(game: Game, who: str) -> None:
+    sheet = game.need(SHEET, who)
+    if sheet.status == "fighting" and not sheet.health_left:
+        fallen, text = SHEET.put(who, replace(sheet, status="down")), f"{game.name(who)} is down."
+        game.tell("songs-of-loss.fell", text, fallen, to=EVERYONE, about=[who], tone="blow", who=who)
+
+
+def work_feats(game: Game, who: str, victim: str, feats: tuple[str, ...]) -> None:
+    """An attacker's or a defender's."""
+    if "disarm" in feats and game.active(victim):
+        _disarm(game, who, victim)
+    if "trip" in feats and game.active(victim):
+        effects.begin(game, victim, effects.Effect("prone"), f"{game.name(victim)} is knocked down.")
+    if "stunt" in feats:
+        ask_aside(game, WordStunt(THE_GM, who, victim))
+
+
+def _disarm(game: Game, who: str, victim: str) -> None:
+    sheet = game.need(SHEET, victim)
+    text = f"{game.name(victim)} holds no weapon to lose."
+    if weapon := sheet.weapon:
+        sheet = replace(sheet, in_hand=weapon.name, dropped=(*sheet.dropped, weapon.name))
+        text = f"{game.name(who)} disarms {game.name(victim)}: the {weapon.name} is on the ground."
+    change = SHEET.put(victim, sheet)
+    game.tell("songs-of-loss.disarmed", text, change, to=EVERYONE, about=[who, victim], who=victim)
+
+
+class WordStunt(Question, frozen=True, tag="songs-of-loss.word-stunt"):
+    """Play goes on while the GM finds the words."""
+
+    who: str
+    victim: str
+
+    def stands(self, game: Reader) -> bool:
+        return game.combatant(self.who) is not None
+
+    def offer(self, sight: Sight) -> Offer:
+        return Offer(
+            f"{sight.name(self.who)}'s stunt against {sight.name(self.victim)} succeeds",
+            [Action("word", "Tell it", (Text("words", "What happens", 300),)), Action("leave", "Leave it")],
+            Answer("leave"),
+            "If it changes a number, add an effect too.",
+        )
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        if answer.action == "word":
+            text = f"{game.name(self.who)}'s stunt: {answer.text('words')}"
+            ruling(game, "songs-of-loss.stunt-worded", text, about=[self.who])
+
+
+class Reckon(Step, frozen=True, tag="songs-of-loss.reckon"):
+    """Comes after all the harm of one attack or ruling, so that two sides who fall together draw."""
+
+    def run(self, game: Game) -> None:
+        end_if_decided(game)
