@@ -40,6 +40,7 @@ function copyBySelecting(text: string): boolean {
   const box = Object.assign(document.createElement("textarea"), { value: text, className: "unseen" });
   // Nothing outside a modal dialog can be selected.
   (document.querySelector("dialog[open]") ?? document.body).append(box);
+  box.focus({ preventScroll: true });
   box.select();
   const copied = document.execCommand("copy");
   box.remove();

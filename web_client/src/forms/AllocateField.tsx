@@ -57,7 +57,7 @@ export function AllocateField({ field, placed, onChange }: Props) {
   return (
     <fieldset class={classes("allocate", { holding: held.length })} ref={root}>
       <legend class="unseen">{field.label}</legend>
-      <div class="hand" data-drop={HAND}>
+      <div class={classes("hand", { empty: !hand.length })} data-drop={HAND}>
         <div class="hand-items">
           {hand.map((item) => (
             <ItemButton
@@ -129,13 +129,13 @@ function ItemButton({ item, label, pressed, onTap, onDrop }: ItemProps) {
       type="button"
       class="item"
       data-item={item.id}
-      aria-label={label}
       aria-pressed={pressed}
       onClick={onTap}
       onPointerDown={(event) => drag(event, onDrop)}
     >
       <DieFace die={{ face: item.face ?? 0, sides: item.sides }} />
-      {caption && <small>{caption}</small>}
+      <span class="unseen">{label}</span>
+      {caption && <small aria-hidden="true">{caption}</small>}
     </button>
   );
 }

@@ -8,8 +8,9 @@ import { Button } from "../ui/Button";
 import { Logo } from "../ui/Icon";
 import { Problem } from "../ui/Notices";
 import { useStore } from "../ui/store";
+import { useReply } from "../ui/useReply";
 import { OpenTable } from "./OpenTable";
-import { Tables } from "./Tables";
+import { HostedTables, VisitedTables } from "./Tables";
 
 const FLOURISH = [
   { face: 6, sides: 6 },
@@ -42,12 +43,16 @@ export function HomePage() {
 }
 
 function Hosting({ host }: { host: Client }) {
-  if (useStore(host).status === "refused") return <Visiting problem={host.reason} />;
+  const { reply, refusal } = useReply(useStore(host), { kind: "list-games" });
+  const games = reply?.games ?? [];
+  if (host.status === "refused") return <Visiting problem={host.reason} />;
   return (
     <>
-      {host.status === "offline" && <Problem text="The server cannot be reached. Reconnecting…" />}
-      <Tables host={host} />
-      <OpenTable host={host} />
+      <Problem
+        text={host.status === "offline" ? "The server cannot be reached. Reconnecting…" : (refusal ?? "")}
+      />
+      <HostedTables host={host} games={games} />
+      <OpenTable host={host} games={games} />
     </>
   );
 }
@@ -61,7 +66,7 @@ function Visiting({ problem = "" }: { problem?: string }) {
   };
   return (
     <>
-      <Tables />
+      <VisitedTables />
       <form class="plate stack" onSubmit={unlock}>
         <h2>Open a table</h2>
         <Problem text={problem} />

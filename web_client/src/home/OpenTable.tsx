@@ -10,7 +10,6 @@ import type { GameInfo, Invitations } from "../protocol/types";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Notices";
 import { useAttempt } from "../ui/useAttempt";
-import { useReply } from "../ui/useReply";
 
 const EMPTY = { id: "", label: "An empty table", hint: "Add your own fighters." };
 const FROM_FILE = "/file";
@@ -20,12 +19,11 @@ export function enterAsGm({ links }: Invitations): void {
   goToTable(table, secret);
 }
 
-export function OpenTable({ host }: { host: Client }) {
-  const { reply, refusal } = useReply(host, { kind: "list-games" });
+export function OpenTable({ host, games }: { host: Client; games: readonly GameInfo[] }) {
   const [picked, pick] = useState("");
-  const games = reply?.games ?? [];
+
   const game = games.find(({ id }) => id === picked) ?? games[0];
-  if (!game) return <Problem text={refusal ?? ""} />;
+  if (!game) return null;
   return (
     <section class="plate stack open-table" aria-label="Open a table">
       <h2>Open a table</h2>

@@ -2,6 +2,7 @@
 import { useState } from "preact/hooks";
 import { forget, goToTable, type Visit, visits } from "../browser/links";
 import type { Client } from "../protocol/client";
+import type { GameInfo } from "../protocol/types";
 import { Button, CarefulButton } from "../ui/Button";
 import { complain } from "../ui/Notices";
 import { useReply } from "../ui/useReply";
@@ -23,20 +24,20 @@ interface Entry {
   host?: Client;
 }
 
-export function Tables({ host }: { host?: Client }) {
-  const [changes, setChanges] = useState(0);
-  const onChange = () => setChanges(changes + 1);
-  if (host) return <HostedTables host={host} changes={changes} onChange={onChange} />;
-  return <List entries={visited()} onChange={onChange} />;
+export function VisitedTables() {
+  const [, redraw] = useState({});
+  return <List entries={visited()} onChange={() => redraw({})} />;
 }
 
-function HostedTables({ host, changes, onChange }: { host: Client; changes: number; onChange(): void }) {
+export function HostedTables({ host, games }: { host: Client; games: readonly GameInfo[] }) {
+  const [changes, setChanges] = useState(0);
   const tables = useReply(host, { kind: "list-tables" }, { after: changes }).reply?.tables ?? [];
   const entries = new Map(visited().map((entry) => [entry.id, entry]));
   for (const { id, title, ruleset, played } of tables) {
-    entries.set(id, { id, game: ruleset, places: [], ...entries.get(id), title, played, host });
+    const game = games.find((known) => known.id === ruleset)?.name ?? ruleset;
+    entries.set(id, { id, title, game, played, host, places: entries.get(id)?.places ?? [] });
   }
-  return <List entries={[...entries.values()]} onChange={onChange} />;
+  return <List entries={[...entries.values()]} onChange={() => setChanges(changes + 1)} />;
 }
 
 function visited(): Entry[] {

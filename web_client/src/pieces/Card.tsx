@@ -29,8 +29,10 @@ export function CardBox({ card, mine, active, onOpen }: Props) {
         {card.dice && <Dice dice={card.dice} />}
       </div>
       <Meters meters={card.meters} />
-      <Stats stats={card.stats} />
-      <Tags card={card} active={active} />
+      <div class="card-foot">
+        <Stats stats={card.stats} />
+        <Tags card={card} active={active} />
+      </div>
     </article>
   );
 }

@@ -11,6 +11,11 @@ const CROWD = 6;
 const LINGER = 3500;
 const WORDS = { thinking: "Thinking", awaited: "Awaited", locked: "Locked in", revealed: "Revealed" };
 
+/** So many cards that they are drawn small, and must not push a prompt out of sight. */
+export function crowded(view: View): boolean {
+  return pieces(view, "declaration").length > CROWD;
+}
+
 export function Declarations({ view }: { view: View }) {
   // Pieces come in no order. The roster's is steady from round to round, so a card turns where it lies.
   const ranking = piece(view, "roster")?.sides?.flatMap((side) => side.combatants) ?? [];
@@ -18,7 +23,7 @@ export function Declarations({ view }: { view: View }) {
   if (!all.length) return null;
   return (
     <section aria-label="Declarations">
-      <ul class={classes("declarations", { crowd: all.length > CROWD })}>
+      <ul class={classes("declarations", { crowd: crowded(view) })}>
         {all.map((declaration) => (
           <PlayingCard key={declaration.who} declaration={declaration} view={view} />
         ))}

@@ -65,7 +65,7 @@ export function Dice({ dice }: { dice: readonly Die[] }) {
         // A new face is a new element, and so tumbles in.
         <span key={`${index}/${die.face}`} title={describeDie(die)}>
           <DieFace die={die} />
-          {die.note && <small>{die.note}</small>}
+          {die.note && !die.spent && <small>{die.note}</small>}
         </span>
       ))}
     </span>

@@ -4,16 +4,16 @@ import type { Meter } from "../protocol/types";
 const ALARMS = ["fine", "hurt", "grave", "spent"];
 
 export function MeterBar({ meter }: { meter: Meter }) {
-  const { label, value, max = 0, text, alarm = 0 } = meter;
+  const { label, value, max = 0, text, state, alarm = 0 } = meter;
   const known = typeof value === "number";
   const figures = text ?? (known ? `${value}${max ? ` / ${max}` : ""}`.replace("-", "−") : "");
-  const state = meter.state ?? (figures ? "" : ALARMS[alarm]);
+
   return (
     <div class={`meter alarm-${alarm}`}>
       <span class="meter-label">{label}</span>
-      <span class="meter-state">{state}</span>
-      <span class="meter-figures">{figures}</span>
+      <span class={figures ? "meter-figures" : "meter-state"}>{figures || (state ?? ALARMS[alarm])}</span>
       {known ? max > 0 && <Bands meter={meter} /> : <Vague alarm={alarm} />}
+      {figures && state && <span class="meter-state">{state}</span>}
     </div>
   );
 }

@@ -4,8 +4,8 @@ import { answerTo, missingField, type Values } from "../forms/draft";
 import { Fields } from "../forms/Fields";
 import { isWarning, Preview } from "../forms/Preview";
 import type { View } from "../protocol/mirror";
-import type { Action, Choice } from "../protocol/types";
-import { commands, piece } from "../protocol/view";
+import type { Action, Choice, Field } from "../protocol/types";
+import { commands } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import type { IconName } from "../ui/Icon";
@@ -19,12 +19,9 @@ import { useTable } from "./context";
 export const TOOLBAR = "Fight";
 export const TALK = "Talk";
 
-/** All other commands, under their headings. */
+/** Commands under their headings. */
 export function menus(view: View): [string, Action[]][] {
-  const placed = piece(view, "you")?.role === "gm" ? [TOOLBAR, TALK] : [TALK];
-  return grouped(commands(view), (action) => action.group ?? "More").filter(
-    ([group]) => !placed.includes(group),
-  );
+  return grouped(commands(view), (action) => action.group ?? "More").filter(([group]) => group !== TALK);
 }
 
 /** The field that makes a command belong on combatants' cards. */
@@ -42,14 +39,17 @@ interface ButtonProps {
   class?: string;
   /** Whether to spell out its hint. */
   hinted?: boolean;
+  /** Takes the values that fields come with, without showing them. */
+  quick?: boolean;
 }
 
-export function CommandButton({ action, who, label = action.label, hinted, ...look }: ButtonProps) {
+export function CommandButton({ action, who, label = action.label, hinted, quick, ...look }: ButtonProps) {
   const { session, open, close } = useTable();
   const given: Values = who ? { who } : {};
   const note = action.disabled ?? action.hint;
+  const unfilled = (field: Field) => !(field.id in given) && !(quick && field.value !== undefined);
   const needsForm = async () => {
-    if (action.confirm || action.preview_only || action.fields?.some(({ id }) => !(id in given))) return true;
+    if (action.confirm || action.preview_only || action.fields?.some(unfilled)) return true;
     if (action.id !== "undo") return false;
     return (await session.request({ kind: "preview", answer: answerTo(action) })).lines?.some(isWarning);
   };

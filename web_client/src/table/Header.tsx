@@ -78,21 +78,24 @@ export function Toolbar() {
           key={action.id}
           action={action}
           icon={ICONS[action.id]}
+          quick
           class={LEADING.includes(action.id) ? "small primary" : "small"}
         />
       ))}
       <span class="toolbar-menus">
-        {menus(view).map(([group]) => (
-          <Button
-            key={group}
-            class="small quiet"
-            aria-haspopup="dialog"
-            onClick={() => open(<MainMenu only={group} />)}
-          >
-            {group}
-            <Icon name="chevron" />
-          </Button>
-        ))}
+        {menus(view)
+          .filter(([group]) => group !== TOOLBAR)
+          .map(([group]) => (
+            <Button
+              key={group}
+              class="small quiet"
+              aria-haspopup="dialog"
+              onClick={() => open(<MainMenu only={group} />)}
+            >
+              {group}
+              <Icon name="chevron" />
+            </Button>
+          ))}
       </span>
     </nav>
   );

@@ -1,4 +1,4 @@
-// Every command that has no place of its own, and this browser's settings.
+// The commands in full, group by group, and this browser's settings.
 import { useState } from "preact/hooks";
 import { visits } from "../browser/links";
 import { applyTheme, sound, theme } from "../browser/settings";

@@ -1,5 +1,5 @@
 // The open questions. The most pressing one is unfolded; the others are a line each, a tap away.
-import { useId, useState } from "preact/hooks";
+import { useId, useRef, useState } from "preact/hooks";
 import { answerTo, chosenAction, type Draft, draftOf, missingField } from "../forms/draft";
 import { Fields } from "../forms/Fields";
 import { Tiles } from "../forms/Options";
@@ -13,6 +13,7 @@ import { Icon, type IconName } from "../ui/Icon";
 import { complain } from "../ui/Notices";
 import { useAttempt } from "../ui/useAttempt";
 import { classes, grouped } from "../ui/words";
+import { jumpTo } from "./attention";
 import { useTable } from "./context";
 
 export function Prompts() {
@@ -77,6 +78,7 @@ function standingOf({ mine, awaited, locked }: Prompt, player = "a player"): [Ic
 function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolean | null): void }) {
   const { session, borrowed } = useTable();
   const { attempt, problem, clear } = useAttempt();
+  const form = useRef<HTMLFormElement>(null);
   const [why, setWhy] = useState("");
   const [sure, setSure] = useState(false);
   const draft = (!borrowed && session.draft(prompt.id)) || draftOf(prompt.answer);
@@ -95,6 +97,7 @@ function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolean | nul
   const suggest = async () => {
     const suggestion = await session.request({ kind: "suggest", prompt: prompt.id });
     change(draftOf(suggestion.answer, draft), suggestion.why ?? "Filled in for you to check.");
+    if ((form.current?.getBoundingClientRect().top ?? 0) < 0) form.current?.scrollIntoView();
   };
   const send = async () => {
     if (!answer || action.preview_only) return;
@@ -109,6 +112,9 @@ function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolean | nul
     if (session.unsent(prompt.id)) return; // a later answer has taken this one's place
     session.keepDraft(prompt.id, null);
     pin(null);
+    // The form is about to fold. Unless the user has gone on to something else, show what came of it.
+    const focused = document.activeElement;
+    if (focused === document.body || form.current?.contains(focused)) jumpTo("stage");
   };
   const submit = (event: Event) => {
     event.preventDefault();
@@ -116,7 +122,7 @@ function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolean | nul
   };
 
   return (
-    <form class={draft.action && "begun"} onSubmit={submit}>
+    <form ref={form} class={draft.action && "begun"} onSubmit={submit}>
       <fieldset class="stack" disabled={borrowed} aria-label={prompt.title}>
         <ActionPicker
           actions={prompt.actions}

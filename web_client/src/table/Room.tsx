@@ -2,7 +2,7 @@
 import type { ComponentChild } from "preact";
 import { useState } from "preact/hooks";
 import { Mandala } from "../pieces/Board";
-import { Declarations } from "../pieces/Declarations";
+import { crowded, Declarations } from "../pieces/Declarations";
 import { Log } from "../pieces/Log";
 import { OrderOfPlay } from "../pieces/Order";
 import { PanelBox } from "../pieces/Panel";
@@ -13,7 +13,7 @@ import { Button } from "../ui/Button";
 import { complain } from "../ui/Notices";
 import { useReply } from "../ui/useReply";
 import { classes } from "../ui/words";
-import { useAttention } from "./attention";
+import { jumpTo, useAttention } from "./attention";
 import { Chat } from "./Chat";
 import { type Table, TableContext, useTable } from "./context";
 import { Banners, Header, Toolbar } from "./Header";
@@ -63,8 +63,9 @@ function Stage() {
         </p>
       )}
       <Welcome />
-      <Declarations view={view} />
+      {!crowded(view) && <Declarations view={view} />}
       <Prompts />
+      {crowded(view) && <Declarations view={view} />}
       <OrderOfPlay view={view} />
       {pieces(view, "board").map((board) => (
         <Mandala key={board.title} board={board} view={view} />
@@ -112,10 +113,7 @@ function Story() {
 /** On a phone the three columns are one, and these jump between its parts. */
 function Dock() {
   const yours = due(useTable().view).length > 0;
-  const jump = (id: string) => () => {
-    document.getElementById(id)?.focus({ preventScroll: true });
-    document.getElementById(id)?.scrollIntoView();
-  };
+  const jump = (id: string) => () => jumpTo(id);
   return (
     <nav class="dock" aria-label="Parts of the table">
       <Button

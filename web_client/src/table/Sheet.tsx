@@ -22,6 +22,9 @@ export function Sheet({ id }: { id: string }) {
         <p class="hint">
           {[found.side, found.player && `played by ${found.player}`].filter(Boolean).join(" · ")}
         </p>
+        {found.dice && <Dice dice={found.dice} />}
+        <Meters meters={found.meters} />
+        <Tags card={found} />
         {actions.length > 0 && (
           <div class="row">
             {actions.map((action) => (
@@ -29,9 +32,7 @@ export function Sheet({ id }: { id: string }) {
             ))}
           </div>
         )}
-        {found.dice && <Dice dice={found.dice} />}
-        <Meters meters={found.meters} />
-        <Tags card={found} />
+
         <Stats class="details" stats={particulars(found)} />
       </div>
     </Dialog>

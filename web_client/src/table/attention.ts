@@ -5,6 +5,13 @@ import { due, piece } from "../protocol/view";
 import { announce } from "../ui/Notices";
 import type { Session } from "./session";
 
+/** Brings a part of the page into sight, and the keyboard's focus with it. */
+export function jumpTo(id: string): void {
+  const part = document.getElementById(id);
+  part?.focus({ preventScroll: true });
+  part?.firstElementChild?.scrollIntoView();
+}
+
 export function useAttention(session: Session): void {
   const { view } = session.mirror;
   const waiting = due(view);

@@ -17,7 +17,7 @@ export function Dialog({ title, onClose, firm, children }: Props) {
   useLayoutEffect(() => {
     const element = dialog.current;
     element?.showModal();
-    element?.querySelector<HTMLElement>(".dialog-body :is(input, select, textarea)")?.focus();
+    element?.querySelector<HTMLElement>("form :is(input, select, textarea)")?.focus();
     return () => element?.close();
   }, []);
   return (

@@ -1,4 +1,5 @@
 // Passing messages: a toast for the eye, and announcements for screen readers.
+import { useEffect, useRef } from "preact/hooks";
 import { Icon } from "./Icon";
 import { Store, useStore } from "./store";
 import { reasonOf } from "./words";
@@ -51,8 +52,13 @@ export function Notices() {
 }
 
 export function Problem({ text }: { text: string }) {
+  // At the end of a long form, it would otherwise appear out of sight.
+  const line = useRef<HTMLParagraphElement>(null);
+  useEffect(() => {
+    line.current?.scrollIntoView({ block: "nearest" });
+  }, [text]);
   return text ? (
-    <p class="problem" role="alert">
+    <p class="problem" role="alert" ref={line}>
       <Icon name="warning" />
       {text}
     </p>
