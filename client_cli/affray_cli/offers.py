@@ -67,7 +67,7 @@ def choices(options: Sequence[Option]) -> str:
     return listed((f"{label} ({note})" if note else label for label, note in notes), "or") or "nothing"
 
 
-def field_help(field: Field) -> str:
+def field_help(field: Field, *, prefilled: bool = False) -> str:
     match field:
         case Choice():
             takes = choices(field.options) + (f"; up to {field.several}" if field.several else "")
@@ -80,7 +80,7 @@ def field_help(field: Field) -> str:
             takes, usual = "text, or @FILE" if field.lines else "text", field.value
         case Allocate():
             takes, usual = listed((slot.id for slot in field.slots), "or"), ""
-    takes += f"; {usual} unless you say" if usual else ""
+    takes += f"; {usual} unless you say" if usual and not prefilled else ""
     return f"{field.id}: {takes}. {_about(field.id, field.label, field.hint)}".strip()
 
 
@@ -91,10 +91,10 @@ def explain(actions: Sequence[Action], word: str) -> list[str]:
     if word not in known:
         return [f"{word} {ERRANDS[word][0]}".strip(), ERRANDS[word][1]]
     offer = known[word]
-    fields = next((a.fields for a in actions if a.id == word and not slots_of(a)), ())
+    action = next((a for a in actions if a.id == word and not slots_of(a)), Action(word, word))
     lines = [offer.shape, offer.about, offer.disabled and f"Not now: {offer.disabled}"]
     lines += [f"At {choices(offer.targets)}."] if offer.targets else []
-    return [line for line in lines + [field_help(field) for field in fields] if line]
+    return [line for line in lines + [field_help(f, prefilled=action.prefill) for f in action.fields] if line]
 
 
 def help_panels(view: View, prompt: Prompt | None) -> tuple[Panel, ...]:

@@ -14,7 +14,7 @@ from affray_protocol.prompts import Action, Answer
 from affray_protocol.text import fold, hint
 from affray_protocol.typed import UnknownAction, first_words, names_an_action, read_answer
 from affray_protocol.views import Card, Prompt, View, commands, pieces
-from affray_protocol.words import Words
+from affray_protocol.words import Words, plain
 
 # The client's own commands: what follows each, and what it does.
 ERRANDS = {
@@ -83,7 +83,8 @@ def addressee(view: View, line: str) -> tuple[str, str]:
     names = [(name, name) for name in known if name]
     for colon in re.finditer(":", line[:200]):
         words = Words(line[: colon.start()])
-        if (name := words.name(names)) and not words:
+        begun = plain(line[: colon.start()])
+        if any(plain(name).startswith(begun) for name in known) and (name := words.name(names)) and not words:
             return name, line[colon.end() :].strip()
     return "", line
 

@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_cli.files import read_upload
+from affray_cli.offers import completions
 from affray_cli.routing import Draft, Errand, route
 from affray_protocol.client import Client
 from affray_protocol.prompts import Answer, Text
@@ -46,6 +47,9 @@ class Session:
         """What `line` means, leaving aside the prompts whose ids are in `passing`."""
         prompts = [prompt for prompt in self.client.prompts if prompt.id not in passing]
         return route(self.client.view, prompts, self._current(prompts), line)
+
+    def completions(self, line: str) -> list[str]:
+        return completions(self.client.view, self.client.prompts, self.prompt, line)
 
     async def send(self, draft: Draft) -> Report | None:
         if draft.action.preview_only:

@@ -178,11 +178,14 @@ def _prompts(view: View) -> Topics:
         sayings = [_sentence(f"Your answer? {phrases.heading(prompt)}"), prompt.text]
         for label, items in hands(prompt.actions):
             sayings.append(f"{label}: {phrases.dice_words(phrases.as_dice(items)) or 'none'}.")
-        found[f"prompt/{prompt.id}"] = Topic("", [*sayings, phrases.lock_words(prompt)])
-    if due := sorted((prompt for prompt in mine if not prompt.locked), key=lambda p: not p.awaited):
-        found[WAYS] = Topic(
-            "", [f"Next to answer: {phrases.heading(due[0])}." * (len(mine) > 1), *_ways(due[0])]
-        )
+        # A declaration has told what is locked already.
+        declared = any(each.who == prompt.actor and each.text for each in pieces(view, Declaration))
+        lock = "Answer again to change it." if prompt.locked and declared else phrases.lock_words(prompt)
+        found[f"prompt/{prompt.id}"] = Topic("", [*sayings, lock])
+    if due := min((p for p in mine if not p.locked), key=lambda p: not p.awaited, default=None):
+        if len(mine) > 1:
+            found[f"next/{due.id}"] = Topic("", [f"Your next answer is for {due.name or due.title}."])
+        found[WAYS] = Topic("", _ways(due))
     return found
 
 

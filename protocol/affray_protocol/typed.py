@@ -144,7 +144,9 @@ class _Reading:
 
     def answer(self) -> Answer:
         while self.words:
-            if not (self._keyword(prefix=False) or self._in_order() or self._keyword(prefix=True)):
+            # Among slots, `dam` begins the slot `damage`, though some choice has an option of that name.
+            named = self._keyword(prefix=False) or (self.placed and self._keyword(prefix=True))
+            if not (named or self._in_order() or self._keyword(prefix=True)):
                 raise self._lost()
         values = self.values | {id: tuple(found) for id, found in self.placed.items()}
         return Answer(self.action.id, values, self.action.guard)

@@ -44,6 +44,7 @@ def goes_to(line, current):
         (PROMPTS[0], "se Hugin value 3", "menu set"),
         (PROMPTS[0], "ivy: pass", "q pass"),
         (PROMPTS[0], "say Ivy: pass", "menu say"),
+        (RULING, "Goblin cave: it falls", "r rule"),
         (PROMPTS[0], "Ivy: suggest", "client suggest"),
         (OVERLAPPING, "hide", "o hide"),
         (OVERLAPPING, "/hide Hugin", "menu hide"),

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 from msgspec.structs import replace
+from textual.events import Key
 
 from affray_cli.screen.app import TableApp
 from affray_cli.screen.ink import bar
@@ -68,8 +69,10 @@ async def driven(word="Ivy", size=(80, 24)):
 
 
 @pytest.mark.parametrize("size", [(80, 70), (160, 60)])
-async def test_every_piece_is_drawn(size):
+@pytest.mark.parametrize("keys", [(), ("f4",)])
+async def test_every_piece_is_drawn(size, keys):
     async with driven(size=size) as driver:
+        await driver.press(*keys)
         await driver.sees(
             "Ford of Ivy",
             "The database is away.",
@@ -135,6 +138,14 @@ async def test_typing_previews_completes_and_sends():
         assert await driver.sent(1) == [
             ("p", Answer("declare", {"dice": (Placement("six", "attack", "id1"),)}))
         ]
+
+
+async def test_a_burst_of_keys_keeps_its_order():
+    async with driven() as driver:
+        for key in [*"pasx", "backspace", "tab", "enter", *"undo"]:
+            driver.app.post_message(Key(key, key if len(key) == 1 else None))
+        assert await driver.sent(1) == [("p", Answer("pass"))]
+        await driver.sees("> undo")
 
 
 async def test_suggesting_stepping_sums_and_help():

@@ -186,6 +186,15 @@ def test_an_answer_carries_its_actions_guard():
     assert read_answer([Action("force", "Reveal now", guard="turn")], "force").guard == "turn"
 
 
+def test_a_slots_prefix_beats_an_option():
+    offer = [
+        Action(
+            "declare", "Declare", (*DECLARE.fields, Choice("for", "For", options("Damage"), optional=True))
+        )
+    ]
+    assert placed(offer, "defend 6 dam 3") == ["six defend", "carried damage"]
+
+
 def test_a_prefix_never_cuts_a_number():
     remove = [Action("remove", "Remove", (Choice("who", "Who", options("Goblin 12", "Goblin 2")),)), PASS]
     with pytest.raises(Refused, match="could mean"):

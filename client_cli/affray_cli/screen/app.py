@@ -12,9 +12,9 @@ from textual.widgets import Static
 
 from affray_cli import phrases
 from affray_cli.errands import run_errand
-from affray_cli.offers import completions
 from affray_cli.routing import Draft, Errand, addressee, prompt_for
 from affray_cli.screen import drawing
+from affray_cli.screen.cards import Fighters
 from affray_cli.screen.entry import Entry
 from affray_cli.screen.foresight import foresee
 from affray_cli.screen.ink import ink
@@ -54,9 +54,7 @@ class TableApp(App[None]):
         super().__init__()
         self.animation_level = "none"
         self.session, self.client = session, session.client
-        self.entry = Entry(
-            lambda line: completions(self.client.view, self.client.prompts, session.prompt, line)
-        )
+        self.entry = Entry(session.completions, self._submit)
         names = ("title", "alert", "moment", "table", "log", "question", "preview", "keys")
         self.parts = {
             name: Static(id=name, classes="bar" if name in ("title", "keys") else "") for name in names
@@ -108,7 +106,9 @@ class TableApp(App[None]):
         self.parts["title"].update(drawing.title(view))
         self._draw_moment()
         width = self.size.width * 55 // 100 if wide else self.size.width
-        self.parts["table"].update(drawing.table(view, width - 1, roomy=wide != self.other_cards))
+        room = self.size.height - 10 if wide else (self.size.height - 10) * 2 // 3
+        roomy = (Fighters(view).height_of_cards() <= room) != self.other_cards
+        self.parts["table"].update(drawing.table(view, width - 1, roomy=roomy))
         self.parts["log"].update(drawing.log(self.client.log[-LOG_LINES:], sums=self.sums, packed=not wide))
         keys = ["F1 help", *["F2 suggest"] * (not only_watches(view)), "F3 sums", "F4 cards"]
         keys += ["^N next prompt"] * any(p != self.session.prompt for p in self.client.prompts)
@@ -170,7 +170,7 @@ class TableApp(App[None]):
         style = "bold red" if remark.startswith("✗") else "bold yellow" if self.confirming else "italic"
         self.parts["preview"].update(drawing.preview(ink(remark, style), report))
 
-    def on_input_submitted(self) -> None:
+    def _submit(self) -> None:
         line, confirmed = self.entry.value, self.confirming == self.entry.value
         if self.sending.locked() and not self.client.online:
             self._say("Still offline. Your last line is kept, and will count once.")

@@ -47,6 +47,11 @@ class Fighters:
         lined = {card.id for card in singles}
         return Group(*parts, *self._declarations([who for who in self.declared if who not in lined]))
 
+    def height_of_cards(self) -> int:
+        """A guess that holds steady through a round, so that the layout does not flip about."""
+        entries = [entry for _, cards in self.sides for entry in _entries(cards)]
+        return len(self.sides) + sum(2 + max(len(entry[0].meters), 1, len(entry) // 3) for entry in entries)
+
     def cards(self) -> RenderableType:
         parts: list[RenderableType] = []
         for side, cards in self.sides:
@@ -65,9 +70,12 @@ class Fighters:
         meters = Table.grid(padding=(0, 1))
         meters.add_column(min_width=9)
         for meter in card.meters:
-            meters.add_row(ink(meter.label, "dim"), gauge(meter, 18, state=True))
-        stats = Flow(ink(f"{stat.label} ", "dim") + ink(stat.value) for stat in card.stats)
-        body: list[RenderableType] = [meters, stats]
+            meters.add_row(ink(meter.label, "dim"), gauge(meter, 15, state=True))
+        figures = Table.grid(padding=(0, 2), expand=True)
+        figures.add_column(ratio=2)
+        figures.add_column(ratio=1)
+        figures.add_row(meters, stats := Flow(ink(f"{s.label} ", "dim") + ink(s.value) for s in card.stats))
+        body: list[RenderableType] = [figures if card.meters else stats]
         if (declared := self.declared.get(card.id)) and declared.text:
             body.append(ink(f"» {declared.text}", "italic"))
         elif declared and declared.previous:

@@ -1,29 +1,36 @@
 """The input line, with completion and the lines typed before."""
 
 from collections.abc import Callable
-from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual.events import Key
 from textual.widgets import Input
 
 from affray_protocol.text import printable
 
 
 class Entry(Input):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab", "complete(1)"),
-        Binding("shift+tab", "complete(-1)"),
-        Binding("up", "recall(-1)"),
-        Binding("down", "recall(1)"),
-    ]
-
-    def __init__(self, complete: Callable[[str], list[str]]) -> None:
+    def __init__(self, complete: Callable[[str], list[str]], submit: Callable[[], None]) -> None:
         super().__init__(compact=True, select_on_focus=False, placeholder="Type here. Tab completes.")
         self.cursor_blink = False  # an idle table draws nothing
-        self._complete = complete
+        self._ways = complete
+        self._keys: dict[str, Callable[[], None]] = {
+            "enter": submit,
+            "backspace": self.action_delete_left,
+            "tab": lambda: self._complete(1),
+            "shift+tab": lambda: self._complete(-1),
+            "up": lambda: self._recall(-1),
+            "down": lambda: self._recall(1),
+        }
         self._candidates: list[str] = []
         self._earlier: list[str] = []
         self._recalled = 0
+
+    def on_key(self, event: Key) -> None:
+        """Bindings run late, so letters that arrive in one burst would overtake these keys."""
+        if act := self._keys.get(event.key):
+            event.stop()
+            event.prevent_default()
+            act()
 
     def validate_value(self, value: str) -> str:
         return printable(value.replace("\t", " "))
@@ -39,16 +46,16 @@ class Entry(Input):
         self._recalled = len(self._earlier)
         self.fill("")
 
-    def action_complete(self, step: int) -> None:
+    def _complete(self, step: int) -> None:
         """Finishes the word; pressed again, tries the next way to finish it."""
         if len(self._candidates) > 1 and self.value in self._candidates:
             self.fill(self._candidates[(self._candidates.index(self.value) + step) % len(self._candidates)])
             return
-        self._candidates = self._complete(self.value)
+        self._candidates = self._ways(self.value)
         if self._candidates:
             self.fill(self._candidates[min(step, 0)])
 
-    def action_recall(self, step: int) -> None:
+    def _recall(self, step: int) -> None:
         if 0 <= self._recalled + step <= len(self._earlier):
             self._recalled += step
             self.fill([*self._earlier, ""][self._recalled])

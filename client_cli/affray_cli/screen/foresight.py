@@ -1,6 +1,5 @@
 """What is shown beneath the line while it is typed: the server's preview, or what is wrong so far."""
 
-from affray_cli.offers import completions
 from affray_cli.routing import ERRANDS, Errand
 from affray_cli.session import Report, Session, long_texts
 from affray_protocol.errors import AffrayError
@@ -31,8 +30,8 @@ def _endings(session: Session, line: str) -> str:
     """In the middle of a word, what it might become is more use than a complaint."""
     if line.endswith(" "):
         return ""
-    start, client = line.rfind(" ") + 1, session.client
-    words = [way[start:].strip() for way in completions(client.view, client.prompts, session.prompt, line)]
+    start = line.rfind(" ") + 1
+    words = [way[start:].strip() for way in session.completions(line)]
     return f"Tab: {', '.join(words)}" if words and line[start:] not in words else ""
 
 

@@ -39,7 +39,7 @@ def _asked(view: View, prompt: Prompt) -> list[RenderableType]:
         )
         for label, items in hands(prompt.actions)
     ]
-    state = "for another player" if not prompt.mine else "all wait for you" if prompt.awaited else ""
+    state = "a player's prompt" if not prompt.mine else "» your turn «" if prompt.awaited else ""
     state = state or ("in secret, ahead of your turn" if prompt.sealed else "")
     others = len(pieces(view, Prompt)) - 1
     title = [ink(phrases.heading(prompt), "bold"), *held, ink("" if prompt.locked else state, "yellow")]
@@ -73,7 +73,7 @@ def _form(action: Action, line: str) -> list[RenderableType]:
     by_id = {plain(field.id): field for field in action.fields}
     named = [by_id[word] for word in map(plain, line.split()) if word in by_id]
     fields = action.fields if len(action.fields) < 4 else named[-1:] or action.fields[:1]
-    return [title, Flow(ink(field_help(field), "dim") for field in fields)]
+    return [title, Flow(ink(field_help(field, prefilled=action.prefill), "dim") for field in fields)]
 
 
 def _idle(view: View) -> RenderableType:

@@ -1,0 +1,157 @@
+"""`affray join` as real processes, against a real server."""
+
+import asyncio
+import json
+import os
+import signal
+import stat
+from asyncio.subprocess import DEVNULL, PIPE
+
+import pytest
+
+from affray_cli.errands import run_errand
+from affray_cli.seats import seated
+from affray_cli.session import Session
+from affray_protocol.client import Client
+from affray_protocol.links import Link
+from affray_protocol.requests import Invitations, Reissue
+from affray_protocol.views import You, piece
+from tests.support.server import AFFRAY, ServerProcess, affray, order, reply
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with ServerProcess(tmp_path_factory.mktemp("data"), seed=1) as server:
+        yield server
+
+
+@pytest.fixture
+async def join():
+    started = []
+
+    async def start(link, *flags, stdin=PIPE):
+        command = [*AFFRAY, "join", link, *flags]
+        started.append(
+            await asyncio.create_subprocess_exec(
+                *command, stdin=stdin, stdout=PIPE, stderr=PIPE, limit=1 << 22
+            )
+        )
+        return started[-1]
+
+    yield start
+    for process in started:
+        if process.returncode is None:
+            process.kill()
+        await process.communicate()
+
+
+async def hear(stream, words):
+    async with asyncio.timeout(60):
+        while words not in (line := (await stream.readline()).decode()):
+            assert line, f"it ended without saying {words}"
+    return line
+
+
+def said(client, words):
+    return [line.text for line in client.log if words in line.text]
+
+
+async def typed(client, line):
+    session = Session(client)
+    return await run_errand(session, session.route(line))
+
+
+async def test_a_file_of_answers_waits_for_each_prompt(server, join, tmp_path):
+    links = server.new_table()
+    (tmp_path / "answers").write_text("sheet\npass\npass\n")
+    with (tmp_path / "answers").open() as answers:
+        player = await join(links["players"], "--name", "Hugin", stdin=answers)
+    watcher = await join(links["watch"], stdin=DEVNULL)
+    await hear(player.stdout, 'Keeping "pass" until you are asked.')
+    await hear(watcher.stdout, "You are watching.")
+    async with Client(links["gm"]) as gm:
+        await order(gm, "start")
+        for round in (1, 2):
+            await reply(gm, "pass", "Snöri")
+            await gm.until(lambda round=round: len(said(gm, "Hugin declares")) == round)
+        assert await player.wait() == 0
+    await hear(watcher.stdout, "Round 3")
+    assert watcher.returncode is None
+
+
+async def test_an_unacknowledged_answer_outlives_the_server(join, tmp_path):
+    with ServerProcess(tmp_path, seed=1) as server:
+        links = server.new_table(start=True)
+        player = await join(links["players"], "--name", "Hugin", "--json")
+        await hear(player.stdout, '"prompt"')
+        server.process.send_signal(signal.SIGSTOP)
+        player.stdin.write(b"pass\nlook\n")
+        player.stdin.close()
+        await asyncio.sleep(0.3)
+        server.kill()
+        await hear(player.stderr, "Offline")
+        server.start()
+        out, errors = await player.communicate()
+        assert (player.returncode, errors) == (0, b"Online again.\n")
+        assert "reply" in json.loads(out.splitlines()[-1])
+        async with Client(links["gm"]) as gm:
+            await reply(gm, "pass", "Snöri")
+            assert [len(said(gm, words)) for words in ("Hugin declares", "sits down")] == [1, 1]
+
+
+def test_refusals_go_to_standard_error_and_the_last_one_sets_the_exit_code(server):
+    links = server.new_table(start=True)
+    done = affray("join", links["gm"], "--json", input="atack 6\nHugin: suggest\nHugin: defend 9\n")
+    assert done.returncode == 1
+    assert [line[:23] for line in done.stderr.splitlines()] == [
+        '"atack" is not on offer',
+        "There is no 9 left to p",
+    ]
+    first, last = map(json.loads, done.stdout.splitlines())
+    assert first["view"] == last["view"]
+    assert last["reply"]["draft"]
+
+
+async def test_the_same_name_gets_the_same_seat_even_after_the_link_is_replaced(server, tmp_path):
+    links = server.new_table()
+    first = affray("join", links["players"], "--name", "Ann", "--once").stdout
+    assert 'Type "claim NAME" (Hugin or Snöri)' in first
+    async with Client(links["gm"]) as gm:
+        await gm.request(Reissue("players"), Invitations)
+    async with seated(Link.parse(links["players"]), "ann") as ann:
+        await order(ann, "claim snori")
+        new = await typed(ann, "reissue seat")
+        await order(ann, "autopilot")
+    async with seated(Link.parse(links["players"]), "Ann") as ann, Client(new.links[0].url) as phone:
+        assert piece(ann.view, You) == piece(phone.view, You)
+        assert said(ann, "The bot plays Snöri")
+    (kept,) = (tmp_path / "state").rglob("*.*")
+    assert os.name == "nt" or stat.S_IMODE(kept.stat().st_mode) == 0o600
+
+
+async def test_the_gms_errands(server):
+    links = server.new_table(start=True)
+    async with Client(links["gm"]) as gm, Client(links["players"], name="Hugin"):
+        await gm.until(lambda: said(gm, "Hugin sits down"))
+        assert {link.url for link in (await typed(gm, "invite")).links} == {links["players"], links["watch"]}
+        assert piece((await typed(gm, "as hug")).seen.view, You).name == "Hugin"
+        assert piece((await typed(gm, "as spectator")).seen.view, You).role == "spectator"
+        assert [card.name for card in (await typed(gm, "sheet snori")).cards] == ["Snöri"]
+        assert "3" in (await typed(gm, "preview set Hugin health_lost 3")).lines[0]
+        assert not said(gm, "The GM sets")
+
+
+async def test_history_reaches_back_past_the_snapshot(server):
+    links = server.new_table()
+    async with Client(links["gm"]) as gm:
+        for number in range(260):
+            await order(gm, f"set Hugin position {number + 1}")
+        async with Client(links["gm"]) as late:
+            assert late.mirror.more
+            assert list((await typed(late, "history")).log) == gm.log
+
+
+def test_a_wrong_link_is_one_clear_line(server):
+    done = affray("join", server.new_table()["gm"] + "x", "--once")
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+    assert "link" in done.stderr
