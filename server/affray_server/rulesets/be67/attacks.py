@@ -1,0 +1,147 @@
+"""An attack, from the d20 to the damage dice; and the bonus attack that a critical may earn."""
+
+from collections.abc import Sequence
+from random import Random
+
+from affray_protocol.prompts import Action, Answer, Text
+from affray_protocol.requests import Suggestion
+from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
+from affray_server.kit.severity import severity_of
+from affray_server.rulesets.be67 import arithmetic, bot, offers, previews
+from affray_server.rulesets.be67.blows import Blow, deal
+from affray_server.rulesets.be67.funk import Funded, offer_funk
+from affray_server.rulesets.be67.plan import MODIFIER, PLAN, Plan, open_plans, ready, take
+from affray_server.rulesets.be67.rolls import is_open, roll_d20
+from affray_server.rulesets.be67.sheet import OPTIONS, SHEET
+from affray_server.rulesets.be67.standing import armor_now, attack_terms, in_the_open
+
+
+def can_strike(reader: Reader, who: str) -> bool:
+    """The dead can, for as long as their turn lasts."""
+    combatant = reader.combatant(who)
+    if combatant is None or combatant.benched or combatant.hidden:
+        return False
+    return reader.need(SHEET, who).status in ("fighting", "dead")
+
+
+class Strike(Step, frozen=True, tag="be67.strike"):
+    who: str
+    target: str
+    weapon: str
+    first: bool = False  # Tokens serve a unit's first attack alone
+    bonus: bool = False
+
+    def run(self, game: Game) -> None:
+        who, target = self.who, self.target
+        if not can_strike(game, who) or not in_the_open(game, target):
+            return
+        sheet = game.need(SHEET, who)
+        weapon, modifier = sheet.weapon(self.weapon), 0 if self.bonus else game.get(MODIFIER, who) or 0
+        rolled = roll_d20(
+            game, who, "attack", [*attack_terms(game, who, weapon, target), ("modifier", modifier)]
+        )
+        armor = armor_now(game, target, game.need(SHEET, target), game.get(PLAN, target))
+        needed = arithmetic.needed_to_hit(armor, game.need(OPTIONS))
+        echoes = rolled.faces[1:]
+        gap = 0 if echoes else max(needed - rolled.total, 0)
+        result = f"a critical hit, severity {severity_of(echoes)}" if echoes else "a miss" if gap else "a hit"
+        figure = f"{rolled.total}, " if (shown := is_open(game, who)) else ""
+        working, known = f"{rolled.working}, against {needed} for AC {armor}", is_open(game, target)
+        game.tell(
+            "be67.attack-rolled",
+            f"{game.name(who)} attacks {game.name(target)} ({weapon.name}): {figure}{result}.",
+            to=EVERYONE,
+            about=[who, target],
+            detail=(working if known else rolled.working) if shown else "",
+            gm_detail=working,
+            tone="roll",
+            who=who,
+            total=rolled.total,
+            needed=needed,
+        )
+        sides = sheet.mastery_die(weapon)
+        hit = Hit(
+            self,
+            rolled.total,
+            gap,
+            severity_of(echoes),
+            arithmetic.raised(sides) if take(game, who, "damage") else sides,
+            len(ready(game.get(PLAN, who), "extra")) if self.first else 0,
+        )
+        occasion = f"{game.name(who)}'s {rolled.total} {'misses' if gap else 'hits'}"
+        offer_funk(game, who, occasion, hit, setback=gap > 0, grave=False, gap=gap if known else 0)
+
+
+class Hit(Funded, frozen=True, tag="be67.hit"):
+    """Unless Funk leaves it a miss."""
+
+    strike: Strike
+    total: int
+    gap: int
+    severity: int
+    sides: int
+    extra_dice: int
+
+    def run(self, game: Game) -> None:
+        who, target, total = self.strike.who, self.strike.target, self.total + self.funk
+        if not can_strike(game, who) or not in_the_open(game, target):
+            return
+        if self.funk:
+            text = f"With Funk, the attack is {total}: {'still a miss' if self.funk < self.gap else 'a hit'}."
+            game.tell("be67.attack-funked", text, to=EVERYONE, about=[who], who=who, total=total)
+        if self.funk < self.gap:
+            return
+        count = arithmetic.damage_dice(total, game.need(OPTIONS)) + self.extra_dice
+        faces, shown = game.roll_many(who, count, self.sides), is_open(game, who)
+        working, damage = f"{count}d{self.sides}: {' + '.join(map(str, faces))}", sum(faces)
+        game.tell(
+            "be67.damage-rolled",
+            f"{game.name(who)} {f'rolls {count}d{self.sides} for' if shown else 'deals'} {damage} damage.",
+            to=EVERYONE,
+            about=[who],
+            detail=working if shown else "",
+            gm_detail=working,
+            tone="blow",
+            who=who,
+            damage=damage,
+        )
+        deal(game, Blow(who, target, damage, self.severity, BonusAttack(who, self.strike.weapon)))
+
+
+class BonusAttack(Question, frozen=True, tag="be67.bonus-attack"):
+    weapon: str
+
+    def stands(self, game: Reader) -> bool:
+        if not can_strike(game, self.actor):
+            return False
+        return bool(game.foes(self.actor)) or not game.need(SHEET, self.actor).npc
+
+    def offer(self, sight: Sight) -> Offer:
+        actions = [
+            offers.aimed("attack", "Attack", sight, self.actor),
+            Action(
+                "wreck", "Wreck something", (Text("text", "What, and how", 500),), hint="It needs no roll."
+            ),
+            Action("pass", "Pass"),
+        ]
+        return Offer("A bonus attack", actions, Answer("pass"))
+
+    def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
+        if answer.action != "attack":
+            return ()
+        plan = Plan("attack", answer.text("target"), self.weapon)
+        return previews.attack(sight, self.actor, plan, open_plans(sight), modifier=0)
+
+    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+        if target := bot.choose_target(sight, self.actor, wits):
+            return Suggestion(Answer("attack", {"target": target}), "It costs nothing.")
+        return Suggestion(Answer("pass"), "Nobody is left to attack.")
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        who = self.actor
+        if answer.action == "pass":
+            return
+        text = f"{game.name(who)} takes a bonus attack{f': {deed}' if (deed := answer.text('text')) else '.'}"
+        game.tell("be67.bonus-attack-taken", text, to=EVERYONE, about=[who], tone="blow", who=who)
+        if answer.action == "attack":
+            game.then(Strike(who, answer.text("target"), self.weapon, bonus=True))

@@ -1,0 +1,117 @@
+"""Making a character: 3d6 for each score, in the open, and one of them may be rolled again."""
+
+from collections.abc import Sequence
+from typing import cast
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Action, Answer, Choice, Field, Option, Text
+from affray_server.engine import (
+    EVERYONE,
+    PLAYERS,
+    THE_GM,
+    Command,
+    Game,
+    Offer,
+    Question,
+    Reader,
+    Sight,
+    ask_aside,
+    enlist,
+    to_seat,
+)
+from affray_server.engine.asking import PROMPT
+from affray_server.engine.kinds import CONTROL
+from affray_server.engine.menu.combatants import billing_fields
+from affray_server.engine.menu.seats import hand_over, one_character_each
+from affray_server.engine.steps import seat_asked
+from affray_server.rulesets.be67.arithmetic import bonus
+from affray_server.rulesets.be67.sheet import SCORES, WEAPON_KINDS, Sheet, Weapon, WeaponKind
+
+HIT_POINTS, MASTERY, BACKGROUND = 8, 6, 4  # at the first level
+
+
+def _roll_score(game: Game) -> tuple[int, str]:
+    faces = game.roll_many(THE_GM, 3, 6)
+    return sum(faces), " + ".join(map(str, faces))
+
+
+class MakeCharacter(Command):
+    id, label, group = "make", "Make a character", "Character"
+    open_to = PLAYERS
+    hint = "Rolls 3d6 for each score. You may then roll one of them again."
+
+    def barred(self, sight: Sight) -> str:
+        rolled = any(asked.question.actor == to_seat(sight.seat) for asked in sight.all(PROMPT).values())
+        return (
+            "Your scores are rolled: keep them, or roll one again." if rolled else one_character_each(sight)
+        )
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        kinds = tuple(Option(kind, kind) for kind in WEAPON_KINDS)
+        return [
+            *billing_fields(sight, npc=False),
+            Text("weapon", "Weapon", 40, value="pistol"),
+            Choice(
+                "kind", "Its kind", kinds, value=("small ranged",), hint=f"Your mastery die is a d{MASTERY}."
+            ),
+            Text("skill", "Skill", 40, optional=True, hint=f"Something from your past, at +{BACKGROUND}."),
+        ]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        rolls = {score: _roll_score(game) for score in SCORES}
+        name, kind, skill = answer.text("name"), cast(WeaponKind, answer.text("kind")), answer.text("skill")
+        sheet = Sheet(
+            hit_points=(HIT_POINTS,),
+            weapons=(Weapon(answer.text("weapon"), kind),),
+            mastery={kind: MASTERY},
+            skills={skill: BACKGROUND} if skill else {},
+        )
+        scores = {score: total for score, (total, _) in rolls.items()}
+        game.tell(
+            "be67.scores-rolled",
+            f"{name} rolls {', '.join(f'{SCORES[score]} {total}' for score, total in scores.items())}.",
+            to=EVERYONE,
+            about=(),
+            detail="; ".join(working for _, working in rolls.values()),
+            tone="roll",
+            scores=scores,
+        )
+        ask_aside(game, RollAgain(to_seat(game.by.seat), name, answer.text("side"), replace(sheet, **scores)))
+
+
+class RollAgain(Question, frozen=True, tag="be67.roll-again"):
+    name: str
+    side: str
+    sheet: Sheet
+
+    def stands(self, game: Reader) -> bool:
+        return seat_asked(self.actor) not in game.all(CONTROL).values()
+
+    def offer(self, sight: Sight) -> Offer:
+        scores = {score: getattr(self.sheet, score) for score in SCORES}
+        options = tuple(
+            Option(score, SCORES[score], hint=f"{n} ({bonus(n):+})") for score, n in scores.items()
+        )
+        actions = [
+            Action(
+                "reroll", "Roll one again", (Choice("score", "Score", options),), hint="The new roll stands."
+            ),
+            Action("keep", "Keep them all"),
+        ]
+        text = ", ".join(f"{SCORES[score]} {n}" for score, n in scores.items())
+        return Offer(f"{self.name}'s scores", actions, Answer("keep"), text)
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        sheet = self.sheet
+        if score := answer.text("score"):
+            total, working = _roll_score(game)
+            text = f"{self.name} rolls {SCORES[score]} again: {total}, in place of {getattr(sheet, score)}."
+            game.tell(
+                "be67.score-rerolled", text, to=EVERYONE, about=(), detail=working, tone="roll", total=total
+            )
+            sheet = replace(sheet, **{score: total})
+        (who,) = enlist(
+            game, self.name, self.side, replace(sheet, hit_points=(HIT_POINTS + bonus(sheet.con),))
+        )
+        hand_over(game, who, seat_asked(self.actor))

@@ -1,0 +1,154 @@
+"""The declaration's form: the Free Actions, each with the Tokens to place; and its answer read back."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from affray_protocol.prompts import (
+    Action,
+    Allocate,
+    Answer,
+    Choice,
+    Field,
+    Item,
+    Option,
+    Placement,
+    Slot,
+    Text,
+)
+from affray_protocol.text import listed
+from affray_server.engine import Reader, Sight, options_for
+from affray_server.rulesets.be67.plan import HAND, PLAN, ROLLS, SLOTS, Hand, Plan, Use, initiative, ready
+from affray_server.rulesets.be67.sheet import OPTIONS, SCORES, SHEET
+from affray_server.rulesets.be67.standing import LOOKS, hindrance
+
+_BY_HAND = ("ac", "aid", "damage", "counter", "move")
+_BY_VEHICLE = ("ac", "move", "extra")
+SCORE_OPTIONS = tuple(Option(score, label) for score, label in SCORES.items())
+
+
+def free_actions(sight: Sight, who: str) -> list[Action]:
+    sheet, tokens = sight.need(SHEET, who), _token_field(sight, who)
+    rest: tuple[Field, ...] = (*tokens, Text("how", "How", 200, optional=True))
+    weapons = [Option(each.name, each.name, hint=f"d{sheet.mastery_die(each)}") for each in sheet.weapons]
+    spells = [
+        Option(each.name, each.name, "" if sheet.can_cast(each) else "used up.") for each in sheet.spells
+    ]
+    skills = tuple(Option(name, name, hint=f"{bonus:+}") for name, bonus in sheet.skills.items())
+    test = (
+        *([Choice("skill", "Skill", skills, optional=True)] if skills else []),
+        Choice("score", "Score", SCORE_OPTIONS, value=("dex",)),
+    )
+    hindered = f"You are {condition}." if (condition := hindrance(sight, who)) else ""
+    weapon = [_first_of("with", "With", weapons)] if len(weapons) > 1 else []
+    actions = [aimed("attack", "Attack", sight, who, *weapon, *rest, disabled=hindered)]
+    if spells:
+        spent = "Your spells are used up until you rest." * all(each.disabled for each in spells)
+        actions.append(
+            aimed("cast", "Cast", sight, who, _first_of("spell", "Spell", spells), *rest, disabled=spent)
+        )
+    return [
+        *actions,
+        Action("test", "Skill test", () if hindered else (*test, *rest), hindered),
+        Action("other", "Something else", (Text("how", "What", 200), *tokens)),
+        Action("skip", "Skip", rest, hint="One more Token next round."),
+    ]
+
+
+def aimed(id: str, label: str, sight: Sight, who: str, *fields: Field, disabled: str = "") -> Action:
+    foes = options_for(sight.foes(who))
+    if reason := disabled or ("" if foes else "No foe is in sight."):
+        return Action(id, label, disabled=reason)
+    return Action(
+        id, label, (Choice("target", "Target", foes, value=(foes[0].id,) * (len(foes) == 1)), *fields)
+    )
+
+
+def _first_of(id: str, label: str, options: Sequence[Option]) -> Choice:
+    return Choice(
+        id, label, tuple(options), value=tuple(each.id for each in options if not each.disabled)[:1]
+    )
+
+
+def _items(hand: Hand) -> list[Item]:
+    return [Item(f"t{n}", "Token", slots=_BY_HAND) for n in range(hand.tokens)] + [
+        Item(f"v{n}", "Vehicle Token", slots=_BY_VEHICLE) for n in range(hand.vehicle_tokens)
+    ]
+
+
+def _token_field(sight: Sight, who: str) -> tuple[Allocate, ...]:
+    hand, allies = sight.need(HAND, who), sight.allies(who)
+    rolls = tuple(Option(f"{each.id}/{roll}", f"{each.name}'s {roll}") for each in allies for roll in ROLLS)
+    slots = [
+        Slot("ac", SLOTS["ac"], hint=f"Each is worth {sight.need(OPTIONS).ac_per_token}."),
+        _targeted("aid", rolls, "+1d4 on an ally's roll.", "you have no ally."),
+        _targeted("damage", options_for(allies), "An ally's die, one step up.", "you have no ally."),
+        _targeted("counter", _counterable(sight, who), "Cancels a slower foe's Token.", "no foe is slower."),
+        Slot("move", SLOTS["move"], hint="Move, or draw a weapon."),
+    ]
+    if hand.vehicle_tokens:
+        barred = "" if sight.need(SHEET, who).vehicle_damage else "the GM has not allowed it."
+        slots.append(Slot("extra", SLOTS["extra"], 1, disabled=barred, hint="For a Vehicle Token."))
+    return (Allocate("tokens", "Tokens", tuple(items), tuple(slots)),) if (items := _items(hand)) else ()
+
+
+def _targeted(slot: str, targets: Iterable[Option], hint: str, without: str) -> Slot:
+    targets = tuple(targets)
+    return Slot(slot, SLOTS[slot], targets=targets, disabled="" if targets else without, hint=hint)
+
+
+def slower_foes(reader: Reader, who: str) -> list[str]:
+    """Those with Tokens to lose."""
+    hands = ((each.id, reader.get(HAND, each.id)) for each in reader.foes(who))
+    return [foe for foe, hand in hands if hand and _items(hand) and hand.initiative < initiative(reader, who)]
+
+
+def _counterable(sight: Sight, who: str) -> Iterable[Option]:
+    for foe in slower_foes(sight, who):
+        yield Option(foe, sight.name(foe))
+        used = [slot for slot in SLOTS if ready(sight.get(PLAN, foe), slot)]
+        if len(used) > 1:
+            yield from (Option(f"{foe}/{slot}", f"{sight.name(foe)}'s {SLOTS[slot]}") for slot in used)
+
+
+def plan_from(reader: Reader, who: str, answer: Answer) -> Plan:
+    held = {item.id for item in _items(reader.need(HAND, who))}  # the GM may have taken some away since
+    uses = []
+    for placed in answer.placed("tokens"):
+        if placed.item in held:
+            target, _, aim = placed.target.partition("/")
+            uses.append(Use(placed.slot, target, aim, vehicle=placed.item.startswith("v")))
+    means = answer.text("with") or answer.text("spell") or answer.text("skill")
+    how, attackers = answer.text("how"), reader.need(LOOKS, who).standing
+    return Plan(
+        answer.action, answer.text("target"), means, answer.text("score"), how, tuple(uses), attackers
+    )
+
+
+def placements(uses: Sequence[Use]) -> tuple[Placement, ...]:
+    return tuple(
+        Placement(f"{kind}{n}", use.slot, f"{use.target}/{use.aim}" if use.aim else use.target)
+        for kind, vehicle in (("t", False), ("v", True))
+        for n, use in enumerate(each for each in uses if each.vehicle == vehicle)
+    )
+
+
+def in_words(reader: Reader, plan: Plan) -> str:
+    target = reader.name(plan.target)
+    action = {
+        "attack": f"attacks {target}{f' ({plan.means})' if plan.means else ''}",
+        "cast": f"casts {plan.means} on {target}",
+        "test": f"tests {plan.means or SCORES.get(plan.score)}",
+        "other": plan.how,
+        "skip": "skips the Free Action",
+    }[plan.action]
+    tokens = listed(f"{count} {_use_in_words(reader, use)}" for use, count in Counter(plan.uses).items())
+    how = f"“{plan.how}”" if plan.how and plan.action != "other" else ""
+    return "; ".join(filter(None, [action, tokens, how]))
+
+
+def _use_in_words(reader: Reader, use: Use) -> str:
+    words = SLOTS[use.slot]
+    if use.target:
+        aim = f"'s {SLOTS.get(use.aim, use.aim)}" if use.aim else ""
+        words += f" {'against' if use.slot == 'counter' else 'for'} {reader.name(use.target)}{aim}"
+    return f"{words} (vehicle)" if use.vehicle else words

@@ -1,0 +1,108 @@
+"""The d20, with its echo and Aid; and the saves and skill tests that are made with it."""
+
+from typing import NamedTuple
+
+from affray_server import dice
+from affray_server.engine import EVERYONE, AnyStep, Game, Step, sheet_audience
+from affray_server.rulesets.be67.arithmetic import AID_DIE
+from affray_server.rulesets.be67.funk import Funded, offer_funk
+from affray_server.rulesets.be67.plan import Roll, take
+from affray_server.rulesets.be67.sheet import SCORES, SHEET
+from affray_server.rulesets.be67.standing import Terms
+
+USUAL_DIFFICULTY = 25
+
+
+class D20(NamedTuple):
+    faces: list[int]  # the d20, then its echoes
+    total: int
+    working: str
+
+
+def roll_d20(game: Game, who: str, roll: Roll, terms: Terms) -> D20:
+    faces = dice.echo(20, game.roller(who))
+    aid = game.roll_many(who, take(game, who, "aid", roll), AID_DIE)
+    parts = [*(("echo", face) for face in faces[1:]), *terms, *(("Aid", face) for face in aid)]
+    total = faces[0] + sum(value for _, value in parts)
+    added = "".join(f" {'+' if value > 0 else '−'} {abs(value)} {name}" for name, value in parts if value)
+    return D20(faces, total, f"d20: {faces[0]}{added}{f' = {total}' if added else ''}")
+
+
+def is_open(game: Game, who: str) -> bool:
+    """Whether everybody may hear the figures on its sheet."""
+    return sheet_audience(game, who) == EVERYONE
+
+
+class Save(Step, frozen=True, tag="be67.save"):
+    who: str
+    versus: str
+    modifier: int = 0
+    failure: AnyStep | None = None
+    purpose: str = ""  # "to see it coming"
+
+    def run(self, game: Game) -> None:
+        if sheet := game.get(SHEET, self.who):
+            rolled = roll_d20(game, self.who, "save", [("modifier", self.modifier)])
+            what = " ".join(filter(None, ["save", self.versus and f"versus {self.versus}", self.purpose]))
+            _try(game, "save", self.who, what, rolled, sheet.save_versus(self.versus), self.failure)
+
+
+class SkillTest(Step, frozen=True, tag="be67.skill-test"):
+    who: str
+    skill: str
+    score: str
+    difficulty: int
+    modifier: int = 0
+    failure: AnyStep | None = None
+
+    def run(self, game: Game) -> None:
+        if sheet := game.get(SHEET, self.who):
+            score = SCORES[self.score], getattr(sheet, self.score)
+            terms = [score, (self.skill, sheet.skill(self.skill)), ("modifier", self.modifier)]
+            rolled = roll_d20(game, self.who, "test", terms)
+            _try(
+                game,
+                "test",
+                self.who,
+                f"{self.skill or score[0]} test",
+                rolled,
+                self.difficulty,
+                self.failure,
+            )
+
+
+def _try(game: Game, roll: Roll, who: str, what: str, rolled: D20, needed: int, failure: Step | None) -> None:
+    gap, shown = max(needed - rolled.total, 0), is_open(game, who)
+    working = f"{rolled.working}, against {needed}"
+    figures = f": {rolled.total} against {needed}" if shown else ""
+    game.tell(
+        f"be67.{roll}-rolled",
+        f"{game.name(who)} {'fails' if gap else 'makes'} a {what}{figures}.",
+        to=EVERYONE,
+        about=[who],
+        detail=working if shown else "",
+        gm_detail=working,
+        tone="roll",
+        who=who,
+        total=rolled.total,
+        needed=needed,
+    )
+    occasion = f"{game.name(who)}'s {roll} {f'is {gap} short' if gap else 'succeeds'}"
+    offer_funk(game, who, occasion, Outcome(who, roll, gap, failure), setback=gap > 0, grave=True, gap=gap)
+
+
+class Outcome(Funded, frozen=True, tag="be67.outcome"):
+    who: str
+    roll: str
+    gap: int
+    failure: AnyStep | None
+
+    def run(self, game: Game) -> None:
+        if not self.gap or not game.combatant(self.who):
+            return
+        failed = self.funk < self.gap
+        if self.funk:
+            text = f"With Funk, {game.name(self.who)} {'still fails' if failed else 'makes'} the {self.roll}."
+            game.tell("be67.roll-funked", text, to=EVERYONE, about=[self.who], who=self.who, made=not failed)
+        if failed and self.failure:
+            game.then(self.failure)

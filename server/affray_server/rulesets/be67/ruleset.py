@@ -1,0 +1,120 @@
+"""be67, as the engine sees it."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+
+from affray_protocol.views import Card, Die, Order, Stat, Turn
+from affray_server.engine import (
+    AWAITED,
+    EVERYONE,
+    Change,
+    Game,
+    Portrait,
+    Reader,
+    Refused,
+    Sight,
+    Step,
+    set_unseen,
+)
+from affray_server.kit import severity
+from affray_server.kit.rounds import RoundGame
+from affray_server.rulesets.be67 import commands, funk, glory, standing, wounds
+from affray_server.rulesets.be67.creation import MakeCharacter
+from affray_server.rulesets.be67.declaring import tokens_in_words
+from affray_server.rulesets.be67.plan import HAND, PLAN, SLOTS, Hand, Plan
+from affray_server.rulesets.be67.portrait import portrait
+from affray_server.rulesets.be67.resolving import ACTING, EndIfSettled
+from affray_server.rulesets.be67.round import NewRound
+from affray_server.rulesets.be67.sheet import MAX_MEMBERS, OPTIONS, SHEET, Sheet, Weapon
+
+
+class Be67(RoundGame[Sheet]):
+    id = "be67"
+    name = "be67"
+    about = "Sixties grindhouse on a d20: initiative buys Tokens for cover, aid, counters and cars."
+    sheet = SHEET
+    options = OPTIONS
+    example = Sheet(hit_points=(8,), weapons=(Weapon("pistol", "small ranged"),), mastery={"small ranged": 6})
+    commands = (*RoundGame.commands, *commands.COMMANDS, MakeCharacter())
+    conditions = (*standing.SPELLBOUND, standing.EXHAUSTED, *severity.CONDITIONS)
+    standing_answers = funk.STANDING_ANSWERS
+    showcase = "drive-by"
+
+    def portrait(self, sheet: Sheet) -> Portrait:
+        return portrait(sheet)
+
+    def outward(self, reader: Reader, who: str, sheet: Sheet) -> Iterable[Change]:
+        return [standing.LOOKS.put(who, standing.Looks(sheet.breed, sheet.standing))]
+
+    def muster(self, game: Game, sheet: Sheet, count: int) -> Sequence[Sheet]:
+        if count == 1 or len(sheet.hit_points) == count:
+            return [sheet]
+        if sheet.is_group:
+            raise Refused(f"A group of {count} takes one number as its hit points, or {count} of them.")
+        if count > MAX_MEMBERS:
+            raise Refused(f"A group has {MAX_MEMBERS} members at most. Make two of it.")
+        return [replace(sheet, hit_points=sheet.hit_points * count)]
+
+    def harm(self, game: Game, who: str, amount: int) -> None:
+        before = game.need(SHEET, who)
+        after = wounds.wounded(before, amount) if amount > 0 else wounds.healed(before, -amount)
+        game.record("be67.harmed", SHEET.put(who, after), who=who, damage=amount)
+        self.revised(game, who, before)
+
+    def rest(self, sheet: Sheet) -> Sheet:
+        if sheet.status == "dead":
+            return sheet
+        survivors = tuple(most for most, left in zip(sheet.hit_points, sheet.left, strict=True) if left)
+        return replace(sheet, hit_points=survivors, wounds=(), spells_cast={}, status="fighting")
+
+    def opening(self) -> Step:
+        return NewRound()
+
+    def joined(self, game: Game, who: str) -> None:
+        wounds.reckon(game, who, game.need(SHEET, who))
+
+    def revised(self, game: Game, who: str, before: Sheet) -> None:
+        sheet = game.need(SHEET, who)
+        if sheet.level > before.level and sheet.funk_spent:
+            text, fresh = f"{game.name(who)}'s Funk is back.", SHEET.put(who, replace(sheet, funk_spent=0))
+            game.tell("be67.funk-returned", text, fresh, to=EVERYONE, about=[who], who=who)
+        if shaken := wounds.reckon(game, who, before):
+            game.then(wounds.Morale(who))
+        if (shaken or game.need(SHEET, who).status != before.status) and not game.hidden(who):
+            game.then(EndIfSettled())
+
+    def ended(self, game: Game) -> None:
+        super().ended(game)
+        glory.use_up_edges(game)
+        for each in game.combatants():
+            if each.unseen:
+                set_unseen(game, each.id, False)
+
+    def card(self, sight: Sight, card: Card) -> Card:
+        card = super().card(sight, card)
+        if not sight.fighting or not (hand := sight.get(HAND, card.id)):
+            return card
+        plan, stats = sight.get(PLAN, card.id), card.stats
+        if sheet := sight.get(SHEET, card.id):
+            stats = (Stat("AC", str(standing.armor_now(sight, card.id, sheet, plan))), *stats[1:])
+        return replace(card, stats=stats, dice=_tokens(hand, plan))
+
+    def order(self, sight: Sight) -> Order | None:
+        if not sight.fighting:
+            return None
+        hands, plans, acting = sight.all(HAND), sight.all(PLAN), sight.all(ACTING)
+        busy, turns = acting or sight.all(AWAITED), []
+        for each in sight.combatants():
+            if hand := hands.get(each.id):
+                note = "surprised" if hand.surprised else tokens_in_words(hand) if hand.tokens else ""
+                plan, active = plans.get(each.id), each.id in busy
+                done = not active and (hand.surprised or bool(plan and plan.done))
+                turns.append(Turn(each.name, each.id, hand.initiative, note, active, done))
+        return Order("Initiative, fastest first", tuple(sorted(turns, key=lambda turn: -(turn.value or 0))))
+
+
+def _tokens(hand: Hand, plan: Plan | None) -> tuple[Die, ...]:
+    if plan:
+        return tuple(Die(0, note=SLOTS[use.slot], spent=use.state != "ready") for use in plan.uses)
+    return (Die(0),) * hand.tokens + (Die(0, note="vehicle"),) * hand.vehicle_tokens

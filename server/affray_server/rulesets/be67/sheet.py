@@ -1,0 +1,180 @@
+"""A unit's sheet, and the table's options. A group is one unit, with hit points for each member."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, get_args
+
+from msgspec import Meta, Struct
+
+from affray_protocol.text import fold, hint
+from affray_server import dice
+from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Refused, keepers
+from affray_server.engine import Options as TableOptions
+
+Status = Literal["fighting", "dead", "fled", "surrendered"]
+WeaponKind = Literal["unarmed", "small melee", "large melee", "small ranged", "large ranged"]
+Score = Annotated[int, Between(1, 25)]
+Modifier = Annotated[int, Between(-20, 30)]
+Target = Annotated[int, Between(1, 30)]
+
+SCORES = {"power": "POWER!", "dex": "Dex", "con": "Con", "wits": "Wits", "zen": "Zen", "funk": "Funk"}
+WEAPON_KINDS: tuple[WeaponKind, ...] = get_args(WeaponKind)
+MASTERY_DICE = (4, 6, 8, 10, 12)
+MAX_MEMBERS = 100
+SUPERNATURAL = "Supernatural"
+
+
+class Weapon(Struct, frozen=True):
+    name: str
+    kind: WeaponKind = "small melee"
+
+    @property
+    def ranged(self) -> bool:
+        return self.kind.endswith("ranged")
+
+
+BARE_HANDS = Weapon("bare hands", "unarmed")
+
+
+class Spell(Struct, frozen=True):
+    """What befalls a target that fails its save versus Supernatural."""
+
+    name: str
+    condition: str = ""
+    rounds: Annotated[int, Between(1, 600)] = 1
+    damage: str = ""
+    uses: Annotated[int, Between(1, 99)] = 1  # between rests
+
+    def vet(self) -> None:
+        if self.damage:
+            try:
+                dice.parse(self.damage)
+            except dice.DiceError as error:
+                raise Refused(f"the damage of {self.name}: {error}") from None
+
+
+class Sheet(Struct, frozen=True, kw_only=True):
+    hit_points: Annotated[
+        tuple[Annotated[int, Between(1, 9999)], ...], Meta(description="For a group, one number a member.")
+    ]
+    armor_class: Annotated[int, Between(-20, 20, "Descending, before Dex: 9 is no armour.")] = 9
+    attack: Annotated[Modifier, Meta(description="The bonus for level or hit dice.")] = 0
+    power: Annotated[Score, Meta(title="POWER!")] = 10
+    dex: Score = 10
+    con: Score = 10
+    wits: Score = 10
+    zen: Score = 10
+    funk: Score = 10
+    level: Annotated[int, Between(1, 36)] = 1
+    weapons: Annotated[tuple[Weapon, ...], Meta(description="One a line: pistol, kind small ranged")] = ()
+    mastery: Annotated[dict[str, int], Meta(description="Damage dice, as in small ranged 6. Else a d4.")] = {}
+    skills: Annotated[dict[str, Modifier], Meta(description="As in driving 4, lying 2.")] = {}
+    save: Annotated[Target, Meta(description="What a save must reach.")] = 15
+    saves: Annotated[dict[str, Target], Meta(description="Those that differ, as in Supernatural 13.")] = {}
+    spells: Annotated[
+        tuple[Spell, ...], Meta(description="One a line: Evil eye, condition confused, rounds 2, damage 1d6")
+    ] = ()
+    morale: Annotated[int, Between(2, 12, "Who has a score is an NPC, and checks it.")] | None = None
+    breed: Annotated[str, Meta(description="Its kind, as in street gangs: what a killer learns about.")] = ""
+    vehicle: Annotated[str, Meta(description="And the seat in it.")] = ""
+    vehicle_tokens: Annotated[int, Between(0, 10)] = 0
+    vehicle_damage: Annotated[bool, Meta(description="A Vehicle Token may buy a damage die.")] = False
+    surprise: Annotated[int, Between(0, 20, "Springs a surprise, with this penalty to saves.")] | None = None
+    concealed: Annotated[bool, Meta(description="In a surprise, only a faster foe may spot it.")] = False
+    hiding: Annotated[bool, Meta(description="Begins the fight out of its foes' sight.")] = False
+    wounds: Annotated[tuple[Annotated[int, Between(0, 9999)], ...], RUNNING] = ()  # by member
+    funk_spent: Annotated[int, Between(0, 99), RUNNING] = 0
+    spells_cast: Annotated[dict[str, Annotated[int, Between(0, 99)]], RUNNING] = {}
+    xp: Annotated[int, Between(0, 1_000_000), RUNNING, Meta(title="XP")] = 0
+    awards: Annotated[dict[str, Annotated[int, Between(1, 9999)]], RUNNING] = {}
+    nickname: Annotated[str, RUNNING] = ""
+    edges: Annotated[tuple[str, ...], RUNNING, Meta(description="Breeds that it attacks at +4.")] = ()
+    edges_once: Annotated[tuple[str, ...], RUNNING, Meta(description="Likewise, for one fight.")] = ()
+    status: Annotated[Status, RUNNING] = "fighting"
+
+    def vet(self) -> None:
+        if not 0 < len(self.hit_points) <= MAX_MEMBERS:
+            raise Refused(f"hit_points takes one number for each member, from 1 to {MAX_MEMBERS} of them.")
+        for kind, sides in self.mastery.items():
+            if _plain(kind) not in WEAPON_KINDS:
+                raise Refused(f'mastery: there is no weapon kind "{kind}". {hint(kind, WEAPON_KINDS)}')
+            if sides not in MASTERY_DICE:
+                raise Refused(f"mastery ({kind}) is a die's sides: 4, 6, 8, 10 or 12, not {sides}.")
+        _vet_names("weapons", [each.name for each in self.weapons])
+        _vet_names("spells", [each.name for each in self.spells])
+
+    @property
+    def npc(self) -> bool:
+        return self.morale is not None
+
+    @property
+    def is_group(self) -> bool:
+        return len(self.hit_points) > 1
+
+    @property
+    def left(self) -> list[int]:
+        """Each member's hit points as they are now."""
+        wounds = self.wounds + (0,) * len(self.hit_points)
+        return [max(most - lost, 0) for most, lost in zip(self.hit_points, wounds, strict=False)]
+
+    @property
+    def standing(self) -> int:
+        return sum(map(bool, self.left))
+
+    @property
+    def foremost(self) -> int:
+        """The member who takes the next blow."""
+        return next((member for member, left in enumerate(self.left) if left), 0)
+
+    @property
+    def funk_left(self) -> int:
+        return 0 if self.npc else max(self.funk - self.funk_spent, 0)
+
+    def weapon(self, name: str) -> Weapon:
+        """The one of that name; else the first."""
+        weapons = self.weapons or (BARE_HANDS,)
+        return next((each for each in weapons if each.name == name), weapons[0])
+
+    def mastery_die(self, weapon: Weapon) -> int:
+        return _look_up(self.mastery, weapon.kind, MASTERY_DICE[0])
+
+    def skill(self, name: str) -> int:
+        return _look_up(self.skills, name, 0)
+
+    def save_versus(self, threat: str) -> int:
+        return _look_up(self.saves, threat, self.save)
+
+    def can_cast(self, spell: Spell) -> bool:
+        return self.spells_cast.get(spell.name, 0) < spell.uses
+
+
+def _plain(name: str) -> str:
+    return fold(name.replace("_", " ").replace("-", " "))
+
+
+def _look_up(numbers: dict[str, int], name: str, otherwise: int) -> int:
+    return next((number for key, number in numbers.items() if _plain(key) == _plain(name)), otherwise)
+
+
+def _vet_names(field: str, names: Sequence[str]) -> None:
+    if "" in names or len(set(map(fold, names))) < len(names):
+        raise Refused(f"{field}: each needs a name of its own.")
+
+
+class Options(TableOptions, frozen=True, kw_only=True):
+    declare: Annotated[Manner, Meta(description="Slowest first, or all at once.")] = "ordered"
+    initiative_die: Annotated[int, Between(2, 30, "Its sides.")] = 12
+    initiative_zen: Annotated[bool, Meta(title="Zen adds to initiative")] = True
+    tokens_least: Annotated[int, Between(0, 10, "The Tokens for the lowest initiatives.")] = 2
+    tokens_step: Annotated[int, Between(1, 30, "So much more initiative gives one more Token.")] = 5
+    ac_per_token: Annotated[int, Between(0, 10), Meta(title="AC per Token")] = 3
+    to_hit: Annotated[int, Between(10, 30, "An attack hits on this, less the target's AC.")] = 19
+    damage_step: Annotated[int, Between(1, 30, "An attack rolls a damage die for each so much.")] = 5
+    damage_offset: Annotated[int, Between(0, 10, "Less so many dice, but always one.")] = 2
+    funk_offers: Annotated[
+        Literal["setbacks", "always"],
+        Meta(description="After a failure or a wound; or to all allies after every d20 and wound."),
+    ] = "setbacks"
+
+
+SHEET = Kind("be67.sheet", Sheet, audience=keepers, life=Life.CAMPAIGN)
+OPTIONS = Kind("be67.options", Options, audience=EVERYONE, life=Life.CAMPAIGN)

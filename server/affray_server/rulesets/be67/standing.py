@@ -1,0 +1,66 @@
+"""How a unit stands just now: what hinders it, what it adds to an attack, and how hard it is to hit."""
+
+from msgspec import Struct
+
+from affray_protocol.text import fold
+from affray_server.engine import EVERYONE, Kind, Life, Reader
+from affray_server.kit import effects, severity
+from affray_server.rulesets.be67 import arithmetic
+from affray_server.rulesets.be67.plan import Plan, ready
+from affray_server.rulesets.be67.sheet import OPTIONS, SHEET, Sheet, Weapon
+
+Terms = list[tuple[str, int]]  # the named parts of a sum
+
+SPELLBOUND = ("confused", "asleep", "held")
+EXHAUSTED, EXHAUSTION = "exhausted", 1  # on attack and AC
+
+
+class Looks(Struct, frozen=True):
+    """What anybody can see of a sheet."""
+
+    breed: str
+    standing: int
+
+
+LOOKS = Kind("be67.looks", Looks, audience=EVERYONE, life=Life.CAMPAIGN)
+# Edges for the next fight that were won in this one.
+LEARNED = Kind("be67.learned", tuple[str, ...], audience=EVERYONE, life=Life.FIGHT)
+
+
+def breed_of(reader: Reader, who: str) -> str:
+    combatant = reader.combatant(who)
+    return (reader.need(LOOKS, who).breed or combatant.breed) if combatant else ""
+
+
+def hindrance(reader: Reader, who: str, *, casting: bool = False) -> str:
+    """The condition that leaves it no action; empty if there is none."""
+    spellbound = next((name for name in SPELLBOUND if effects.has(reader, who, name)), "")
+    return spellbound or severity.hindrance(reader, who, casting=casting)
+
+
+def has_edge(reader: Reader, who: str, target: str) -> bool:
+    sheet, learned = reader.need(SHEET, who), reader.get(LEARNED, who) or ()
+    edges = (*sheet.edges, *(breed for breed in sheet.edges_once if breed not in learned))
+    return fold(breed_of(reader, target)) in map(fold, edges)
+
+
+def attack_terms(reader: Reader, who: str, weapon: Weapon, target: str) -> Terms:
+    sheet = reader.need(SHEET, who)
+    return [
+        arithmetic.score_bonus(sheet, weapon),
+        ("attack", sheet.attack),
+        ("edge", severity.EDGE * has_edge(reader, who, target)),
+        ("blinded", severity.attack_modifier(reader, who)),
+        (EXHAUSTED, -EXHAUSTION * effects.has(reader, who, EXHAUSTED)),
+    ]
+
+
+def armor_now(reader: Reader, who: str, sheet: Sheet, plan: Plan | None) -> int:
+    cover = len(ready(plan, "ac")) * reader.need(OPTIONS).ac_per_token
+    return arithmetic.armor_class(sheet) - cover + EXHAUSTION * effects.has(reader, who, EXHAUSTED)
+
+
+def in_the_open(reader: Reader, who: str) -> bool:
+    """Whether a declared attack or spell can still find it."""
+    combatant = reader.combatant(who)
+    return combatant is not None and reader.active(who) and not (combatant.hidden or combatant.unseen)

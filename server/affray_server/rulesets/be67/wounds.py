@@ -1,0 +1,81 @@
+"""Losing hit points, dying, and losing heart."""
+
+from msgspec.structs import replace
+
+from affray_server.engine import EVERYONE, Game, Step
+from affray_server.kit.morale import check_morale
+from affray_server.rulesets.be67.arithmetic import shaken
+from affray_server.rulesets.be67.sheet import SHEET, Sheet
+
+
+def with_left(sheet: Sheet, left: list[int]) -> Sheet:
+    return replace(sheet, wounds=tuple(most - now for most, now in zip(sheet.hit_points, left, strict=True)))
+
+
+def wounded(sheet: Sheet, damage: int) -> Sheet:
+    """The foremost member takes it all, and nothing passes to the next."""
+    left = sheet.left
+    left[sheet.foremost] = max(left[sheet.foremost] - damage, 0)
+    return with_left(sheet, left)
+
+
+def healed(sheet: Sheet, amount: int) -> Sheet:
+    """The last member to be hurt is the first to be healed."""
+    left = sheet.left
+    for member in reversed(range(len(left))):
+        gain = min(amount, sheet.hit_points[member] - left[member])
+        left[member] += gain
+        amount -= gain
+    return with_left(sheet, left)
+
+
+def wound(game: Game, who: str, damage: int) -> bool:
+    """Deals damage, and returns whether it calls for a morale check."""
+    before = game.need(SHEET, who)
+    game.record("be67.wounded", SHEET.put(who, wounded(before, damage)), who=who, damage=damage)
+    return reckon(game, who, before)
+
+
+def reckon(game: Game, who: str, before: Sheet) -> bool:
+    """Tells of deaths since `before`, and returns whether they call for a morale check."""
+    sheet, name = game.need(SHEET, who), game.name(who)
+    if not sheet.standing and sheet.status != "dead":
+        text = f"The last of {name} is dead." if sheet.is_group else f"{name} is dead."
+        dead = SHEET.put(who, replace(sheet, status="dead"))
+        game.tell("be67.died", text, dead, to=EVERYONE, about=[who], tone="blow", who=who)
+    elif sheet.standing and not before.standing and sheet.status == "dead":
+        alive = SHEET.put(who, replace(sheet, status="fighting"))
+        game.tell("be67.revived", f"{name} is up again.", alive, to=EVERYONE, about=[who], who=who)
+    elif 0 < sheet.standing < before.standing:
+        text = f"{name} is down to {sheet.standing} of {len(sheet.hit_points)}."
+        game.tell("be67.thinned", text, to=EVERYONE, about=[who], tone="blow", who=who, left=sheet.standing)
+    return game.fighting and shaken(before, sheet)
+
+
+class Succumb(Step, frozen=True, tag="be67.succumb"):
+    who: str
+
+    def run(self, game: Game) -> None:
+        if (sheet := game.get(SHEET, self.who)) and sheet.status != "dead":
+            wound(game, self.who, sheet.left[sheet.foremost])
+
+
+class Morale(Step, frozen=True, tag="be67.morale"):
+    who: str
+    penalty: int = 0
+
+    def run(self, game: Game) -> None:
+        if not game.active(self.who) or (score := (sheet := game.need(SHEET, self.who)).morale) is None:
+            return
+        holds, working = check_morale(game, self.who, score - self.penalty)
+        penalty = f" at −{self.penalty}" if self.penalty else ""
+        game.tell(
+            "be67.morale-checked",
+            f"{game.name(self.who)} checks morale{penalty}, and {'holds' if holds else 'flees'}.",
+            SHEET.put(self.who, sheet if holds else replace(sheet, status="fled")),
+            to=EVERYONE,
+            about=[self.who],
+            gm_detail=working,
+            who=self.who,
+            holds=holds,
+        )
