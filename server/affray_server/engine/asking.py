@@ -31,7 +31,7 @@ class Asked(Struct, frozen=True):
 
 
 PROMPT = Kind("prompt", Asked, audience=GM, life=Life.CAMPAIGN)  # by id; its actor's player sees it too
-AWAITED = Kind("awaited", bool, audience=EVERYONE, life=Life.FIGHT)  # by actor
+AWAITED = Kind("awaited", str, audience=EVERYONE, life=Life.FIGHT)  # a name, by actor
 
 
 class Wanted(NamedTuple):
@@ -65,10 +65,10 @@ def player_of(reader: Reader, actor: str) -> str:
     return seat_asked(actor) or reader.get(CONTROL, actor) or ""
 
 
-def actor_name(reader: Reader, actor: str) -> str:
-    if is_combatant(actor):
-        return reader.name(actor)
-    sitter = reader.get(SEAT, seat_asked(actor))
+def actor_name(reader: Reader, question: Question) -> str:
+    if is_combatant(question.actor):
+        return question.speaker(reader) or reader.name(question.actor)
+    sitter = reader.get(SEAT, seat_asked(question.actor))
     return sitter.name if sitter else "GM"
 
 
@@ -130,13 +130,13 @@ def bots_suggestion(sight: Sight, question: Question, chance: Chance) -> Suggest
 
 def reconcile(game: Game, wanted: Sequence[Wanted]) -> None:
     """Brings the prompts in line with the agenda. One that is still wanted keeps its id."""
-    awaited = {each.question.actor for each in wanted if each.awaited}
+    awaited = {each.question.actor: actor_name(game, each.question) for each in wanted if each.awaited}
     already = game.all(AWAITED)
     game.record(
         "prompts.changed",
         *_prompt_changes(game, list(wanted)),
         *(AWAITED.drop(actor) for actor in already if actor not in awaited),
-        *(AWAITED.put(actor, True) for actor in awaited if actor not in already),
+        *(AWAITED.put(actor, name) for actor, name in awaited.items() if already.get(actor) != name),
     )
 
 

@@ -9,10 +9,11 @@ from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from affray_protocol.prompts import Answer
 from affray_server.engine import audiences
-from affray_server.engine.asking import PROMPT, Gate, Wanted, default_answer, player_of, stands
+from affray_server.engine.asking import PROMPT, Gate, Wanted, actor_name, default_answer, player_of, stands
 from affray_server.engine.audiences import EVERYONE, GM, NOBODY, ONLOOKER, REFEREE
 from affray_server.engine.facts import Kind, Life
 from affray_server.engine.game import Game
@@ -28,6 +29,7 @@ class Stance(Struct, frozen=True):
 
     state: Literal["open", "locked", "revealed"]
     text: str = ""  # the last that was revealed
+    speaker: str = ""
 
 
 class Locked(Struct, frozen=True):
@@ -65,13 +67,13 @@ class OpenDeclarations(Step, frozen=True, tag="open-declarations"):
     waves: tuple[tuple[AnyQuestion, ...], ...]
 
     def run(self, game: Game) -> None:
-        last = game.all(STANCE)
-        actors = [question.actor for wave in self.waves for question in wave if stands(game, question)]
+        last = {who: stance.text for who, stance in game.all(STANCE).items()}
+        asked = [question for wave in self.waves for question in wave if stands(game, question)]
         game.record(
             "declarations.opened",
             *(STANCE.drop(who) for who in last),
             *(LOCKED.drop(who) for who in game.all(LOCKED)),
-            *(STANCE.put(who, Stance("open", last[who].text if who in last else "")) for who in actors),
+            *(STANCE.put(q.actor, Stance("open", last.get(q.actor, ""), q.speaker(game))) for q in asked),
         )
         game.then(Declarations(self.waves))
 
@@ -120,7 +122,7 @@ def lock(game: Game, question: Question, answer: Answer) -> None:
     game.record(
         "declaration.locked",
         LOCKED.put(who, Locked(question, answer), to=audience),
-        STANCE.put(who, Stance("locked", stance.text)),
+        STANCE.put(who, replace(stance, state="locked")),
     )
 
 
@@ -170,9 +172,9 @@ def _reveal(game: Game, questions: Sequence[Question]) -> None:
         text = question.describe(game.sight(REFEREE if secret else ONLOOKER), answer)
         game.tell(
             "declaration.revealed",
-            f"{combatant.name} declares: {text}",
+            f"{actor_name(game, question)} declares: {text}",
             LOCKED.drop(who),
-            STANCE.put(who, Stance("revealed", text)),
+            STANCE.put(who, Stance("revealed", text, question.speaker(game))),
             *(PROMPT.drop(id) for id, asked in game.all(PROMPT).items() if asked.question == question),
             to=EVERYONE,
             about=[who],

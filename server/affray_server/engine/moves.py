@@ -77,7 +77,8 @@ def answering(prompt: str, answer: Answer) -> Move:
         asked = find_prompt(sight, prompt)
         legal, actor = vetted(sight, asked.question, answer), asked.question.actor
         if game.by.role == "gm" and player_of(game, actor):
-            ruling(game, "prompt.overruled", f"The GM answers for {actor_name(game, actor)}.", about=[actor])
+            text = f"The GM answers for {actor_name(game, asked.question)}."
+            ruling(game, "prompt.overruled", text, about=[actor])
         submit(game, prompt, asked, legal)
 
     return move

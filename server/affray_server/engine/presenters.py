@@ -66,7 +66,7 @@ def _roster(sight: Sight, _: str) -> Piece:
 
 
 def _phase(sight: Sight, _: str) -> Piece:
-    awaited = tuple(sorted(actor_name(sight, actor) for actor in sight.all(AWAITED)))
+    awaited = tuple(sorted(sight.all(AWAITED).values()))
     return replace(sight.ruleset.phase(sight), awaited=awaited, held=bool(sight.get(HELD)))
 
 
@@ -118,14 +118,15 @@ def _declaration(sight: Sight, who: str) -> Piece | None:
     stance = sight.get(STANCE, who)
     if stance is None:
         return None
+    name = stance.speaker or sight.name(who)
     if stance.state == "revealed":
-        return views.Declaration(who, sight.name(who), "revealed", stance.text)
+        return views.Declaration(who, name, "revealed", stance.text)
     state: Literal["thinking", "awaited", "locked"] = "locked"
     if stance.state == "open":
         state = "awaited" if sight.get(AWAITED, who) else "thinking"
     locked = sight.get(LOCKED, who)
     text = locked.question.describe(sight, locked.answer) if locked else ""
-    return views.Declaration(who, sight.name(who), state, text, stance.text)
+    return views.Declaration(who, name, state, text, stance.text)
 
 
 def _prompt(sight: Sight, id: str) -> Piece | None:
@@ -141,7 +142,7 @@ def _prompt(sight: Sight, id: str) -> Piece | None:
     return views.Prompt(
         id,
         actor if is_combatant(actor) else "",
-        actor_name(sight, actor),
+        actor_name(sight, asked.question),
         offer.title,
         tuple(offer.actions),
         offer.text,

@@ -61,6 +61,10 @@ class Question(Step, frozen=True):
         """Whether it is still worth asking. This is checked again after every command."""
         return not is_combatant(self.actor) or game.active(self.actor)
 
+    def speaker(self, reader: Reader) -> str:
+        """What to call the actor, if it answers for more than itself: "Goblin × 12". Everybody sees this."""
+        return ""
+
     def offer(self, sight: Sight) -> Offer:
         raise NotImplementedError
 

@@ -102,8 +102,8 @@ class Skip(Command):
     hint = "Takes the default for somebody who is awaited."
 
     def _awaited(self, sight: Sight) -> tuple[Option, ...]:
-        awaited = [(id, asked.question.actor) for id, asked in open_prompts(sight) if asked.awaited]
-        return tuple(Option(id, actor_name(sight, actor)) for id, actor in awaited)
+        awaited = [(id, asked.question) for id, asked in open_prompts(sight) if asked.awaited]
+        return tuple(Option(id, actor_name(sight, question)) for id, question in awaited)
 
     def barred(self, sight: Sight) -> str:
         return "" if self._awaited(sight) else "Nobody is awaited."
@@ -162,8 +162,8 @@ class Unpause(Command):
 def take_default(game: Game, prompt: str, wording: str) -> None:
     """`wording` has a {} for the actor's name."""
     asked = game.need(PROMPT, prompt)
-    actor = asked.question.actor
-    ruling(game, "prompt.skipped", wording.format(actor_name(game, actor)), about=[actor])
+    text = wording.format(actor_name(game, asked.question))
+    ruling(game, "prompt.skipped", text, about=[asked.question.actor])
     submit(game, prompt, asked, default_answer(game, asked.question))
 
 
