@@ -6,13 +6,13 @@ import time
 
 from affray_cli.errands import run_errand
 from affray_cli.keyboard import Typed, at_a_terminal, typed_lines
+from affray_cli.phrases import is_over
 from affray_cli.routing import Errand, NoPrompt
 from affray_cli.seats import only_watches
 from affray_cli.session import Report, Session
 from affray_cli.voices import JsonVoice, PlainVoice, complain
-from affray_protocol.errors import Refused
+from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.messages import FromServer, Patch, Snapshot
-from affray_protocol.views import TableInfo, piece
 
 
 async def converse(session: Session, voice: JsonVoice | PlainVoice) -> bool:
@@ -24,11 +24,18 @@ class _Quit(Exception):
     pass
 
 
+class _LeftOver(AffrayError):
+    def __init__(self) -> None:
+        super().__init__("The fight ended before the answers did. The rest of the input was not sent.")
+
+
 class _Conversation:
     def __init__(self, session: Session, voice: JsonVoice | PlainVoice) -> None:
         self.session, self.client, self.voice = session, session.client, voice
         self.answered: dict[str, float] = {}  # prompts that I locked an answer for, and when
         self.frames = 0
+        self.in_play = not is_over(self.client.view)
+        self.last_in_play = 0.0  # when the last frame of the fight came
         self.offline = False
         self.deaf = False  # whatever read standard output has gone
 
@@ -55,6 +62,9 @@ class _Conversation:
                 complain("Offline. Reconnecting; nothing typed is lost." if self.offline else "Online again.")
             if isinstance(message, Snapshot | Patch):
                 self.frames += 1
+                if self.in_play:
+                    self.last_in_play = time.monotonic()
+                self.in_play = not is_over(self.client.view)
                 self.voice.table(self.client.view, self.client.log)
         except OSError:
             self.deaf = True
@@ -86,8 +96,11 @@ class _Conversation:
             try:
                 return await self._carry_out(typed)
             except NoPrompt:
-                table = piece(self.client.view, TableInfo)
-                if at_a_terminal() or only_watches(self.client.view) or (table and table.status == "over"):
+                if at_a_terminal() or only_watches(self.client.view):
+                    raise
+                if is_over(self.client.view):
+                    if typed.at < self.last_in_play:
+                        raise _LeftOver from None
                     raise
             if not told:
                 self.voice.aside(f'Keeping "{typed.line.strip()[:60]}" until you are asked.')

@@ -85,6 +85,11 @@ def who_you_are(view: View) -> str:
     return f"{you.name}, playing {played}" if played and played != you.name else you.name
 
 
+def is_over(view: View) -> bool:
+    table = piece(view, TableInfo)
+    return table is not None and table.status == "over"
+
+
 def moment(view: View) -> str:
     """Where the fight stands."""
     table, phase = piece(view, TableInfo), piece(view, Phase) or Phase()

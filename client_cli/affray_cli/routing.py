@@ -144,7 +144,7 @@ def _by_prefix(view: View, current: Prompt | None, line: str) -> Draft:
 
 def _unknown(line: str, listed: Sequence[str], others: Sequence[str] = ()) -> str:
     word = Words(line).shown
-    advice = hint(word, [*listed, *others])
+    advice = hint(word, (near for near in [*listed, *others] if len(near) > 2))  # `as` is near too much
     if not advice.startswith("Did you mean"):
         advice = hint(word, listed) if listed and others else 'Type "help" to see what is.'
     return f'"{word}" is not on offer. {advice}'

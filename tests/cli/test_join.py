@@ -79,6 +79,20 @@ async def test_a_file_of_answers_waits_for_each_prompt(server, join, tmp_path):
     assert watcher.returncode is None
 
 
+async def test_answers_left_over_end_with_the_fight(server, join):
+    links = server.new_table()
+    player = await join(links["players"], "--name", "Hugin")
+    player.stdin.write(b"Hugin: pass\n" * 50)
+    await hear(player.stdout, "Keeping")
+    async with Client(links["gm"]) as gm:
+        await order(gm, "start")
+        await order(gm, "end")
+    assert await player.wait() == 1
+    assert (
+        (await player.stderr.read()).decode().splitlines()[-1].endswith("The rest of the input was not sent.")
+    )
+
+
 async def test_an_unacknowledged_answer_outlives_the_server(join, tmp_path):
     with ServerProcess(tmp_path, seed=1) as server:
         links = server.new_table(start=True)

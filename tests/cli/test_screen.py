@@ -13,7 +13,7 @@ from affray_cli.session import Session
 from affray_protocol.client import Client
 from affray_protocol.prompts import Action, Answer, Choice, Number, Placement, Text
 from affray_protocol.requests import FileText, Preview, Previewed, ReadFile, Suggest, Suggestion
-from affray_protocol.views import Download, Line, Menu, Panel
+from affray_protocol.views import Download, Line, Menu, Order, Panel, Turn
 from tests.support.offers import PEOPLE
 from tests.support.stage import HEALTH, NASTY, NASTY_SHOWN, every_piece, staged
 
@@ -99,6 +99,13 @@ async def test_every_piece_is_drawn(size, keys):
             "attack DICE at NAME",
             "✗ soak (You have no shield)",
         )
+
+
+async def test_a_long_order_shows_where_play_has_reached():
+    async with driven() as driver:
+        turns = tuple(Turn(f"Orc {n}", done=n < 5, active=n == 5) for n in range(20))
+        driver.stage.show(order=Order("Order", turns))
+        await driver.sees("✓5 done  ▸Orc 5", "+6 more")
 
 
 def test_a_bar_is_empty_or_full_only_when_its_band_is():

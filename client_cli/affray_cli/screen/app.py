@@ -111,8 +111,8 @@ class TableApp(App[None]):
         self.parts["table"].update(drawing.table(view, width - 1, roomy=roomy))
         self.parts["log"].update(drawing.log(self.client.log[-LOG_LINES:], sums=self.sums, packed=not wide))
         keys = ["F1 help", *["F2 suggest"] * (not only_watches(view)), "F3 sums", "F4 cards"]
-        keys += ["^N next prompt"] * any(p != self.session.prompt for p in self.client.prompts)
-        self.parts["keys"].update(ink("  ".join([*keys, "PgUp log", "^Q quit"])))
+        keys += ["^N prompts"] * any(p != self.session.prompt for p in self.client.prompts)
+        self.parts["keys"].update(ink("  ".join([*keys, "PgUp ⇧↓ scroll", "^Q quit"])))
         self._draw_question()
 
     def _tick(self) -> None:
@@ -156,6 +156,7 @@ class TableApp(App[None]):
 
     def _say(self, remark: str) -> None:
         self.remark = self.entry.value, remark
+        self._draw_preview(Report())
         self._preview(self.entry.value)
 
     @work(exclusive=True, group="preview")
@@ -167,6 +168,10 @@ class TableApp(App[None]):
         if line.strip() and not self.confirming and not remark.startswith("✗"):
             await asyncio.sleep(TYPING_PAUSE)
             report = await foresee(self.session, line)
+        self._draw_preview(report)
+
+    def _draw_preview(self, report: Report) -> None:
+        remark = self.remark[1]
         style = "bold red" if remark.startswith("✗") else "bold yellow" if self.confirming else "italic"
         self.parts["preview"].update(drawing.preview(ink(remark, style), report))
 

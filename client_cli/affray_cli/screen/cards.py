@@ -26,7 +26,8 @@ _STATES = {
 class Fighters:
     def __init__(self, view: View) -> None:
         self.sides = phrases.sides(view)
-        self.declared = {declaration.who: declaration for declaration in pieces(view, Declaration)}
+        declarations = [] if phrases.is_over(view) else pieces(view, Declaration)
+        self.declared = {declaration.who: declaration for declaration in declarations}
         self.acting = {turn.who for order in pieces(view, Order) for turn in order.turns if turn.active}
         self.own = me(view).controls if me(view).role == "player" else ()
 

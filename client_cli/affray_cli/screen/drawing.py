@@ -54,7 +54,7 @@ def moment(view: View, clock: str = "") -> RenderableType:
 
 def table(view: View, width: int, *, roomy: bool) -> RenderableType:
     fighters = Fighters(view)
-    parts = [order(found, width) for found in pieces(view, Order) if found.turns]
+    parts = [order(found, width, whole=roomy) for found in pieces(view, Order) if found.turns]
     parts.append(fighters.cards() if roomy else fighters.rows(width))
     parts += [panel(phrases.board_panel(board)) for board in pieces(view, Board)]
     parts += [panel(found) for found in pieces(view, Panel)]
@@ -68,12 +68,21 @@ def table(view: View, width: int, *, roomy: bool) -> RenderableType:
     return Group(*parts)
 
 
-def order(shown: Order, width: int) -> RenderableType:
-    drawn = [ink(f"{shown.title}:", "dim"), *map(_turn, shown.turns)]
-    widths = [part.cell_len + 2 for part in drawn]
+def order(shown: Order, width: int, *, whole: bool) -> RenderableType:
+    drawn = [ink(f"{shown.title}:", "dim"), *(map(_turn, shown.turns) if whole else _next_turns(shown.turns))]
+    widths = [part.cell_len + 2 for part in drawn if part]
     untitled = sum(widths[1:]) - 2 <= width < sum(widths) - 2  # the title is not worth a second line
     turns = Flow(drawn[untitled:], indent=2)
     return Group(turns, _track(shown, width)) if shown.track > 0 else turns
+
+
+def _next_turns(turns: Sequence[Turn], most: int = 9) -> Iterator[Text]:
+    """Of a long order, the stretch that play has reached."""
+    start = max(0, min(next((at for at, turn in enumerate(turns) if not turn.done), 0), len(turns) - most))
+    later = len(turns) - start - most
+    yield ink(f"✓{start} done" if start else "", "dim")
+    yield from map(_turn, turns[start : start + most])
+    yield ink(f"+{later} more" if later > 0 else "", "dim")
 
 
 def _turn(turn: Turn) -> Text:
