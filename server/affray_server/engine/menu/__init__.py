@@ -6,7 +6,7 @@ from typing import Any
 
 from affray_server.engine import undo
 from affray_server.engine.command import Command
-from affray_server.engine.menu import combatants, flow, rulings, seats
+from affray_server.engine.menu import combatants, flow, rulings, seats, talk
 from affray_server.engine.ruleset import Ruleset
 
 BUILT_IN: tuple[Command, ...] = (
@@ -17,6 +17,7 @@ BUILT_IN: tuple[Command, ...] = (
     *combatants.COMMANDS,
     *rulings.COMMANDS,
     *seats.COMMANDS,
+    *talk.COMMANDS,
 )
 
 

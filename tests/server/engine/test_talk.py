@@ -1,0 +1,95 @@
+"""Chat and free rolls reach those they are meant for, and nobody else can tell."""
+
+import pytest
+
+from affray_protocol.errors import Refused
+from affray_server.engine.audiences import ONLOOKER
+from affray_server.offline.table import GAME_MASTER
+from affray_server.offline.watched import WatchedTable
+from tests.support.rehearsing import table_for, told
+
+
+def seated():
+    table = table_for("brawl", table=WatchedTable)
+    seats = {name: table.sit(name) for name in ("Gudrun", "Orm", "Hrolf")}
+    table.watch_everybody()
+    return table, {"GM": GAME_MASTER, "a spectator": ONLOOKER, **seats}
+
+
+@pytest.mark.parametrize(
+    ("typed", "hearers"),
+    [
+        ("say assassin!", {"GM", "a spectator", "Gudrun", "Orm", "Hrolf"}),
+        ("whisper Hrolf an assassin", {"Gudrun", "Hrolf"}),
+        ("whisper GM an assassin", {"Gudrun", "GM"}),
+        ("side the assassin is ours", {"Gudrun", "Orm"}),
+        ("roll d20 assassin", {"GM", "a spectator", "Gudrun", "Orm", "Hrolf"}),
+        ("roll d20 assassin show secret", {"Gudrun"}),
+        ("roll show secret d20[assassin]", {"Gudrun"}),
+        ("roll d20 assassin show to the GM", {"Gudrun", "GM"}),
+    ],
+)
+def test_only_its_hearers_can_tell_that_it_was_said(typed, hearers):
+    (table, viewers), (silent, _) = seated(), seated()
+    table.command(typed, viewers["Gudrun"])
+    for each in (table, silent):
+        each.command("roll 10d20 at the door", viewers["Orm"])
+    for name, viewer in viewers.items():
+        key = viewer.seat or name
+        assert (table.watchers[key].news != silent.watchers[key].news) == (name in hearers)
+        assert any("assassin" in text for text in told(table, viewer)) == (name in hearers)
+
+
+def test_a_secret_roll_shifts_no_open_one():
+    (table, _), (twin, _) = seated(), seated()
+    table.command("roll d20 show secret")
+    for each in (table, twin):
+        each.command("roll 10d20")
+    assert table.log(ONLOOKER) == twin.log(ONLOOKER)
+    assert table.log(ONLOOKER)[-1].tone == "roll"
+
+
+def test_whoever_joins_a_side_later_reads_none_of_its_past():
+    table, viewers = seated()
+    table.command("side flank them", viewers["Gudrun"])
+    assert "Gudrun to Travellers: flank them" in told(table, viewers["Orm"])
+    assert not any("flank" in text for text in told(table, table.sit("Ylva")))
+
+
+def test_talk_is_never_undone_and_leaves_redo_alone():
+    table, viewers = seated()
+    table.command("start")
+    table.command("say wait", viewers["Orm"])
+    table.command("undo")
+    assert not table.truth.fighting
+    table.command("roll d6", viewers["Orm"])
+    table.command("redo")
+    assert table.truth.fighting
+
+
+def test_physical_dice_are_marked():
+    table, viewers = seated()
+    with pytest.raises(Refused, match="The server rolls"):
+        table.command("roll 2d6+1 faces 4 2", viewers["Orm"])
+    table.command("options physical_dice players")
+    table.command("roll 2d6+1 faces 4 2", viewers["Orm"])
+    assert told(table, ONLOOKER)[-1] == "Orm rolls: 2d6 (4, 2) + 1 = 7 (physical dice)"
+    assert [(roll.number, roll.face) for roll in table.entries[-1].rolls] == [(-1, 4), (-1, 2)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("roll 2d6 faces 4 7", "shows 1 to 6, not 7"),
+        ("roll 2d6 faces 4", "Roll another d6"),
+        ("roll d6 faces 4 4", "takes 1 face, not 2"),
+        ("roll d20 secret", "show secret"),
+        ("roll d20 show secrte", "show secret"),
+        ("roll 2d", "how many sides"),
+    ],
+)
+def test_a_doubtful_roll_is_refused(typed, cause):
+    table, _ = seated()
+    table.command("options physical_dice everybody")
+    with pytest.raises(Refused, match=cause):
+        table.command(typed)
