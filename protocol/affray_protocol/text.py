@@ -38,6 +38,8 @@ def counted(number: int, one: str, many: str = "") -> str:
 def hint(wrong: str, valid: Iterable[str]) -> str:
     """A sentence that names the nearest valid word or, if none is near, the valid words."""
     by_fold = {fold(word): word for word in valid}
-    if nearest := difflib.get_close_matches(fold(wrong)[:80], by_fold, n=1):
+    wrong = fold(wrong)[:80]
+    swapped = [word for word in by_fold if sorted(word) == sorted(wrong)]  # difflib is poor at these
+    if nearest := swapped or difflib.get_close_matches(wrong, by_fold, n=1):
         return f'Did you mean "{by_fold[nearest[0]]}"?'
     return f"Choose from {listed(by_fold.values(), 'or')}." if by_fold else "There is nothing to choose from."

@@ -9,8 +9,8 @@ import typer
 
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import counted, printable
+from affray_server.folder import locate_folder
 from affray_server.store.backup import copy_store
-from affray_server.store.folder import locate_folder
 from affray_server.store.sqlite import FILE_NAME
 
 

@@ -15,7 +15,7 @@ import typer
 from affray_protocol.errors import AffrayError
 from affray_protocol.links import Link, origin_of
 from affray_protocol.requests import Invitations
-from affray_server.store.folder import data_folder
+from affray_server.folder import data_folder
 
 T = TypeVar("T")
 CALLING_CARD = "server.json"  # in the data folder: where the server is, and the host's key

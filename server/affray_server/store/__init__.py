@@ -3,7 +3,7 @@
 The store knows nothing of the game. Bodies are opaque bytes.
 """
 
-from affray_server.store.folder import data_folder
+from affray_server.folder import data_folder
 from affray_server.store.opening import open_store
 from affray_server.store.records import Commit, Link, StoreUnavailable, TableRecord
 from affray_server.store.store import Store

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
+from affray_server.folder import data_folder
 from affray_server.store.database import Database
-from affray_server.store.folder import data_folder
 from affray_server.store.migrations import migrate
 from affray_server.store.pool import transaction
 from affray_server.store.postgres import Postgres

@@ -10,8 +10,8 @@ from sqlalchemy import URL, Connection, Table, event
 from sqlalchemy.dialects.sqlite import Insert
 
 from affray_protocol.errors import AffrayError
+from affray_server.folder import private_file
 from affray_server.store.database import INSERT_COMMITS, CommitKey, Database, OnNews
-from affray_server.store.folder import private_file
 from affray_server.store.pool import Pool
 from affray_server.store.records import Commit
 

@@ -21,6 +21,7 @@ from affray_server.engine.kinds import PAUSED
 from affray_server.engine.reader import Reader, Sight
 
 NO_FIGHT = "No fight is on."
+MAX_ACCEPTED = 400  # answers at one tap
 
 
 class Start(Command):
@@ -72,11 +73,17 @@ class Accept(Command):
         return self._mine(sight)[0][0]
 
     def run(self, game: Game, answer: Answer) -> None:
-        ids = {id for id, _ in self._mine(game)}
-        # One at a time, so that the faster see what the slower reveal.
-        while due := [entry for entry in self._mine(game) if entry[0] in ids]:
+        shown, round = {id for id, _ in self._mine(game)}, self._round(game)
+        # One at a time, so that the faster see what the slower reveal. What follows from them is answered
+        # too, but never a new declaration, or anything of the next round.
+        for _ in range(MAX_ACCEPTED):
+            due = [(id, asked) for id, asked in self._mine(game) if id in shown or asked.mode == "turn"]
+            if not due or self._round(game) != round:
+                break
             answer_by_bot(game, *due[0])
-            ids.remove(due[0][0])
+
+    def _round(self, game: Game) -> int:
+        return game.ruleset.phase(game.sight(game.by)).round
 
 
 class Force(Command):

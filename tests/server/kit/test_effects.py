@@ -1,0 +1,54 @@
+import pytest
+
+from affray_protocol.errors import Refused
+from affray_server.engine.audiences import ONLOOKER
+from affray_server.engine.records import decode_state, encode_state
+from affray_server.kit import effects
+from affray_server.offline.table import GAME_MASTER
+from tests.support.rehearsing import table_for
+
+
+def duel(*commands):
+    table = table_for("duel")
+    for typed in ("options declare sealed", "start", *commands):
+        table.command(typed)
+    return table
+
+
+def names(table, viewer=GAME_MASTER):
+    return [effect.name for effect in effects.on(table.truth.sight(viewer), table.id_of("Hugin"))]
+
+
+def test_a_timed_modifier_is_applied_once_and_removed_once_across_a_reload():
+    table = duel("effect Hugin blessed adjusts attack by 3 rounds 2", "force")
+    table.states[len(table.entries)] = decode_state(encode_state(table.state))
+    assert (names(table), table.sheet("Hugin").attack) == (["blessed"], 15)
+    table.command("force")
+    assert (names(table), table.sheet("Hugin").attack) == ([], 12)
+
+
+def test_the_same_effect_never_stacks():
+    table = duel("effect Hugin blessed adjusts attack by 3", "effect Hugin Blessed adjusts attack by 1")
+    assert (names(table), table.sheet("Hugin").attack) == (["Blessed"], 13)
+    table.command("lift Hugin")
+    assert (names(table), table.sheet("Hugin").attack) == ([], 12)
+
+
+def test_an_effect_ends_with_the_fight_unless_it_lasts_until_lifted():
+    table = duel(
+        "effect Hugin muddy", "effect Hugin cursed until lifted", "effect Hugin slow rounds 9", "end"
+    )
+    assert names(table) == ["cursed"]
+
+
+def test_an_effect_that_waits_for_the_turn_of_somebody_who_is_gone_still_ends():
+    table = duel("add Orc side Wolves", "effect Hugin marked whose Orc", "remove Orc", "force")
+    assert names(table) == []
+
+
+def test_a_secret_effect_is_the_gms_alone():
+    table = duel("effect Hugin poisoned secret")
+    assert (names(table), names(table, ONLOOKER)) == (["poisoned"], [])
+    assert "poisoned" not in repr((table.view(ONLOOKER), table.log(ONLOOKER)))
+    with pytest.raises(Refused, match="would show"):
+        table.command("effect Hugin weak adjusts attack by -1 secret")
