@@ -31,7 +31,7 @@ def free_actions(sight: Sight, who: str) -> list[Action]:
     rest: tuple[Field, ...] = (*tokens, Text("how", "How", 200, optional=True))
     weapons = [Option(each.name, each.name, hint=f"d{sheet.mastery_die(each)}") for each in sheet.weapons]
     spells = [
-        Option(each.name, each.name, "" if sheet.can_cast(each) else "used up.") for each in sheet.spells
+        Option(each.name, each.name, "" if sheet.can_cast(each) else "Used up.") for each in sheet.spells
     ]
     skills = tuple(Option(name, name, hint=f"{bonus:+}") for name, bonus in sheet.skills.items())
     test = (
@@ -80,13 +80,13 @@ def _token_field(sight: Sight, who: str) -> tuple[Allocate, ...]:
     rolls = tuple(Option(f"{each.id}/{roll}", f"{each.name}'s {roll}") for each in allies for roll in ROLLS)
     slots = [
         Slot("ac", SLOTS["ac"], hint=f"Each is worth {sight.need(OPTIONS).ac_per_token}."),
-        _targeted("aid", rolls, "+1d4 on an ally's roll.", "you have no ally."),
-        _targeted("damage", options_for(allies), "An ally's die, one step up.", "you have no ally."),
-        _targeted("counter", _counterable(sight, who), "Cancels a slower foe's Token.", "no foe is slower."),
+        _targeted("aid", rolls, "+1d4 on an ally's roll.", "You have no ally."),
+        _targeted("damage", options_for(allies), "An ally's die, one step up.", "You have no ally."),
+        _targeted("counter", _counterable(sight, who), "Cancels a slower foe's Token.", "No foe is slower."),
         Slot("move", SLOTS["move"], hint="Move, or draw a weapon."),
     ]
     if hand.vehicle_tokens:
-        barred = "" if sight.need(SHEET, who).vehicle_damage else "the GM has not allowed it."
+        barred = "" if sight.need(SHEET, who).vehicle_damage else "The GM has not allowed it."
         slots.append(Slot("extra", SLOTS["extra"], 1, disabled=barred, hint="For a Vehicle Token."))
     return (Allocate("tokens", "Tokens", tuple(items), tuple(slots)),) if (items := _items(hand)) else ()
 

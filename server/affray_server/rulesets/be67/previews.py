@@ -79,12 +79,13 @@ def _prospects(bonus: int, aid: int, needed: int, options: Options) -> tuple[flo
 
     aids = distribution(f"{aid}d{arithmetic.AID_DIE}" if aid else "0")
     hits = [
-        (rolled + helped + bonus, float(p * q))
+        (rolled + helped + bonus, p * q)
         for rolled, p in distribution("d20 echo").items()
         for helped, q in aids.items()
         if rolled > 20 or rolled + helped + bonus >= needed
     ]
-    return sum(p for _, p in hits), sum(p * arithmetic.damage_dice(total, options) for total, p in hits)
+    dice = sum(p * arithmetic.damage_dice(total, options) for total, p in hits)
+    return float(sum(p for _, p in hits)), float(dice)
 
 
 def _test(sight: Sight, who: str, plan: Plan, aid: int, modifier: int) -> str:
