@@ -81,7 +81,7 @@ class Browser:
         return tab
 
     async def join(self, link, name, *, plays="", device=PHONE, **settings):
-        """A player who opens the players' link, gives a name and, if `plays` is given, picks that character."""
+        """A player who opens the players' link, gives a name, and picks the character that she `plays`."""
         tab = await self.open(link, device, **settings)
         await tab.give_name(name)
         await tab.online()
@@ -120,7 +120,7 @@ class Tab:
         await expect(self.lines.filter(has_text=text).first).to_be_attached()
 
     async def say(self, text):
-        await self.page.locator(".chat input[type=text]").fill(text)
+        await self.page.locator(".chat-line input").fill(text)
         await self.button("Send").click()
 
     async def unfold(self, prompt):
@@ -181,7 +181,7 @@ class Tab:
 
 
 async def fill(form, values):
-    """By field id: a text or number, a bool for a toggle, an option's label or a list of them for a choice."""
+    """By field id: a text or number, a bool for a toggle, one or more options' labels for a choice."""
     for name, value in values.items():
         field = form.locator(f'[data-field="{name}"]')
         kind = await field.get_attribute("class")
@@ -196,10 +196,12 @@ async def fill(form, values):
                 await field.locator("label", has=form.page.get_by_text(label, exact=True)).click()
 
 
-async def play_on(tabs, until):
-    """Everybody takes the bot's suggestions until `await until()` holds, or the fight is over."""
+async def play_on(tabs, until=None):
+    """Everybody takes the bot's suggestions until the fight is over, or the locator `until` matches."""
+    over = tabs[0].page.locator(".status.over")
+    goal = until.or_(over) if until else over
     async with asyncio.timeout(300):
-        while not (await until() or await tabs[0].page.locator(".status.over").count()):
+        while not await goal.count():
             for tab in tabs:
                 if await tab.due.count():
                     await tab.take_suggestion()

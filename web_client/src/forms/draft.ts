@@ -41,7 +41,9 @@ export function picks(field: Choice, entered: Value | undefined): string[] {
   const open = field.options.filter((option) => !option.disabled).map((option) => option.id);
   const wanted = [entered === undefined ? (field.value ?? []) : entered].flat();
   const picked = wanted.filter((id): id is string => open.includes(id as string));
-  return !picked.length && !field.optional && !field.several && open.length === 1 ? open : picked;
+  // An only option picks itself, but never in place of one that was chosen and has gone.
+  const obvious = entered === undefined && !field.optional && !field.several && open.length === 1;
+  return obvious ? open : picked;
 }
 
 /** What is not a whole number stays text, for the server to refuse in its own words. */

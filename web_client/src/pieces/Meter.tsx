@@ -6,6 +6,7 @@ const ALARMS = ["fine", "hurt", "grave", "spent"];
 export function MeterBar({ meter }: { meter: Meter }) {
   const { label, value, max = 0, text, state, alarm = 0 } = meter;
   const known = typeof value === "number";
+  const untouched = value === max && !alarm;
   const figures = text ?? (known ? `${value}${max ? ` / ${max}` : ""}`.replace("-", "−") : "");
 
   return (
@@ -13,7 +14,7 @@ export function MeterBar({ meter }: { meter: Meter }) {
       <span class="meter-label">{label}</span>
       <span class={figures ? "meter-figures" : "meter-state"}>{figures || (state ?? ALARMS[alarm])}</span>
       {known ? max > 0 && <Bands meter={meter} /> : <Vague alarm={alarm} />}
-      {figures && state && <span class="meter-state">{state}</span>}
+      {figures && state && !untouched && <span class="meter-state">{state}</span>}
     </div>
   );
 }

@@ -12,7 +12,8 @@ export function OrderOfPlay({ view }: { view: View }) {
   const order = piece(view, "order");
   if (!order?.turns) return null;
   return (
-    <section class="order" aria-label={order.title}>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a long order must scroll by keyboard too
+    <section class="order" tabIndex={0} aria-label={order.title}>
       <h2 class="eyebrow">{order.title}</h2>
       <ol class={order.track ? "countdown" : "turns"}>
         {order.turns.map((turn, index) => (

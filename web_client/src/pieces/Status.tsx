@@ -4,7 +4,7 @@ import type { View } from "../protocol/mirror";
 import type { Clock } from "../protocol/types";
 import { due, piece } from "../protocol/view";
 import { Icon } from "../ui/Icon";
-import { classes, listed } from "../ui/words";
+import { abridged, classes, listed } from "../ui/words";
 
 const TICK = 250;
 const HURRY = 10_000;
@@ -32,7 +32,7 @@ export function Status({ view }: { view: View }) {
               The GM is holding the reveal
             </span>
           )}
-          {phase?.awaited && ` Waiting for ${listed(phase.awaited)}`}
+          {phase?.awaited && ` Waiting for ${listed(abridged(phase.awaited), 6)}`}
         </p>
       </div>
       <div class="status-calls">

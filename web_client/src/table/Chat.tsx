@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { answerTo, type Values } from "../forms/draft";
 import { Switch } from "../forms/Fields";
 import { Select } from "../forms/Options";
-import type { Action } from "../protocol/types";
+import type { Action, Field, Value } from "../protocol/types";
 import { commands } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Notices";
@@ -35,6 +35,13 @@ export function Chat() {
       answerTo(action, { ...(roll ? {} : entered), [textField(action)?.id ?? ""]: text }),
     );
     setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
+    // What was picked holds for the next message; what was typed was for this one.
+    const picks = way.fields?.filter(({ id, kind }) => kind !== "text" && id in entered) ?? [];
+    setEntered(Object.fromEntries(picks.map(({ id }) => [id, entered[id] ?? null])));
+  };
+  const switchTo = (id: string) => {
+    pick(ways.find((other) => other.id === id));
+    setEntered({});
   };
   const submit = (event: Event) => {
     event.preventDefault();
@@ -48,18 +55,18 @@ export function Chat() {
           label="Way to talk"
           options={ways.map(({ id, label, disabled }) => ({ id, label, disabled }))}
           value={way.id}
-          onPick={(id) => pick(ways.find((other) => other.id === id))}
+          onPick={switchTo}
         />
-        {way.fields?.map(({ id, ...field }) => {
-          const set = (value: string | boolean) => setEntered({ ...entered, [id]: value });
-          if (field.kind === "toggle")
-            return <Switch key={id} label={field.label} on={!!values[id]} onChange={set} />;
-          return (
-            field.kind === "choice" && (
-              <Select key={id} {...field} value={String(values[id] ?? "")} onPick={set} />
-            )
-          );
-        })}
+        {way.fields
+          ?.filter((field) => field !== textField(way))
+          .map((field) => (
+            <Extra
+              key={field.id}
+              field={field}
+              value={values[field.id]}
+              onChange={(value) => setEntered({ ...entered, [field.id]: value })}
+            />
+          ))}
       </div>
       <div class="chat-line">
         <input
@@ -74,5 +81,24 @@ export function Chat() {
         <Button type="submit" icon="send" aria-label="Send" />
       </div>
     </form>
+  );
+}
+
+/** A field beside the message, in the little room that there is: whom to, or who sees the roll. */
+function Extra({ field, value, onChange }: { field: Field; value?: Value; onChange(value: Value): void }) {
+  const { label } = field;
+  const text = String(value ?? "");
+  if (field.kind === "toggle") return <Switch label={label} on={!!value} onChange={onChange} />;
+  if (field.kind === "choice") return <Select {...field} value={text} onPick={onChange} />;
+  return (
+    <input
+      type="text"
+      autocomplete="off"
+      aria-label={label}
+      placeholder={label}
+      title={field.hint}
+      value={text}
+      onInput={(event) => onChange(event.currentTarget.value)}
+    />
   );
 }

@@ -24,7 +24,7 @@ const ICONS: Record<string, IconName> = {
 const LEADING = ["start", "accept", "resume"];
 
 export function Header() {
-  const { session, open } = useTable();
+  const { session, borrowed, open } = useTable();
   const { view } = session.mirror;
   const table = piece(view, "table");
   const you = piece(view, "you");
@@ -43,6 +43,23 @@ export function Header() {
       </div>
       {you?.role === "gm" && (
         <>
+          {!borrowed && (
+            <span class="masthead-menus">
+              {menus(view)
+                .filter(([group]) => group !== TOOLBAR)
+                .map(([group]) => (
+                  <Button
+                    key={group}
+                    class="small quiet"
+                    aria-haspopup="dialog"
+                    onClick={() => open(<MainMenu only={group} />)}
+                  >
+                    {group}
+                    <Icon name="chevron" />
+                  </Button>
+                ))}
+            </span>
+          )}{" "}
           <Button
             icon="people"
             class="quiet"
@@ -62,7 +79,7 @@ export function Header() {
 }
 
 export function Toolbar() {
-  const { view, borrowed, open } = useTable();
+  const { view, borrowed } = useTable();
   const actions = commands(view).filter((action) => action.group === TOOLBAR);
   // "Accept" keeps its place once used, or a second tap would land on whatever slid into it.
   const accept = useRef<Action>(null);
@@ -82,21 +99,6 @@ export function Toolbar() {
           class={LEADING.includes(action.id) ? "small primary" : "small"}
         />
       ))}
-      <span class="toolbar-menus">
-        {menus(view)
-          .filter(([group]) => group !== TOOLBAR)
-          .map(([group]) => (
-            <Button
-              key={group}
-              class="small quiet"
-              aria-haspopup="dialog"
-              onClick={() => open(<MainMenu only={group} />)}
-            >
-              {group}
-              <Icon name="chevron" />
-            </Button>
-          ))}
-      </span>
     </nav>
   );
 }

@@ -1,5 +1,5 @@
 // The open questions. The most pressing one is unfolded; the others are a line each, a tap away.
-import { useId, useRef, useState } from "preact/hooks";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { answerTo, chosenAction, type Draft, draftOf, missingField } from "../forms/draft";
 import { Fields } from "../forms/Fields";
 import { Tiles } from "../forms/Options";
@@ -69,10 +69,10 @@ function PromptBox({ prompt, pressing }: { prompt: Prompt; pressing: boolean }) 
   );
 }
 
-function standingOf({ mine, awaited, locked }: Prompt, player = "a player"): [IconName, string] {
+function standingOf({ mine, awaited, locked, sealed }: Prompt, player = "a player"): [IconName, string] {
   if (locked) return ["lock", mine ? "Locked · change" : "Locked"];
   if (!mine) return ["hourglass", awaited ? `Waiting for ${player}` : `With ${player}`];
-  return awaited ? ["play", "Now"] : ["hourglass", "Plan ahead"];
+  return awaited ? ["play", "Now"] : ["hourglass", sealed ? "Plan ahead" : "When you like"];
 }
 
 function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolean | null): void }) {
@@ -86,6 +86,7 @@ function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolean | nul
   const entered = (action && draft.entered?.[action.id]) ?? {};
   const answer = action && answerTo(action, entered);
   const unsent = session.unsent(prompt.id);
+  useEffect(clear, [session.online]);
 
   const change = (next: Draft, reason = "") => {
     session.keepDraft(prompt.id, next);
@@ -152,6 +153,9 @@ function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolean | nul
               answer={answer && !missingField(action, answer) ? answer : null}
               problem={problem}
             />
+            {prompt.locked && session.draft(prompt.id) && (
+              <p class="hint">The earlier answer stands until this one is locked in.</p>
+            )}
             {sure && (
               <p class="question" role="alert">
                 {action?.confirm}

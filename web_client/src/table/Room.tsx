@@ -41,6 +41,7 @@ export function Room({ session }: { session: Session }) {
         </header>
         <main>
           <Stage />
+          <OrderOfPlay view={view} />
           <Fighters />
           <Story />
         </main>
@@ -66,7 +67,7 @@ function Stage() {
       {!crowded(view) && <Declarations view={view} />}
       <Prompts />
       {crowded(view) && <Declarations view={view} />}
-      <OrderOfPlay view={view} />
+
       {pieces(view, "board").map((board) => (
         <Mandala key={board.title} board={board} view={view} />
       ))}

@@ -1,4 +1,5 @@
 // All that is known of one combatant, and the commands that apply to it.
+import { useEffect } from "preact/hooks";
 import { Stats, Tags } from "../pieces/Card";
 import { tincture } from "../pieces/Crest";
 import { Dice } from "../pieces/Die";
@@ -12,6 +13,9 @@ import { useTable } from "./context";
 export function Sheet({ id }: { id: string }) {
   const { view, borrowed, close } = useTable();
   const found = card(view, id);
+  useEffect(() => {
+    if (!found) close();
+  }, [found]);
   if (!found) return null;
   const actions = commands(view).filter(
     (action) => !borrowed && whoField(action)?.options.some((option) => option.id === id && !option.disabled),

@@ -1,0 +1,133 @@
+"""Getting to a table, and back to it, with no secret on show."""
+
+import gzip
+from urllib.parse import urlsplit
+
+from playwright.async_api import expect
+
+from affray_protocol.client import Client
+from affray_protocol.links import Link
+from tests.support.browser import LAN_NAME, PHONE, STREAM
+
+SCENARIO = """ruleset = "lost-songs"
+title = "Þórr’s hall"
+"""
+
+
+async def shown_link(tab, title):
+    box = tab.dialog.get_by_role("region", name=title)
+    await box.get_by_role("button", name="Show").click()
+    return await box.locator(".link").text_content()
+
+
+async def confirm(tab, button):
+    await button.click()
+    await tab.button("Yes, go ahead").click()
+
+
+async def test_from_the_hosts_link_to_an_invitation(browser, server):
+    gm, bodies = await browser.tab(PHONE), []
+    gm.page.on("response", bodies.append)
+    await gm.page.goto(str(server.host_link).replace("127.0.0.1", LAN_NAME), wait_until="networkidle")
+    await expect(gm.button("Open the table")).to_be_visible()
+    assert {urlsplit(response.url).hostname for response in bodies} == {LAN_NAME}
+    assert sum([len(gzip.compress(await response.body())) for response in bodies]) < 100_000
+    assert "#" not in gm.page.url
+    await gm.page.get_by_text("Title and options").click()
+    assert await gm.faults() == []
+
+    saved = {"name": "hall.toml", "mimeType": "text/plain", "buffer": SCENARIO.encode("utf-16")}
+    await gm.page.get_by_label("Use a scenario file").set_input_files(saved)
+    await expect(gm.page.get_by_label("hall.toml")).to_be_checked()
+    await gm.button("Open the table").click()
+    await expect(gm.page.locator("h1")).to_have_text("Þórr’s hall")
+
+    await gm.button("Invite").click()
+    await gm.button("Copy link").first.click()
+    await expect(gm.button("Copied")).to_be_visible()
+    unasked = gm.page.url + await gm.page.content()
+    players = await shown_link(gm, "Players")
+    assert Link.parse(players).secret not in unasked
+    await expect(gm.page.get_by_role("img", name="QR code")).to_be_visible()
+    assert await gm.faults() == []
+    await gm.page.keyboard.press("Escape")
+    await gm.page.locator(".chat-line input").press("ControlOrMeta+v")
+    await expect(gm.page.locator(".chat-line input")).to_have_value(players)
+
+    await gm.page.get_by_role("link", name="my tables").click()
+    await gm.button("Enter as GM").click()
+    await expect(gm.button("Invite")).to_be_visible()
+
+
+async def test_one_browser_is_gm_and_player_at_once(browser, server):
+    links = server.new_table("barrow", ruleset="classic")
+    gm = await browser.open(links["gm"])
+    await gm.online()
+    async with Client(links["players"], name="Bo"):
+        ann = await browser.open(links["players"], beside=gm)
+        await ann.give_name("bo")
+        await expect(ann.page.get_by_role("alert")).to_contain_text("is taken")
+    assert await ann.faults() == []
+    await ann.give_name("Ann")
+    await ann.online()
+    await ann.command("make", {"name": "Aslaug"})
+
+    again = await browser.open(links["players"], beside=gm)
+    for tab, who in ((gm, "GM"), (ann, "Ann"), (again, "Ann")):
+        await tab.online()
+        await tab.page.reload()
+        await expect(tab.page.locator(".masthead-words p")).to_contain_text(who)
+        assert "#" not in tab.page.url
+    await expect(again.card("Aslaug")).to_contain_text("you")
+
+    bare = await browser.open(gm.page.url, beside=gm)
+    await expect(bare.page.get_by_role("button")).to_have_count(2)
+    stranger = await browser.open(gm.page.url)
+    await expect(stranger.page.locator("h1")).to_have_text("This link is not whole")
+    await stranger.page.get_by_role("link", name="Affray").click()
+    await expect(stranger.page.locator("main")).to_contain_text("affray serve")
+    assert await stranger.faults() == []
+
+
+async def test_links_are_replaced_and_a_dead_one_says_so(browser, links):
+    gm = await browser.open(links["gm"])
+    ann = await browser.join(links["players"], "Ann")
+
+    await ann.button("Menu").click()
+    assert await ann.faults() == []
+    await confirm(ann, ann.button("Move to another device"))
+    async with Client(await shown_link(ann, "The new link")) as tablet:
+        assert tablet.view["you"].name == "Ann"
+    await ann.page.reload()
+    await ann.online()
+
+    await gm.command("kick", {"seat": "Ann"})
+    await expect(ann.page.locator("h1")).to_have_text("This link does not work")
+    assert await ann.faults() == []
+    await ann.button("Take a new seat").click()
+    await ann.give_name("Ann")
+    await ann.online()
+
+    await gm.button("Invite").click()
+    overlay = await shown_link(gm, "Stream overlay")
+    await confirm(gm, gm.button("Replace my own link"))
+    await shown_link(gm, "The new link")
+    await gm.page.reload()
+    await gm.online()
+
+    stream = await browser.open(overlay, STREAM)
+    await expect(stream.page.locator(".overlay")).to_contain_text("Hugin")
+    await stream.page.goto(links["gm"])
+    await expect(stream.page.locator("h1")).to_have_text("This link does not work")
+    await gm.page.goto(f"{gm.page.url}?overlay")
+    await expect(gm.page.locator("h1")).to_have_text("Not with this link")
+
+
+async def test_with_storage_blocked_the_seat_stays_in_the_address(browser, links):
+    ann = await browser.tab(PHONE)
+    await ann.page.add_init_script("Storage.prototype.setItem = () => { throw new Error('blocked') }")
+    await ann.page.goto(links["players"])
+    await ann.give_name("Ann")
+    await ann.online()
+    await ann.page.reload()
+    await expect(ann.page.locator(".masthead-words p")).to_contain_text("Ann")
