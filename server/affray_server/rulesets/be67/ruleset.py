@@ -104,7 +104,7 @@ class Be67(RoundGame[Sheet]):
         if not sight.fighting:
             return None
         hands, plans, acting = sight.all(HAND), sight.all(PLAN), sight.all(ACTING)
-        busy, turns = acting or sight.all(AWAITED), []
+        busy, turns = set(acting) or set(sight.all(AWAITED)), []
         for each in sight.combatants():
             if hand := hands.get(each.id):
                 note = "surprised" if hand.surprised else tokens_in_words(hand) if hand.tokens else ""
