@@ -22,10 +22,10 @@ from affray_server.statlines import Dialect, Entry
 MOST_CHARACTERS = 50_000
 MOST_REMARKS = 100  # of one kind; the rest are counted
 _DIALECTS = (
-    Option(Dialect.BX.value, "B/X", hint="Descending armour class."),
-    Option(Dialect.ADND.value, "AD&D", hint="Descending armour class, and morale out of 20."),
-    Option(Dialect.ASCENDING.value, "Ascending", hint="Armour class counts up from 10."),
-    Option(Dialect.BASIC_FANTASY.value, "Basic Fantasy", hint="From 11, and movement in feet per round."),
+    Option(Dialect.BX.value, "B/X"),
+    Option(Dialect.ADND.value, "AD&D"),
+    Option(Dialect.ASCENDING.value, "Ascending AC"),
+    Option(Dialect.BASIC_FANTASY.value, "Basic Fantasy"),
 )
 
 
@@ -76,7 +76,7 @@ class Paste(Command):
             *self.own_fields(sight),
             Toggle("hidden", "Hidden", hint="Only the GM will know that they exist."),
             Number("count", "Count", 1, MAX_COMBATANTS, optional=True, hint="Of each. Else as written."),
-            Choice("dialect", "Dialect", _DIALECTS, optional=True, hint="Else told from each line."),
+            Choice("dialect", "Dialect", _DIALECTS, optional=True, hint="None: told from each line."),
             Text("corrections", "Corrections", 5_000, optional=True, lines=True, hint=how),
         ]
 
