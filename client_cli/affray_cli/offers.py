@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from affray_cli.routing import ERRANDS, addressee, pick
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Allocate, Choice, Field, Item, Number, Option, Text, Toggle
@@ -27,24 +29,29 @@ class Offer(NamedTuple):
 
 
 def offers(actions: Sequence[Action]) -> list[Offer]:
-    found: dict[str, Offer] = {}
+    """An action with slots goes unnamed, unless there are several of its kind to choose between."""
+    named: list[Offer] = []
+    parts: dict[str, Offer] = {}
+    several = sum(bool(slots_of(action)) for action in actions) > 1
     for action in actions:
-        if action.disabled or not slots_of(action):
-            shape = action.id if action.disabled else usage(action)
-            found[f"/{action.id}"] = Offer(
-                action.id, shape, _about(action.id, action.label, action.hint), action.disabled
+        others = tuple(field for field in action.fields if not isinstance(field, Allocate))
+        if action.disabled or several or not slots_of(action):
+            shape = action.id if action.disabled else usage(replace(action, fields=others))
+            named.append(
+                Offer(action.id, shape, _about(action.id, action.label, action.hint), action.disabled)
             )
-            continue
-        for pool in allocations(action):
+        else:
+            for field in others:
+                shape = f"{field.id} {_SHAPES.get(type(field), '')}".strip()
+                parts[field.id] = Offer(field.id, shape, field_help(field).partition(": ")[2], "")
+        for pool in () if action.disabled else allocations(action):
             for slot in pool.slots:
                 about = _about(slot.id, slot.label, slot.hint)
-                offer = Offer(slot.id, slot_usage(pool, slot), about, slot.disabled, slot.targets)
-                found.setdefault(slot.id, offer)
-        for field in action.fields:
-            if not isinstance(field, Allocate):
-                shape = f"{field.id} {_SHAPES.get(type(field), '')}".strip()
-                found.setdefault(field.id, Offer(field.id, shape, field_help(field), ""))
-    return list(found.values())
+                parts.setdefault(
+                    slot.id, Offer(slot.id, slot_usage(pool, slot), about, slot.disabled, slot.targets)
+                )
+    fields_last = sorted(parts.values(), key=lambda offer: offer.word not in first_words(actions))
+    return named + fields_last if several else fields_last + named
 
 
 def by_shape(offered: Sequence[Offer]) -> list[tuple[list[str], str]]:
@@ -91,7 +98,7 @@ def explain(actions: Sequence[Action], word: str) -> list[str]:
     if word not in known:
         return [f"{word} {ERRANDS[word][0]}".strip(), ERRANDS[word][1]]
     offer = known[word]
-    action = next((a for a in actions if a.id == word and not slots_of(a)), Action(word, word))
+    action = next((a for a in actions if a.id == word), Action(word, word))
     lines = [offer.shape, offer.about, offer.disabled and f"Not now: {offer.disabled}"]
     lines += [f"At {choices(offer.targets)}."] if offer.targets else []
     return [line for line in lines + [field_help(f, prefilled=action.prefill) for f in action.fields] if line]

@@ -53,8 +53,12 @@ def read_answer(actions: Sequence[Action], line: str) -> Answer:
 
 
 def first_words(actions: Sequence[Action]) -> list[str]:
-    """The words that an answer may begin with: the actions, or the slots of those that have slots."""
-    words = (word for action in actions for word in [s.id for s in slots_of(action)] or [action.id])
+    """The words that an answer may begin with: slots, and actions. One that alone has slots goes unnamed."""
+    several = sum(bool(slots_of(action)) for action in actions) > 1
+    words = []
+    for action in actions:
+        words += [action.id] if several or not slots_of(action) else []
+        words += [slot.id for slot in slots_of(action)]
     return list(dict.fromkeys(words))
 
 

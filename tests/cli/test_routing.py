@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from affray_cli.offers import completions
+from affray_cli.offers import completions, offers
 from affray_cli.routing import Errand, NoPrompt, route
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Choice, Text
 from affray_protocol.views import Menu, Prompt
-from tests.support.offers import PEOPLE
+from tests.support.offers import DICE, PEOPLE
 from tests.support.stage import every_piece
 
 VIEW = every_piece()
@@ -106,6 +106,17 @@ def test_a_slip_never_becomes_chat():
 )
 def test_completion(line, expected):
     assert completions(VIEW, PROMPTS, PROMPTS[0], line) == expected
+
+
+def test_actions_that_share_their_slots_are_each_offered():
+    cast = Action("cast", "Cast", (Choice("target", "Target", PEOPLE), DICE))
+    prompt = Prompt("p", "a", "Hugin", "Act", (Action("run", "Run", (DICE,)), cast))
+    assert [offer.shape for offer in offers(prompt.actions)][:3] == [
+        "run",
+        "cast TARGET",
+        "attack DICE at NAME",
+    ]
+    assert completions({}, [prompt], prompt, "ca") == ["cast "]
 
 
 def test_any_line_is_routed_or_refused():

@@ -42,10 +42,18 @@ class Fighters:
         gauges = [[gauge(meter, bar).cell_len for meter in card.meters] for card in singles]
         labels = [[len(meter.label) for meter in card.meters] for card in singles]
         widths = [min(max(names, default=0), 18), *map(max, zip_longest(*gauges, *labels, fillvalue=0))]
+        # A short declaration takes the place of the dice that it spends. A long one follows the rows.
+        room = width - sum(widths) - len(widths)
+        lined = {
+            card.id
+            for card in singles
+            if card.id in self.declared and len(self.declared[card.id].text) < room
+        }
         for side, cards in self.sides:
-            parts.append(self._side_rows(side, [e[0] for e in _entries(cards) if len(e) == 1], widths, bar))
+            parts.append(
+                self._side_rows(side, [e[0] for e in _entries(cards) if len(e) == 1], widths, bar, lined)
+            )
             parts += [self._crowd(entry) for entry in _entries(cards) if len(entry) > 1]
-        lined = {card.id for card in singles}
         return Group(*parts, *self._declarations([who for who in self.declared if who not in lined]))
 
     def height_of_cards(self) -> int:
@@ -85,7 +93,9 @@ class Fighters:
             body += _details(card)
         return Group(Flow(title, indent=2), Padding(Group(*body), (0, 0, 0, 2)))
 
-    def _side_rows(self, side: str, cards: Sequence[Card], widths: Sequence[int], bar: int) -> Table:
+    def _side_rows(
+        self, side: str, cards: Sequence[Card], widths: Sequence[int], bar: int, lined: set[str]
+    ) -> Table:
         table = Table.grid(padding=(0, 1), expand=True)
         for width in widths:
             table.add_column(width=width, no_wrap=True)
@@ -96,7 +106,7 @@ class Fighters:
             gauges = [gauge(meter, bar) for meter in card.meters]
             gauges += [Text()] * (len(widths) - 1 - len(gauges))
             notes, declared = [spaced(dice(card.dice), ""), *self._notes(card)], self.declared.get(card.id)
-            if declared and declared.text:  # it says where the dice went, so it takes their place
+            if declared and declared.text and card.id in lined:
                 sign, _, style = _STATES[declared.state]
                 notes[:2] = [ink(f"{sign} {declared.text}", style)]
             rest = Flow(notes, " ")

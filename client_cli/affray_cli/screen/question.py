@@ -25,7 +25,8 @@ def question(view: View, prompt: Prompt | None, line: str) -> RenderableType:
         return _idle(view)
     if prompt.locked and not line:
         return Group(*_asked(view, prompt))
-    offered = offers(prompt.actions)
+    named = [action for action in prompt.actions if slots_of(action) and line.startswith(f"{action.id} ")]
+    offered = offers(named or prompt.actions)
     return Group(*_asked(view, prompt), Flow(_offers(offered), " · "), *_about(offered, line))
 
 
