@@ -1,8 +1,17 @@
 """Short ways to stage a Lost Songs fight."""
 
-from affray_protocol.views import Card, pieces
+import json
+from collections import deque
+from itertools import count
+
+import pytest
+
+from affray_protocol.errors import Refused
+from affray_protocol.views import Card, Prompt, pieces
 from affray_server.engine import ONLOOKER
-from affray_server.offline.table import GAME_MASTER
+from affray_server.engine.scenarios import read_scenario
+from affray_server.offline.rehearsal import ScriptedChance
+from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.support.rehearsing import rehearse
 
 WARRIOR = {"health": [20, 10, 6], "endurance": [8, 8, 6], "combat_dice": 3, "attack": 10, "armor_class": 15}
@@ -47,3 +56,45 @@ def card(table, name, viewer=ONLOOKER):
 
 def faces(table, name):
     return [die.face for die in card(table, name).dice if not die.spent]
+
+
+def goblins(number, *dice, **sheet):
+    """A group, with the dice of each of its creatures in turn."""
+    return {"name": "Goblin", "side": "Wolves", "count": number, **GOBLIN, **sheet, "dice": list(dice)}
+
+
+def camp(*fighters, gm_dice=(), **options):
+    """A table with no fight on yet. Dice are scripted, and answers are the test's to give."""
+    chance = ScriptedChance()
+    chance.dice["GM"] = deque(gm_dice)
+    for each in fighters:
+        hidden = " (hidden)" * each.get("hidden", False)
+        if "count" in each:
+            for label, dice in zip("ABCDEFGH" if hidden else count(1), each["dice"], strict=False):
+                chance.dice[f"{each['name']} {label}{hidden}"] = deque(dice)
+        else:
+            chance.dice[each["name"] + hidden] = deque(each["dice"])
+    sheets = [
+        {key: value for key, value in each.items() if key not in ("dice", "answers")} for each in fighters
+    ]
+    scenario = {"ruleset": "lost-songs", "title": "the ford", "options": options, "combatants": sheets}
+    return OfflineTable(read_scenario(json.dumps(scenario)), chance)
+
+
+def begun(*fighters, **options):
+    """A fight in its first round. Once the scripted dice run out, the rest are twos."""
+    table = camp(*fighters, **options)
+    for dice in table.chance.dice.values():
+        dice.extend([2] * 60)
+    table.command("start")
+    return table
+
+
+def asked(table, viewer=GAME_MASTER):
+    return [prompt.name for prompt in pieces(table.view(viewer), Prompt) if prompt.mine]
+
+
+def refusal(give, *arguments):
+    with pytest.raises(Refused) as refused:
+        give(*arguments)
+    return str(refused.value)

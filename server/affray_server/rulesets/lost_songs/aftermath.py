@@ -1,22 +1,22 @@
 """What wounds and weariness lead to: scars, falling, saves and morale."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, GM, ONLOOKER, Game, Kind, Life, Step, end_if_decided
-from affray_server.engine.kinds import TITLE
 from affray_server.kit.morale import check_morale
-from affray_server.rulesets.lost_songs.sheet import SHEET, Sheet, Status, Track
-
-SAVE = 20
+from affray_server.rulesets.lost_songs.characters import marks
+from affray_server.rulesets.lost_songs.characters.qualities import save, standing
+from affray_server.rulesets.lost_songs.sheet import SHEET, Quality, Sheet, Status, Track
+from affray_server.rulesets.lost_songs.telling import befall
 
 
 class Ordeal(NamedTuple):
     """One track, and the words and figures that go with it."""
 
-    quality: str
+    quality: Quality
     save: str
     last_band: str
     falls: str
@@ -77,56 +77,30 @@ class Decide(Step, frozen=True, tag="lost-songs.decide"):
             end_if_decided(game)
 
 
-def _revise(game: Game, event: str, text: str, who: str, sums: str = "", **changes: Any) -> None:
-    public = game.sight(ONLOOKER).get(SHEET, who) is not None
-    game.tell(
-        f"lost-songs.{event}",
-        f"{game.name(who)} {text}.",
-        SHEET.put(who, replace(game.need(SHEET, who), **changes)),
-        to=EVERYONE,
-        about=[who],
-        detail=sums if public else "",
-        gm_detail=sums,
-        tone="blow",
-        who=who,
-    )
-
-
 def _scar(game: Game, who: str, sheet: Sheet) -> None:
     if sheet.seriously_wounded != sheet.scarred:
-        scars = (*sheet.scars, f"A scar from {game.need(TITLE)}") if sheet.seriously_wounded else sheet.scars
+        scars = (*sheet.scars, marks.scar(game)) if sheet.seriously_wounded else sheet.scars
         change = SHEET.put(who, replace(sheet, scars=scars, scarred=sheet.seriously_wounded))
         game.record("lost-songs.scarred" if sheet.seriously_wounded else "lost-songs.mended", change)
 
 
 def _fall(game: Game, who: str, ordeal: Ordeal) -> None:
-    """The quality permanently loses what went below zero, and a quality at 0 is death."""
     sheet = game.need(SHEET, who)
-    track, listed = ordeal.track(sheet), getattr(sheet, ordeal.quality)
-    assert track
-    if sheet.status == "dead":
-        return
-    before = track.buffer + track.last_band if listed is None else listed
-    quality = max(before + track.left, 0)
-    sums = f"{-track.left} below zero: {ordeal.quality.title()} falls from {before} to {quality}" * (
-        track.left < 0
-    )
-    if quality:
-        _revise(game, "fell", ordeal.falls, who, sums, status="down", **{ordeal.quality: quality})
-    else:
-        _revise(game, "died", "dies", who, sums, status="dead", **{ordeal.quality: 0})
+    track, quality = ordeal.track(sheet), standing(sheet, ordeal.quality)
+    assert track and quality
+    if sheet.status != "dead":
+        marks.lose_for_good(game, who, quality, -track.left, "fell", ordeal.falls, status="down")
 
 
 def _save(game: Game, who: str, ordeal: Ordeal) -> None:
     sheet = game.need(SHEET, who)
     if sheet.status != "down":
         return
-    die, bonus = game.roll(who, 20), getattr(sheet, ordeal.save)
-    sums = f"{ordeal.save.title()} save: {die} + {bonus} = {die + bonus} against {SAVE}"
-    if die + bonus >= SAVE:
-        _revise(game, "save-made", "stays conscious", who, sums)
+    made, sums = save(ordeal.save.title(), game.roll(who, 20), getattr(sheet, ordeal.save))
+    if made:
+        befall(game, "save-made", "stays conscious", who, sums)
     else:
-        _revise(game, "save-failed", "loses consciousness", who, sums, status="unconscious")
+        befall(game, "save-failed", "loses consciousness", who, sums, status="unconscious")
 
 
 def _feel_strain(game: Game, who: str) -> None:
@@ -147,7 +121,7 @@ def _feel_strain(game: Game, who: str) -> None:
 def _check_morale(game: Game, who: str, score: int, ordeal: Ordeal) -> None:
     morale = check_morale(game, who, score)
     if morale.holds:
-        _revise(game, "morale-held", "fights on", who, morale.working)
+        befall(game, "morale-held", "fights on", who, morale.working)
     else:
         text = "flees" if ordeal.broken == "fled" else "surrenders"
-        _revise(game, "morale-broke", text, who, morale.working, status=ordeal.broken)
+        befall(game, "morale-broke", text, who, morale.working, status=ordeal.broken)

@@ -1,14 +1,16 @@
 """A sensible fighter: it strikes when it can hit, and otherwise closes in, helps, guards, rests or waits."""
 
-from itertools import combinations
+from collections.abc import Sequence
 from random import Random
-from typing import NamedTuple
 
-from affray_server.engine import GLIMPSE, Sight
-from affray_server.kit.positions import distance, ranges_count
+from affray_server.engine import GLIMPSE, Combatant, Reader, Sight
+from affray_server.kit.positions import ranges_count
 from affray_server.kit.rounds import round_of
 from affray_server.rulesets.lost_songs import reach
-from affray_server.rulesets.lost_songs.figures import figures_of, shielded
+from affray_server.rulesets.lost_songs.environment import lent_to
+from affray_server.rulesets.lost_songs.figures import figures_of
+from affray_server.rulesets.lost_songs.gifts import with_help
+from affray_server.rulesets.lost_songs.magic.mana import casting_cost, mana_left
 from affray_server.rulesets.lost_songs.plan import (
     DROP_ACTIONS,
     MOST_DELAYED,
@@ -17,7 +19,6 @@ from affray_server.rulesets.lost_songs.plan import (
     QUIET_ROUNDS,
     Plan,
     Use,
-    multipliers,
     plan_of,
     tally,
     target_of,
@@ -25,59 +26,41 @@ from affray_server.rulesets.lost_songs.plan import (
 )
 from affray_server.rulesets.lost_songs.pool import POOL, PoolDie
 from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
+from affray_server.rulesets.lost_songs.strikes import Strike, best_strike, needed
 
-USUAL_ARMOR_CLASS = 16  # its guess at a monster that it has not yet measured
 PATIENCE = 50  # rounds, after which it lets a fight that it cannot win come to a draw
-MOST_WEIGHED = 7  # dice; the ways to split more are too many to try
-
-
-class Strike(NamedTuple):
-    attack: tuple[PoolDie, ...]
-    damage: tuple[PoolDie, ...]
-    dealt: int
 
 
 def choose_plan(sight: Sight, who: str, wits: Random) -> tuple[Plan, str]:
     """A plan, and a line on why."""
-    planner = _Planner(sight, who)
-    foes = [foe.id for foe in sight.foes(who)]
-    wits.shuffle(foes)
-    why = planner.catch_breath() or (planner.fight(min(foes, key=planner.appeal)) if foes else "")
-    why = planner.use_the_rest(why)
+    foes = sight.foes(who)
+    planner = Planner(sight, who, foes)
+    planner.free += lent_to(sight, who)[:1]
+    target = min((foe.id for foe in wits.sample(foes, len(foes))), key=planner.appeal, default="")
+    why = planner.catch_breath() or (planner.fight(target) if target else "")
+    why = planner.use_the_rest(why, target)
     return tuple(planner.plan), why or "There is nothing worth the Endurance."
 
 
-def best_strike(dice: list[PoolDie], needed: int, *, shot: bool) -> Strike | None:
-    """The split that meets `needed` and deals most, reckoning that every matching die is in a main action."""
-    faces = [die.face for die in dice]
-    worth = {die.id: die.face * multipliers(faces.count(die.face))[-1] for die in dice}
-    ranked = sorted(dice, key=lambda die: -worth[die.id])[:MOST_WEIGHED]
-    best = None
-    for size in range(1, len(ranked) + 1):
-        for attack in combinations(ranked, size):
-            margin = sum(worth[die.id] for die in attack) - needed
-            if margin < 0:
-                continue
-            damage = tuple([die for die in ranked if die not in attack][:size])
-            dealt = sum(worth[die.id] for die in damage) or (max(margin, 1) if shot else 0)
-            if dealt > (best.dealt if best else 0):
-                best = Strike(attack, damage, dealt)
-    return best
+class Planner:
+    """One fighter's dice, as they are placed one by one."""
 
-
-class _Planner:
-    def __init__(self, sight: Sight, who: str) -> None:
-        self.sight, self.who, self.sheet = sight, who, sight.need(SHEET, who)
+    def __init__(self, sight: Reader, who: str, foes: Sequence[Combatant]) -> None:
+        self.sight, self.who, self.foes, self.sheet = sight, who, foes, sight.need(SHEET, who)
         self.free = sorted(sight.need(POOL, who).dice, key=lambda die: -die.face)
         self.plan: list[Use] = []
 
-    def place(self, die: PoolDie, action: str, target: str = "") -> None:
+    def place(self, die: PoolDie, action: str, target: str = "", aim: str = "") -> None:
         self.free.remove(die)
-        self.plan.append(Use(die.id, die.face, action, target))
+        self.plan.append(die.used(action, target, aim))
 
     @property
     def droppable(self) -> list[PoolDie]:
         return [die for die in self.free if not die.origin]
+
+    @property
+    def shoots(self) -> bool:
+        return self.sheet.ranged and not reach.pressed_by(self.sight, self.who)
 
     def appeal(self, foe: str) -> tuple[int, int]:
         """Lower is better: the nearest, and of those the worst hurt."""
@@ -97,28 +80,30 @@ class _Planner:
         return "" if len(self.free) > 2 else "Any more effort would bring collapse, so regain Endurance."
 
     def fight(self, foe: str) -> str:
-        name, sight = self.sight.name(foe), self.sight
-        shot = self.sheet.ranged and not reach.pressed_by(sight, self.who)
-        if not shot and not self.engage(foe):
+        name, sight, shot = self.sight.name(foe), self.sight, self.shoots
+        theirs = plan_of(sight, foe)
+        if not shot and not self.engage(foe, theirs):
             return f"{name} is out of reach, so close in."
-        known, guard = figures_of(sight, foe), tally(plan_of(sight, foe), shield=shielded(sight, foe))
-        needed = (known.armor_class if known else USUAL_ARMOR_CLASS) + sum(guard.defend) - self.sheet.attack
-        needed += reach.range_penalty(distance(sight, self.who, foe)) if shot else 0
-        strike = best_strike(self.free, needed, shot=shot)
+        strike = best_strike(self.free, needed(sight, self.who, foe, theirs, shot=shot), shot=shot)
         why = f"These dice should hit {name}, with the rest behind the blow."
         if strike is None and (sight.get(QUIET) or 0) >= QUIET_ROUNDS - 1 and round_of(sight) < PATIENCE:
             strike, why = best_strike(self.free, 0, shot=shot), "A poor chance, but somebody has to attack."
         if strike is None:
             return ""
+        self.strike(strike, foe)
+        return why
+
+    def strike(self, strike: Strike, foe: str) -> None:
         for die in strike.attack:
             self.place(die, "attack", foe)
         for die in strike.damage:
             self.place(die, "damage")
-        return why
+        for die in strike.matching:
+            self.place(die, "defend")
 
-    def engage(self, foe: str) -> bool:
+    def engage(self, foe: str, theirs: Plan) -> bool:
         """Spends what it takes to be in reach when the blows fall, and says whether that was enough."""
-        gap, fled = self.gap(foe), reach.metres(plan_of(self.sight, foe), "withdraw")
+        gap, fled = self.gap(foe), reach.metres(theirs, "withdraw")
         if fled and self.droppable and reach.in_reach(self.sight, self.who, foe):
             self.place(self.droppable[-1], "bind", foe)
         elif gap:
@@ -129,19 +114,37 @@ class _Planner:
             gap -= die.face
         return gap <= 0
 
-    def use_the_rest(self, why: str) -> str:
-        striking = {use.face for use in uses(self.plan, "attack", "damage")}
-        for die in [die for die in self.free if die.face in striking]:
-            self.place(die, "defend")  # the strike counts on its double
-        reasons = [why, self.guard(), self.help(), self.spoil(), self.rest(), self.wait()]
+    def use_the_rest(self, why: str, foe: str) -> str:
+        if not self.free:
+            return why
+        reasons = [why, self.unleash(foe), self.guard(), self.help(), self.spoil(), self.rest(), self.wait()]
         return next(filter(None, reasons), "")
+
+    def unleash(self, foe: str, *, casting: bool = True) -> str:
+        """Only powers whose outcome is on the sheet, since no bot can tell what the GM would give."""
+        if not foe or not self.droppable:
+            return ""
+        sheet = self.sheet
+        spells = [each for each in sheet.spells if casting_cost(each.level, sheet.armor) <= mana_left(sheet)]
+        powers = [("special", each.name) for each in sheet.specials if each.damage or each.effect]
+        powers += [("cast", each.name) for each in spells if each.damage and casting]
+        if not powers:
+            return ""
+        action, name = powers[0]
+        self.place(self.droppable[0], action, foe, name)
+        return f"A spare die is enough for {name}."
 
     def guard(self) -> str:
         """Turns a revealed blow aside if the dice will do it, or else soaks some of it."""
-        for foe in self.sight.foes(self.who):
-            theirs, known = plan_of(self.sight, foe.id), figures_of(self.sight, foe.id)
-            if target_of(theirs) != self.who or not known or not self.free:
+        for foe in self.foes:
+            theirs = plan_of(self.sight, foe.id)
+            if (
+                target_of(theirs) != self.who
+                or not self.free
+                or not (known := figures_of(self.sight, foe.id))
+            ):
                 continue
+            theirs = with_help(self.sight, foe.id, self.sheet.armor_class - known.attack)
             short = known.attack + sum(tally(theirs, shield=False).attack) + 1 - self.sheet.armor_class
             if 0 < short <= sum(die.face for die in self.free):
                 while short > 0:
@@ -163,7 +166,7 @@ class _Planner:
         return f"{striking[0].name} is attacking, and can use another die."
 
     def spoil(self) -> str:
-        for foe in self.sight.foes(self.who) if self.droppable else ():
+        for foe in self.foes if self.droppable else ():
             drops = uses(self.sight.get(PLAN, foe.id) or (), *DROP_ACTIONS)
             if any(use.face <= self.droppable[0].face and use.action != "move" for use in drops):
                 self.place(self.droppable[0], "counter", foe.id)

@@ -3,62 +3,92 @@
 from collections.abc import Sequence
 from random import Random
 
-from affray_protocol.prompts import Action, Allocate, Answer, Choice, Field, Option
+from affray_protocol.prompts import Action, Allocate, Answer, Choice, Field, Option, Value
 from affray_protocol.requests import Suggestion
-from affray_server.engine import Game, Offer, Question, Refused, Sight
+from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.rulesets.lost_songs import bot, previews, reach, slots
 from affray_server.rulesets.lost_songs.drop_dice import countered_by
-from affray_server.rulesets.lost_songs.plan import MAIN_ACTIONS, PLAN, Plan, broken_rule, target_of, uses
-from affray_server.rulesets.lost_songs.pool import POOL
+from affray_server.rulesets.lost_songs.environment import dice_of
+from affray_server.rulesets.lost_songs.magic import mana
+from affray_server.rulesets.lost_songs.plan import (
+    CANTRIP,
+    FORCE_MANA,
+    MAIN_ACTIONS,
+    PLAN,
+    Plan,
+    Use,
+    broken_rule,
+    target_of,
+    uses,
+)
 from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
 
 _SUGGESTIONS = tuple(Option(action, action) for action in MAIN_ACTIONS)
+_STEALTHY = ("defend", "soak", "delay", "move", "withdraw", "regain")
 
 
 class Declare(Question, frozen=True, tag="lost-songs.declare"):
     def offer(self, sight: Sight) -> Offer:
-        who = self.actor
-        places = slots.main_slots(sight, who, sight.foes(who)) + slots.other_slots(sight, who)
-        fields: list[Field] = [Allocate("dice", "Dice", slots.items_of(sight.need(POOL, who).dice), places)]
-        if sight.allies(who):
+        who, sheet = self.actor, sight.need(SHEET, self.actor)
+        allies = sight.allies(who)
+        places = slots.all_slots(sight, who, sight.foes(who), allies)
+        fields: list[Field] = [Allocate("dice", "Dice", slots.items_of(dice_of(sight, who)), places)]
+        if allies:
             fields.append(
                 Choice("for", "Help is for", _SUGGESTIONS, optional=True, hint="Your ally decides.")
             )
+        fields += mana.spell_fields(sheet) + mana.cantrip_fields(sheet, "attack")
         actions = [Action("declare", "Declare", tuple(fields)), Action("pass", "Pass")]
+        if mana.forcing_dice(sheet):
+            actions.append(
+                Action(FORCE_MANA, "Force mana", hint="Takes the round, and hurts all who are near.")
+            )
         return Offer("Place your dice", actions, Answer("pass"))
 
-    def plan(self, sight: Sight | Game, answer: Answer) -> Plan:
-        return slots.plan_from(sight.need(POOL, self.actor).dice, answer)
+    def plan(self, reader: Reader, answer: Answer) -> Plan:
+        if answer.action == FORCE_MANA:
+            return (Use("", 0, FORCE_MANA),)
+        plan = slots.plan_from(dice_of(reader, self.actor), answer)
+        return (*plan, Use("", edge, CANTRIP)) if (edge := answer.number("cantrip")) else plan
 
     def check(self, sight: Sight, answer: Answer) -> None:
-        plan = self.plan(sight, answer)
-        if rule := broken_rule(plan, shield=sight.need(SHEET, self.actor).shield):
-            raise Refused(rule)
-        if target := target_of(plan):
-            check_attack(sight, self.actor, plan, target)
-        for use in uses(plan, "counter"):
-            theirs = sight.get(PLAN, use.target)
-            if theirs is not None and countered_by(use, theirs) is None:
-                raise Refused(f"A counter of {use.face} cancels only a drop die of {use.face} or less.")
+        check_plan(sight, self.actor, self.plan(sight, answer))
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         return previews.preview(sight, self.actor, self.plan(sight, answer))
 
     def suggest(self, sight: Sight, wits: Random) -> Suggestion:
         plan, why = bot.choose_plan(sight, self.actor, wits)
-        return Suggestion(
-            Answer("declare", {"dice": slots.placements(plan)}) if plan else Answer("pass"), why
-        )
+        values: dict[str, Value] = {"dice": slots.placements(plan)}
+        for use in uses(plan, "cast"):
+            values["spell"] = use.aim
+        return Suggestion(Answer("declare", values) if plan else Answer("pass"), why)
 
     def describe(self, sight: Sight, answer: Answer) -> str:
         return slots.in_words(sight, self.plan(sight, answer))
 
     def gives_away(self, sight: Sight, answer: Answer) -> bool:
-        return bool(uses(self.plan(sight, answer), "attack", "bind", "help", "counter"))
+        return any(use.lone or use.action not in _STEALTHY for use in self.plan(sight, answer))
 
     def resolve(self, game: Game, answer: Answer) -> None:
         game.record("lost-songs.declared", PLAN.put(self.actor, self.plan(game, answer)))
+
+
+def check_plan(sight: Sight, who: str, plan: Plan) -> None:
+    sheet = sight.need(SHEET, who)
+    if rule := broken_rule(plan, shield=sheet.shield):
+        raise Refused(rule)
+    if target := target_of(plan):
+        check_attack(sight, who, plan, target)
+    elif uses(plan, CANTRIP):
+        raise Refused("A cantrip adds to an attack, and there is none.")
+    for use in uses(plan, "counter"):
+        theirs = sight.get(PLAN, use.target)
+        if theirs is not None and countered_by(use, theirs) is None:
+            raise Refused(f"A counter of {use.face} cancels only a drop die of {use.face} or less.")
+    for use in uses(plan, "cast"):
+        mana.check_casting(sheet, use.aim, use.wits, sum(each.face for each in uses(plan, CANTRIP)))
 
 
 def check_attack(sight: Sight, who: str, plan: Plan, target: str) -> None:

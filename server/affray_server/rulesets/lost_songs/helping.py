@@ -3,53 +3,58 @@
 from collections.abc import Sequence
 from random import Random
 
-from msgspec import Struct
-
 from affray_protocol.prompts import Action, Allocate, Answer
 from affray_protocol.requests import Suggestion
+from affray_protocol.text import listed
 from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Refused, Sight, Step, Together
 from affray_server.kit.rounds import set_stage
-from affray_server.rulesets.lost_songs import previews, slots
+from affray_server.rulesets.lost_songs import gifts, previews, slots
 from affray_server.rulesets.lost_songs.declaring import check_attack
 from affray_server.rulesets.lost_songs.drop_dice import fastest_first, present
 from affray_server.rulesets.lost_songs.figures import shielded
+from affray_server.rulesets.lost_songs.gifts import Gift
+from affray_server.rulesets.lost_songs.groups.ranks import in_a_group
 from affray_server.rulesets.lost_songs.plan import PLAN, Plan, Use, broken_rule, plan_of, target_of, uses
-from affray_server.rulesets.lost_songs.pool import PoolDie
-
-
-class Gift(Struct, frozen=True):
-    die: PoolDie
-    suggested: str
+from affray_server.rulesets.lost_songs.reach import pressed_by
+from affray_server.rulesets.lost_songs.sheet import SHEET
+from affray_server.rulesets.lost_songs.strikes import needed
 
 
 class GiveDice(Step, frozen=True, tag="lost-songs.give-dice"):
     def run(self, game: Game) -> None:
-        gifts: dict[str, list[Gift]] = {}
-        for who in fastest_first(game):
-            for use in uses(plan_of(game, who), "help"):
-                if present(game, ally := use.target):
-                    given = gifts.setdefault(ally, [])
-                    given.append(Gift(PoolDie(f"g{len(given)}", use.face, f"from {game.name(who)}"), use.aim))
-                    text = f"{game.name(who)} helps {game.name(ally)} with a {use.face}."
-                    game.tell(
-                        "lost-songs.helped", text, to=EVERYONE, about=[who, ally], who=who, face=use.face
-                    )
-        if gifts:
+        plans = {each.id: plan_of(game, each.id) for each in game.combatants()}
+        if not any(uses(plan, "help") for plan in plans.values()):
+            return
+        asked = []
+        for ally, given in gifts.pledged(game, {who: plans[who] for who in fastest_first(game)}).items():
+            if not present(game, ally):
+                continue
+            if in_a_group(game, ally):  # the GM has answered once for all of them
+                helpers = listed(dict.fromkeys(game.name(gift.giver) for gift in given))
+                _add(game, ally, _best_placed(game, ally, given), f", helped by {helpers},")
+                continue
+            for gift in given:
+                who, face = gift.giver, gift.die.face
+                text = f"{game.name(who)} helps {game.name(ally)} with a {face}."
+                game.tell("lost-songs.helped", text, to=EVERYONE, about=[who, ally], who=who, face=face)
+            asked.append(PlaceGifts(ally, tuple(given)))
+        if asked:
             set_stage(game, "Placing help")
-            game.then(Together(tuple(PlaceGifts(ally, tuple(given)) for ally, given in gifts.items())))
+            game.then(Together(tuple(asked)))
 
 
 class PlaceGifts(Question, frozen=True, tag="lost-songs.place-gifts"):
     gifts: tuple[Gift, ...]
 
     def offer(self, sight: Sight) -> Offer:
-        target = target_of(plan_of(sight, self.actor))
-        targets = [foe for foe in sight.foes(self.actor) if target in ("", foe.id)]
-        suggested = slots.placements(self._as_suggested(sight, target if targets else ""))
+        who = self.actor
+        target = target_of(plan_of(sight, who))
+        targets = slots.options(sight, who, (foe for foe in sight.foes(who) if target in ("", foe.id)))
+        suggested = slots.placements(_best_placed(sight, who, self.gifts))
         items = slots.items_of(gift.die for gift in self.gifts)
-        field = Allocate("dice", "Dice", items, slots.main_slots(sight, self.actor, targets), suggested)
+        field = Allocate("dice", "Dice", items, slots.main_slots(targets), suggested)
         actions = [Action("place", "Place", (field,)), Action("pass", "Leave unused")]
-        so_far = f"Declared: {slots.in_words(sight, plan_of(sight, self.actor))}."
+        so_far = f"Declared: {slots.in_words(sight, plan_of(sight, who))}."
         return Offer("Place the help", actions, Answer("place", {"dice": suggested}), so_far)
 
     def check(self, sight: Sight, answer: Answer) -> None:
@@ -60,7 +65,14 @@ class PlaceGifts(Question, frozen=True, tag="lost-songs.place-gifts"):
             check_attack(sight, self.actor, plan, target_of(plan))
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
-        resolved = ("move", "withdraw", "regain", "counter")  # by now these would count twice
+        resolved = (
+            "move",
+            "withdraw",
+            "regain",
+            "counter",
+            "special",
+            "cast",
+        )  # by now these would count twice
         plan = tuple(
             Use(use.die, use.face, use.action, failed=True) if use.action in resolved else use
             for use in self._joined(sight, answer)
@@ -71,25 +83,23 @@ class PlaceGifts(Question, frozen=True, tag="lost-songs.place-gifts"):
         return Suggestion(self.offer(sight).default, "Where the help was meant to go, or does most good.")
 
     def resolve(self, game: Game, answer: Answer) -> None:
-        placed = slots.plan_from((gift.die for gift in self.gifts), answer)
-        deed = f"adds {slots.in_words(game, placed)}" if placed else "needs no help"
-        text = f"{game.name(self.actor)} {deed}."
-        change = PLAN.put(self.actor, self._joined(game, answer))
-        game.tell("lost-songs.help-placed", text, change, to=EVERYONE, about=[self.actor], tone="declaration")
+        _add(game, self.actor, slots.plan_from((gift.die for gift in self.gifts), answer))
 
     def _joined(self, reader: Reader, answer: Answer) -> Plan:
         return plan_of(reader, self.actor) + slots.plan_from((gift.die for gift in self.gifts), answer)
 
-    def _as_suggested(self, sight: Sight, target: str) -> Plan:
-        """Each die where its giver wished, if it may go there; else in damage, attack or defence."""
-        declared, placed = plan_of(sight, self.actor), list[Use]()
-        for gift in self.gifts:
-            for action in filter(None, (gift.suggested, "damage", "attack", "defend")):
-                use = Use(gift.die.id, gift.die.face, action, target if action == "attack" else "")
-                aimless = action in ("attack", "damage") and not target
-                if not aimless and not broken_rule(
-                    [*declared, *placed, use], shield=shielded(sight, self.actor)
-                ):
-                    placed.append(use)
-                    break
-        return tuple(placed)
+
+def _best_placed(reader: Reader, who: str, given: Sequence[Gift]) -> Plan:
+    declared = plan_of(reader, who)
+    target = target_of(declared)
+    if all(foe.id != target for foe in reader.foes(who)):
+        declared = tuple(use for use in declared if use.action not in ("attack", "damage"))
+    shot = reader.need(SHEET, who).ranged and not pressed_by(reader, who)
+    to_hit = needed(reader, who, target, plan_of(reader, target), shot=shot)
+    return gifts.best_placed(declared, given, to_hit, shield=shielded(reader, who))
+
+
+def _add(game: Game, who: str, placed: Plan, helped: str = "") -> None:
+    deed = f"adds {slots.in_words(game, placed)}" if placed else "needs no help"
+    text, change = f"{game.name(who)}{helped} {deed}.", PLAN.put(who, plan_of(game, who) + placed)
+    game.tell("lost-songs.help-placed", text, change, to=EVERYONE, about=[who], tone="declaration")

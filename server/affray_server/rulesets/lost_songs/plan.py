@@ -10,7 +10,8 @@ from affray_protocol.text import counted
 from affray_server.engine import EVERYONE, Kind, Life, Reader
 
 MAIN_ACTIONS = ("attack", "damage", "defend", "soak")  # in the order in which they get a triple
-DROP_ACTIONS = ("move", "withdraw", "regain", "bind", "help", "counter")
+DROP_ACTIONS = ("move", "withdraw", "regain", "bind", "help", "counter", "special", "cast")
+CANTRIP, FORCE_MANA = "cantrip", "force-mana"  # these take no die; a cantrip's face is its mana
 MOST_DELAYED = 2
 QUIET_ROUNDS = 3  # without an attack, before the GM is offered to end the fight
 UNATTENDED_ROUNDS = 10  # without an attack or a word from the GM, before it is a draw
@@ -21,8 +22,10 @@ class Use(Struct, frozen=True):
     face: int
     action: str
     target: str = ""
-    aim: str = ""  # a counter's chosen die, or the main action that a helper suggests
+    aim: str = ""  # a counter's chosen die, the main action that a helper suggests, or a power's name
     failed: bool = False  # countered, or stopped by a bind
+    lone: bool = False  # an environment die, which is never part of a double
+    wits: int = 0  # the part of a spell's cost that Wits pays
 
 
 Plan = tuple[Use, ...]
@@ -33,7 +36,7 @@ QUIET = Kind("lost-songs.quiet", int, audience=EVERYONE, life=Life.FIGHT)  # rou
 class Tally(NamedTuple):
     """The values of the dice in each main action, with doubles and triples counted."""
 
-    attack: list[int]
+    attack: list[int]  # and a cantrip's bonus
     damage: list[int]
     defend: list[int]  # without those that partner a soak die
     soak: list[int]
@@ -60,14 +63,18 @@ def multipliers(alike: int) -> list[int]:
     return [3] * (alike - paired) + [2] * paired
 
 
-def tally(plan: Iterable[Use], *, shield: bool) -> Tally:
-    main = sorted(uses(plan, *MAIN_ACTIONS), key=lambda use: MAIN_ACTIONS.index(use.action))
-    shares = {face: iter(multipliers(alike)) for face, alike in Counter(use.face for use in main).items()}
+def tally(plan: Sequence[Use], *, shield: bool) -> Tally:
+    main = [use for action in MAIN_ACTIONS for use in plan if use.action == action and not use.failed]
+    faces = [use.face for use in main if not use.lone]
+    shares = {face: iter(multipliers(faces.count(face))) for face in faces}
     values: dict[str, list[int]] = {action: [] for action in MAIN_ACTIONS}
     for use in main:
-        values[use.action].append(use.face * next(shares[use.face]))
-    partners = partners_needed(len(values["soak"]), shield=shield)
-    return Tally(values["attack"], values["damage"], sorted(values["defend"])[partners:], values["soak"])
+        values[use.action].append(use.face if use.lone else use.face * next(shares[use.face]))
+    attack, damage, defend, soak = values.values()
+    # Legal plans are balanced, unless another creature was quicker to their environment die.
+    damage, soak = damage[: len(attack)], soak[: len(defend) + shield]
+    attack += [use.face for use in uses(plan, CANTRIP)]
+    return Tally(attack, damage, sorted(defend)[partners_needed(len(soak), shield=shield) :], soak)
 
 
 def partners_needed(soak_dice: int, *, shield: bool) -> int:
@@ -82,12 +89,14 @@ def broken_rule(plan: Sequence[Use], *, shield: bool) -> str:
     if (partners := partners_needed(soak := dice["soak"], shield=shield)) > dice["defend"]:
         despite = ", even with a shield" * shield
         return f"{_dice(soak, 'soak')} need{'s' * (soak == 1)} {_dice(partners, 'defence')}{despite}."
+    if sum(use.lone for use in plan) > 1:
+        return "A creature may use one environment die a round."
     return ""
 
 
 def endurance_cost(plan: Iterable[Use]) -> int:
     """One for each die used, countered or not. A delayed die costs nothing yet."""
-    return sum(use.action != "delay" for use in plan)
+    return sum(use.action not in ("delay", CANTRIP, FORCE_MANA) for use in plan)
 
 
 def _dice(number: int, kind: str) -> str:

@@ -1,16 +1,25 @@
 """The pool of combat dice with which every round begins."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from msgspec import Struct
 
-from affray_server.engine import EVERYONE, Kind, Life, Reader
+from affray_protocol.text import counted
+from affray_server.engine import EVERYONE, Change, Game, Kind, Life, Reader, Step
+from affray_server.rulesets.lost_songs.plan import Use
+from affray_server.rulesets.lost_songs.sheet import SHEET
+
+ENVIRONMENT = "environment"
 
 
 class PoolDie(Struct, frozen=True):
     id: str
     face: int
-    origin: str = ""  # "carried" or "from Ann"; such a die serves in main actions only
+    origin: str = ""  # "carried", "from Ann" or ENVIRONMENT; such a die serves in main actions only
+
+    def used(self, action: str, target: str = "", aim: str = "") -> Use:
+        return Use(self.id, self.face, action, target, aim, lone=self.origin == ENVIRONMENT)
 
 
 class Pool(Struct, frozen=True):
@@ -18,6 +27,7 @@ class Pool(Struct, frozen=True):
     initiative: int
     discarded: int = 0
     bound: bool = False  # it rolled a die fewer
+    monster: bool = False  # its initiative is fixed
 
 
 POOL = Kind("lost-songs.pool", Pool, audience=EVERYONE, life=Life.FIGHT)
@@ -40,9 +50,61 @@ def roll_faces(count: int, roll_d6s: Callable[[int], list[int]]) -> list[int]:
     return first + roll_d6s(first.count(6))
 
 
-def pool_of(faces: list[int], carried: tuple[int, ...], *, bound: bool) -> Pool:
-    """Ones are discarded. Initiative is the sum of the rest, without what was carried."""
+def pool_of(faces: list[int], carried: tuple[int, ...], fixed: int | None, *, bound: bool) -> Pool:
+    """Ones are discarded. Initiative, unless `fixed`, is the sum of the rest, without what was carried."""
     kept = [face for face in faces if face != 1]
     rolled = (PoolDie(str(n), face) for n, face in enumerate(kept))
     brought = (PoolDie(f"c{n}", face, "carried") for n, face in enumerate(carried))
-    return Pool((*rolled, *brought), sum(kept), len(faces) - len(kept), bound)
+    initiative = sum(kept) if fixed is None else fixed
+    return Pool((*rolled, *brought), initiative, len(faces) - len(kept), bound, fixed is not None)
+
+
+class Throw(NamedTuple):
+    who: str
+    faces: list[int]
+    pool: Pool
+    notes: str
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.faces))
+
+    @property
+    def changes(self) -> list[Change]:
+        return [POOL.put(self.who, self.pool), CARRIED.drop(self.who), BOUND.drop(self.who)]
+
+
+def throw(game: Game, who: str) -> Throw:
+    sheet, bound = game.need(SHEET, who), bool(game.get(BOUND, who))
+    exhausted = sheet.exhausted
+    count = dice_to_roll(sheet.combat_dice, exhausted=exhausted, bound=bound)
+    lost_a_die = count < dice_to_roll(sheet.combat_dice, exhausted=exhausted, bound=False)
+    faces = roll_faces(count, lambda dice: game.roll_many(who, dice, 6))
+    pool = pool_of(faces, game.get(CARRIED, who) or (), sheet.initiative, bound=lost_a_die)
+    notes = {
+        "exhausted: a die fewer": exhausted,
+        "bound: a die fewer": lost_a_die,
+        f"sixes add {counted(len(faces) - count, 'die', 'dice')}": len(faces) > count,
+        "ones are discarded": pool.discarded,
+        "a monster's initiative is fixed": pool.monster,
+    }
+    return Throw(who, faces, pool, "; ".join(note for note, holds in notes.items() if holds))
+
+
+class RollPool(Step, frozen=True, tag="lost-songs.roll-pool"):
+    who: str
+
+    def run(self, game: Game) -> None:
+        if not game.active(who := self.who):
+            return
+        thrown = throw(game, who)
+        game.tell(
+            "lost-songs.pool-rolled",
+            f"{game.name(who)} rolls {thrown}: initiative {thrown.pool.initiative}.",
+            *thrown.changes,
+            to=EVERYONE,
+            about=[who],
+            detail=thrown.notes,
+            tone="roll",
+            who=who,
+            faces=thrown.faces,
+        )

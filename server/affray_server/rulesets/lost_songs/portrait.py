@@ -1,32 +1,79 @@
 """A sheet as a card shows it."""
 
+from collections.abc import Iterator
+
 from affray_protocol.views import Band, Meter, Stat, Tag
 from affray_server.engine import Portrait
-from affray_server.rulesets.lost_songs.sheet import Sheet, Track
+from affray_server.rulesets.lost_songs.characters.outfit import weight_of
+from affray_server.rulesets.lost_songs.characters.qualities import POOLS, by_quality, primary, standing
+from affray_server.rulesets.lost_songs.characters.traits import MASTERY
+from affray_server.rulesets.lost_songs.magic.mana import mana_left
+from affray_server.rulesets.lost_songs.sheet import QUALITIES, Power, Quality, Sheet, Spell, Track, Trait
 
 
 def portrait(sheet: Sheet) -> Portrait:
     meters = [_meter("Health", sheet.health_track, ("unhurt", "bruised", "wounded", "seriously wounded"))]
     if track := sheet.endurance_track:
         meters.append(_meter("Endurance", track, ("fresh", "fresh", "winded", "exhausted")))
-    marks = {sheet.status: sheet.status != "fighting", "shield": sheet.shield, "ranged": sheet.ranged}
-    details = {
-        "Combat dice": sheet.combat_dice,
-        "Stomach": sheet.stomach,
-        "Withstand": sheet.withstand if sheet.endurance else None,
-        "Morale": sheet.morale,
-        "Grit": sheet.grit,
-        "Muscle": sheet.muscle,
-        "Scars": "; ".join(sheet.scars) or None,
-    }
+    if sheet.mana:
+        meters.append(Meter("Mana", mana_left(sheet), sheet.mana))
+    tags = {sheet.status: sheet.status != "fighting", "shield": sheet.shield, "ranged": sheet.ranged}
     return Portrait(
         meters=tuple(meters),
         stats=(Stat("Attack", str(sheet.attack)), Stat("AC", str(sheet.armor_class))),
-        tags=tuple(Tag(mark) for mark, holds in marks.items() if holds),
-        details=tuple(Stat(label, str(value)) for label, value in details.items() if value is not None),
+        tags=tuple(Tag(tag) for tag, holds in tags.items() if holds),
+        details=tuple(Stat(label, str(value)) for label, value in _details(sheet) if value),
         npc=sheet.morale is not None,
         out=sheet.status != "fighting",
     )
+
+
+def _details(sheet: Sheet) -> Iterator[tuple[str, object]]:
+    """What is empty or 0 is left off the card."""
+    yield "Level", sheet.level
+    yield "Combat dice", sheet.combat_dice
+    yield "Initiative", sheet.initiative
+    yield "Stomach", sheet.stomach
+    yield "Withstand", sheet.endurance and sheet.withstand
+    yield "Morale", sheet.morale
+    yield "Armour", sheet.armor and f"+{sheet.armor} ({weight_of(sheet.armor)})"
+    yield "Specialisation", sheet.specialisation and f"+{sheet.specialisation}"
+    for quality in QUALITIES:
+        if getattr(sheet, quality) is not None:
+            yield quality.title(), _quality(sheet, quality)
+    for label, entries in (
+        ("Special attacks", sheet.specials),
+        ("Traits", sheet.traits),
+        ("Spells", sheet.spells),
+    ):
+        yield label, entries and "; ".join(map(_entry, entries))
+    yield "Skills", sheet.skills and ", ".join(f"{name} {bonus:+}" for name, bonus in sheet.skills.items())
+    yield "Trait points", sheet.trait_points
+    yield "Skill points", sheet.skill_points
+    yield "Scars", "; ".join(sheet.scars)
+    yield "Drawbacks", "; ".join(sheet.drawbacks)
+
+
+def _quality(sheet: Sheet, quality: Quality) -> str:
+    """`13 (3/10), now 9; Sanity; core 2; 40 hundredths`"""
+    found = standing(sheet, quality)
+    assert found
+    core, fraction = by_quality(sheet.core)[quality], by_quality(sheet.fractions)[quality]
+    parts = (
+        str(found),
+        found.drained and f"{POOLS[quality]} at {found.current}",
+        core and f"core {core}{' (primary)' * (primary(sheet) == quality)}",
+        fraction and f"{fraction}/100 grown",
+    )
+    return ", ".join(str(part) for part in parts if part)
+
+
+def _entry(entry: Power | Trait) -> str:
+    if isinstance(entry, Trait):
+        return f"{entry.name} ({MASTERY[entry.mastery - 1]})"
+    level = f"level {entry.level}" if isinstance(entry, Spell) else ""
+    notes = ", ".join(filter(None, (level, entry.damage, entry.effect)))
+    return f"{entry.name} ({notes})" if notes else entry.name
 
 
 def _meter(label: str, track: Track, states: tuple[str, str, str, str]) -> Meter:

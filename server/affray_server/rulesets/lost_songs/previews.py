@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from affray_server.engine import Sight
 from affray_server.kit.positions import distance, ranges_count
-from affray_server.rulesets.lost_songs import reach
+from affray_server.rulesets.lost_songs import gifts, reach
 from affray_server.rulesets.lost_songs.drop_dice import countered_by
 from affray_server.rulesets.lost_songs.figures import figures_of, shielded
 from affray_server.rulesets.lost_songs.plan import PLAN, Plan, endurance_cost, plan_of, tally, target_of, uses
+from affray_server.rulesets.lost_songs.powers import foretell
 from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
 from affray_server.rulesets.lost_songs.slots import deed
 
@@ -17,6 +18,7 @@ def preview(sight: Sight, who: str, plan: Plan) -> list[str]:
         *_attack(sight, who, plan),
         *_defence(sight, who, plan),
         *_drops(sight, plan),
+        *foretell(sight, who, plan),
         *_cost(sight, who, plan),
     ]
 
@@ -74,12 +76,14 @@ def _defence(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
     for foe in sight.foes(who):
         theirs = plan_of(sight, foe.id)
         if target_of(theirs) == who and (known := figures_of(sight, foe.id)):
-            blow = tally(theirs, shield=False)
+            helped = gifts.with_help(sight, foe.id, armor_class - known.attack)
+            blow = tally(helped, shield=False)
             total = known.attack + sum(blow.attack)
             outcome = (
                 "misses" if total < armor_class else f"hits{f' for {sum(blow.damage)}' * bool(blow.damage)}"
             )
-            yield f"{foe.name} attacks with {total} against your {armor_class}, and {outcome}."
+            name = f"{foe.name}, with the help pledged," if helped != theirs else foe.name
+            yield f"{name} attacks with {total} against your {armor_class}, and {outcome}."
 
 
 def _drops(sight: Sight, plan: Plan) -> Iterator[str]:
@@ -96,5 +100,4 @@ def _cost(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
         return
     regained, cost = min(sum(use.face for use in uses(plan, "regain")), track.lost), endurance_cost(plan)
     after = track._replace(lost=track.lost - regained + cost)
-    warning = ": you will collapse" if after.spent else ": exhausted" if after.in_last_band else ""
-    yield f"{cost} Endurance{f', {regained} regained' if regained else ''}, leaving {after.left}{warning}."
+    yield f"{cost} Endurance{f', {regained} regained' if regained else ''}, {after.leaving}."

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Answer, Field, Number
-from affray_protocol.text import counted
 from affray_server.engine import (
-    EVERYONE,
     THE_GM,
     Command,
     Game,
@@ -32,9 +30,14 @@ from affray_server.rulesets.lost_songs.aftermath import Reckon, take_note
 from affray_server.rulesets.lost_songs.blows import Blows
 from affray_server.rulesets.lost_songs.declaring import Declare
 from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, DropDice
+from affray_server.rulesets.lost_songs.environment import GROUND, RollEnvironment
+from affray_server.rulesets.lost_songs.groups import ranks
+from affray_server.rulesets.lost_songs.groups.assigning import Assigning, RollGroup
+from affray_server.rulesets.lost_songs.groups.declaring import DeclareTogether
 from affray_server.rulesets.lost_songs.helping import GiveDice
 from affray_server.rulesets.lost_songs.plan import PLAN, QUIET, QUIET_ROUNDS, UNATTENDED_ROUNDS, target_of
-from affray_server.rulesets.lost_songs.pool import BOUND, CARRIED, POOL, dice_to_roll, pool_of, roll_faces
+from affray_server.rulesets.lost_songs.pool import POOL, RollPool, has_dice
+from affray_server.rulesets.lost_songs.powers import Powers
 from affray_server.rulesets.lost_songs.reach import initiative
 from affray_server.rulesets.lost_songs.sheet import OPTIONS, SHEET
 
@@ -60,50 +63,44 @@ class NewRound(Step, frozen=True, tag="lost-songs.new-round"):
                 for change in figures.outward(game, who, sheet)
             ),
         )
-        rolls = (RollPool(each.id) for each in game.fighters())
-        game.then(*rolls, Declaring(), DropDice(), GiveDice(), Blows(), EndRound())
-
-
-class RollPool(Step, frozen=True, tag="lost-songs.roll-pool"):
-    who: str
-
-    def run(self, game: Game) -> None:
-        if not game.active(who := self.who):
-            return
-        sheet, bound = game.need(SHEET, who), bool(game.get(BOUND, who))
-        count = dice_to_roll(sheet.combat_dice, exhausted=sheet.exhausted, bound=bound)
-        lost_a_die = count < dice_to_roll(sheet.combat_dice, exhausted=sheet.exhausted, bound=False)
-        faces = roll_faces(count, lambda dice: game.roll_many(who, dice, 6))
-        pool = pool_of(faces, game.get(CARRIED, who) or (), bound=lost_a_die)
-        notes = {
-            "exhausted: a die fewer": sheet.exhausted,
-            "bound: a die fewer": lost_a_die,
-            f"sixes add {counted(len(faces) - count, 'die', 'dice')}": len(faces) > count,
-            "ones are discarded": pool.discarded,
-        }
-        game.tell(
-            "lost-songs.pool-rolled",
-            f"{game.name(who)} rolls {' '.join(map(str, faces))}: initiative {pool.initiative}.",
-            POOL.put(who, pool),
-            CARRIED.drop(who),
-            BOUND.drop(who),
-            to=EVERYONE,
-            about=[who],
-            detail="; ".join(note for note, holds in notes.items() if holds),
-            tone="roll",
-            who=who,
-            faces=faces,
-        )
+        groups = ranks.groups(game)
+        alone = [each.id for each in game.fighters() if not any(each.id in group for group in groups)]
+        game.record("lost-songs.disbanded", *(ranks.ASSIGNED.drop(who) for who in alone))
+        if game.need(OPTIONS).environment and game.get(GROUND) is None:
+            game.then(RollEnvironment())
+        game.then(*map(RollPool, alone))
+        if groups:
+            game.then(Assigning(), *map(RollGroup, groups))
+        game.then(Declaring(), *[Stragglers()] * bool(groups))
+        game.then(DropDice(), Powers(), GiveDice(), Blows(), EndRound())
 
 
 class Declaring(Step, frozen=True, tag="lost-songs.declaring"):
     def run(self, game: Game) -> None:
-        manner = game.need(OPTIONS).declare
-        set_stage(game, "Declaring, slowest first" if manner == "ordered" else "Declaring in secret")
-        for each in game.fighters():  # all act at once, so everybody's turn is now
-            effects.tick(game, "turn-start", each.id)
-        ready = (each.id for each in game.fighters() if (pool := game.get(POOL, each.id)) and pool.dice)
-        game.then(declare(map(Declare, ready), manner, lambda who: initiative(game, who)))
+        ordered = game.need(OPTIONS).declare == "ordered"
+        set_stage(game, "Declaring, slowest first" if ordered else "Declaring in secret")
+        fighters = [each.id for each in game.fighters()]
+        for who in fighters:  # all act at once, so everybody's turn is now
+            effects.tick(game, "turn-start", who)
+        _ask(game, [who for who in fighters if has_dice(game, who)])
+
+
+class Stragglers(Step, frozen=True, tag="lost-songs.stragglers"):
+    """A group whose first creature the GM took away has not declared yet."""
+
+    def run(self, game: Game) -> None:
+        visible = (each.id for each in game.fighters() if not each.hidden)
+        if late := [who for who in visible if has_dice(game, who) and game.get(PLAN, who) is None]:
+            _ask(game, late)
+
+
+def _ask(game: Game, ready: list[str]) -> None:
+    groups = [group for group in ranks.groups(game) if any(who in ready for who in group)]
+    questions: list[Question] = [Declare(who) for who in ready if not any(who in group for group in groups)]
+    for group in groups:  # those without dice too, but not the newly come, nor who has declared
+        due = (who for who in group if game.get(POOL, who) and game.get(PLAN, who) is None)
+        questions.append(DeclareTogether.of(game, tuple(due)))
+    game.then(declare(questions, game.need(OPTIONS).declare, lambda who: initiative(game, who)))
 
 
 class EndRound(Step, frozen=True, tag="lost-songs.end-round"):
@@ -152,10 +149,11 @@ class Reorder(Command):
 
     def run(self, game: Game, answer: Answer) -> None:
         who, value = answer.text("who"), answer.number("initiative")
-        if (pool := game.get(POOL, who)) is None:
+        if game.get(POOL, who) is None:
             raise Refused(f"{game.name(who)} has not rolled this round.")
-        text = f"The GM sets {game.name(who)}'s initiative to {value}."
-        ruling(
-            game, "lost-songs.reordered", text, POOL.put(who, replace(pool, initiative=value)), about=[who]
-        )
+        group = next((group for group in ranks.groups(game) if who in group), (who,))
+        pools = ((each, game.get(POOL, each)) for each in group)
+        changes = [POOL.put(each, replace(pool, initiative=value)) for each, pool in pools if pool]
+        text = f"The GM sets the initiative of {ranks.billing(game, group)} to {value}."
+        ruling(game, "lost-songs.reordered", text, *changes, about=[who])
         reorder_declarations(game, game.need(OPTIONS).declare, lambda each: initiative(game, each))

@@ -4,13 +4,23 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from affray_protocol.views import Card, Die, Order, Stat, Turn
-from affray_server.engine import AWAITED, Change, Game, Portrait, Reader, Sight, Step
+from affray_protocol.views import Board, Card, Die, Order, Stat
+from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step
 from affray_server.kit import positions
 from affray_server.kit.rounds import RoundGame
 from affray_server.rulesets.lost_songs import figures
 from affray_server.rulesets.lost_songs.aftermath import Decide, Reckon, take_note
-from affray_server.rulesets.lost_songs.plan import PLAN
+from affray_server.rulesets.lost_songs.characters.advancing import Advance
+from affray_server.rulesets.lost_songs.characters.checks import CallForCheck
+from affray_server.rulesets.lost_songs.characters.draining import DrainPool
+from affray_server.rulesets.lost_songs.characters.making import Make
+from affray_server.rulesets.lost_songs.characters.outfit import Outfit
+from affray_server.rulesets.lost_songs.characters.recovery import Night, rested
+from affray_server.rulesets.lost_songs.characters.spending import SpendPoints
+from affray_server.rulesets.lost_songs.groups.mandala import mandala
+from affray_server.rulesets.lost_songs.groups.pasting import PasteMonsters
+from affray_server.rulesets.lost_songs.magic.commands import Cast, ForceMana
+from affray_server.rulesets.lost_songs.order import order
 from affray_server.rulesets.lost_songs.pool import POOL
 from affray_server.rulesets.lost_songs.portrait import portrait
 from affray_server.rulesets.lost_songs.round import Opening, Reorder
@@ -24,7 +34,21 @@ class LostSongs(RoundGame[Sheet]):
     sheet = SHEET
     options = OPTIONS
     example = Sheet(health=(4, 10, 6), endurance=(6, 10, 6), combat_dice=3, attack=10, armor_class=15)
-    commands = (*RoundGame.commands, *positions.COMMANDS, Reorder())
+    commands = (
+        *RoundGame.commands,
+        *positions.COMMANDS,
+        Reorder(),
+        PasteMonsters(),
+        Make(),
+        CallForCheck(),
+        DrainPool(),
+        Cast(),
+        ForceMana(),
+        Night(),
+        Advance(),
+        SpendPoints(),
+        Outfit(),
+    )
     flagship = True
     showcase = "duel"
 
@@ -43,9 +67,7 @@ class LostSongs(RoundGame[Sheet]):
         self.revised(game, who, before)
 
     def rest(self, sheet: Sheet) -> Sheet:
-        if sheet.status == "dead":
-            return sheet
-        return replace(sheet, health_lost=0, endurance_lost=0, scarred=False, position=0, status="fighting")
+        return rested(sheet)
 
     def opening(self) -> Step:
         return Opening()
@@ -71,18 +93,10 @@ class LostSongs(RoundGame[Sheet]):
         return replace(card, stats=stats, dice=tuple(dice))
 
     def order(self, sight: Sight) -> Order | None:
-        if not sight.fighting:
-            return None
-        pools, awaited, planned = sight.all(POOL), sight.all(AWAITED), sight.all(PLAN)
-        turns = []
-        for each in sight.combatants():
-            if pool := pools.get(each.id):
-                active = each.id in awaited
-                done = not active and (each.id in planned or not pool.dice)
-                turns.append(
-                    Turn(each.name, each.id, pool.initiative, "" if pool.dice else "no dice", active, done)
-                )
-        return Order("Initiative, slowest first", tuple(sorted(turns, key=lambda turn: turn.value or 0)))
+        return order(sight) if sight.fighting else None
+
+    def board(self, sight: Sight) -> Board | None:
+        return mandala(sight) if sight.fighting else None
 
 
 def _spent(sheet: Sheet) -> bool:

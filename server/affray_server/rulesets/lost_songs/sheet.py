@@ -1,9 +1,12 @@
 """A fighter's sheet, and its two tracks."""
 
-from typing import Annotated, Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Annotated, Literal, NamedTuple, TypeVar, get_args
 
 from msgspec import Meta, Struct
 
+from affray_protocol.text import fold, hint
+from affray_server import dice
 from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Refused, keepers
 from affray_server.kit.positions import Position, RangeOptions
 
@@ -11,8 +14,14 @@ Status = Literal["fighting", "down", "unconscious", "dead", "fled", "surrendered
 Points = Annotated[int, Between(0, 9999)]
 Bands = tuple[Points, Points, Points]
 Score = Annotated[int, Between(-99, 999)]
+Quality = Literal["muscle", "finesse", "grit", "wits", "nerve", "wyrd"]
+OneToFive = Annotated[int, Between(1, 5)]
 
+QUALITIES: tuple[Quality, ...] = get_args(Quality)
 REACH = 1  # metres
+MOST_ARMOR = 9
+MOST_MANA = 50
+USUAL_SAVE = 10
 _BANDS = "Value, buffer and last band, as in 5 10 6."
 
 
@@ -43,6 +52,43 @@ class Track(NamedTuple):
     def spent(self) -> bool:
         return self.lost >= self.total
 
+    @property
+    def leaving(self) -> str:
+        """Of Endurance, for a preview."""
+        warning = ": you will collapse" if self.spent else ": exhausted" if self.in_last_band else ""
+        return f"leaving {self.left}{warning}"
+
+
+class Power(Struct, frozen=True):
+    """A special attack or a spell. If it gives neither effect nor damage, the GM is asked at each use."""
+
+    name: str
+    effect: str = ""
+    damage: str = ""
+
+    def vet(self) -> None:
+        if not self.name:
+            raise Refused("name may not be empty.")
+        try:
+            if self.damage:
+                dice.parse(self.damage)
+        except dice.DiceError as error:
+            raise Refused(f"{self.name}'s damage: {error}") from None
+
+
+class Spell(Power, frozen=True):
+    level: OneToFive = 1
+
+
+class Trait(Struct, frozen=True):
+    name: str
+    quality: Quality = "wits"
+    mastery: OneToFive = 1
+
+
+def _as(example: str) -> Meta:
+    return Meta(description=f"As in: {example}")
+
 
 class Sheet(Struct, frozen=True, kw_only=True):
     health: Annotated[Bands, Meta(description=_BANDS)]
@@ -52,18 +98,40 @@ class Sheet(Struct, frozen=True, kw_only=True):
     combat_dice: Annotated[int, Between(1, 20)]
     attack: Annotated[Score, Meta(description="Base attack, with weapon specialisation.")]
     armor_class: Annotated[Score, Meta(description="Base defence, with armour.")]
-    stomach: Annotated[Score, Meta(description="The save when Health runs out.")] = 10
-    withstand: Annotated[Score, Meta(description="The save when Endurance runs out.")] = 10
+    stomach: Annotated[Score, Meta(description="The save when Health runs out.")] = USUAL_SAVE
+    withstand: Annotated[Score, Meta(description="The save when Endurance runs out.")] = USUAL_SAVE
     shield: bool = False
     ranged: Annotated[bool, Meta(description="Carries a bow or the like.")] = False
     position: Position = 0
     morale: Annotated[int, Between(2, 12, "Who has a score is an NPC, and checks it.")] | None = None
+    initiative: Annotated[int, Between(0, 200, "A monster's is fixed. Else it is rolled.")] | None = None
+    specials: Annotated[tuple[Power, ...], _as("Web, effect Stuck fast, damage 1d4")] = ()
     health_lost: Annotated[Points, RUNNING] = 0
     endurance_lost: Annotated[Points, RUNNING] = 0
     grit: Annotated[Points | None, RUNNING, Meta(description="If empty, Health's buffer and last band.")] = (
         None
     )
     muscle: Annotated[Points | None, RUNNING, Meta(description="If empty, Endurance's likewise.")] = None
+    finesse: Annotated[Points | None, RUNNING] = None
+    wits: Annotated[Points | None, RUNNING] = None
+    nerve: Annotated[Points | None, RUNNING] = None
+    wyrd: Annotated[Points | None, RUNNING] = None
+    lowest: Annotated[dict[str, Points], RUNNING, _as("wits 3. A pool's last band; else 6.")] = {}
+    defences: Annotated[dict[str, Score], RUNNING, _as("wits 10. Else the quality less its last band.")] = {}
+    drained: Annotated[dict[str, Points], RUNNING, _as("wits 4")] = {}
+    armor: Annotated[int, RUNNING, Between(0, MOST_ARMOR, "The part of armour class that is worn.")] = 0
+    specialisation: Annotated[int, RUNNING, Between(0, 99, "The part of attack that is training.")] = 0
+    level: Annotated[int, RUNNING, Between(0, 10)] = 0
+    core: Annotated[dict[str, Annotated[int, Between(0, 5)]], RUNNING, _as("wits 2, grit 1")] = {}
+    fractions: Annotated[dict[str, Annotated[int, Between(0, 99)]], RUNNING, _as("wits 40")] = {}
+    trait_points: Annotated[Points, RUNNING] = 0
+    traits: Annotated[tuple[Trait, ...], RUNNING, _as("Force mana, quality wits, mastery 2")] = ()
+    skill_points: Annotated[Points, RUNNING] = 0
+    skills: Annotated[dict[str, Score], RUNNING, _as("riding 2, runes 4")] = {}
+    mana: Annotated[int, RUNNING, Between(0, MOST_MANA)] = 0
+    mana_spent: Annotated[Points, RUNNING] = 0
+    spells: Annotated[tuple[Spell, ...], RUNNING, _as("Embers, level 2, damage 2d6")] = ()
+    drawbacks: Annotated[tuple[str, ...], RUNNING] = ()
     scars: Annotated[tuple[str, ...], RUNNING] = ()
     scarred: Annotated[bool, RUNNING, Meta(description="The present wound has left its scar.")] = False
     status: Annotated[Status, RUNNING] = "fighting"
@@ -71,6 +139,10 @@ class Sheet(Struct, frozen=True, kw_only=True):
     def vet(self) -> None:
         if not sum(self.health) or (self.endurance and not sum(self.endurance)):
             raise Refused("a track cannot be 0 in all three of its parts.")
+        for field in ("lowest", "defences", "drained", "core", "fractions"):
+            for name in getattr(self, field):
+                if fold(name) not in QUALITIES:
+                    raise Refused(f'{field}: there is no quality "{name}". {hint(name, QUALITIES)}')
 
     @property
     def health_track(self) -> Track:
@@ -92,7 +164,17 @@ class Sheet(Struct, frozen=True, kw_only=True):
 
 class Options(RangeOptions, frozen=True, kw_only=True):
     declare: Annotated[Manner, Meta(description="Slowest first, or all at once.")] = "ordered"
+    environment: Annotated[int, Between(0, 4, "Dice that the ground lends to monsters: 0, or 2 to 4.")] = 0
+
+    def vet(self) -> None:
+        if self.environment == 1:
+            raise Refused("environment is 2 to 4 dice, or 0 for none.")
 
 
 SHEET = Kind("lost-songs.sheet", Sheet, audience=keepers, life=Life.CAMPAIGN)
 OPTIONS = Kind("lost-songs.options", Options, audience=EVERYONE, life=Life.CAMPAIGN)
+Entry = TypeVar("Entry", bound=Power | Trait)
+
+
+def named(entries: Iterable[Entry], name: str) -> Entry | None:
+    return next((entry for entry in entries if fold(entry.name) == fold(name)), None)

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from affray_protocol.prompts import Answer, Item, Option, Placement, Slot
 from affray_protocol.text import listed
 from affray_server.engine import Combatant, Reader, Sight
 from affray_server.kit.positions import how_far
 from affray_server.rulesets.lost_songs.plan import (
+    CANTRIP,
     DROP_ACTIONS,
+    FORCE_MANA,
     MAIN_ACTIONS,
     MOST_DELAYED,
     PLAN,
@@ -15,73 +19,99 @@ from affray_server.rulesets.lost_songs.plan import (
     Use,
     uses,
 )
-from affray_server.rulesets.lost_songs.pool import PoolDie, has_dice
+from affray_server.rulesets.lost_songs.pool import ENVIRONMENT, PoolDie, has_dice
 from affray_server.rulesets.lost_songs.reach import declares_after, in_reach
-from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
+from affray_server.rulesets.lost_songs.sheet import REACH, SHEET, Power
 
 MAIN, DROP = "Main actions", "Drop dice"
+_AIMS = {"help": "for", "cast": "spell"}  # the field that goes with a slot
+_POWERS = ("special", "cast")
+_SPOKEN_ORDER = (*MAIN_ACTIONS, CANTRIP, "delay", *DROP_ACTIONS)
 _VERBS = {"move": "close {} on", "withdraw": "withdraw {} from", "help": "help {} to"}
 
 
 def items_of(dice: Iterable[PoolDie]) -> tuple[Item, ...]:
+    """An environment die goes by name, since it always shows the same face as one of the creature's own."""
     return tuple(
-        Item(die.id, str(die.face), die.face, 6, die.origin, MAIN_ACTIONS if die.origin else ())
+        Item(die.id, f"Environment {die.face}", slots=MAIN_ACTIONS)
+        if die.origin == ENVIRONMENT
+        else Item(die.id, str(die.face), die.face, 6, die.origin, MAIN_ACTIONS if die.origin else ())
         for die in dice
     )
 
 
-def main_slots(sight: Sight, who: str, targets: Sequence[Combatant]) -> tuple[Slot, ...]:
+def main_slots(targets: tuple[Option, ...]) -> tuple[Slot, ...]:
     nobody = "" if targets else "there is nobody to attack."
     return (
-        Slot("attack", "Attack", 0, _options(sight, who, targets), True, nobody, group=MAIN),
+        Slot("attack", "Attack", 0, targets, True, nobody, group=MAIN),
         Slot("damage", "Damage", disabled=nobody, hint="No more dice than attack", group=MAIN),
         Slot("defend", "Defend", hint="Adds to armour class", group=MAIN),
         Slot("soak", "Soak", hint="Each needs a defence die", group=MAIN),
     )
 
 
-def other_slots(sight: Sight, who: str) -> tuple[Slot, ...]:
-    foes, allies = sight.foes(who), sight.allies(who)
-    near = [foe for foe in foes if in_reach(sight, who, foe.id)]
-    tireless = "" if sight.need(SHEET, who).endurance else "it never tires."
-    return (
+def all_slots(
+    sight: Sight, who: str, foes: Sequence[Combatant], allies: Sequence[Combatant]
+) -> tuple[Slot, ...]:
+    sheet, against, beside = sight.need(SHEET, who), options(sight, who, foes), options(sight, who, allies)
+    near = tuple(foe for foe in against if in_reach(sight, who, foe.id))
+    tireless = "" if sheet.endurance else "it never tires."
+    places = [
+        *main_slots(against),
         Slot("delay", "Delay", MOST_DELAYED, hint="Carry into the next round", group=MAIN),
-        _aimed("move", "Close on", _options(sight, who, foes + allies), "there is nobody else."),
-        _aimed("withdraw", "Withdraw from", _options(sight, who, foes), "there is no enemy."),
+        _aimed("move", "Close on", against + beside, "there is nobody else."),
+        _aimed("withdraw", "Withdraw from", against, "there is no enemy."),
         Slot("regain", "Regain", disabled=tireless, hint="Endurance", group=DROP),
-        _aimed("bind", "Bind", _options(sight, who, near), "no enemy is in reach.", "Costs them a die"),
-        _aimed("help", "Help", _options(sight, who, allies), "there is no ally.", "Give the die away"),
+        _aimed("bind", "Bind", near, "no enemy is in reach.", "Costs them a die"),
+        _aimed("help", "Help", beside, "there is no ally.", "Give the die away"),
         _aimed(
             "counter", "Counter", _counterable(sight, who, foes), "no drop die action is there to counter."
         ),
-    )
+    ]
+    if sheet.specials:
+        names = listed((special.name for special in sheet.specials), "or")
+        places.append(
+            _aimed("special", "Special", _victims(against, sheet.specials), "there is no enemy.", names)
+        )
+    if sheet.spells:
+        anybody = (*against, *beside, Option(who, sight.name(who)))
+        places.append(Slot("cast", "Cast", 1, anybody, hint="Name the spell below", group=DROP))
+    return tuple(places)
 
 
-def plan_from(dice: Iterable[PoolDie], answer: Answer) -> Plan:
-    faces = {die.id: die.face for die in dice}
+def plan_from(dice: Iterable[PoolDie], answer: Answer, field: str = "dice") -> Plan:
+    by_id = {die.id: die for die in dice}
     plan = []
-    for placed in answer.placed("dice"):
+    for placed in answer.placed(field):
         target, _, aim = placed.target.partition(":")
-        aim = answer.text("for") if placed.slot == "help" else aim
-        if placed.item in faces:
-            plan.append(Use(placed.item, faces[placed.item], placed.slot, target, aim))
+        aim = answer.text(_AIMS[placed.slot]) if placed.slot in _AIMS else aim
+        if die := by_id.get(placed.item):
+            use = die.used(placed.slot, target, aim)
+            plan.append(replace(use, wits=answer.number("wits")) if placed.slot == "cast" else use)
     return tuple(plan)
 
 
 def placements(plan: Iterable[Use]) -> tuple[Placement, ...]:
-    return tuple(Placement(use.die, use.action, use.target) for use in plan)
+    return tuple(
+        Placement(use.die, use.action, f"{use.target}:{use.aim}" if use.action == "special" else use.target)
+        for use in plan
+    )
 
 
 def in_words(reader: Reader, plan: Plan) -> str:
     """`attack 6 3 at Hugin, damage 3 3`"""
-    faces: dict[tuple[str, str], list[str]] = {}
-    for use in sorted(plan, key=lambda use: (*MAIN_ACTIONS, "delay", *DROP_ACTIONS).index(use.action)):
-        faces.setdefault((use.action, use.target), []).append(str(use.face))
+    if uses(plan, FORCE_MANA):
+        return "force mana from the surroundings"
+    faces: dict[tuple[str, str, str], list[str]] = {}
+    for use in sorted(plan, key=lambda use: _SPOKEN_ORDER.index(use.action)):
+        power = f" ({use.aim})" if use.action in _POWERS else ""
+        face = f"environment {use.face}" if use.lone else str(use.face)
+        faces.setdefault((use.action, use.target, power), []).append(face)
     phrases = (
-        f"{_VERBS.get(action, action + ' {} at').format(' '.join(dice))} {reader.name(target)}"
+        f"{_VERBS.get(action, action + ' {} at').format(' '.join(dice))} {reader.name(target)}{power}"
         if target
         else f"{action} {' '.join(dice)}"
-        for (action, target), dice in faces.items()
+        for (action, target, power), dice in faces.items()
     )
     return ", ".join(phrases) or "pass"
 
@@ -91,7 +121,7 @@ def deed(use: Use) -> str:
     return f"{'move' if use.action == 'withdraw' else use.action} {use.face}"
 
 
-def _options(sight: Sight, who: str, others: Iterable[Combatant]) -> tuple[Option, ...]:
+def options(sight: Sight, who: str, others: Iterable[Combatant]) -> tuple[Option, ...]:
     return tuple(Option(each.id, each.name, hint=how_far(sight, who, each.id, REACH, "m")) for each in others)
 
 
@@ -99,18 +129,26 @@ def _aimed(id: str, label: str, targets: tuple[Option, ...], otherwise: str, hin
     return Slot(id, label, targets=targets, disabled="" if targets else otherwise, hint=hint, group=DROP)
 
 
+def _victims(foes: Iterable[Option], specials: Sequence[Power]) -> tuple[Option, ...]:
+    return tuple(
+        Option(f"{foe.id}:{each.name}", foe.label + f" with {each.name}" * (len(specials) > 1), hint=foe.hint)
+        for foe in foes
+        for each in specials
+    )
+
+
 def _counterable(sight: Sight, who: str, foes: Iterable[Combatant]) -> tuple[Option, ...]:
     """A fighter stands for its highest die that the counter matches; a revealed die can also be named."""
-    options = []
+    choices = []
     for foe in foes:
         plan = sight.get(PLAN, foe.id)
         if plan is None and has_dice(sight, foe.id) and not declares_after(sight, foe.id, who):
-            options.append(Option(foe.id, foe.name, hint="not revealed yet"))
+            choices.append(Option(foe.id, foe.name, hint="not revealed yet"))
         elif drops := uses(plan or (), *DROP_ACTIONS):
-            options.append(Option(foe.id, foe.name, hint=listed(map(deed, drops))))
+            choices.append(Option(foe.id, foe.name, hint=listed(map(deed, drops))))
             by_deed = {deed(use): use for use in drops}
             if len(by_deed) > 1:
-                options += [
+                choices += [
                     Option(f"{foe.id}:{use.die}", f"{foe.name}'s {name}") for name, use in by_deed.items()
                 ]
-    return tuple(options)
+    return tuple(choices)

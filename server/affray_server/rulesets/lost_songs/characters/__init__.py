@@ -1,0 +1,1 @@
+"""Characters beyond the round: their making, qualities, checks, scars and growth."""

@@ -1,0 +1,99 @@
+"""Draining a pool: nothing but weaker checks at first, then a save against a scar, then permanent loss."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from affray_protocol.prompts import Answer, Field, Number
+from affray_protocol.requests import Previewed
+from affray_server.engine import Command, Game, Sight, Step, ruling, who_field
+from affray_server.rulesets.lost_songs.aftermath import Decide
+from affray_server.rulesets.lost_songs.characters import marks
+from affray_server.rulesets.lost_songs.characters.qualities import (
+    LOSSES,
+    QUALITY_FIELD,
+    Standing,
+    adding,
+    chosen_quality,
+    need_standing,
+    save,
+    standing,
+    track_over,
+)
+from affray_server.rulesets.lost_songs.sheet import SHEET, Quality, Sheet
+from affray_server.rulesets.lost_songs.telling import befall, note
+
+
+def drained_by(sheet: Sheet, quality: Quality, amount: int) -> dict[str, Any]:
+    """The changes to a sheet. Grit and Muscle lie under their tracks' values, which are lost on the way."""
+    if track := track_over(sheet, quality):
+        lost = max(track.lost, track.value) + amount if amount > 0 else max(track.lost + amount, 0)
+        return {LOSSES[quality]: lost}
+    return {"drained": adding(sheet.drained, quality, amount)}
+
+
+def foretold(before: Standing, amount: int) -> str:
+    after = before._replace(drained=max(before.drained + amount, 0))
+    text = f"{before.quality.title()} from {before.current} to {after.current}"
+    if amount > before.current:
+        return f"{text}, and {amount - before.current} lost for good"
+    return f"{text}, with a save against a scar" if after.in_last_band > before.in_last_band else text
+
+
+class Drain(Step, frozen=True, tag="lost-songs.drain"):
+    who: str
+    quality: Quality
+    amount: int  # below 0, it restores
+
+    def run(self, game: Game) -> None:
+        who, quality, sheet = self.who, self.quality, game.get(SHEET, self.who)
+        if sheet is None or (before := standing(sheet, quality)) is None:
+            return
+        after = before._replace(drained=max(before.drained + self.amount, 0))
+        text = f"has {after.current} {quality.title()} left"
+        note(game, "drained", text, who, **drained_by(sheet, quality, self.amount))
+        below_zero, on_a_track = after.drained - after.value, track_over(sheet, quality) is not None
+        if below_zero > 0 and not on_a_track:  # a track's loss is reckoned with the fall
+            emptied = adding(game.need(SHEET, who).drained, quality, -min(2 * below_zero, after.drained))
+            text = f"is harmed in {quality.title()} for good"
+            marks.lose_for_good(game, who, before, below_zero, "maimed", text, drained=emptied)
+        elif below_zero <= 0 and after.in_last_band and not before.in_last_band:
+            _save_against_scar(game, who, before)
+        if on_a_track:
+            game.ruleset.revised(game, who, sheet)
+        else:
+            game.then(Decide())
+
+
+def _save_against_scar(game: Game, who: str, pool: Standing) -> None:
+    sheet, name = game.need(SHEET, who), pool.quality.title()
+    made, sums = save(name, game.roll(who, 20), pool.defence)
+    scarred = sheet.scarred or pool.quality == "grit"  # the save stands in for a serious wound's sure scar
+    if made:
+        befall(game, "scar-avoided", "comes through without a scar", who, sums, scarred=scarred)
+    else:
+        scars = (*sheet.scars, marks.scar(game, pool.quality))
+        befall(game, "scarred", f"is scarred in {name}", who, sums, scars=scars, scarred=scarred)
+        marks.ask_for_drawback(game, who, pool.quality, f"is scarred in {name}")
+
+
+class DrainPool(Command):
+    id, label, group = "drain", "Drain a quality", "Lost Songs"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        amount = Number("amount", "Amount", -999, 999, hint="Below 0, it restores.")
+        return [who_field(sight.combatants(), several=True), QUALITY_FIELD, amount]
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        pools = ((who, need_standing(sight, who, chosen_quality(answer))) for who in answer.picked("who"))
+        return Previewed(
+            tuple(f"{sight.name(who)}: {foretold(pool, answer.number('amount'))}." for who, pool in pools)
+        )
+
+    def run(self, game: Game, answer: Answer) -> None:
+        quality, amount = chosen_quality(answer), answer.number("amount")
+        for who in answer.picked("who"):
+            need_standing(game, who, quality)
+            verb = "drains" if amount >= 0 else "restores"
+            text = f"The GM {verb} {game.name(who)}'s {quality.title()} by {abs(amount)}."
+            ruling(game, "lost-songs.drain-ruled", text, about=[who])
+            game.then(Drain(who, quality, amount))

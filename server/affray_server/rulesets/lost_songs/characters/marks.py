@@ -1,0 +1,57 @@
+"""What stays with a character: scars, permanent damage, and the drawback that the GM writes for each."""
+
+from typing import Any
+
+from affray_protocol.prompts import Action, Answer, Text
+from affray_server.engine import THE_GM, Game, Offer, Question, Reader, Sight, ask_aside
+from affray_server.engine.kinds import TITLE
+from affray_server.rulesets.lost_songs.characters.qualities import Standing, resized
+from affray_server.rulesets.lost_songs.sheet import SHEET, Quality
+from affray_server.rulesets.lost_songs.telling import befall, note
+
+
+def scar(reader: Reader, quality: str = "") -> str:
+    return f"A scar{f' on {quality.title()}' if quality else ''} from {reader.need(TITLE)}"
+
+
+def lose_for_good(
+    game: Game, who: str, before: Standing, loss: int, event: str, text: str, **changes: Any
+) -> None:
+    """A quality permanently loses what went below zero, and one at 0 is death."""
+    quality, left = before.quality, max(before.value - loss, 0)
+    sums = f"{loss} below zero: {quality.title()} falls from {before.value} to {left}" * (loss > 0)
+    if not left:
+        event, text, changes = "died", "dies", changes | {"status": "dead"}
+    changes |= resized(game.need(SHEET, who), before, left)
+    befall(game, event, text, who, sums, **changes)
+    if left and loss:
+        ask_for_drawback(game, who, quality, f"has lost {loss} {quality.title()} for good")
+
+
+def ask_for_drawback(game: Game, who: str, quality: Quality, cause: str) -> None:
+    """Only for a character with more than its tracks: nobody keeps a goblin's story, or a duellist's."""
+    sheet = game.need(SHEET, who)
+    if sheet.morale is None and any((sheet.finesse, sheet.wits, sheet.nerve, sheet.wyrd)):
+        ask_aside(game, WriteDrawback(THE_GM, who, quality, cause))
+
+
+class WriteDrawback(Question, frozen=True, tag="lost-songs.write-drawback"):
+    who: str
+    quality: Quality
+    cause: str
+
+    def stands(self, game: Reader) -> bool:
+        sheet = game.get(SHEET, self.who)
+        return sheet is not None and sheet.status != "dead"
+
+    def offer(self, sight: Sight) -> Offer:
+        field = Text(
+            "text", "Drawback", 180, hint="Tie it to what caused it: a limp, a dread of fire, ill repute."
+        )
+        actions = [Action("drawback", "Write it down", (field,)), Action("spare", "No drawback")]
+        return Offer(f"{sight.name(self.who)} {self.cause}", actions, Answer("spare"))
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        if text := answer.text("text").rstrip("."):
+            drawbacks = (*game.need(SHEET, self.who).drawbacks, f"{self.quality.title()}: {text}")
+            note(game, "marked", f"bears a drawback: {text}", self.who, drawbacks=drawbacks)

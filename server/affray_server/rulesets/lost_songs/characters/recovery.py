@@ -1,0 +1,76 @@
+"""Getting better: a little in a night, and all that can heal in a full rest."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Answer, Field
+from affray_server.engine import Command, Game, Sight, who_field
+from affray_server.rulesets.lost_songs.characters.qualities import by_quality, primary_value
+from affray_server.rulesets.lost_songs.sheet import QUALITIES, SHEET, Sheet
+from affray_server.rulesets.lost_songs.telling import befall
+
+NIGHTLY = 1  # to Health and to each pool
+
+
+def slept(sheet: Sheet) -> Sheet:
+    """Endurance comes back whole. So does mana, but only once Wits is whole too."""
+    before = by_quality(sheet.drained)
+    left = {
+        each: before[each] - NIGHTLY - primary_value(sheet, each) * (each == "wits") for each in QUALITIES
+    }
+    drained: dict[str, int] = {quality: amount for quality, amount in left.items() if amount > 0}
+    mana_spent = sheet.mana_spent if "wits" in drained else 0
+    health_lost = max(sheet.health_lost - NIGHTLY, 0)
+    return replace(sheet, health_lost=health_lost, endurance_lost=0, drained=drained, mana_spent=mana_spent)
+
+
+def rested(sheet: Sheet) -> Sheet:
+    if sheet.status == "dead":
+        return sheet
+    return replace(
+        sheet,
+        health=_within(sheet.health, sheet.grit),
+        endurance=sheet.endurance and _within(sheet.endurance, sheet.muscle),
+        health_lost=0,
+        endurance_lost=0,
+        drained={},
+        mana_spent=0,
+        scarred=False,
+        position=0,
+        status="fighting",
+    )
+
+
+def _within(bands: tuple[int, int, int], quality: int | None) -> tuple[int, int, int]:
+    """Buffer and last band are the quality's pool, so what it has lost for good does not come back."""
+    value, buffer, last_band = bands
+    if not quality:
+        return bands
+    last_band = min(last_band, quality)
+    return value, min(buffer, quality - last_band), last_band
+
+
+class Night(Command):
+    id, label, group = "night", "A night passes", "Lost Songs"
+    hint = "Endurance returns, Health and each pool mend a little, and mana returns if Wits is whole."
+
+    def barred(self, sight: Sight) -> str:
+        return "Nobody can sleep during a fight." * sight.fighting
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        field = who_field(sight.combatants(), several=True)
+        characters = tuple(
+            each.id for each in sight.combatants() if sight.need(SHEET, each.id).morale is None
+        )
+        return [replace(field, value=characters)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        for who in answer.picked("who"):
+            before = game.need(SHEET, who)
+            if before.status == "dead":
+                continue
+            game.record("lost-songs.mended", SHEET.put(who, after := slept(before)))
+            sums = "mana does not return until Wits is whole" * bool(after.mana_spent)
+            befall(game, "slept", "sleeps through the night", who, sums, tone="ruling")
+            game.ruleset.revised(game, who, before)

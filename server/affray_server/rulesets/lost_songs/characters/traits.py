@@ -1,0 +1,75 @@
+"""What trait points buy, at what price, and within which limits."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from affray_protocol.text import counted
+from affray_server.rulesets.lost_songs.characters.qualities import by_quality
+from affray_server.rulesets.lost_songs.sheet import Quality, Sheet, Trait, named
+
+MASTERY = ("basic", "skilled", "expert", "master", "grand master")
+
+
+class Ware(NamedTuple):
+    name: str
+    quality: Quality
+    prices: tuple[int, ...]  # of each step of mastery
+    about: str = ""
+
+
+MANA = Ware("Mana", "wits", (1,) * 5, "1d6 mana for each step, and cantrips")
+SPELLCASTING = Ware("Spellcasting", "wits", (1, 2, 3, 4, 5), "Each step opens a level of spells")
+FORCE_MANA = Ware("Force mana", "wits", (2,) * 5, "1d6 from the living for each step")
+WARES = (MANA, SPELLCASTING, FORCE_MANA, Ware("Minor magic items", "wits", (3,), "Create them"))
+
+
+def mastery(sheet: Sheet, ware: Ware) -> int:
+    trait = named(sheet.traits, ware.name)
+    return trait.mastery if trait else 0
+
+
+def trait_price(sheet: Sheet, ware: Ware) -> int:
+    return ware.prices[min(mastery(sheet, ware), len(ware.prices) - 1)]
+
+
+def trait_barred(sheet: Sheet, ware: Ware) -> str:
+    """Why its next step cannot be bought, if so."""
+    step, core, name = mastery(sheet, ware), by_quality(sheet.core)[ware.quality], ware.quality.title()
+    if step >= len(ware.prices):
+        return "It has no further step of mastery."
+    if not step and sum(trait.quality == ware.quality for trait in sheet.traits) >= core:
+        return f"A Core Value of {core} in {name} holds {counted(core, 'basic trait')}."
+    return _too_dear(sheet, trait_price(sheet, ware))
+
+
+def with_step(traits: Iterable[Trait], ware: Ware) -> tuple[Trait, ...]:
+    traits = tuple(traits)
+    if had := named(traits, ware.name):
+        return tuple(replace(each, mastery=each.mastery + 1) if each is had else each for each in traits)
+    return (*traits, Trait(ware.name, ware.quality))
+
+
+def spell_price(sheet: Sheet, level: int) -> int:
+    """The level less one; but one point buys two spells of level 1, so every second is paid for already."""
+    return level - 1 if level > 1 else 1 - _held(sheet, 1) % 2
+
+
+def spell_barred(sheet: Sheet, level: int) -> str:
+    core = by_quality(sheet.core)["wits"]
+    if mastery(sheet, SPELLCASTING) < level:
+        return f"It takes step {level} of {SPELLCASTING.name}."
+    if _held(sheet, level) >= core:
+        return f"A Core Value of {core} in Wits holds {counted(core, 'spell')} of each level."
+    return _too_dear(sheet, spell_price(sheet, level))
+
+
+def _held(sheet: Sheet, level: int) -> int:
+    return sum(spell.level == level for spell in sheet.spells)
+
+
+def _too_dear(sheet: Sheet, price: int) -> str:
+    return f"It costs {counted(price, 'trait point')}, and you have {sheet.trait_points}." * (
+        price > sheet.trait_points
+    )

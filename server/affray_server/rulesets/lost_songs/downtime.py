@@ -1,0 +1,29 @@
+"""Commands for the time between fights, which a player gives for their own character, and the GM for any."""
+
+from collections.abc import Sequence
+
+from affray_protocol.prompts import Choice, Field
+from affray_server.engine import GM, PLAYERS, Combatant, Command, Sight, options_for
+from affray_server.engine.menu.seats import played
+from affray_server.rulesets.lost_songs.sheet import SHEET, Sheet
+
+
+class Downtime(Command):
+    group = "Lost Songs"
+    open_to = GM | PLAYERS
+    in_a_fight = "That has to wait until the fight is over."
+
+    def suits(self, sheet: Sheet) -> bool:
+        raise NotImplementedError
+
+    def able(self, sight: Sight) -> list[Combatant]:
+        return [each for each in played(sight) if self.suits(sight.need(SHEET, each.id))]
+
+    def barred(self, sight: Sight) -> str:
+        if sight.fighting:
+            return self.in_a_fight
+        return "" if self.able(sight) else f"{self.label}: nobody of yours can do that just now."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        options = options_for(self.able(sight))
+        return [Choice("who", "Who", options, value=(options[0].id,) if len(options) == 1 else ())]

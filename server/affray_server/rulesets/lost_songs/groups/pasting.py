@@ -1,0 +1,51 @@
+"""The GM's paste box, which in this game also needs each monster's size."""
+
+from collections.abc import Mapping, Sequence
+
+from affray_protocol.prompts import Answer, Choice, Field, Option
+from affray_server import statlines
+from affray_server.engine import Refused, Sight
+from affray_server.engine.sheets import read_sheet
+from affray_server.kit.pasting import Paste
+from affray_server.rulesets.lost_songs import conversion
+from affray_server.rulesets.lost_songs.sheet import Sheet
+from affray_server.statlines import Entry, Size
+
+_SAME_ON_THE_SHEET = ("initiative", "attack", "armor_class", "combat_dice", "morale")
+
+
+class PasteMonsters(Paste):
+    def own_fields(self, sight: Sight) -> Sequence[Field]:
+        sizes = tuple(Option(size.value, size.value) for size in Size)
+        return [
+            Choice("size", "Size", sizes, optional=True, hint="Of those whose line or correction gives none.")
+        ]
+
+    def questions(self, entry: Entry, answer: Answer) -> Mapping[statlines.Field, str]:
+        return conversion.questions(entry, _size(entry, answer))
+
+    def assumed(self, entry: Entry, answer: Answer) -> Sequence[str]:
+        return _monster(entry, answer).assumed
+
+    def figures(self, entry: Entry, answer: Answer) -> str:
+        monster = _monster(entry, answer)
+        return (
+            f"{monster.size}: initiative {monster.initiative}, attack {monster.attack}, "
+            f"armour class {monster.armor_class}, combat dice {monster.combat_dice}"
+        )
+
+    def sheet(self, entry: Entry, hit_points: int, answer: Answer) -> Sheet:
+        monster = _monster(entry, answer)
+        figures = {name: getattr(monster, name) for name in _SAME_ON_THE_SHEET}
+        try:
+            return read_sheet(Sheet, {"health": conversion.health(hit_points), **figures})
+        except Refused as error:
+            raise Refused(f"Line {entry.line}, {entry.name}: {error}") from None
+
+
+def _size(entry: Entry, answer: Answer) -> Size | None:
+    return entry.size or (Size(answer.text("size")) if answer.text("size") else None)
+
+
+def _monster(entry: Entry, answer: Answer) -> conversion.Monster:
+    return conversion.to_monster(entry, _size(entry, answer))

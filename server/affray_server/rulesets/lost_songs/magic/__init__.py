@@ -1,0 +1,1 @@
+"""Mana, and what it buys: spells and cantrips."""

@@ -1,0 +1,73 @@
+"""Casting a spell and forcing mana, the same in a round and out of one."""
+
+from affray_server import dice
+from affray_server.engine import Game, Refused, Step
+from affray_server.rulesets.lost_songs.characters import traits
+from affray_server.rulesets.lost_songs.characters.draining import Drain
+from affray_server.rulesets.lost_songs.characters.qualities import save, standing
+from affray_server.rulesets.lost_songs.magic.mana import casting_cost, check_casting, forcing_dice
+from affray_server.rulesets.lost_songs.outcomes import TakeEffect, hurt
+from affray_server.rulesets.lost_songs.sheet import SHEET, USUAL_SAVE, Power
+from affray_server.rulesets.lost_songs.telling import befall, note
+
+
+class CastSpell(Step, frozen=True, tag="lost-songs.cast-spell"):
+    who: str
+    spell: str
+    target: str
+    from_wits: int
+    countered: bool = False  # it is paid for all the same
+
+    def run(self, game: Game) -> None:
+        if not game.active(who := self.who):
+            return
+        sheet = game.need(SHEET, who)
+        try:
+            spell = check_casting(sheet, self.spell, self.from_wits)
+        except Refused as reason:  # the sheet has changed since the declaration
+            befall(game, "spell-fizzled", f"cannot cast {self.spell} after all", who, str(reason), tone="")
+            return
+        cost = casting_cost(spell.level, sheet.armor)
+        mana, sums = cost - self.from_wits, f"2 × (level {spell.level} + armour {sheet.armor}) = {cost}"
+        text = f"pays {mana} mana{f' and {self.from_wits} Wits' * bool(self.from_wits)} for {spell.name}"
+        note(game, "mana-spent", text, who, sums, mana_spent=sheet.mana_spent + mana)
+        if not self.countered:
+            game.then(TakeEffect(who, "casts", Power(spell.name, spell.effect, spell.damage), self.target))
+        if self.from_wits:
+            game.then(Drain(who, "wits", self.from_wits))
+
+
+class Force(Step, frozen=True, tag="lost-songs.force-mana"):
+    """Every other living thing in the fight, or at the table, pays for it."""
+
+    who: str
+
+    def run(self, game: Game) -> None:
+        if not game.active(who := self.who) or not (count := forcing_dice(sheet := game.need(SHEET, who))):
+            return
+        rolled = dice.roll(f"{count}d6", game.roller(who))
+        text, spent = (
+            f"forces {rolled.total} mana from the surroundings",
+            max(sheet.mana_spent - rolled.total, 0),
+        )
+        befall(game, "mana-forced", text, who, rolled.working, mana_spent=spent)
+        game.then(*(Resist(each.id, rolled.total) for each in game.fighters() if each.id != who))
+
+
+class Resist(Step, frozen=True, tag="lost-songs.resist"):
+    """A save against magic halves the damage; for one who has mana of their own, it leaves none."""
+
+    who: str
+    damage: int
+
+    def run(self, game: Game) -> None:
+        if not game.active(who := self.who):
+            return
+        sheet = game.need(SHEET, who)
+        wits = standing(sheet, "wits")
+        made, sums = save("Wits", game.roll(who, 20), wits.defence if wits else USUAL_SAVE)
+        adept = sheet.mana > 0 or traits.mastery(sheet, traits.MANA) > 0
+        damage = self.damage if not made else 0 if adept else self.damage // 2
+        befall(game, "mana-torn", f"takes {damage} from it" if damage else "is untouched by it", who, sums)
+        if damage:
+            hurt(game, who, damage)

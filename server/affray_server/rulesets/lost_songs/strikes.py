@@ -1,0 +1,78 @@
+"""How to split dice between attack and damage: what the bots and the suggestions share."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from affray_server.engine import Reader
+from affray_server.kit.positions import distance, ranges_count
+from affray_server.rulesets.lost_songs.figures import figures_of, shielded
+from affray_server.rulesets.lost_songs.plan import Plan, multipliers, tally
+from affray_server.rulesets.lost_songs.pool import ENVIRONMENT, PoolDie
+from affray_server.rulesets.lost_songs.reach import range_penalty
+from affray_server.rulesets.lost_songs.sheet import SHEET
+
+USUAL_ARMOR_CLASS = 16  # the guess at a monster that has not yet been measured
+MOST_WEIGHED = 7  # dice; the ways to split more are too many to try
+
+
+class Strike(NamedTuple):
+    """Of the fighter's own dice. `matching` are not needed but for their doubles."""
+
+    attack: list[PoolDie]
+    damage: list[PoolDie]
+    matching: list[PoolDie]
+
+
+def needed(reader: Reader, who: str, foe: str, theirs: Plan, *, shot: bool) -> int:
+    """What the attack dice must be worth to hit a foe with this plan."""
+    known = figures_of(reader, foe)
+    defence = sum(tally(theirs, shield=shielded(reader, foe)).defend) if theirs else 0
+    penalty = range_penalty(distance(reader, who, foe)) if shot and ranges_count(reader, who) else 0
+    return (
+        (known.armor_class if known else USUAL_ARMOR_CLASS)
+        + defence
+        + penalty
+        - reader.need(SHEET, who).attack
+    )
+
+
+def best_strike(
+    own: Sequence[PoolDie], to_hit: int, *, shot: bool, given: Sequence[PoolDie] = ()
+) -> Strike | None:
+    """The split that hits and deals most, with the help of `given`; its own part is legal by itself."""
+    dice = [*own, *given]
+    faces = [0 if die.origin == ENVIRONMENT else die.face for die in dice]
+    worth = [
+        die.face * (multipliers(faces.count(face))[-1] if face else 1)
+        for die, face in zip(dice, faces, strict=True)
+    ]
+    ranked = sorted(range(len(dice)), key=lambda n: -worth[n])[:MOST_WEIGHED]
+    split = _best_split(tuple((worth[n], n < len(own)) for n in ranked), to_hit, shot)
+    if split is None:
+        return None
+    attack, damage = ([ranked[n] for n in part] for part in split)
+    striking = {faces[n] for n in attack + damage} - {0}
+    matching = [n for n, face in enumerate(faces) if face in striking and n not in attack + damage]
+    return Strike(*([own[n] for n in part if n < len(own)] for part in (attack, damage, matching)))
+
+
+@lru_cache(maxsize=16_384)
+def _best_split(
+    dice: tuple[tuple[int, bool], ...], to_hit: int, shot: bool
+) -> tuple[Sequence[int], Sequence[int]] | None:
+    """Each die is its worth and whether it is the fighter's own, highest first. Gives their places."""
+    best, most = None, 0
+    for size in range(1, len(dice) + 1):
+        for attack in combinations(range(len(dice)), size):
+            margin, own = sum(dice[n][0] for n in attack) - to_hit, sum(dice[n][1] for n in attack)
+            if margin < 0 or not own:
+                continue
+            rest = [n for n in range(len(dice)) if n not in attack]
+            unbacked = [n for n in rest if dice[n][1]][own:]
+            damage = [n for n in rest if n not in unbacked][:size]
+            dealt = sum(dice[n][0] for n in damage) or (max(margin, 1) if shot else 0)
+            if dealt > most:
+                best, most = (attack, damage), dealt
+    return best
