@@ -1,0 +1,147 @@
+"""Rolling a trial, and going on by how it came out; and the same, foreseen."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from affray_server import dice
+from affray_server.engine import EVERYONE, Game, Reader, Step
+from affray_server.rulesets.demon_lord import trials
+from affray_server.rulesets.demon_lord.fortune import SpendFortune, has_fortune
+from affray_server.rulesets.demon_lord.happenings import Happening, Steps, foresee, open_sheet
+from affray_server.rulesets.demon_lord.marks import NEXT_ROLL, boons_in_words, take_mark
+from affray_server.rulesets.demon_lord.outcomes import Hurt
+from affray_server.rulesets.demon_lord.reach import present
+from affray_server.rulesets.demon_lord.sheet import SHEET
+from affray_server.rulesets.demon_lord.trials import Trial
+
+YARDSTICKS = (10, 13, 16)  # to give the odds against, where the real target number is a secret
+
+
+class Attempt(Happening, frozen=True, tag="demon-lord.attempt"):
+    trial: Trial
+    success: Steps = ()
+    failure: Steps = ()
+    twenty_plus: Steps = ()  # in place of `success`
+
+    def run(self, game: Game) -> None:
+        trial = self.trial
+        able = present(game, trial.who) if trial.resisting else game.active(trial.who)
+        if not able or (trial.target and not present(game, trial.target)):
+            return
+        if affliction := trials.doomed_by(game, trial):
+            text = f"{game.name(trial.who)} is {affliction}, and fails to {trial.what}."
+            game.tell("demon-lord.challenge-failed", text, to=EVERYONE, about=[trial.who, trial.target])
+            game.then(*self.failure)
+            return
+        number = trials.target_number(game, trial) or 0
+        total, working = _roll(game, trial)
+        great = bool(self.twenty_plus) and total >= trials.twenty_plus_at(number)
+        _tell(game, trial, total, number, working, great=great)
+        if total >= number:
+            game.then(*(self.twenty_plus if great else self.success))
+        elif has_fortune(game, trial.who):
+            game.then(SpendFortune(trial.who, trial.who), SecondChance(trial.who, self.success, self.failure))
+        else:
+            game.then(*self.failure)
+
+    def foresee(self, reader: Reader) -> Iterator[str]:
+        trial = self.trial
+        if affliction := trials.doomed_by(reader, trial):
+            yield f"{reader.name(trial.who)} is {affliction}, and fails to {trial.what}."
+        elif reader.get(SHEET, trial.who):
+            yield from self._odds(reader)
+        else:
+            yield f"{reader.name(trial.who)} rolls {trial.attribute.title()} to {trial.what}."
+        cases = {"On a hit" if trial.against else "On a success": self.success, "On a failure": self.failure}
+        for case, steps in (cases | {"On 20+": self.twenty_plus}).items():
+            if lines := foresee(reader, steps):
+                yield f"{case}: {' '.join(lines)}"
+
+    def _odds(self, reader: Reader) -> Iterator[str]:
+        from affray_server.dice.odds import chance
+
+        trial, number = self.trial, trials.target_number(reader, self.trial)
+        edges = trials.edges_of(reader, trial)
+        roll = trials.notation(reader.need(SHEET, trial.who).modifier(trial.attribute), sum(edges.values()))
+        against = f"{trial.against.title()} {'' if number is None else number}".strip()
+        yield f"{trial.attribute.title()} {roll} against {against}{_because(edges)}."
+        if not reader.options.odds:
+            return
+        with suppress(dice.DiceError):
+            if number is None:
+                odds = ", ".join(f"{chance(roll, each):.0%} against {each}" for each in YARDSTICKS)
+                mean = _mean_damage(self.success)
+                yield f"{odds}{f'; a hit averages {mean:.1f} damage' if mean else ''}."
+                return
+            succeeds = chance(roll, number)
+            great = chance(roll, trials.twenty_plus_at(number)) if self.twenty_plus else 0
+            cases = (
+                (great, self.twenty_plus),
+                (succeeds - great, self.success),
+                (1 - succeeds, self.failure),
+            )
+            mean = sum(share * _mean_damage(steps) for share, steps in cases)
+            expected = f", {mean:.1f} damage expected" if mean else ""
+            yield f"{succeeds:.0%} to {'hit' if trial.against else trial.what}{expected}."
+
+
+class SecondChance(Step, frozen=True, tag="demon-lord.second-chance"):
+    who: str
+    success: Steps
+    failure: Steps
+
+    def run(self, game: Game) -> None:
+        game.then(*(self.success if take_mark(game, self.who, "lucky") else self.failure))
+
+
+def _mean_damage(steps: Iterable[Step]) -> float:
+    from affray_server.dice.odds import mean
+
+    return sum(max(mean(each), 0) for step in steps if isinstance(step, Hurt) for each in step.dice)
+
+
+def _because(edges: dict[str, int]) -> str:
+    return f" ({trials.reasons(edges)})" if edges else ""
+
+
+def _roll(game: Game, trial: Trial) -> tuple[int, str]:
+    """The total and its sum. What held for one roll only is used up."""
+    who, edges = trial.who, trials.edges_of(game, trial)
+    modifier, net = game.need(SHEET, who).modifier(trial.attribute), sum(edges.values())
+    face, sixes = game.roll(who, 20), game.roll_many(who, abs(net), 6)
+    swing = max(sixes, default=0) * (1 if net > 0 else -1)
+    game.record("demon-lord.edges-used", NEXT_ROLL.drop(who))
+    if trial.against:
+        take_mark(game, trial.target, "guarded")
+    parts = [f"d20 {face}", f"{trial.attribute.title()} {modifier:+}"]
+    if net:
+        parts.append(f"{boons_in_words(net)} ({', '.join(map(str, sixes))}) {swing:+}")
+    total = face + modifier + swing
+    return total, f"{', '.join(parts)} = {total}{_because(edges)}"
+
+
+def _tell(game: Game, trial: Trial, total: int, number: int, working: str, *, great: bool) -> None:
+    name, made = game.name(trial.who), total >= number
+    if trial.against:
+        event = "attack-hit" if made else "attack-missed"
+        text = f"{name} {'hits' if made else 'misses'} {game.name(trial.target)} with {trial.what}"
+    else:
+        event = "challenge-met" if made else "challenge-failed"
+        text = f"{name} {'manages' if made else 'fails'} to {trial.what}"
+    against = f"against {f'{trial.against.title()} {number}'.strip()}"
+    known = {
+        working: open_sheet(game, trial.who),
+        against: not trial.against or open_sheet(game, trial.target),
+    }
+    game.tell(
+        f"demon-lord.{event}",
+        f"{text}{': 20+' * great}.",
+        to=EVERYONE,
+        about=[trial.who, trial.target],
+        detail=", ".join(part for part, public in known.items() if public),
+        gm_detail=", ".join(known),
+        tone="roll",
+        who=trial.who,
+        target=trial.target,
+        total=total,
+    )

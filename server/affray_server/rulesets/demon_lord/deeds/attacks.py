@@ -1,0 +1,129 @@
+"""Deeds with weapons: attacking, charging, and attacking with two."""
+
+from collections.abc import Sequence
+
+from affray_protocol.prompts import Answer, Choice, Field, Option
+from affray_server.engine import Refused, Step
+from affray_server.rulesets.demon_lord.deeds.deed import Deed, named, people, target_field
+from affray_server.rulesets.demon_lord.deeds.moves import leaving_field
+from affray_server.rulesets.demon_lord.fighter import Fighter
+from affray_server.rulesets.demon_lord.marks import boons_in_words
+from affray_server.rulesets.demon_lord.moving import stride
+from affray_server.rulesets.demon_lord.outcomes import Announce
+from affray_server.rulesets.demon_lord.sheet import UNARMED, Weapon
+from affray_server.rulesets.demon_lord.strikes import (
+    ATTACK_OPTIONS,
+    arsenal,
+    melee_weapons,
+    strike,
+    weapon_named,
+    yards_with,
+)
+
+
+def _stretch(weapon: Weapon) -> str:
+    """The option that takes it farthest."""
+    return "lunging" if weapon.range == "melee" else "distant"
+
+
+def _check_range(me: Fighter, weapon: Weapon, target: str, option: str = "", advice: str = "") -> None:
+    if reason := me.cannot_attack(target, yards_with(me, weapon, option)):
+        raise Refused(f"{weapon.name} cannot reach {me.reader.name(target)}: {reason} {advice}".strip())
+
+
+class Attack(Deed):
+    id, label = "attack", "Attack"
+
+    def fields(self, me: Fighter) -> Sequence[Field]:
+        weapons = arsenal(me.sheet)
+        farthest = max(yards_with(me, weapon, _stretch(weapon)) for weapon in weapons)
+        target = target_field(me, me.foes, lambda foe: me.cannot_attack(foe, farthest))
+        fit = (
+            w.name for foe in target.value for w in weapons if not me.cannot_attack(foe, yards_with(me, w))
+        )
+        shoots = any(weapon.range != "melee" for weapon in weapons)
+        options = tuple(
+            Option(name, name.title(), hint=f"{boons_in_words(-option.banes)}: {option.gain}")
+            for name, option in ATTACK_OPTIONS.items()
+            if shoots or not option.ranged
+        )
+        return [
+            target,
+            named("with", "With", [weapon.name for weapon in weapons], next(fit, "")),
+            Choice("option", "Option", options, optional=True),
+        ]
+
+    def check(self, me: Fighter, answer: Answer) -> None:
+        weapon, option = weapon_named(me.sheet, answer.text("with")), answer.text("option")
+        if option and (ranged := ATTACK_OPTIONS[option].ranged) != (weapon.range != "melee"):
+            raise Refused(f"A {option} attack needs a {'ranged' if ranged else 'melee'} weapon.")
+        target, stretch = answer.text("target"), _stretch(weapon)
+        beyond = me.cannot_attack(target, yards_with(me, weapon, stretch))
+        advice = "Choose another weapon." if beyond else f"A {stretch} attack would."
+        _check_range(me, weapon, target, option, advice)
+
+    def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
+        weapon = weapon_named(me.sheet, answer.text("with"))
+        return [strike(me, weapon, answer.text("target"), answer.text("option"))]
+
+
+class Charge(Deed):
+    id, label = "charge", "Charge"
+    hint = "Move up to your Speed and attack, as one action. 1 bane on all your rolls this round."
+    nobody = "No foe is near enough."
+
+    def barred(self, me: Fighter) -> str:
+        return me.cannot_move
+
+    def fields(self, me: Fighter) -> Sequence[Field]:
+        return [
+            target_field(me, me.foes, lambda foe: me.cannot_attack(foe, me.speed + me.reach)),
+            named("with", "With", [weapon.name for weapon in melee_weapons(me.sheet)]),
+            *leaving_field(me),
+        ]
+
+    def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
+        target, weapon = answer.text("target"), weapon_named(me.sheet, answer.text("with"))
+        return [
+            Announce(me.id, me.id, "charges", "charging"),
+            stride(me, "moves", target, me.speed, away=False, leaves=answer.picked("leaving")),
+            strike(me, weapon, target, edges=(("charging", -1),)),
+        ]
+
+
+class TwoWeapons(Deed):
+    id, label = "both", "Two weapons"
+    hint = "2 banes for both damages on one target, or 3 banes each on two."
+
+    def applies(self, me: Fighter) -> bool:
+        return len(me.sheet.wielded) > 1
+
+    def fields(self, me: Fighter) -> Sequence[Field]:
+        weapons = [weapon for weapon in arsenal(me.sheet) if weapon is not UNARMED]
+        names, farthest = [each.name for each in weapons], max(yards_with(me, each) for each in weapons)
+
+        def barred(foe: str) -> str:
+            return me.cannot_attack(foe, farthest)
+
+        return [
+            target_field(me, me.foes, barred),
+            Choice("also", "Second target", people(me, me.foes, barred), optional=True),
+            named("with", "With", names),
+            named("second", "Second weapon", names, names[1]),
+        ]
+
+    def _blows(self, me: Fighter, answer: Answer) -> list[tuple[Weapon, str]]:
+        first, second = (weapon_named(me.sheet, answer.text(field)) for field in ("with", "second"))
+        return [(first, answer.text("target")), (second, answer.text("also") or answer.text("target"))]
+
+    def check(self, me: Fighter, answer: Answer) -> None:
+        if answer.text("with") == answer.text("second"):
+            raise Refused("Choose two different weapons.")
+        for weapon, target in self._blows(me, answer):
+            _check_range(me, weapon, target)
+
+    def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
+        (first, target), (second, other) = blows = self._blows(me, answer)
+        if target == other:
+            return [strike(me, first, target, edges=(("two weapons", -2),), second=second)]
+        return [strike(me, weapon, foe, edges=(("two targets", -3),)) for weapon, foe in blows]

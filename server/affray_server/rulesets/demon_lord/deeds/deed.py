@@ -1,0 +1,82 @@
+"""A deed: one thing that a fighter may do on its turn, both as it is offered and as it is done."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import ClassVar
+
+from affray_protocol.prompts import Action, Answer, Choice, Field, Option
+from affray_server.engine import Combatant, Step
+from affray_server.kit.positions import how_far
+from affray_server.rulesets.demon_lord.fighter import Fighter
+from affray_server.rulesets.demon_lord.turn import Cost
+
+MOVING, CONTESTS, OTHER = "Moving", "Contests", "Other"
+
+
+class Deed:
+    id: ClassVar[str]
+    label: ClassVar[str]
+    group: ClassVar[str] = ""
+    hint: ClassVar[str] = ""
+    cost: ClassVar[Cost] = "action"
+    quiet: ClassVar[bool] = False  # a fighter whom the GM has hidden stays hidden
+    nobody: ClassVar[str] = "No foe is in reach."  # why it is barred, when no target is open
+
+    def applies(self, me: Fighter) -> bool:
+        """False leaves it off the prompt: standing up, for one who is not down."""
+        return True
+
+    def barred(self, me: Fighter) -> str:
+        return ""
+
+    def fields(self, me: Fighter) -> Sequence[Field]:
+        return ()
+
+    def check(self, me: Fighter, answer: Answer) -> None:
+        """Raises `Refused`. The answer already fits the fields."""
+
+    def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
+        raise NotImplementedError
+
+    def action(self, me: Fighter, unpaid: str = "") -> Action:
+        reason = unpaid or self.barred(me)
+        fields = () if reason else tuple(self.fields(me))
+        if any(isinstance(each, Choice) and not each.optional and not _open(each) for each in fields):
+            reason = self.nobody
+        if reason:
+            return Action(self.id, self.label, disabled=reason, group=self.group)
+        return Action(self.id, self.label, fields, hint=self.hint, group=self.group)
+
+
+def _open(field: Choice) -> list[str]:
+    return [option.id for option in field.options if not option.disabled]
+
+
+def target_field(
+    me: Fighter,
+    among: Iterable[Combatant],
+    barred: Callable[[str], str] = lambda _: "",
+    label: str = "Target",
+) -> Choice:
+    """It starts on the nearest foe that is open or, failing that, on the first who is."""
+    field = Choice("target", label, people(me, among, barred))
+    choices = _open(field)
+    likely = [each for each in me.threats if each in choices] or choices
+    return Choice(field.id, field.label, field.options, value=tuple(likely[:1]))
+
+
+def people(
+    me: Fighter, among: Iterable[Combatant], barred: Callable[[str], str] = lambda _: ""
+) -> tuple[Option, ...]:
+    def option(each: Combatant) -> Option:
+        if reason := barred(each.id):
+            return Option(each.id, each.name, reason)
+        far = how_far(me.reader, me.id, each.id, me.reach, "yards")
+        return Option(each.id, each.name, hint=far if me.reader.active(each.id) else "incapacitated")
+
+    return tuple(map(option, among))
+
+
+def named(id: str, label: str, names: Sequence[str], first: str = "", *, optional: bool = False) -> Choice:
+    """A choice among entries of the sheet."""
+    value = () if optional else (first,) if first else tuple(names[:1])
+    return Choice(id, label, tuple(Option(name, name) for name in names), optional, value=value)

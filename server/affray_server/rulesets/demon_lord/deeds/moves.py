@@ -1,0 +1,96 @@
+"""Deeds that move a fighter: the move itself, retreating, rushing, and standing up."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Answer, Choice, Field, Number, Option
+from affray_server.engine import Refused, Step
+from affray_server.rulesets.demon_lord.deeds.deed import MOVING, Deed, people, target_field
+from affray_server.rulesets.demon_lord.fighter import Fighter
+from affray_server.rulesets.demon_lord.moving import Stride, stride
+from affray_server.rulesets.demon_lord.outcomes import Announce, Lift
+from affray_server.rulesets.demon_lord.sheet import OPTIONS
+from affray_server.rulesets.demon_lord.turn import TURN, Cost, yards_left
+
+WAYS = (Option("to", "Close on"), Option("from", "Withdraw from"))
+
+
+def leaving_field(me: Fighter) -> list[Field]:
+    """Where the table keeps its own map, only the mover knows whose reach it leaves."""
+    foes = [each for each in me.foes if me.reader.active(each.id)]
+    if me.reader.need(OPTIONS).ranges or not foes:
+        return []
+    return [Choice("leaving", "Leaving the reach of", people(me, foes), True, several=max(len(foes), 2))]
+
+
+class Move(Deed):
+    id, label, group = "move", "Move", MOVING
+    hint = "Up to your Speed. Leaving a foe's reach offers it a free attack."
+    cost: ClassVar[Cost] = "move"
+    quiet, nobody = True, "There is nobody to move to or from."
+    verb: ClassVar[str] = "moves"
+    safe: ClassVar[bool] = False
+
+    def yards(self, me: Fighter) -> int:
+        return yards_left(me)
+
+    def barred(self, me: Fighter) -> str:
+        return me.cannot_move or ("" if self.yards(me) else "You can go no farther.")
+
+    def fields(self, me: Fighter) -> Sequence[Field]:
+        if not me.reader.need(OPTIONS).ranges:
+            return [] if self.safe else leaving_field(me)
+        engaged = bool(me.threats) and me.distance(me.threats[0]) <= me.reach
+        most = self.yards(me)
+        return [
+            Choice("way", "Way", WAYS, value=("from" if self.safe or engaged else "to",)),
+            target_field(me, me.others, label="Whom"),
+            Number("yards", "Yards", 1, most, optional=True, hint=f"Left empty: up to {most}."),
+        ]
+
+    def check(self, me: Fighter, answer: Answer) -> None:
+        if answer.text("way") == "to" and me.distance(target := answer.text("target")) <= me.reach:
+            raise Refused(f"{me.reader.name(target)} is in your reach already.")
+
+    def steps(self, me: Fighter, answer: Answer) -> Sequence[Stride]:
+        yards, away = (
+            min(answer.number("yards") or self.yards(me), self.yards(me)),
+            answer.text("way") == "from",
+        )
+        way = stride(me, self.verb, answer.text("target"), yards, away=away, leaves=answer.picked("leaving"))
+        return [replace(way, safe=self.safe)]
+
+
+class Retreat(Move):
+    id, label, cost = "retreat", "Retreat", "action"
+    hint = "An action: half your Speed, and no free attacks."
+    verb, safe = "retreats", True
+
+    def yards(self, me: Fighter) -> int:
+        return me.speed // 2
+
+
+class Rush(Move):
+    id, label, cost = "rush", "Rush", "action"
+    hint = "An action: twice your Speed."
+    verb = "rushes"
+
+    def yards(self, me: Fighter) -> int:
+        return me.speed * 2
+
+
+class Stand(Deed):
+    id, label, group = "stand", "Stand up", MOVING
+    hint = "It takes your whole move."
+    cost, quiet = "move", True
+
+    def applies(self, me: Fighter) -> bool:
+        return "prone" in me.afflictions
+
+    def barred(self, me: Fighter) -> str:
+        return "You have used part of your move." if me.reader.need(TURN, me.id).moved else ""
+
+    def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
+        return [Announce(me.id, me.id, "stands up"), Lift(me.id, me.id, "prone")]

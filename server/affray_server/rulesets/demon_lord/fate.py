@@ -1,0 +1,84 @@
+"""The fate roll of a disabled or dying character, as each round ends."""
+
+from collections.abc import Sequence
+from random import Random
+
+from affray_protocol.prompts import Answer, Field
+from affray_protocol.requests import Suggestion
+from affray_server.engine import COMBATANT, EVERYONE, Command, Game, Question, Reader, Sight, Step, who_field
+from affray_server.rulesets.demon_lord.afflictions import afflict
+from affray_server.rulesets.demon_lord.fortune import MakeSix, Throw, has_fortune
+from affray_server.rulesets.demon_lord.reach import BEARING, present
+from affray_server.rulesets.demon_lord.sheet import MINUTE
+from affray_server.rulesets.demon_lord.wounds import DISABLED_FOR, become, heal
+
+STABLE_AFTER = 3  # rounds
+
+
+def in_fates_hands(reader: Reader, who: str) -> bool:
+    return present(reader, who) and reader.need(BEARING, who).status in ("disabled", "dying")
+
+
+def fate_roll(who: str) -> Step:
+    return FateRoll(who, who, ("d6",))
+
+
+class FateRoll(Throw, frozen=True, tag="demon-lord.fate-roll"):
+    def befall(self, game: Game) -> None:
+        if in_fates_hands(game, self.who):
+            super().befall(game)
+
+    def chances(self, game: Game, face: int) -> Sequence[Question]:
+        """Its own Fortune first, and then its friends'."""
+        side = game.need(COMBATANT, self.who).side
+        friends = [each.id for each in game.combatants() if each.side == side and each.id != self.who]
+        patrons = (each for each in (self.who, *friends) if has_fortune(game, each))
+        return [CheatFate(patron, self.who, face) for patron in patrons]
+
+    def land(self, game: Game, total: int, working: str) -> None:
+        who, dying = self.who, game.need(BEARING, self.who).status == "dying"
+        rounds = (game.get(DISABLED_FOR, who) or 0) + 1
+        game.tell(
+            "demon-lord.fate-rolled",
+            f"{game.name(who)} rolls {total} for fate.",
+            DISABLED_FOR.put(who, rounds),
+            to=EVERYONE,
+            about=[who],
+            tone="roll",
+            who=who,
+            face=total,
+        )
+        if total == 1:
+            become(game, who, "dead" if dying else "dying", "dies" if dying else "is dying")
+        elif total == 6 and dying:
+            become(game, who, "disabled", "is disabled, and no longer dying")
+        elif total == 6:
+            heal(game, who, 1)
+            afflict(game, who, "impaired", MINUTE)
+        elif not dying and rounds >= STABLE_AFTER:
+            become(game, who, "unconscious", "is unconscious, and stable")
+
+
+class CheatFate(MakeSix, frozen=True, tag="demon-lord.cheat-fate"):
+    topic = "fate"
+
+    def heading(self, sight: Sight) -> str:
+        return f"{sight.name(self.roller)}'s fate roll shows {self.face}"
+
+    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+        return Suggestion(Answer("spend"), "A life is at stake.")
+
+
+class RollFate(Command):
+    id, label, group = "fate", "Roll for fate", "Demon Lord"
+    hint = "For those who are still disabled or dying when the fight is over."
+
+    def barred(self, sight: Sight) -> str:
+        return "In a fight, fate is rolled as each round ends." if sight.fighting else ""
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        fallen = (each for each in sight.combatants() if in_fates_hands(sight, each.id))
+        return [who_field(fallen, several=True)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        game.then(*map(fate_roll, answer.picked("who")))

@@ -1,0 +1,90 @@
+"""Somebody about to act, as one reader sees it: its sheet, its afflictions, and who is around it."""
+
+from collections.abc import Set
+from dataclasses import dataclass
+from functools import cached_property
+
+from affray_server.engine import COMBATANT, Combatant, Reader
+from affray_server.kit.positions import distance
+from affray_server.rulesets.demon_lord.afflictions import (
+    NO_MOVES,
+    afflictions_of,
+    first_of,
+    source_of,
+    speed_under,
+)
+from affray_server.rulesets.demon_lord.marks import Edges
+from affray_server.rulesets.demon_lord.reach import present, reach_of, too_far
+from affray_server.rulesets.demon_lord.sheet import SHEET, Sheet
+
+
+@dataclass(frozen=True)
+class Fighter:
+    """It remembers what it has read, so it must not outlive a change of state."""
+
+    reader: Reader
+    id: str
+    edges: Edges = ()  # on the rolls of the deed at hand
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return self.reader.need(SHEET, self.id)
+
+    @cached_property
+    def afflictions(self) -> Set[str]:
+        return afflictions_of(self.reader, self.id)
+
+    @cached_property
+    def reach(self) -> int:
+        return reach_of(self.reader, self.id)
+
+    @property
+    def speed(self) -> int:
+        return speed_under(self.sheet.speed, self.afflictions)
+
+    @cached_property
+    def side(self) -> str:
+        return self.reader.need(COMBATANT, self.id).side
+
+    @cached_property
+    def others(self) -> list[Combatant]:
+        """All whom it knows to be there, the incapacitated too."""
+        return [
+            each
+            for each in self.reader.combatants()
+            if each.id != self.id and not each.hidden and (each.side == self.side or not each.unseen)
+            if present(self.reader, each.id)
+        ]
+
+    @cached_property
+    def foes(self) -> list[Combatant]:
+        return [each for each in self.others if each.side != self.side]
+
+    @cached_property
+    def friends(self) -> list[Combatant]:
+        return [each for each in self.others if each.side == self.side]
+
+    @cached_property
+    def threats(self) -> list[str]:
+        """The foes that still fight and that it may attack, the nearest first."""
+        standing = (each.id for each in self.foes if self.reader.active(each.id) and each.id != self.charmer)
+        return sorted(standing, key=self.distance)
+
+    @cached_property
+    def charmer(self) -> str:
+        return source_of(self.reader, self.id, "charmed")
+
+    def distance(self, other: str) -> int:
+        return distance(self.reader, self.id, other)
+
+    def cannot_attack(self, target: str, yards: int) -> str:
+        if target == self.charmer:
+            return "You are charmed, and cannot attack them."
+        return too_far(self.reader, self.id, target, yards)
+
+    @property
+    def cannot_move(self) -> str:
+        if affliction := first_of(self.afflictions, (*NO_MOVES, "grabbed", "prone")):
+            advice = {"grabbed": ": escape first", "prone": ": stand up first"}.get(affliction, "")
+            return f"You are {affliction}{advice}."
+        return "" if self.speed else "Your Speed is 0."

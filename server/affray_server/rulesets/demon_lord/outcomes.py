@@ -1,0 +1,143 @@
+"""What a deed can do to somebody: damage, healing, an effect, a boon, a push."""
+
+from collections.abc import Iterable
+from math import floor
+
+from affray_protocol.text import counted, listed
+from affray_server.engine import EVERYONE, Game, Reader
+from affray_server.kit import effects, positions
+from affray_server.kit.positions import POSITION
+from affray_server.rulesets.demon_lord import marks
+from affray_server.rulesets.demon_lord.afflictions import afflict, lasting, loosen_grabs
+from affray_server.rulesets.demon_lord.fortune import Throw
+from affray_server.rulesets.demon_lord.happenings import Befalls, open_sheet
+from affray_server.rulesets.demon_lord.marks import SHIFTED, Mark
+from affray_server.rulesets.demon_lord.sheet import HEALING_RATES, OPTIONS, SHEET
+from affray_server.rulesets.demon_lord.wounds import heal, wound
+
+
+class Hurt(Throw, frozen=True, tag="demon-lord.hurt"):
+    def foresee(self, reader: Reader) -> Iterable[str]:
+        yield f"{reader.name(self.target)} takes {' + '.join(self.dice)} damage."
+
+    def land(self, game: Game, total: int, working: str) -> None:
+        game.tell(
+            "demon-lord.damage-taken",
+            f"{game.name(self.target)} takes {total} damage.",
+            to=EVERYONE,
+            about=[self.target],
+            detail=working if open_sheet(game, self.who) else "",
+            gm_detail=working,
+            tone="blow",
+            who=self.target,
+            damage=total,
+        )
+        wound(game, self.target, total)
+
+
+class Mend(Throw, frozen=True, tag="demon-lord.mend"):
+    rate: str = ""  # in place of dice
+
+    def foresee(self, reader: Reader) -> Iterable[str]:
+        amount = self.rate.replace("rate", "their healing rate") or f"{' + '.join(self.dice)} damage"
+        yield f"{reader.name(self.target)} heals {amount}."
+
+    def land(self, game: Game, total: int, working: str) -> None:
+        sheet = game.need(SHEET, self.target)
+        if self.rate:
+            total = floor(sheet.healing_rate * HEALING_RATES[self.rate])
+        total = min(total, sheet.damage)
+        told = open_sheet(game, self.target)  # else the amount would give its Health away
+        game.tell(
+            "demon-lord.healed",
+            f"{game.name(self.target)} heals{f' {total} damage' if told else ''}.",
+            to=EVERYONE,
+            about=[self.target],
+            detail=working if open_sheet(game, self.who) else "",
+            gm_detail=working if told else f"{total} damage",
+            who=self.target,
+            healed=total,
+        )
+        heal(game, self.target, total)
+
+
+class Afflict(Befalls, frozen=True, tag="demon-lord.afflict"):
+    name: str
+    rounds: int | None = None
+    adjusts: tuple[tuple[str, int], ...] = ()
+
+    def foresee(self, reader: Reader) -> Iterable[str]:
+        adjusts = listed(f"{name.replace('_', ' ')} {by:+}" for name, by in self.adjusts)
+        yield f"{reader.name(self.target)}: {self.name}{adjusts and f' ({adjusts})'}{lasting(self.rounds)}."
+
+    def befall(self, game: Game) -> None:
+        afflict(game, self.target, self.name, self.rounds, self.who, self.adjusts)
+
+
+class Lift(Befalls, frozen=True, tag="demon-lord.lift"):
+    name: str
+
+    def foresee(self, reader: Reader) -> Iterable[str]:
+        yield f"{reader.name(self.target)} is no longer {self.name}."
+
+    def befall(self, game: Game) -> None:
+        effects.lift(game, self.target, self.name)
+
+
+class Grant(Befalls, frozen=True, tag="demon-lord.grant"):
+    reason: str
+    boons: int
+
+    def foresee(self, reader: Reader) -> Iterable[str]:
+        yield f"{reader.name(self.target)}'s next roll this round has {marks.boons_in_words(self.boons)}."
+
+    def befall(self, game: Game) -> None:
+        edge = marks.with_edge(game, self.target, self.reason, self.boons)
+        (text,) = self.foresee(game)
+        game.tell("demon-lord.granted", text, edge, to=EVERYONE, about=[self.target])
+
+
+class Announce(Befalls, frozen=True, tag="demon-lord.announce"):
+    """A line about `target`, which may leave a mark on it."""
+
+    news: str
+    mark: Mark | None = None
+
+    def befall(self, game: Game) -> None:
+        marked = [marks.with_mark(game, self.target, self.mark)] if self.mark else []
+        text = f"{game.name(self.target)} {self.news}."
+        game.tell("demon-lord.announced", text, *marked, to=EVERYONE, about=[self.target], who=self.target)
+
+
+class Shift(Befalls, frozen=True, tag="demon-lord.shift"):
+    def foresee(self, reader: Reader) -> Iterable[str]:
+        yield f"{reader.name(self.target)} gets no free attack on {reader.name(self.who)} this round."
+
+    def befall(self, game: Game) -> None:
+        if game.active(self.who):
+            shifted = SHIFTED.put(self.who, (*(game.get(SHIFTED, self.who) or ()), self.target))
+            (text,) = self.foresee(game)
+            game.tell("demon-lord.shifted", text, shifted, to=EVERYONE, about=[self.who, self.target])
+
+
+class Push(Befalls, frozen=True, tag="demon-lord.push"):
+    """Nobody moves willingly, so nobody is offered a free attack."""
+
+    yards: int
+    follow: bool = False
+
+    def foresee(self, reader: Reader) -> Iterable[str]:
+        follows = f", and {reader.name(self.who)} follows" * self.follow
+        yield f"{reader.name(self.target)} is pushed back {counted(self.yards, 'yard')}{follows}."
+
+    def befall(self, game: Game) -> None:
+        who, target, moves = self.who, self.target, []
+        if not game.active(who):
+            return
+        if game.need(OPTIONS).ranges:
+            there = positions.withdrawing(game, target, who, self.yards)
+            after = game.need(POSITION, who) + there - game.need(POSITION, target)
+            moves = [positions.moved(game, target, there), *[positions.moved(game, who, after)] * self.follow]
+        (text,) = self.foresee(game)
+        game.tell("demon-lord.pushed", text, *moves, to=EVERYONE, about=[who, target], yards=self.yards)
+        loosen_grabs(game)

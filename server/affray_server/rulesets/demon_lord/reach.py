@@ -1,0 +1,61 @@
+"""What anybody can see of a creature, and who is within whose reach or range."""
+
+from fractions import Fraction
+
+from msgspec import Struct
+
+from affray_server.engine import EVERYONE, Change, Kind, Life, Reader
+from affray_server.kit.positions import distance, ranges_count
+from affray_server.rulesets.demon_lord.sheet import Cover, Range, Sheet, Size, Status
+
+RANGES = {"short": 5, "medium": 20, "long": 100, "extreme": 500}  # yards
+
+
+class Bearing(Struct, frozen=True):
+    size: Size
+    armed: bool  # holds a melee weapon
+    cover: Cover
+    status: Status
+
+
+BEARING = Kind("demon-lord.bearing", Bearing, audience=EVERYONE, life=Life.CAMPAIGN)
+
+
+def outward(who: str, sheet: Sheet) -> Change:
+    armed = any(weapon.range == "melee" for weapon in sheet.wielded)
+    return BEARING.put(who, Bearing(sheet.size, armed, sheet.cover, sheet.status))
+
+
+def size_of(reader: Reader, who: str) -> Fraction:
+    return Fraction(reader.need(BEARING, who).size)
+
+
+def reach_of(reader: Reader, who: str) -> int:
+    size = reader.need(BEARING, who).size
+    return 1 if "/" in size else int(size)
+
+
+def yards_of(reader: Reader, who: str, range: Range) -> int:
+    return reach_of(reader, who) if range == "melee" else RANGES[range]
+
+
+def within(reader: Reader, who: str, other: str, yards: int) -> bool:
+    return distance(reader, who, other) <= yards or not ranges_count(reader, who)
+
+
+def too_far(reader: Reader, who: str, other: str, yards: int) -> str:
+    """Why `other` cannot be touched from here, if so."""
+    return "" if within(reader, who, other, yards) else f"{distance(reader, who, other)} yards away."
+
+
+def present(reader: Reader, who: str) -> bool:
+    """Whether it is there to be hurt or helped: fighting or incapacitated."""
+    combatant = reader.combatant(who)
+    if combatant is None or combatant.benched:
+        return False
+    return reader.need(BEARING, who).status not in ("dead", "fled")
+
+
+def in_sight(reader: Reader, who: str) -> bool:
+    combatant = reader.combatant(who)
+    return combatant is not None and not combatant.hidden and not combatant.unseen

@@ -1,0 +1,114 @@
+"""Shadow of the Demon Lord, as the engine sees it."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from affray_protocol import views
+from affray_protocol.prompts import Option
+from affray_protocol.views import Card, Order, Stat, Tag
+from affray_server.engine import AWAITED, GLIMPSE, Change, Game, Portrait, Reader, Sight, Step, set_unseen
+from affray_server.kit import positions
+from affray_server.kit.rounds import RoundGame
+from affray_server.rulesets.demon_lord import marks, reach, rulings, wounds
+from affray_server.rulesets.demon_lord.afflictions import AFFLICTIONS
+from affray_server.rulesets.demon_lord.encounter_commands import Encounter, Encounters
+from affray_server.rulesets.demon_lord.fate import RollFate
+from affray_server.rulesets.demon_lord.fortune import GiveFortune
+from affray_server.rulesets.demon_lord.portrait import portrait
+from affray_server.rulesets.demon_lord.preparing import PREPARED
+from affray_server.rulesets.demon_lord.round import Opening
+from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Sheet, Weapon
+from affray_server.rulesets.demon_lord.turn import TURN, WINDOW
+
+STANDING_ANSWERS = {
+    "pace": (Option("fast", "Always fast"), Option("slow", "Always slow")),
+    "free-attack": (Option("attack", "Always take free attacks"), Option("pass", "Never take free attacks")),
+    "reaction": (
+        Option("use", "Always use triggered talents"),
+        Option("pass", "Never use triggered talents"),
+    ),
+    "fortune": (Option("keep", "Keep Fortune on failed rolls"),),
+    "six": (Option("keep", "Keep Fortune on damage and healing"),),
+    "fate": (Option("spend", "Spend Fortune on fate rolls"), Option("keep", "Keep Fortune on fate rolls")),
+}
+
+
+class DemonLord(RoundGame[Sheet]):
+    id = "demon-lord"
+    name = "Shadow of the Demon Lord"
+    about = "Go first or do more: fast and slow turns, boons and banes, and one triggered action a round."
+    sheet = SHEET
+    options = OPTIONS
+    example = Sheet(health=12, defense=12, weapons=(Weapon("Sword", "1d6+2"),))
+    commands = (
+        *RoundGame.commands,
+        *positions.COMMANDS,
+        rulings.Reorder(),
+        rulings.Afflict(),
+        rulings.Challenge(),
+        rulings.Allow(),
+        RollFate(),
+        GiveFortune(),
+        Encounters(),
+        Encounter(),
+    )
+    conditions = AFFLICTIONS
+    standing_answers = STANDING_ANSWERS
+    showcase = "ferry"
+
+    def portrait(self, sheet: Sheet) -> Portrait:
+        return portrait(sheet)
+
+    def outward(self, reader: Reader, who: str, sheet: Sheet) -> Iterable[Change]:
+        return [*positions.outward(who, sheet), reach.outward(who, sheet)]
+
+    def harm(self, game: Game, who: str, amount: int) -> None:
+        if amount > 0:
+            wounds.wound(game, who, amount)
+        else:
+            wounds.heal(game, who, -amount)
+
+    def rest(self, sheet: Sheet) -> Sheet:
+        if sheet.status == "dead":
+            return sheet
+        return replace(sheet, damage=0, used={}, position=0, status="fighting")
+
+    def opening(self) -> Step:
+        return Opening()
+
+    def joined(self, game: Game, who: str) -> None:
+        wounds.settle(game, who, game.need(SHEET, who))
+
+    def revised(self, game: Game, who: str, before: Sheet) -> None:
+        wounds.settle(game, who, before)
+
+    def ended(self, game: Game) -> None:
+        for each in game.combatants():
+            set_unseen(game, each.id, False)
+        super().ended(game)
+
+    def card(self, sight: Sight, card: Card) -> Card:
+        card, who = super().card(sight, card), card.id
+        stats, tags = card.stats, list(card.tags)
+        if sight.need(OPTIONS).ranges:
+            stats += (Stat("At", f"{sight.need(positions.POSITION, who)} yd"),)
+        if sight.fighting and not card.out:
+            tags += marks.tags(sight, who)
+            if (prepared := sight.get(PREPARED, who)) and not marks.marked(sight, who, "triggered"):
+                tags.append(Tag("prepared", f"If {prepared.when}."))
+        return replace(card, stats=stats, tags=tuple(tags))
+
+    def order(self, sight: Sight) -> Order | None:
+        if not sight.fighting:
+            return None
+        turns, awaited = sight.all(TURN), sight.all(AWAITED)
+        # Once the windows open, who had no choice is slow. At an open table it may yet be fast.
+        settled = sight.get(WINDOW) is not None and sight.need(OPTIONS).declare == "sealed"
+        entries = []
+        for each in sight.fighters():
+            if turn := turns.get(each.id):
+                pace = turn.pace or ("slow" if settled else "")
+                entry = views.Turn(each.name, each.id, None, pace, each.id in awaited, turn.done)
+                entries.append(((pace == "slow", sight.need(GLIMPSE, each.id).npc), entry))
+        return Order("Fast, then slow", tuple(entry for _, entry in sorted(entries, key=lambda e: e[0])))

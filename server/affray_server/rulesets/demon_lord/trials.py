@@ -1,0 +1,105 @@
+"""The arithmetic of a d20 roll: its boons and banes, its target number, and its chance."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from affray_server.engine import Reader
+from affray_server.kit.positions import distance, ranges_count
+from affray_server.rulesets.demon_lord.afflictions import (
+    DEFENSELESS,
+    EXPOSED,
+    FAILS_CHALLENGES,
+    ONE_BANE,
+    afflictions_of,
+    first_of,
+    source_of,
+)
+from affray_server.rulesets.demon_lord.marks import NEXT_ROLL, Edges, boons_in_words, marked
+from affray_server.rulesets.demon_lord.reach import BEARING, in_sight, reach_of
+from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Attribute
+
+CHALLENGE = 10
+DEFENSELESS_DEFENSE = 5
+COVER_BANES = {"none": 0, "half": 1, "three-quarters": 2}
+
+
+class Trial(Struct, frozen=True):
+    """An attack roll if it is `against` a score of its target's, and else a challenge roll."""
+
+    who: str
+    attribute: Attribute
+    what: str  # an attack's means ("Sword"), or a challenge's aim ("hide")
+    target: str = ""
+    against: str = ""
+    edges: Edges = ()
+    ranged: bool = False
+    resisting: bool = False
+
+
+def twenty_plus_at(target_number: int) -> int:
+    return max(20, target_number + 5)
+
+
+def target_number(reader: Reader, trial: Trial) -> int | None:
+    """None if this reader may not know it."""
+    if not trial.against:
+        return CHALLENGE
+    if trial.against == "defense" and first_of(afflictions_of(reader, trial.target), DEFENSELESS):
+        return DEFENSELESS_DEFENSE
+    sheet = reader.get(SHEET, trial.target)
+    return getattr(sheet, trial.against) if sheet else None
+
+
+def doomed_by(reader: Reader, trial: Trial) -> str:
+    """The affliction that fails this roll unrolled, if any."""
+    return "" if trial.against else first_of(afflictions_of(reader, trial.who), FAILS_CHALLENGES)
+
+
+def edges_of(reader: Reader, trial: Trial) -> dict[str, int]:
+    """Every boon and bane on the roll, by its reason. They cancel in pairs, so their sum is what counts."""
+    gifts = Counter[str]()
+    for reason, boons in reader.get(NEXT_ROLL, trial.who) or ():
+        gifts[reason] += boons
+    edges = _own_edges(reader, trial) | (_targets_edges(reader, trial) if trial.against else {})
+    return {reason: boons for reason, boons in {**edges, **gifts, **dict(trial.edges)}.items() if boons}
+
+
+def _own_edges(reader: Reader, trial: Trial) -> dict[str, int]:
+    who, under = trial.who, afflictions_of(reader, trial.who)
+    return {name: -1 for name in ONE_BANE if name in under} | {
+        "effects": reader.need(SHEET, who).boons,
+        "frightened": -_fright(reader, who, blind="blinded" in under) if "frightened" in under else 0,
+        "prone": -("prone" in under and trial.attribute in ("strength", "agility")),
+        "blinded": -3 * ("blinded" in under and bool(trial.against)),
+        "charging": -marked(reader, who, "charging"),
+        "defending": int(trial.resisting and marked(reader, who, "defending")),
+    }
+
+
+def _fright(reader: Reader, who: str, *, blind: bool) -> int:
+    source = source_of(reader, who, "frightened")
+    seen = not blind and in_sight(reader, source) and reader.active(source)
+    return 3 if seen and reader.need(OPTIONS).frightened == "revised" else 1
+
+
+def _targets_edges(reader: Reader, trial: Trial) -> dict[str, int]:
+    who, target, under = trial.who, trial.target, afflictions_of(reader, trial.target)
+    close = not trial.ranged or (
+        ranges_count(reader, who) and distance(reader, who, target) <= reach_of(reader, who)
+    )
+    return {f"target {name}": 1 for name in EXPOSED if name in under} | {
+        "target prone": ("prone" in under) * (1 if close else -1),
+        "target defending": -marked(reader, target, "defending"),
+        "target guarded": -marked(reader, target, "guarded"),
+        "cover": -COVER_BANES[reader.need(BEARING, target).cover] * trial.ranged,
+    }
+
+
+def notation(modifier: int, boons: int) -> str:
+    """The roll as one would type it: `d20+2 1 boon`."""
+    return f"d20{f'{modifier:+}' if modifier else ''}{f' {boons_in_words(boons)}' if boons else ''}"
+
+
+def reasons(edges: dict[str, int]) -> str:
+    return ", ".join(f"{reason}: {boons_in_words(boons)}" for reason, boons in edges.items())

@@ -1,0 +1,122 @@
+"""Damage counts up to Health and no further. What follows when it gets there, and when it comes down."""
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Action, Answer
+from affray_server.engine import (
+    EVERYONE,
+    THE_GM,
+    Game,
+    Kind,
+    Life,
+    Offer,
+    Question,
+    Reader,
+    Sight,
+    Step,
+    ask_aside,
+    end_if_decided,
+    set_unseen,
+)
+from affray_server.kit import effects
+from affray_server.kit.rounds import round_of
+from affray_server.rulesets.demon_lord.afflictions import afflict, effect_on, loosen_grabs
+from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Sheet, Status
+
+LAST_BLOOD = Kind("demon-lord.last-blood", int, audience=EVERYONE, life=Life.FIGHT)  # in that round
+DISABLED_FOR = Kind("demon-lord.disabled-for", int, audience=EVERYONE, life=Life.CAMPAIGN)  # fate rolls
+
+
+def kills_outright(sheet: Sheet, amount: int) -> bool:
+    return amount > 0 and (amount >= sheet.health or sheet.incapacitated)
+
+
+def wound(game: Game, who: str, amount: int) -> None:
+    """Damage from one source."""
+    before = game.need(SHEET, who)
+    if amount <= 0 or before.status == "dead":
+        return
+    damage = min(before.damage + amount, before.health)
+    blood = [] if game.hidden(who) else [LAST_BLOOD.set(round_of(game))]
+    game.record("demon-lord.wounded", SHEET.put(who, replace(before, damage=damage)), *blood, who=who)
+    if kills_outright(before, amount):
+        become(game, who, "dead", "dies" if before.incapacitated else "is killed outright")
+        return
+    if effect_on(game, who, "asleep"):
+        effects.lift(game, who, "asleep")
+    settle(game, who, before)
+
+
+def heal(game: Game, who: str, amount: int) -> None:
+    before = game.need(SHEET, who)
+    healed = replace(before, damage=max(before.damage - amount, 0))
+    game.record("demon-lord.mended", SHEET.put(who, healed), who=who)
+    settle(game, who, before)
+
+
+def settle(game: Game, who: str, before: Sheet) -> None:
+    """Draws the consequences of any change to damage, Health or status."""
+    sheet = game.need(SHEET, who)
+    raised = before.status != "fighting" == sheet.status  # on the GM's word, so let it stand
+    sheet = replace(sheet, damage=max(min(sheet.damage, sheet.health - raised), 0))
+    game.record("demon-lord.damage-capped", SHEET.put(who, sheet))
+    spent, better = sheet.damage >= sheet.health, sheet.health - sheet.damage > before.health - before.damage
+    if sheet.health <= 0 and sheet.status != "dead":
+        become(game, who, "dead", "has no Health left, and dies")
+    elif spent and sheet.status == "fighting":
+        _drop(game, who, npc=sheet.npc)
+    elif not spent and better and sheet.incapacitated and before.incapacitated:
+        become(game, who, "fighting", "is no longer incapacitated")
+        if game.fighting:
+            afflict(game, who, "prone")
+    elif sheet.status != before.status:
+        game.then(Decide())
+
+
+def _drop(game: Game, who: str, *, npc: bool) -> None:
+    fate = game.need(OPTIONS).fallen_npcs
+    if not npc:
+        become(game, who, "disabled", "is incapacitated, and falls disabled")
+    elif fate == "dead":
+        become(game, who, "dead", "drops dead")
+    else:
+        become(game, who, "unconscious", "drops unconscious")
+        if fate == "ask":
+            ask_aside(game, DeadOrAlive(THE_GM, who))
+
+
+def become(game: Game, who: str, status: Status, news: str) -> None:
+    set_unseen(game, who, False)
+    game.tell(
+        f"demon-lord.now-{status}",
+        f"{game.name(who)} {news}.",
+        SHEET.put(who, replace(game.need(SHEET, who), status=status)),
+        DISABLED_FOR.drop(who),
+        to=EVERYONE,
+        about=[who],
+        tone="blow",
+        who=who,
+    )
+    loosen_grabs(game)
+    game.then(Decide())
+
+
+class Decide(Step, frozen=True, tag="demon-lord.decide"):
+    def run(self, game: Game) -> None:
+        end_if_decided(game)
+
+
+class DeadOrAlive(Question, frozen=True, tag="demon-lord.dead-or-alive"):
+    npc: str
+
+    def stands(self, game: Reader) -> bool:
+        sheet = game.get(SHEET, self.npc)
+        return sheet is not None and sheet.status == "unconscious"
+
+    def offer(self, sight: Sight) -> Offer:
+        actions = [Action("dead", "Dead"), Action("unconscious", "Unconscious")]
+        return Offer(f"{sight.name(self.npc)} has dropped", actions, Answer("unconscious"))
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        if answer.action == "dead":
+            become(game, self.npc, "dead", "is dead")
