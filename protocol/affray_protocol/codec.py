@@ -1,18 +1,21 @@
 """Messages to msgpack and back, refusing what msgpack allows and the protocol does not."""
 
+from collections.abc import Callable, Sequence
 from typing import Any, get_args
 
 import msgpack
 import msgspec
 
 from affray_protocol.errors import AffrayError, Refused
-from affray_protocol.messages import MAX_FRAME, FromClient, FromServer, Message
-from affray_protocol.views import Piece
+from affray_protocol.messages import MAX_FRAME, FromClient, FromServer, Message, Patch
+from affray_protocol.views import Line, Piece, View
 
 MAX_DEPTH = 12
 MAX_INTEGER = 2**53  # browsers round anything larger
 _KNOWN_PIECES = frozenset(kind.__struct_config__.tag for kind in get_args(Piece))
 _BYTES = (bytes,)
+_pack: Callable[[Any], bytes] = msgpack.Packer(unicode_errors="replace").pack  # half an emoji has no UTF-8
+_SEQ, _ACK = _pack("seq"), _pack("ack")
 
 
 class MalformedFrame(AffrayError):
@@ -23,6 +26,20 @@ class MalformedFrame(AffrayError):
 
 def encode(message: Message) -> bytes:
     return _pack(msgspec.to_builtins(message, builtin_types=_BYTES))
+
+
+class PatchBody:
+    """A patch's contents, packed once for all the audiences that get the same under another `seq`."""
+
+    def __init__(self, set: View, drop: Sequence[str], log: Sequence[Line]) -> None:
+        plain = msgspec.to_builtins(Patch(0, set, tuple(drop), tuple(log)))
+        del plain["seq"]
+        # A small msgpack map is one byte that holds its size, and then its keys and values.
+        packed = _pack(plain)
+        self._plain, self._acked = (bytes([packed[0] + more]) + packed[1:] + _SEQ for more in (1, 2))
+
+    def encode(self, seq: int, ack: str = "") -> bytes:
+        return self._acked + _pack(seq) + _ACK + _pack(ack) if ack else self._plain + _pack(seq)
 
 
 def encode_for_server(message: FromClient) -> bytes:
@@ -61,11 +78,6 @@ class _ClientFrame(msgspec.Struct):
 
 class _ServerFrame(msgspec.Struct):
     frame: FromServer
-
-
-def _pack(plain: object) -> bytes:
-    frame: bytes = msgpack.packb(plain, unicode_errors="replace")  # half an emoji has no UTF-8
-    return frame
 
 
 def _unpack(frame: bytes | str) -> dict[str, Any]:

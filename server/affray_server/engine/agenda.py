@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from affray_protocol.prompts import Answer
-from affray_server.engine.asking import PROMPT, Asked, Gate, Wanted, reconcile
+from affray_server.engine.asking import AWAITED, PROMPT, Asked, Gate, Wanted, reconcile
 from affray_server.engine.declarations import lock
 from affray_server.engine.game import AGENDA, Game
 from affray_server.engine.rolling import DiceWanted
@@ -33,9 +33,10 @@ def submit(game: Game, id: str, asked: Asked, answer: Answer) -> None:
 
 def run_agenda(game: Game) -> None:
     wanted = _run_until_waiting(game)
-    reconcile(game, wanted)
-    agenda = tuple(game.agenda)
-    game.record("agenda.changed", AGENDA.set(agenda) if agenda else AGENDA.drop())
+    if wanted or PROMPT.name in game.state or AWAITED.name in game.state:
+        reconcile(game, wanted)
+    if (agenda := tuple(game.agenda)) != (game.get(AGENDA) or ()):
+        game.record("agenda.changed", AGENDA.set(agenda) if agenda else AGENDA.drop())
 
 
 def _run_until_waiting(game: Game) -> Sequence[Wanted]:

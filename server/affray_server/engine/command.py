@@ -49,12 +49,12 @@ class Command:
 
     def action(self, sight: Sight) -> Action:
         fields = tuple(self.fields(sight))
-        empty = (f for f in fields if isinstance(f, Choice) and not f.options and not f.optional)
+        empty = [f for f in fields if type(f) is Choice and not f.options and not f.optional]
         return Action(
             self.id,
             self.label,
             fields,
-            disabled=next((f"{self.label}: there is nothing to choose from." for _ in empty), ""),
+            disabled=f"{self.label}: there is nothing to choose from." if empty else "",
             hint=self.hint,
             group=self.group,
             confirm=self.confirm,

@@ -50,4 +50,4 @@ def fold(state: State, entries: Iterable[Entry]) -> State:
 
 
 def lines_for(viewer: Viewer, told: Iterable[Told]) -> list[Line]:
-    return [each.line for each in told if each.reaches(viewer)]
+    return [each.line for each in told if not each.audiences or each.reaches(viewer)]

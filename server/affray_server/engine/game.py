@@ -3,7 +3,7 @@
 A `Game` works on its own line of states. If a rule raises, the game is thrown away and nothing has happened.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from affray_server.engine.chance import Chance
 from affray_server.engine.events import Event, Roll, Told
 from affray_server.engine.facts import NO_FACTS, Change, Kind, Life, State, apply
 from affray_server.engine.kinds import COMBATANT, GLIMPSE
-from affray_server.engine.reader import Reader
+from affray_server.engine.reader import Reader, portrait_of
 from affray_server.engine.rolling import roll_dice
 from affray_server.engine.steps import AnyStep, Step
 
@@ -67,7 +67,8 @@ class Game(Reader):
 
     def record(self, name: str, /, *changes: Change, **figures: Any) -> None:
         """Something happened that needs no line in the log."""
-        self._happen(name, changes, figures, None)
+        if changes or figures:
+            self._happen(name, changes, figures, None)
 
     def tell(
         self,
@@ -92,7 +93,7 @@ class Game(Reader):
         if self.dice_notes:
             text = f"{text} ({', '.join(sorted(self.dice_notes))})"
             self.dice_notes.clear()
-        line = Line(text, detail, tone, private=bool(gates))
+        line = Line(text, detail, tone, private=any(not gate >= SPECTATORS for gate in gates))
         if gm_detail in ("", detail):
             self._happen(name, changes, figures, Told(line, tuple(gates)))
         else:
@@ -135,27 +136,26 @@ class Game(Reader):
     def _happen(
         self, name: str, changes: Iterable[Change], figures: dict[str, Any], told: Told | None
     ) -> None:
-        state = self._state
+        state, sheet, last = self._state, self.ruleset.sheet.name, {}
+        for change in changes:
+            if change.kind == sheet and change.fact:
+                for each in self._with_glimpse(change.subject, change.fact.value):
+                    last[each.kind, each.subject] = each
+            else:
+                last[change.kind, change.subject] = change
         news = [
-            change
-            for change in dict(self._with_glimpses(changes)).values()
-            if state.get(change.kind, NO_FACTS).get(change.subject) != change.fact
+            each for each in last.values() if state.get(each.kind, NO_FACTS).get(each.subject) != each.fact
         ]
         if news or figures or told:
             self.impose(Event(name, tuple(news), figures, told))
 
-    def _with_glimpses(self, changes: Iterable[Change]) -> Iterator[tuple[tuple[str, str], Change]]:
+    def _with_glimpse(self, who: str, sheet: Any) -> tuple[Change, ...]:
         """A sheet never changes without what is public of it, so no rule can forget that."""
-        for change in changes:
-            if change.kind != self.ruleset.sheet.name or change.fact is None:
-                yield change[:2], change
-                continue
-            who, sheet = change.subject, change.fact.value
-            portrait, shown = self.ruleset.portrait(sheet), self.options.monster_numbers
-            public = not portrait.npc or shown == "all"
-            for each in (
-                self.ruleset.sheet.put(who, sheet, to=EVERYONE if public else None),
-                GLIMPSE.put(who, self.ruleset.glimpse(portrait, bands=public or shown == "bands")),
-                *self.ruleset.outward(self, who, sheet),
-            ):
-                yield each[:2], each
+        ruleset = self.ruleset
+        portrait = portrait_of(ruleset, sheet)
+        shown = self.options.monster_numbers if portrait.npc else "all"
+        return (
+            ruleset.sheet.put(who, sheet, to=EVERYONE if shown == "all" else None),
+            GLIMPSE.put(who, ruleset.glimpse(portrait, bands=shown != "none")),
+            *ruleset.outward(self, who, sheet),
+        )

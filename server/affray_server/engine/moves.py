@@ -5,8 +5,7 @@
 `decide` either returns all that happened, to be stored and then shown, or raises, and nothing has.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 from affray_protocol.answers import checked
 from affray_protocol.errors import AffrayError, Refused
@@ -37,14 +36,15 @@ class RuleFailure(AffrayError):
     """A ruleset has a bug. Its text may hold anything, so it is for the GM alone."""
 
 
-@contextmanager
-def rules_running() -> Iterator[None]:
-    try:
-        yield
-    except (AffrayError, PastNeeded):
-        raise
-    except Exception as error:
-        raise RuleFailure(f"The rules failed, and nothing has changed: {error!r}") from error
+class rules_running:
+    """Turns whatever a ruleset raises by mistake into a `RuleFailure`."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Exception) and not isinstance(error, AffrayError | PastNeeded):
+            raise RuleFailure(f"The rules failed, and nothing has changed: {error!r}") from error
 
 
 def decide(game: Game, move: Move) -> Entry:

@@ -26,7 +26,7 @@ from affray_server.engine.kinds import (
 )
 from affray_server.engine.menu import groups_of
 from affray_server.engine.moves import may_use
-from affray_server.engine.reader import Sight
+from affray_server.engine.reader import Sight, portrait_of
 from affray_server.engine.steps import is_combatant
 
 Presenter = Callable[[Sight, str], Piece | None]  # given the part of the key after the slash
@@ -90,7 +90,7 @@ def _card(sight: Sight, who: str) -> Piece | None:
     if combatant is None:
         return None
     sheet = sight.get(sight.ruleset.sheet, who)
-    portrait = sight.need(GLIMPSE, who) if sheet is None else sight.ruleset.portrait(sheet)
+    portrait = sight.need(GLIMPSE, who) if sheet is None else portrait_of(sight.ruleset, sheet)
     seat = sight.get(CONTROL, who)
     tags = portrait.tags
     if combatant.benched:

@@ -5,7 +5,10 @@ alike towards the audiences that it consulted, so the public part of a table is 
 """
 
 import logging
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct
 
 from affray_protocol.views import Panel, Piece, View
 from affray_server.engine.audiences import GM, Audience, Viewer
@@ -19,10 +22,13 @@ log = logging.getLogger(__name__)
 _PIECE_OF_KIND = {kind.name: piece for piece, kind in ONE_FOR_EACH.items()}
 
 
-class Drawn(NamedTuple):
+class Drawn(Struct, gc=False):
     piece: Piece | None
     reads: set[tuple[str, str]]
     consulted: dict[Audience, bool]
+
+
+_NOTHING = Drawn(None, set(), {})
 
 
 class Easel:
@@ -44,9 +50,12 @@ class Easel:
                 elif subject not in before.get(kind, NO_FACTS):
                     self.born.append(f"{piece}/{subject}")
 
+    def borrow(self, pieces: Mapping[str, Drawn]) -> None:
+        for key, drawn in pieces.items():
+            self._drawn.setdefault(key, []).append(drawn)
+
     def draw(self, key: str, viewer: Viewer) -> Drawn:
-        variants = self._drawn.setdefault(key, [])
-        for drawn in variants:
+        for drawn in self._drawn.get(key, ()):
             for audience, seen in drawn.consulted.items():
                 if viewer.sees(audience) != seen:
                     break
@@ -61,16 +70,28 @@ class Easel:
                 raise
             log.exception("%s failed to draw a %s", self.ruleset.id, name)
             piece = Panel(f"The rules failed to draw a {name}", repr(error)) if sight.within(GM) else None
-        variants.append(drawn := Drawn(piece, sight.reads, sight.consulted))
+        self._drawn.setdefault(key, []).append(drawn := Drawn(piece, sight.reads, sight.consulted))
         return drawn
 
 
 class Projection:
     """One viewer's view."""
 
-    def __init__(self, ruleset: Ruleset[Any], state: State, viewer: Viewer, *, strict: bool = False) -> None:
+    def __init__(
+        self,
+        ruleset: Ruleset[Any],
+        state: State,
+        viewer: Viewer,
+        *,
+        kin: Iterable["Projection"] = (),
+        strict: bool = False,
+    ) -> None:
+        """`kin` are other viewers' projections, whose pieces are shared where they would come out the same."""
         self.viewer, self.state = viewer, state
         easel = Easel(ruleset, {}, state, strict=strict)
+        for other in kin:
+            if other.state is state:
+                easel.borrow(other._drawn)
         single = [name for name in PRESENTERS if name not in ONE_FOR_EACH and name != "menu"]
         keys = [*single, *(f"menu/{group}" for group in groups_of(ruleset)), *easel.born]
         self._drawn = {key: easel.draw(key, viewer) for key in keys}
@@ -83,16 +104,21 @@ class Projection:
     def advance(self, easel: Easel) -> tuple[View, list[str]]:
         """Moves on to the easel's later state, and returns the pieces to set and the keys to drop."""
         assert easel.before is self.state
-        self.state, drawn, changed = easel.after, self._drawn, easel.changed
-        dropped = [key for key in easel.gone if drawn.pop(key).piece is not None]
-        stale = [key for key, old in drawn.items() if not changed.isdisjoint(old.reads)]
+        self.state, drawn, unchanged = easel.after, self._drawn, easel.changed.isdisjoint
+        dropped = [key for key in easel.gone if drawn.pop(key).piece is not None] if easel.gone else []
+        stale = [key for key, old in drawn.items() if not unchanged(old.reads)]
+        if easel.born:
+            drawn.update(dict.fromkeys(easel.born, _NOTHING))
+            stale += easel.born
         fresh: View = {}
-        for key in sorted(stale + easel.born):
-            old = drawn[key].piece if key in drawn else None
-            drawn[key] = easel.draw(key, self.viewer)
-            if (new := drawn[key].piece) != old:
-                if new is None:
+        stale.sort()
+        for key in stale:
+            old = drawn[key].piece
+            drawn[key] = redrawn = easel.draw(key, self.viewer)
+            if redrawn.piece != old:
+                if redrawn.piece is None:
                     dropped.append(key)
                 else:
-                    fresh[key] = new
-        return fresh, sorted(dropped)
+                    fresh[key] = redrawn.piece
+        dropped.sort()
+        return fresh, dropped

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from affray_server.engine import audiences
 from affray_server.engine.audiences import EVERYONE, Audience, Viewer
 from affray_server.engine.facts import NO_FACTS, Kind, State
-from affray_server.engine.kinds import COMBATANT, CONTROL, FIGHT, GLIMPSE, SEAT, Combatant, Options
+from affray_server.engine.kinds import COMBATANT, CONTROL, FIGHT, GLIMPSE, SEAT, Combatant, Options, Portrait
 
 if TYPE_CHECKING:
     from affray_server.engine.ruleset import Ruleset
@@ -15,6 +15,19 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 EVERY = "*"  # stands for all the subjects of a kind
 _joined = attrgetter("joined")
+
+
+_portraits: dict[int, tuple[Any, Portrait]] = {}  # by the sheet's id, which holding the sheet keeps unique
+
+
+def portrait_of(ruleset: "Ruleset[Any]", sheet: Any) -> Portrait:
+    """Remembered for a while: a changed sheet is portrayed for its glimpse, and again for its card."""
+    known = _portraits.get(id(sheet))
+    if known is None:
+        if len(_portraits) >= 2000:
+            _portraits.clear()
+        known = _portraits[id(sheet)] = sheet, ruleset.portrait(sheet)
+    return known[1]
 
 
 class Reader:

@@ -55,7 +55,9 @@ class Ruleset(Generic[S]):
 
     def glimpse(self, portrait: Portrait, *, bands: bool) -> Portrait:
         """What everybody sees of it."""
-        meters = tuple(Meter(each.label, state=each.state, alarm=each.alarm) for each in portrait.meters[:1])
+        meters = tuple(
+            [Meter(each.label, state=each.state, alarm=each.alarm) for each in portrait.meters[:1]]
+        )
         return Portrait(meters if bands else (), tags=portrait.tags, npc=portrait.npc, out=portrait.out)
 
     def outward(self, reader: Reader, who: str, sheet: S) -> Iterable[Change]:

@@ -13,9 +13,9 @@ from affray_protocol.prompts import Answer, Field, Number
 from affray_protocol.requests import Previewed
 from affray_server.engine import audiences
 from affray_server.engine.asking import PROMPT, put_prompt
-from affray_server.engine.audiences import GM, NOBODY, ONLOOKER, REFEREE, Audience
+from affray_server.engine.audiences import GM, NOBODY, ONLOOKER, REFEREE, Audience, Viewer
 from affray_server.engine.command import Command, ruling
-from affray_server.engine.events import Event, lines_for
+from affray_server.engine.events import Event
 from affray_server.engine.facts import KINDS, Kind, Life, State, apply, differences, game_facts
 from affray_server.engine.game import AGENDA, Game
 from affray_server.engine.kinds import SEAT
@@ -40,23 +40,33 @@ REDO = Kind("redo", tuple[int, ...], audience=GM, life=Life.TABLE)  # commits th
 
 def leave_mark(game: Game) -> None:
     """Ends a command. If it changed the game, it can be undone, and what was undone before it cannot."""
-    events = game.events
-    if any(event.name == "table.rewound" for event in events):
+    if not _is_a_step(game.events):
         return
-    if not any(KINDS[change.kind].life is not Life.TABLE for event in events for change in event.changes):
-        return
-    mark, changes = game.get(MARK), [REDO.drop()]
+    mark, changes = game.get(MARK), [REDO.drop()] if game.get(REDO) else []
     if game.marks_undo:
-        told = [event.told for event in events if event.told]
-        gms, public = (lines_for(viewer, told) for viewer in (REFEREE, ONLOOKER))
+        if mark is None:
+            changes.append(UNDOABLE.set(True))
         depth, secret_depth = (mark.depth + 1, mark.secret_depth) if mark else (1, 0)
-        label = gms[0].text if gms else "an answer"
-        mark = Mark(game.n, depth, secret_depth, label, public[0].text if public else "")
-    if mark and game.revealed_secret:
-        mark = replace(mark, secret_depth=mark.depth)
+        label = _first_line(game.events, REFEREE) or "an answer"
+        mark = Mark(game.n, depth, secret_depth, label, _first_line(game.events, ONLOOKER))
     if mark:
-        changes += [MARK.set(mark), UNDOABLE.set(True)]
-    game.record("table.marked", *changes)
+        changes.append(MARK.set(replace(mark, secret_depth=mark.depth) if game.revealed_secret else mark))
+    game.impose(Event("table.marked", tuple(changes), {}, None))
+
+
+def _is_a_step(events: Sequence[Event]) -> bool:
+    for event in events:
+        for change in event.changes:
+            if KINDS[change.kind].life is not Life.TABLE:
+                return event.name != "table.rewound"
+    return False
+
+
+def _first_line(events: Sequence[Event], viewer: Viewer) -> str:
+    for event in events:
+        if event.told and event.told.reaches(viewer):
+            return event.told.line.text
+    return ""
 
 
 class Undo(Command):

@@ -30,9 +30,11 @@ class WrongSecret(TurnedAway):
     pass
 
 
-def framed(message: FromServer) -> bytes:
-    """Ready for any number of sockets, since a server's frames are neither masked nor compressed."""
-    return Frame(Opcode.BINARY, encode(message)).serialize(mask=False)
+def framed(payload: bytes) -> bytes:
+    """A binary WebSocket frame, fit for any socket: a server's are not masked, nor ours compressed."""
+    if 125 < (size := len(payload)) < 65536:  # nearly all, and ten times quicker than the general way
+        return b"\x82\x7e" + size.to_bytes(2) + payload
+    return Frame(Opcode.BINARY, payload).serialize(mask=False)
 
 
 class Connection:
@@ -60,7 +62,7 @@ class Connection:
             transport.write(frame)
 
     def send(self, message: FromServer) -> None:
-        self.write(framed(message))
+        self.write(framed(encode(message)))
 
     def turn_away(self, reason: str, *, retry: bool = False) -> None:
         """Says why, and closes. A client that does not take the hint is cut off."""

@@ -5,9 +5,8 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from msgspec.structs import replace
-
-from affray_protocol.messages import Patch, Snapshot
+from affray_protocol.codec import PatchBody
+from affray_protocol.messages import Snapshot
 from affray_protocol.views import Line, View
 from affray_server.engine.audiences import ONLOOKER, Viewer
 from affray_server.engine.events import Told, lines_for
@@ -29,11 +28,25 @@ class Receipt(NamedTuple):
     id: str
 
 
+_last_packed: deque[tuple[View, list[str], list[Line], PatchBody]] = deque(maxlen=3)
+
+
+def _packed(fresh: View, dropped: list[str], lines: list[Line]) -> PatchBody:
+    """A table's feeds are served one after another, and mostly get the very same."""
+    for known in _last_packed:
+        if known[0] == fresh and known[1] == dropped and known[2] == lines:
+            return known[3]
+    _last_packed.appendleft((fresh, dropped, lines, body := PatchBody(fresh, dropped, lines)))
+    return body
+
+
 class Feed:
-    def __init__(self, ruleset: Ruleset[Any], state: State, n: int, viewer: Viewer) -> None:
+    def __init__(
+        self, ruleset: Ruleset[Any], state: State, n: int, viewer: Viewer, kin: Iterable["Feed"] = ()
+    ) -> None:
         self.ruleset = ruleset
         self.opened_at = self.n = n  # commits: the first that it showed, and the latest
-        self.projection = Projection(ruleset, state, viewer)
+        self.projection = Projection(ruleset, state, viewer, kin=[feed.projection for feed in kin])
         self.connections: set[Connection] = set()
         self.seq = 0
         self.recent: deque[Line] = deque(maxlen=RECENT_LINES)
@@ -71,12 +84,12 @@ class Feed:
         self.seq += 1
         self.more = self.more or len(self.recent) + len(lines) > RECENT_LINES
         self.recent += lines
-        patch, frame = Patch(self.seq, fresh, tuple(dropped), tuple(lines)), b""
+        body, frame = _packed(fresh, dropped, lines), b""
         for connection in self.connections:
             if receipt and connection is receipt.connection:
-                connection.send(replace(patch, ack=receipt.id))
+                connection.write(framed(body.encode(self.seq, receipt.id)))
             else:
-                connection.write(frame := frame or framed(patch))
+                connection.write(frame := frame or framed(body.encode(self.seq)))
         return True
 
 

@@ -9,13 +9,13 @@ from affray_server.engine.audiences import Viewer, plain_viewer
 from affray_server.engine.facts import Change, State, apply
 from affray_server.engine.kinds import COMBATANT, CONTROL, ONLINE, SEAT
 from affray_server.engine.projection import Easel
-from affray_server.engine.reader import Reader
+from affray_server.engine.reader import EVERY, Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.net.connection import Connection, TurnedAway
 from affray_server.net.feed import RECENT_LINES, Feed, Gallery, Receipt
 from affray_server.net.ledger import Ledger, Moment, now
 
-_BADGES_FROM = (COMBATANT.name, CONTROL.name)
+_BADGES_FROM = ((COMBATANT.name, EVERY), (CONTROL.name, EVERY))
 
 
 class Stage:
@@ -56,7 +56,7 @@ class Stage:
     def show(self, moment: Moment, receipt: Receipt | None = None) -> None:
         before, self.shown = self.shown, {**moment.state, **self._passing}
         easel = Easel(self.ruleset, before, self.shown)
-        rebadged = any(before.get(kind) is not self.shown.get(kind) for kind in _BADGES_FROM)
+        rebadged = not easel.changed.isdisjoint(_BADGES_FROM)
         for seat, feed in self._feeds.items():
             mine = receipt if receipt and receipt.connection in feed.connections else None
             if rebadged and (viewer := self._viewer(seat)) != feed.projection.viewer:
@@ -80,7 +80,7 @@ class Stage:
         else:
             viewer = self._viewer(connection.seat)
             feed = self._feeds[connection.seat] = Feed(
-                self.ruleset, self.shown, self._ledger.latest.n, viewer
+                self.ruleset, self.shown, self._ledger.latest.n, viewer, self._feeds.values()
             )
         try:
             lines, more = await self._ledger.lines(feed.projection.viewer, feed.opened_at, 0, RECENT_LINES)

@@ -19,11 +19,12 @@ class Timekeeper:
         self._showing: tuple[str, int, bool] | None = None
         self._alarm: asyncio.TimerHandle | None = None
 
+    def idle(self, table: Reader) -> bool:
+        return not self._showing and not table.options.timer
+
     def update(self, table: Reader, *, gm_present: bool) -> list[Change]:
         """Call it when the table or its company has changed. It returns any change to the clock's face."""
         total = table.options.timer
-        if not total and not self._showing:
-            return []
         self.stop()
         timed = [
             id
