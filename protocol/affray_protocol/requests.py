@@ -4,7 +4,9 @@ from typing import Literal
 
 from affray_protocol.prompts import Answer, Field, Option, Value
 from affray_protocol.shape import Shape
-from affray_protocol.views import Line, Panel, View
+from affray_protocol.views import Download, Line, Panel, View
+
+CHUNK = 1 << 19  # bytes of a file in one frame
 
 
 class Kinded(Shape, frozen=True, tag_field="kind"):
@@ -92,6 +94,68 @@ class FileText(Kinded, frozen=True, tag="file-text"):
     text: str
 
 
+class ListFights(Kinded, frozen=True, tag="list-fights"):
+    pass
+
+
+class FightSummary(Shape, frozen=True):
+    number: int
+    started: int  # milliseconds since the epoch
+    outcome: str = ""  # empty while it is on
+    opened: bool = False  # by the GM: everybody's replay shows what the GM saw
+
+
+class Fights(Kinded, frozen=True, tag="fights"):
+    fights: tuple[FightSummary, ...] = ()
+
+
+class Replay(Kinded, frozen=True, tag="replay"):
+    """One step of a fight, as I saw it. Steps count from 1, and only those that changed something for me."""
+
+    fight: int
+    step: int = 0  # 0, or any past the end, is the last
+
+
+class Replayed(Kinded, frozen=True, tag="replayed"):
+    step: int
+    steps: int
+    view: View  # without prompts or menus
+    log: tuple[Line, ...] = ()  # the fight's latest lines, up to this step
+    fresh: int = 0  # how many of them this step added
+
+
+class TellStory(Kinded, frozen=True, tag="tell-story"):
+    """A fight as Markdown: the lines that I may read, less what was undone."""
+
+    fight: int
+
+
+class Story(Kinded, frozen=True, tag="story"):
+    file: Download
+
+
+class Export(Kinded, frozen=True, tag="export"):
+    """For the GM: writes the table's whole history as a file, which `Fetch` then reads."""
+
+
+class Exported(Kinded, frozen=True, tag="exported"):
+    id: str
+    name: str  # a file name
+    size: int  # bytes
+    notes: tuple[str, ...] = ()  # what it leaves out
+
+
+class Fetch(Kinded, frozen=True, tag="fetch"):
+    """Up to CHUNK bytes of an export."""
+
+    id: str
+    offset: int = 0
+
+
+class Chunk(Kinded, frozen=True, tag="chunk"):
+    data: bytes
+
+
 class ListGames(Kinded, frozen=True, tag="list-games"):
     pass
 
@@ -144,11 +208,27 @@ class DeleteTable(Kinded, frozen=True, tag="delete-table"):
     table: str
 
 
+class Upload(Kinded, frozen=True, tag="upload"):
+    """Up to CHUNK bytes of an export file, plain or gzipped, in order. The reply is `Done`."""
+
+    id: str  # random, and the same for the whole file
+    data: bytes
+    offset: int = 0
+
+
+class ImportTable(Kinded, frozen=True, tag="import-table"):
+    """Opens a new table from what was uploaded. The reply is `Invitations`."""
+
+    id: str
+
+
 class Done(Kinded, frozen=True, tag="done"):
     pass
 
 
 TableAsk = Preview | Suggest | History | ViewAs | Invite | Reissue | ReadFile
 HostAsk = ListGames | OpenTable | ListTables | RecoverTable | DeleteTable | ReadFile
-Ask = TableAsk | HostAsk
-Body = Previewed | Suggestion | Lines | Seen | Invitations | FileText | Games | Tables | Done
+ArchiveAsk = ListFights | Replay | TellStory | Export | Fetch
+Ask = TableAsk | ArchiveAsk | HostAsk | Upload | ImportTable
+ArchiveBody = Fights | Replayed | Story | Exported | Chunk
+Body = Previewed | Suggestion | Lines | Seen | Invitations | FileText | Games | Tables | Done | ArchiveBody

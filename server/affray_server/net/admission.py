@@ -13,6 +13,7 @@ from affray_server.engine.kinds import SEAT
 from affray_server.net import links
 from affray_server.net.connection import Connection, TurnedAway, WrongSecret
 from affray_server.net.hall import NO_SUCH_LINK
+from affray_server.net.homecoming import retake_seat
 from affray_server.net.table import KICKED, LiveTable
 from affray_server.store import Link
 
@@ -63,6 +64,8 @@ async def _take_seat(table: LiveTable, hello: Hello, begun: Link | None) -> Link
         raise TurnedAway(
             f"To take a seat, send a random `seat` of {links.SHORTEST_SECRET} to 64 URL-safe characters."
         )
+    if not begun and (retaken := await retake_seat(table, hello)):
+        return retaken
     link = begun or links.stored_link(table.id, "seat", hello.seat, table.chance.token(f"seat/{hello.name}"))
     try:
         await seat_newcomer(table, link, hello.name, "player")

@@ -20,6 +20,7 @@ from affray_server.engine.scenarios import Scenario
 from affray_server.net import links
 from affray_server.net.connection import WrongSecret
 from affray_server.net.ledger import Ledger, now
+from affray_server.net.parcels import Parcels
 from affray_server.net.settings import Settings
 from affray_server.net.table import DELETED, LiveTable
 from affray_server.store import Commit, Store
@@ -31,6 +32,7 @@ STOPPING = "The server is stopping."
 class Hall:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self._settings = store, settings
+        self.limits, self.uploads = settings.limits, Parcels()
         self.live: dict[str, LiveTable] = {}
         self._loading: dict[str, asyncio.Task[LiveTable]] = {}
         self._visitors: Counter[str] = Counter()

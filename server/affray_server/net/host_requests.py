@@ -13,6 +13,7 @@ from affray_protocol.requests import (
     FileText,
     GameInfo,
     Games,
+    ImportTable,
     ListGames,
     ListTables,
     OpenTable,
@@ -20,6 +21,7 @@ from affray_protocol.requests import (
     RecoverTable,
     Tables,
     TableSummary,
+    Upload,
 )
 from affray_server import textfiles
 from affray_server.engine.menu.seats import FIRST_GM
@@ -30,6 +32,7 @@ from affray_server.engine.sheets import filled_in, form, read_sheet
 from affray_server.net import links
 from affray_server.net.connection import Connection
 from affray_server.net.hall import Hall
+from affray_server.net.importing import import_table, receive
 from affray_server.net.table_requests import replace_link
 
 
@@ -40,6 +43,11 @@ async def reply_to_host(hall: Hall, connection: Connection, ask: Ask) -> Body:
         case OpenTable():
             id, secrets = await hall.open_table(_scenario(ask), start=ask.start)
             return links.invitations(id, secrets, connection.origins)
+        case Upload():
+            receive(hall, ask)
+            return Done()
+        case ImportTable():
+            return links.invitations(*await import_table(hall, ask.id), connection.origins)
         case ListTables():
             records = await hall.store.tables()
             return Tables(

@@ -18,6 +18,7 @@ class Limits(Struct, frozen=True):
     frames_per_second: Limit = 200  # on one connection, with a burst of five seconds' worth
     hello_seconds: Limit = 10
     unsent_bytes: Limit = 2 << 20  # a client that lets so much pile up has stopped reading
+    import_bytes: Limit = 250_000_000  # of an export, unpacked
     idle_seconds: Limit = 60  # before a table that nobody is at leaves memory
 
 

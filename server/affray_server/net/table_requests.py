@@ -2,6 +2,7 @@
 
 from affray_protocol.errors import Refused
 from affray_protocol.requests import (
+    ArchiveAsk,
     Ask,
     Body,
     FileText,
@@ -43,6 +44,8 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
                 raise Refused(f"History goes back {MAX_HISTORY:,} lines. An export holds all of it.")
             lines, more = await table.ledger.lines(viewer, feed.n, ask.skip, RECENT_LINES)
             return Lines(tuple(lines), more)
+        case _ if isinstance(ask, ArchiveAsk):
+            return await table.archive.reply(feed, ask)
         case _ if not connection.seat:
             raise Refused("That is for those with a seat.")
         case Preview():

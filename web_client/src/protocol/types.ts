@@ -8,8 +8,8 @@ export type Value = boolean | number | string | readonly (string | Placement)[] 
 export type Field = Choice | Number | Toggle | Text | Allocate;
 export type Role = "gm" | "player" | "spectator";
 export type Piece = TableInfo | Trouble | You | Seat | Roster | Card | Phase | Order | Declaration | Prompt | Menu | Clock | Board | Panel;
-export type Body = Previewed | Suggestion | Lines | Seen | Invitations | FileText | Games | Tables | Done;
-export type Ask = Preview | Suggest | History | ViewAs | Invite | Reissue | ReadFile | ListGames | OpenTable | ListTables | RecoverTable | DeleteTable;
+export type Body = Previewed | Suggestion | Lines | Seen | Invitations | FileText | Games | Tables | Done | Fights | Replayed | Story | Exported | Chunk;
+export type Ask = Preview | Suggest | History | ViewAs | Invite | Reissue | ReadFile | ListFights | Replay | TellStory | Export | Fetch | ListGames | OpenTable | ListTables | RecoverTable | DeleteTable | Upload | ImportTable;
 export type FromServer = Snapshot | Patch | Ack | Reject | Reply;
 export type FromClient = Hello | Respond | Command | Request;
 
@@ -99,6 +99,11 @@ export interface Choice {
   readonly hint?: string;
 }
 
+export interface Chunk {
+  readonly kind: "chunk";
+  readonly data: Uint8Array;
+}
+
 export interface Clock {
   readonly kind: "clock";
   readonly left: number;
@@ -142,6 +147,36 @@ export interface Download {
   readonly text: string;
 }
 
+export interface Export {
+  readonly kind: "export";
+}
+
+export interface Exported {
+  readonly kind: "exported";
+  readonly id: string;
+  readonly name: string;
+  readonly size: number;
+  readonly notes?: readonly string[];
+}
+
+export interface Fetch {
+  readonly kind: "fetch";
+  readonly id: string;
+  readonly offset?: number;
+}
+
+export interface FightSummary {
+  readonly number: number;
+  readonly started: number;
+  readonly outcome?: string;
+  readonly opened?: boolean;
+}
+
+export interface Fights {
+  readonly kind: "fights";
+  readonly fights?: readonly FightSummary[];
+}
+
 export interface FileText {
   readonly kind: "file-text";
   readonly text: string;
@@ -170,6 +205,11 @@ export interface Hello {
 export interface History {
   readonly kind: "history";
   readonly skip?: number;
+}
+
+export interface ImportTable {
+  readonly kind: "import-table";
+  readonly id: string;
 }
 
 export interface Invitation {
@@ -208,6 +248,10 @@ export interface Lines {
   readonly kind: "lines";
   readonly lines?: readonly Line[];
   readonly more?: boolean;
+}
+
+export interface ListFights {
+  readonly kind: "list-fights";
 }
 
 export interface ListGames {
@@ -361,6 +405,21 @@ export interface Reject {
   readonly retry?: boolean;
 }
 
+export interface Replay {
+  readonly kind: "replay";
+  readonly fight: number;
+  readonly step?: number;
+}
+
+export interface Replayed {
+  readonly kind: "replayed";
+  readonly step: number;
+  readonly steps: number;
+  readonly view: Readonly<Record<string, Piece>>;
+  readonly log?: readonly Line[];
+  readonly fresh?: number;
+}
+
 export interface Reply {
   readonly type: "reply";
   readonly id: string;
@@ -437,6 +496,11 @@ export interface Stat {
   readonly value: string;
 }
 
+export interface Story {
+  readonly kind: "story";
+  readonly file: Download;
+}
+
 export interface Suggest {
   readonly kind: "suggest";
   readonly prompt?: string;
@@ -477,6 +541,11 @@ export interface Tag {
   readonly hint?: string;
 }
 
+export interface TellStory {
+  readonly kind: "tell-story";
+  readonly fight: number;
+}
+
 export interface Text {
   readonly kind: "text";
   readonly id: string;
@@ -508,6 +577,13 @@ export interface Turn {
   readonly note?: string;
   readonly active?: boolean;
   readonly done?: boolean;
+}
+
+export interface Upload {
+  readonly kind: "upload";
+  readonly id: string;
+  readonly data: Uint8Array;
+  readonly offset?: number;
 }
 
 export interface ViewAs {

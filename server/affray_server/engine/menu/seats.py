@@ -12,6 +12,7 @@ from affray_server.engine.command import Command, options_for, ruling, who_field
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import AUTOPILOT, CLOSED, CONTROL, GLIMPSE, SEAT, STANDING, Combatant, Sitter
 from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.recap import tell_recap
 from affray_server.engine.roster import MAX_NAME
 
 MAX_SEATS = 50
@@ -39,6 +40,7 @@ def sit_down(game: Game, seat: str, name: str, role: Role) -> None:
     for each in _unclaimed(game) if role == "player" else ():
         if fold(each.name) == fold(name):
             hand_over(game, each.id, seat)
+    tell_recap(game, seat)
 
 
 def hand_over(game: Game, who: str, seat: str) -> None:

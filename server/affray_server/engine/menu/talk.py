@@ -136,7 +136,9 @@ class FreeRoll(Talk):
         how, to = {"open": ("", EVERYONE), "gm": (" for the GM", GM), "secret": (" in secret", NOBODY)}[show]
         comment = f" ({rolled.comment})" if rolled.comment else ""
         text = f" rolls{how}{comment}: {rolled.working}{' (physical dice)' if faces else ''}"
-        self.speak(game, "rolled", text, to, "roll", expression=rolled.expression, total=rolled.total)
+        self.speak(
+            game, "rolled", text, to, "roll", stream=stream, dice=rolled.expression, total=rolled.total
+        )
 
 
 def _has_real_dice(sight: Sight) -> bool:

@@ -1,0 +1,43 @@
+"""`affray import`"""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+import typer
+
+from affray_protocol.client import Client
+from affray_protocol.errors import AffrayError, Refused
+from affray_protocol.links import Link
+from affray_protocol.requests import Invitations
+from affray_protocol.transfers import upload_export
+from affray_server.commands import hosting
+
+
+def import_(
+    file: Annotated[Path, typer.Argument(help="What `affray export` wrote.")],
+    server: hosting.ServerOption = "",
+    data: hosting.DataOption = None,
+    as_json: hosting.JsonOption = False,
+) -> None:
+    """Open a new table from an export, on a running server, and print its links.
+
+    Example: affray import campaign.json
+    """
+    try:
+        with file.open("rb") as export:
+            invitations = asyncio.run(_upload(hosting.host_link(server, data), export))
+    except FileNotFoundError:
+        raise AffrayError(f"There is no file {file}. Check its name and folder.") from None
+    except OSError as error:
+        raise AffrayError(f"{file} cannot be read: {error.strerror or error}.") from None
+    except Refused as refusal:
+        raise Refused(f"{file}: {refusal}") from None
+    hosting.print_links(invitations, as_json=as_json)
+    if not as_json:
+        print(f"Players who give their old names get their seats back. {invitations.note}".strip())
+
+
+async def _upload(link: Link, export: BinaryIO) -> Invitations:
+    async with Client(link) as host:
+        return await upload_export(host, export)

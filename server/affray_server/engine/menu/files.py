@@ -1,0 +1,123 @@
+"""Sheets as files: down to keep, and up to bring to another table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Answer, Choice, Field, Text, Toggle
+from affray_protocol.requests import Previewed
+from affray_protocol.text import counted, fold
+from affray_protocol.views import Download, Panel
+from affray_server.engine.audiences import GM, PLAYERS
+from affray_server.engine.command import Command, options_for
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import SEAT, TITLE
+from affray_server.engine.menu.seats import hand_over, one_character_each, played
+from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.roster import MAX_COMBATANTS, enlist
+from affray_server.engine.scenario_text import file_name, write_scenario
+from affray_server.engine.scenarios import MAX_SCENARIO, Billing, Scenario, read_scenario
+
+Cast = list[tuple[Billing, Any]]  # each with its sheet
+HIDDEN = Toggle("hidden", "Hidden", hint="Only the GM will know that they exist.")
+
+
+def file_field(*, optional: bool = False) -> Text:
+    return Text(
+        "file", "File", MAX_SCENARIO, optional, lines=True, hint="A scenario or a sheet: TOML or JSON."
+    )
+
+
+def read_file(reader: Reader, text: str) -> Scenario:
+    try:
+        scenario = read_scenario(text, reader.ruleset.id)
+    except Refused as error:
+        raise Refused(f"The file: {error}") from None
+    if not scenario.combatants:
+        raise Refused("The file has no combatant. Write [[combatants]] above each.")
+    if (count := headcount(scenario.combatants)) > MAX_COMBATANTS:
+        raise Refused(f"The file has {count:,} combatants, and a table holds {MAX_COMBATANTS} at most.")
+    return scenario
+
+
+def headcount(cast: Cast) -> int:
+    return sum(billing.count for billing, _ in cast)
+
+
+def cast_list(cast: Cast, *, hidden: bool = False) -> Previewed:
+    rows = tuple(
+        (each.name, str(each.count), each.side, "yes" if hidden or each.hidden else "no") for each, _ in cast
+    )
+    title = counted(headcount(cast), "combatant")
+    return Previewed(panels=(Panel(title, columns=("Name", "Count", "Side", "Hidden"), rows=rows),))
+
+
+def enlist_all(game: Game, cast: Cast, *, hidden: bool) -> None:
+    for each, sheet in cast:
+        enlist(game, each.name, each.side, sheet, hidden=hidden or each.hidden, count=each.count)
+
+
+class DownloadSheets(Command):
+    id, label, group = "download", "Download sheets", "Files"
+    open_to, preview_only = GM | PLAYERS, True
+
+    def barred(self, sight: Sight) -> str:
+        return "" if played(sight) else "You have no sheet to download."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        options = options_for(played(sight))
+        hint = "Pick nobody for the whole table, as a scenario." if sight.is_gm else ""
+        return [Choice("who", "Who", options, optional=True, several=max(len(options), 2), hint=hint)]
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        ruleset, picked, title = sight.ruleset, answer.picked("who"), sight.need(TITLE)
+        cast = [
+            (Billing(each.name, each.side, each.hidden), sight.need(ruleset.sheet, each.id))
+            for each in played(sight)
+            if each.id in picked or not picked
+        ]
+        if sight.is_gm and not picked:
+            text = write_scenario(ruleset, cast, title, sight.options)
+        else:
+            title, text = cast[0][0].name if len(cast) == 1 else "Sheets", write_scenario(ruleset, cast)
+        download = Download(file_name(title, ".toml"), text)
+        return Previewed(panels=(Panel(title, f"{counted(len(cast), 'sheet')}.", downloads=(download,)),))
+
+
+class UploadSheets(Command):
+    id, label, group = "upload", "Upload sheets", "Files"
+    hint = "Adds the file's combatants, wounds and all. The table's options stay as they are."
+    open_to = GM | PLAYERS
+
+    def barred(self, sight: Sight) -> str:
+        return "" if sight.is_gm else one_character_each(sight)
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [file_field(), HIDDEN] if sight.is_gm else [file_field()]
+
+    def _cast(self, sight: Sight, answer: Answer) -> Cast:
+        cast = read_file(sight, answer.text("file")).combatants
+        if sight.is_gm:
+            return cast
+        name = sight.need(SEAT, sight.seat).name
+        mine = [each for each in cast if fold(each[0].name) == fold(name)] or cast
+        if headcount(mine) > 1:
+            raise Refused(
+                f"A player brings one character, and this file has {headcount(mine)}. Keep only yours."
+            )
+        return [(Billing(billing.name, billing.side), sheet) for billing, sheet in mine]
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        return cast_list(self._cast(sight, answer), hidden=answer.toggled("hidden"))
+
+    def run(self, game: Game, answer: Answer) -> None:
+        cast = self._cast(game.sight(game.by), answer)
+        if game.by.role == "gm":
+            enlist_all(game, cast, hidden=answer.toggled("hidden"))
+            return
+        ((billing, sheet),) = cast
+        for who in enlist(game, billing.name, billing.side, sheet):
+            hand_over(game, who, game.by.seat)
+
+
+COMMANDS = (DownloadSheets(), UploadSheets())

@@ -1,0 +1,146 @@
+"""Replies about one table's past: its fights, their replays and stories, and its export.
+
+Long logs are read a commit at a time, with a turn for every other table in between.
+"""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator
+from typing import Any
+
+from affray_protocol.errors import Refused
+from affray_protocol.requests import (
+    CHUNK,
+    ArchiveAsk,
+    ArchiveBody,
+    Chunk,
+    Export,
+    Exported,
+    Fetch,
+    Fights,
+    FightSummary,
+    ListFights,
+    Replay,
+    Replayed,
+    Story,
+    TellStory,
+)
+from affray_protocol.views import Download, Line, Role
+from affray_server.engine.archive.chronicle import Chronicle
+from affray_server.engine.archive.export_file import ExportWriter
+from affray_server.engine.archive.redaction import Redactor, left_out
+from affray_server.engine.archive.reel import Frame, Reel
+from affray_server.engine.archive.story import story
+from affray_server.engine.audiences import Viewer
+from affray_server.engine.events import fold
+from affray_server.engine.kinds import TITLE
+from affray_server.engine.menu.campaign import OPENED
+from affray_server.engine.reader import Reader
+from affray_server.engine.records import Unreadable, decode_entry
+from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.scenario_text import file_name
+from affray_server.net.feed import RECENT_LINES, Feed
+from affray_server.net.ledger import PAGE, Ledger
+from affray_server.net.parcels import Parcels
+from affray_server.store import Commit
+
+MOST_REELS = 12
+
+
+class Archive:
+    def __init__(self, ruleset: Ruleset[Any], ledger: Ledger) -> None:
+        self._ruleset, self._ledger = ruleset, ledger
+        self._chronicle = Chronicle()
+        self._reels: dict[tuple[int, Role, str, bool], Reel] = {}  # the latest used is last
+        self._exports = Parcels()
+        self._reading = asyncio.Lock()
+
+    async def reply(self, feed: Feed, ask: ArchiveAsk) -> ArchiveBody:
+        """Nothing is told that lies beyond what the feed has shown, so a stream's delay holds."""
+        viewer, horizon = feed.projection.viewer, feed.n
+        table = Reader(self._ruleset, feed.projection.state)
+        opened = table.get(OPENED) or ()
+        match ask:
+            case ListFights():
+                await self._read_up_to(horizon)
+                fights = ((at, fight) for _, at, fight in self._chronicle.fights(horizon))
+                return Fights(
+                    tuple(FightSummary(f.number, at, f.outcome, f.number in opened) for at, f in fights)
+                )
+            case Replay():
+                frames = await self._frames(ask.fight, viewer, horizon, opened=ask.fight in opened)
+                step = ask.step if 0 < ask.step <= len(frames) else len(frames)
+                frame, log = frames[step - 1], _latest_lines(frames[:step])
+                view = frame.view | {"you": feed.projection.view["you"]}
+                return Replayed(step, len(frames), view, log, len(frame.lines))
+            case TellStory():
+                frames = await self._frames(ask.fight, viewer, horizon, opened=ask.fight in opened)
+                standing, title = self._chronicle.standing(horizon), f"{table.need(TITLE)}: fight {ask.fight}"
+                lines = (
+                    line for each in frames if each.n in standing or not each.in_game for line in each.lines
+                )
+                return Story(Download(file_name(title, ".md"), story(title, lines)))
+            case _ if viewer.role != "gm":
+                raise Refused("Only the GM can export the table. Use the GM's link.")
+            case Export():
+                return await self._export(table, viewer, horizon)
+            case Fetch():
+                start = max(ask.offset, 0)
+                return Chunk(bytes(self._exports.get(ask.id)[start : start + CHUNK]))
+
+    async def _frames(self, fight: int, viewer: Viewer, horizon: int, *, opened: bool) -> list[Frame]:
+        await self._read_up_to(horizon)
+        if all(each.fight.number != fight for each in self._chronicle.fights(horizon)):
+            raise Refused(f"There has been no fight {fight} at this table.")
+        key = fight, viewer.role, viewer.seat, opened
+        reel = self._reels.pop(key, None) or Reel(self._ruleset, viewer.role, viewer.seat, opened=opened)
+        self._reels[key] = reel
+        if len(self._reels) > MOST_REELS:
+            del self._reels[next(iter(self._reels))]
+        async with self._reading:
+            for first, last in self._chronicle.spans(fight, horizon):
+                if (after := max(first - 1, reel.n)) < last:
+                    await self._shoot(reel, after, last)
+        return reel.frames(horizon)
+
+    async def _shoot(self, reel: Reel, after: int, until: int) -> None:
+        state = (await self._ledger.moments_up_to(after))[-1].state
+        async for commit in self._commits(after, until):
+            entry = decode_entry(commit.body)
+            reel.shoot(commit.n, entry, state := fold(state, [entry]))
+
+    async def _read_up_to(self, horizon: int) -> None:
+        async with self._reading:
+            async for commit in self._commits(self._chronicle.n, horizon):
+                if self._chronicle.skim(commit.n, commit.body):
+                    self._chronicle.note(commit.n, commit.at, decode_entry(commit.body))
+
+    async def _export(self, table: Reader, gm: Viewer, until: int) -> Exported:
+        redactor, writer = Redactor(gm), ExportWriter(self._ruleset.id)
+        async for commit in self._commits(0, until):
+            redactor.study(commit.n, decode_entry(commit.body))
+        async for commit in self._commits(0, until):
+            if entry := redactor.redact(decode_entry(commit.body)):
+                writer.add(commit.at, entry)
+        id, notes = secrets.token_urlsafe(16), left_out(table.sight(gm))
+        self._exports.hold(id, data := bytearray(writer.finish(notes)))
+        return Exported(id, file_name(table.need(TITLE), ".json"), len(data), notes)
+
+    async def _commits(self, after: int, until: int) -> AsyncIterator[Commit]:
+        for start in range(after, until, PAGE):
+            end = min(start + PAGE, until)
+            page = await self._ledger.store.commits(self._ledger.table, start, end)
+            if len(page) != end - start:
+                raise Unreadable("Part of this table's log is missing from the database.")
+            for commit in page:
+                await asyncio.sleep(0)
+                yield commit
+
+
+def _latest_lines(frames: list[Frame]) -> tuple[Line, ...]:
+    """All of the last frame's, at the least."""
+    lines: tuple[Line, ...] = ()
+    for frame in reversed(frames):
+        if len(lines := frame.lines + lines) >= RECENT_LINES:
+            break
+    return lines

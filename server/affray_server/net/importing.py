@@ -1,0 +1,106 @@
+"""Taking in an exported table. All of the file is read and checked before any of it is stored."""
+
+import asyncio
+import gzip
+import io
+import zlib
+from contextlib import suppress
+
+from affray_protocol.errors import AffrayError, Refused
+from affray_protocol.requests import Upload
+from affray_protocol.text import printable
+from affray_server import textfiles
+from affray_server.engine import moves
+from affray_server.engine.archive.arrival import arriving, check_commit, check_views
+from affray_server.engine.archive.export_file import TRUNCATED, ExportReader, blaming
+from affray_server.engine.audiences import REFEREE
+from affray_server.engine.chance import RealChance
+from affray_server.engine.events import fold
+from affray_server.engine.facts import State
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import TITLE
+from affray_server.engine.records import Unreadable, encode_entry, encode_state
+from affray_server.net import links
+from affray_server.net.hall import Hall
+from affray_server.net.ledger import SNAPSHOT_EVERY, now
+from affray_server.store import Commit, StoreUnavailable
+
+GZIP_MARK = b"\x1f\x8b"
+CHANGED = (
+    "The export is damaged: it does not match its checksum. Copy or export it again; "
+    'or, if you edited it on purpose, empty its "sha256".'
+)
+
+
+def receive(hall: Hall, chunk: Upload) -> None:
+    """A chunk that comes again, after a reconnect, does no harm."""
+    if not chunk.offset:
+        hall.uploads.hold(chunk.id, bytearray())
+    data, end = hall.uploads.get(chunk.id), chunk.offset + len(chunk.data)
+    if not 0 <= chunk.offset <= len(data):
+        raise Refused("Part of the upload is missing. Start it again.")
+    if end > hall.limits.import_bytes:
+        hall.uploads.take(chunk.id)
+        raise _too_large(hall.limits.import_bytes)
+    data[chunk.offset : end] = chunk.data
+
+
+async def import_table(hall: Hall, upload: str) -> tuple[str, dict[links.Kind, str]]:
+    """Returns the new table's id and the secrets of its links."""
+    file = ExportReader(
+        await asyncio.to_thread(_text, bytes(hall.uploads.take(upload)), hall.limits.import_bytes)
+    )
+    id = RealChance().token("") + RealChance().token("")
+    commits, snapshots, state = await _read(file, id)
+    if file.has_checksum and not file.intact:
+        raise Unreadable(CHANGED)
+    game = Game(file.ruleset, state, len(commits), REFEREE, RealChance(), {})
+    try:
+        arrival = encode_entry(moves.decide(game, arriving(edited=not file.has_checksum)))
+        check_views(file.ruleset, game.state)
+    except AffrayError as error:
+        cause = repr(error.__cause__ or error)[:300]
+        raise Unreadable(f"The export is damaged: the game in it cannot be played on ({cause}).") from None
+    commits.append(Commit(id, len(commits) + 1, now(), f"import/{len(commits) + 1}", arrival))
+    secrets = await hall.create(id, file.ruleset.id, printable(game.need(TITLE)), commits)
+    with suppress(StoreUnavailable):  # the table is in, and snapshots are only a cache
+        for n, snapshot in snapshots.items():
+            await hall.store.save_snapshot(id, n, snapshot)
+    return id, secrets
+
+
+async def _read(file: ExportReader, table: str) -> tuple[list[Commit], dict[int, bytes], State]:
+    commits: list[Commit] = []
+    snapshots: dict[int, bytes] = {}
+    state: State = {}
+    for n, at, entry in file.commits():
+        with blaming(n):
+            check_commit(file.ruleset, n, entry, state := fold(state, [entry]))
+            # A time to come would keep a delayed stream waiting for it.
+            commits.append(Commit(table, n, min(at, now()), f"import/{n}", encode_entry(entry)))
+        if n % SNAPSHOT_EVERY == 0:
+            snapshots[n] = encode_state(state)
+        await asyncio.sleep(0)
+    if not commits:
+        raise Unreadable("The export is damaged: it has no commits.")
+    return commits, snapshots, state
+
+
+def _text(data: bytes, limit: int) -> str:
+    if data.startswith(GZIP_MARK):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+        except EOFError:
+            raise Unreadable(TRUNCATED) from None
+        except (OSError, zlib.error) as error:
+            raise Unreadable(f"The export is damaged: it cannot be unpacked ({error}).") from None
+    if len(data) > limit:
+        raise _too_large(limit)
+    return textfiles.decode(data, "The export")
+
+
+def _too_large(limit: int) -> Refused:
+    return Refused(
+        f"The export is too large: this server takes {limit:,} bytes, unpacked. "
+        "`affray serve --limit import_bytes=N` raises that."
+    )

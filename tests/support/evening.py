@@ -1,0 +1,49 @@
+"""Played tables, put into a running server's store without the time that sockets would take."""
+
+import io
+import secrets
+
+from affray_protocol.client import Client
+from affray_protocol.links import Link
+from affray_protocol.transfers import download_export, upload_export
+from affray_server.engine.kinds import SEAT, TITLE
+from affray_server.engine.records import encode_entry
+from affray_server.net import links
+from affray_server.store import Commit
+from tests.support.rehearsing import table_for
+
+
+async def hosted(house, table):
+    """Links to a copy of an offline table: by role, and by the name of each player's seat."""
+    id = secrets.token_hex(8)
+    commits = [Commit(id, n, 1, str(n), encode_entry(entry)) for n, entry in enumerate(table.entries, 1)]
+    found = await house.hall.create(id, table.ruleset.id, table.truth.need(TITLE), commits)
+    for seat, sitter in table.truth.all(SEAT).items():
+        if sitter.role == "player":
+            found[sitter.name] = secret = links.new_secret()
+            await house.hall.store.replace_links(id, (), [links.stored_link(id, "seat", secret, seat)])
+    return {name: str(Link(house.url, id, secret)) for name, secret in found.items()}
+
+
+async def exported(link):
+    async with Client(link) as gm:
+        return (await download_export(gm))[1]
+
+
+async def imported(house, data):
+    async with Client(house.host) as host:
+        return {each.role: each.url for each in (await upload_export(host, io.BytesIO(data))).links}
+
+
+def let_bots_answer(table, answers):
+    for _ in range(answers):
+        if table.truth.fighting:
+            table.let_bot_answer(*table.due()[0])
+
+
+def long_duel():
+    """One that no lucky blow ends early."""
+    table = table_for("duel")
+    for name in ("Hugin", "Snöri"):
+        table.command(f"set {name} health 500 10 6")
+    return table
