@@ -86,6 +86,10 @@ class Ambush(Act, frozen=True, tag="songs-of-loss.ambush"):
         who, purse = self.actor, purse_of(game, self.actor)
         return game.active(who) and game.hidden(who) and purse.can_act and purse.round == self.round
 
+    def offer(self, sight: Sight) -> Offer:
+        text = "Play does not wait for this. An attack reveals you, and cannot be dodged."
+        return super().offer(sight)._replace(text=text)
+
     def resolve(self, game: Game, answer: Answer) -> None:
         super().resolve(game, answer)
         game.then(self)  # it lapses unless the fighter is still hidden, and has points

@@ -6,13 +6,14 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Choice, Field, Number, Option, Text, Toggle
 from affray_protocol.text import counted
+from affray_protocol.typed import LONG_TEXT
 from affray_server.engine import Sight
 from affray_server.kit import effects
 from affray_server.kit.positions import distance, how_far, ranges_count
 from affray_server.rulesets.songs_of_loss import exploits
 from affray_server.rulesets.songs_of_loss.blows import ATTACKS, can_reach, is_far, is_spent
 from affray_server.rulesets.songs_of_loss.exploits import MOST_OF_A_KIND
-from affray_server.rulesets.songs_of_loss.intent import LABELS, MAX_WORDS, Intent
+from affray_server.rulesets.songs_of_loss.intent import LABELS, Intent
 from affray_server.rulesets.songs_of_loss.points import COSTS, purse_of
 from affray_server.rulesets.songs_of_loss.sheet import BARE_HANDS, HENCHMAN, REACH, SHEET, Weapon
 from affray_server.rulesets.songs_of_loss.trials import hindrances
@@ -55,7 +56,7 @@ class Choices:
         return Choice("target", "Target", options, value=tuple(value))
 
     def _words(self, label: str, *, needed: bool) -> Text:
-        return Text("words", label, MAX_WORDS, optional=not needed, value=self.intent.words * needed)
+        return Text("words", label, LONG_TEXT, not needed, value=self.intent.words[:LONG_TEXT] * needed)
 
     def _attack(self, id: str, weapon: Weapon | None) -> Action:
         if weapon is None:
@@ -114,7 +115,9 @@ class Choices:
 
     def _pick_up(self) -> Action:
         if dropped := list(filter(self.sheet.has_dropped, self.sheet.weapons)):
-            return _action("pickup", _weapon_field(dropped, optional=True), self._words("Or", needed=False))
+            return _action(
+                "pickup", _weapon_field(dropped, optional=True), self._words("Or else", needed=False)
+            )
         return _action("pickup", self._words("What", needed=True))
 
 

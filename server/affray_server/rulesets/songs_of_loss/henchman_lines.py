@@ -45,6 +45,7 @@ FIGURE = re.compile(
 )
 _SPECIALITY = re.compile(r"[(\[]? ?\bsp[eé]ciali?t(?:y|é|ies) ?:? ?([^()\[\],;.]{1,60})[)\]]?", re.IGNORECASE)
 _RANK = re.compile(r"\((?:\w+ ){0,2}hench(?:man|men)\)", re.IGNORECASE)
+_STRAY_FIGURE = re.compile(r"[:,;] ?[^\W\d]{2,} [+-]?[0-9]")
 _PUNCTUATION = ' ,;:.|()[]-"'
 # By a word in its name: a weapon's kind, and the ranges that it has unless the line gives some.
 _ARMS: tuple[tuple[str, WeaponKind, int], ...] = (
@@ -96,7 +97,7 @@ def read_henchman(text: str) -> Henchman:
 
 def _name_and_number(head: str, assumed: list[str]) -> tuple[str, int]:
     head = " ".join(_RANK.sub("", head).split()).strip('" ')
-    if len(head) > 2 * MAX_NAME or len(re.findall(r"[0-9]+ ?[,;]", head)) > ("," in head[-1:]):
+    if len(head) > 2 * MAX_NAME or _STRAY_FIGURE.search(head):
         raise Refused(f"{quoted(head)} is no name. Is a label misspelt?")
     name, words = names.name_and_count(head, assumed.append, in_text=False)
     if not 0 < len(name) <= MAX_NAME:

@@ -8,11 +8,11 @@ from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text,
 from affray_protocol.requests import Previewed
 from affray_protocol.text import counted
 from affray_protocol.views import Panel
-from affray_server.engine import Command, Game, Refused, Sight, enlist
+from affray_server.engine import Command, Game, Reader, Refused, Sight, enlist
 from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
 from affray_server.kit.positions import FARTHEST
 from affray_server.rulesets.songs_of_loss.henchman_lines import Henchman, read_henchman
-from affray_server.rulesets.songs_of_loss.pastes import read_paste
+from affray_server.rulesets.songs_of_loss.pastes import Pasted, read_paste
 from affray_server.rulesets.songs_of_loss.portrait import figures_of
 from affray_server.rulesets.songs_of_loss.sheet import SHEET
 
@@ -21,11 +21,11 @@ MOST_PROBLEMS = 10  # to list
 
 READY_MADE = {
     "gangster": read_henchman(
-        "Gangster: melee 6, dodge 4, shooting 5, armor 6, "
+        "Gangster: melee 6, dodge 4, shooting 5, 10 HP, armor 6, "
         "sabre: dmg +5, speed 3. small pistol: dmg +5, speed 10, range 10/20"
     ),
     "ordinatori": read_henchman(
-        "Ordinatori: melee 6, dodge 5, shooting 6 (speciality: rifle), armor 7, "
+        "Ordinatori: melee 6, dodge 5, shooting 6 (speciality: rifle), 10 HP, armor 7, "
         "short sword: dmg +4, speed 3. rifle: dmg +7, speed 10, range 30/60"
     ),
 }
@@ -54,17 +54,24 @@ class Paste(Command):
         return [Text("text", "Stat lines", MAX_PASTE, lines=True, hint=hint), *_placing_fields(sight)]
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        read = read_paste(answer.text("text"))
-        panels = (_panel(read.henchmen[:MAX_COMBATANTS]),) if read.henchmen else ()
+        read = _read(sight, answer)
+        panels = (_panel(read.henchmen),) if read.henchmen else ()
         return Previewed((*_first(read.problems), *_first(read.skipped)), panels)
 
     def run(self, game: Game, answer: Answer) -> None:
         """All or none, so that the mended paste can simply be sent again."""
-        read = read_paste(answer.text("text"))
+        read = _read(game, answer)
         if read.problems:
             raise Refused(f"Nobody was added. {' '.join(_first(read.problems))}")
         for henchman in read.henchmen:
             _bring_on(game, henchman, answer)
+
+
+def _read(reader: Reader, answer: Answer) -> Pasted:
+    read, room = read_paste(answer.text("text")), MAX_COMBATANTS - len(reader.combatants())
+    if (number := sum(each.number for each in read.henchmen)) > room:
+        raise Refused(f"That is {number:,} henchmen, and the table has room for {room}.")
+    return read
 
 
 def _ready_made(answer: Answer) -> Henchman:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from affray_protocol.prompts import Action, Answer, Choice, Field, Text
 from affray_protocol.requests import Suggestion
+from affray_protocol.typed import LONG_TEXT
 from affray_server.engine import EVERYONE, Game, Kind, Life, Offer, Question, Reader, Sight, options_for
 from affray_server.rulesets.songs_of_loss import bot
 
@@ -23,7 +24,7 @@ LABELS = {
     "wait": "Wait",
 }
 AIMED = ("attack", "unarmed", "close", "withdraw")
-MAX_WORDS = 120
+MAX_WORDS = LONG_TEXT + 40  # typed, they take the rest of the line: "have at you" names no target
 
 
 class Intent(Struct, frozen=True):

@@ -84,7 +84,7 @@ class Countdown(Step, frozen=True, tag="songs-of-loss.countdown"):
         if end_if_decided(game):
             return
         for each in game.fighters():
-            if (purse := game.get(PURSE, each.id)) and not purse.can_act:
+            if (purse := purse_of(game, each.id)).turn_began and not purse.can_act:
                 _end_turn(game, each.id)
         _offer_ambushes(game)
         if who := next_up(game):
@@ -119,6 +119,7 @@ def _begin_turn(game: Game, who: str) -> None:
 
 
 def _end_turn(game: Game, who: str) -> None:
+    """Who never got a go has its whole turn as the count reaches 0."""
     _begin_turn(game, who)
     if not (purse := purse_of(game, who)).turn_ended:
         game.record("songs-of-loss.turn-ended", PURSE.put(who, replace(purse, turn_ended=True)))

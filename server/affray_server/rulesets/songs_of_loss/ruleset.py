@@ -60,6 +60,12 @@ class SongsOfLoss(RoundGame[Sheet]):
         fall_if_spent(game, who)
         game.then(Reckon())
 
+    def ended(self, game: Game) -> None:
+        super().ended(game)
+        sheets = ((each.id, game.need(SHEET, each.id)) for each in game.fighters())
+        gathered = (SHEET.put(who, replace(sheet, dropped=())) for who, sheet in sheets if sheet.dropped)
+        game.record("songs-of-loss.weapons-gathered", *gathered)
+
     def card(self, sight: Sight, card: Card) -> Card:
         card, position = super().card(sight, card), sight.need(positions.POSITION, card.id)
         return replace(card, stats=(*card.stats, Stat("At", f"{position} m"))) if position else card
