@@ -86,7 +86,7 @@ class Projection:
         kin: Iterable["Projection"] = (),
         strict: bool = False,
     ) -> None:
-        """`kin` are other viewers' projections, whose pieces are shared where they would come out the same."""
+        """`kin` are other viewers' projections, whose pieces it shares where they would be the same."""
         self.viewer, self.state = viewer, state
         easel = Easel(ruleset, {}, state, strict=strict)
         for other in kin:

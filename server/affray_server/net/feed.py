@@ -46,7 +46,7 @@ class Feed:
     ) -> None:
         self.ruleset = ruleset
         self.opened_at = self.n = n  # commits: the first that it showed, and the latest
-        self.projection = Projection(ruleset, state, viewer, kin=[feed.projection for feed in kin])
+        self.projection: Projection = Projection(ruleset, state, viewer, kin=[f.projection for f in kin])
         self.connections: set[Connection] = set()
         self.seq = 0
         self.recent: deque[Line] = deque(maxlen=RECENT_LINES)
