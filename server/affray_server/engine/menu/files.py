@@ -19,13 +19,12 @@ from affray_server.engine.scenario_text import file_name, write_scenario
 from affray_server.engine.scenarios import MAX_SCENARIO, Billing, Scenario, read_scenario
 
 Cast = list[tuple[Billing, Any]]  # each with its sheet
+MAX_PLAYERS_FILE = 50_000  # characters; every table waits while one is parsed
 HIDDEN = Toggle("hidden", "Hidden", hint="Only the GM will know that they exist.")
 
 
-def file_field(*, optional: bool = False) -> Text:
-    return Text(
-        "file", "File", MAX_SCENARIO, optional, lines=True, hint="A scenario or a sheet: TOML or JSON."
-    )
+def file_field(length: int = MAX_SCENARIO, *, optional: bool = False) -> Text:
+    return Text("file", "File", length, optional, lines=True, hint="A scenario or a sheet: TOML or JSON.")
 
 
 def read_file(reader: Reader, text: str) -> Scenario:
@@ -93,7 +92,7 @@ class UploadSheets(Command):
         return "" if sight.is_gm else one_character_each(sight)
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        return [file_field(), HIDDEN] if sight.is_gm else [file_field()]
+        return [file_field(), HIDDEN] if sight.is_gm else [file_field(MAX_PLAYERS_FILE)]
 
     def _cast(self, sight: Sight, answer: Answer) -> Cast:
         cast = read_file(sight, answer.text("file")).combatants
