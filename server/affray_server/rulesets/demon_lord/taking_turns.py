@@ -14,7 +14,6 @@ from affray_server.rulesets.demon_lord import bot
 from affray_server.rulesets.demon_lord.afflictions import NO_ACTIONS, first_of
 from affray_server.rulesets.demon_lord.deeds import DEEDS
 from affray_server.rulesets.demon_lord.fighter import Fighter
-from affray_server.rulesets.demon_lord.happenings import foresee
 from affray_server.rulesets.demon_lord.marks import with_mark
 from affray_server.rulesets.demon_lord.moving import Stride
 from affray_server.rulesets.demon_lord.preparing import Prepare, with_cues
@@ -74,7 +73,7 @@ class TakeTurn(Question, frozen=True, tag="demon-lord.take-turn"):
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         deed = ALL_DEEDS.get(answer.action)
-        return foresee(sight, deed.steps(Fighter(sight, self.actor), answer)) if deed else []
+        return deed.preview(Fighter(sight, self.actor), answer) if deed else []
 
     def suggest(self, sight: Sight, wits: Random) -> Suggestion:
         me = Fighter(sight, self.actor)

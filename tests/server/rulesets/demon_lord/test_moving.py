@@ -1,7 +1,10 @@
 """Moving, free attacks, and the round's one triggered action."""
 
+import json
+
 import pytest
 
+from affray_protocol.client import Client
 from affray_protocol.errors import Refused
 from affray_server.engine.records import decode_state, encode_state
 from tests.support.demon_lord import (
@@ -18,6 +21,7 @@ from tests.support.demon_lord import (
     play,
     why_not,
 )
+from tests.support.server import ServerProcess, card, reply
 
 PRAYER = {"name": "Litany", "trigger": "turn", "target": "self", "boons": 1}
 
@@ -156,3 +160,19 @@ def test_a_triggered_talent_answers_an_attack_before_its_roll_or_a_wound_after_i
     assert table.sheet("Ann").damage == 0
     play(choose(pass_rounds(table), Orc="fast"), "Orc: attack", "Ann: pass", "Ann: use")
     assert (table.sheet("Ann").damage, table.sheet("Orc").damage) == (3, 2)
+
+
+async def test_a_server_killed_during_a_move_offers_the_same_free_attack_after_the_restart(tmp_path):
+    cast = json.dumps(
+        {"ruleset": "demon-lord", "options": {"declare": "open"}, "combatants": [hero(), monster()]}
+    )
+    with ServerProcess(tmp_path, env={"AFFRAY_DATABASE_URL": ""}) as server:
+        link = server.new_table("", file=cast, start=True)["gm"]
+        async with Client(link) as gm:
+            await reply(gm, "move from Orc", "Ann")
+            (asked,) = gm.prompts
+        server.restart()
+        async with Client(link) as gm:
+            assert (list(gm.prompts), asked.title) == ([asked], "Ann is leaving your reach")
+            await reply(gm, "pass", "Orc")
+            assert card(gm, "Ann").stats[-1].value == "-10 yd"

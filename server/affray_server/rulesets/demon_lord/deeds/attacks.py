@@ -10,7 +10,7 @@ from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.marks import boons_in_words
 from affray_server.rulesets.demon_lord.moving import stride
 from affray_server.rulesets.demon_lord.outcomes import Announce
-from affray_server.rulesets.demon_lord.sheet import UNARMED, Weapon
+from affray_server.rulesets.demon_lord.sheet import OPTIONS, UNARMED, Weapon
 from affray_server.rulesets.demon_lord.strikes import (
     ATTACK_OPTIONS,
     arsenal,
@@ -43,7 +43,7 @@ class Attack(Deed):
         )
         shoots = any(weapon.range != "melee" for weapon in weapons)
         options = tuple(
-            Option(name, name.title(), hint=f"{boons_in_words(-option.banes)}: {option.gain}")
+            Option(name, name.title())
             for name, option in ATTACK_OPTIONS.items()
             if shoots or not option.ranged
         )
@@ -62,6 +62,11 @@ class Attack(Deed):
         advice = "Choose another weapon." if beyond else f"A {stretch} attack would."
         _check_range(me, weapon, target, option, advice)
 
+    def preview(self, me: Fighter, answer: Answer) -> list[str]:
+        option = ATTACK_OPTIONS.get(answer.text("option"))
+        terms = [f"For {boons_in_words(-option.banes)}: {option.gain}."] if option else []
+        return super().preview(me, answer) + terms
+
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
         weapon = weapon_named(me.sheet, answer.text("with"))
         return [strike(me, weapon, answer.text("target"), answer.text("option"))]
@@ -70,14 +75,19 @@ class Attack(Deed):
 class Charge(Deed):
     id, label = "charge", "Charge"
     hint = "Move up to your Speed and attack, as one action. 1 bane on all your rolls this round."
-    nobody = "No foe is near enough."
+    nobody = "No foe is at charging distance."
 
     def barred(self, me: Fighter) -> str:
         return me.cannot_move
 
     def fields(self, me: Fighter) -> Sequence[Field]:
+        def barred(foe: str) -> str:
+            if me.reader.need(OPTIONS).ranges and me.distance(foe) <= me.reach:
+                return "In reach already."
+            return me.cannot_attack(foe, me.speed + me.reach)
+
         return [
-            target_field(me, me.foes, lambda foe: me.cannot_attack(foe, me.speed + me.reach)),
+            target_field(me, me.foes, barred),
             named("with", "With", [weapon.name for weapon in melee_weapons(me.sheet)]),
             *leaving_field(me),
         ]

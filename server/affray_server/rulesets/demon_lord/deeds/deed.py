@@ -7,6 +7,7 @@ from affray_protocol.prompts import Action, Answer, Choice, Field, Option
 from affray_server.engine import Combatant, Step
 from affray_server.kit.positions import how_far
 from affray_server.rulesets.demon_lord.fighter import Fighter
+from affray_server.rulesets.demon_lord.happenings import foresee
 from affray_server.rulesets.demon_lord.turn import Cost
 
 MOVING, CONTESTS, OTHER = "Moving", "Contests", "Other"
@@ -36,6 +37,9 @@ class Deed:
 
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
         raise NotImplementedError
+
+    def preview(self, me: Fighter, answer: Answer) -> list[str]:
+        return foresee(me.reader, self.steps(me, answer))
 
     def action(self, me: Fighter, unpaid: str = "") -> Action:
         reason = unpaid or self.barred(me)

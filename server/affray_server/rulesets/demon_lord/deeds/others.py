@@ -82,6 +82,7 @@ class Vanish(Befalls, frozen=True, tag="demon-lord.vanish"):
 
 class Find(Deed):
     id, label, group = "find", "Find", OTHER
+    hint = "Look for foes who have hidden."
 
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
         return [Attempt(Trial(me.id, "perception", "search", edges=me.edges), (Spot(me.id, me.id),))]

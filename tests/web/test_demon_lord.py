@@ -1,0 +1,77 @@
+from playwright.async_api import expect
+
+from tests.support.browser import fill, play_on
+
+FIGHT = """
+ruleset = "demon-lord"
+
+[[combatants]]
+name = "Maud"
+side = "Travellers"
+health = 60
+strength = 20
+weapons = [{ name = "Sword", damage = "1d6+4" }]
+
+[[combatants]]
+name = "Orc"
+side = "Keepers"
+difficulty = 10
+health = 15
+weapons = [{ name = "Axe", damage = "1d3" }]
+"""
+BESTIARY = b"""
+[[combatants]]
+name = "Bog imp"
+side = "Imps"
+difficulty = 5
+health = 4
+"""
+
+
+async def take(tab, label, values=None):
+    prompt = await tab.unfold(tab.due)
+    await prompt.get_by_role("radio", name=label, exact=True).check()
+    await fill(prompt, values or {})
+    await tab.send(prompt)
+
+
+async def test_a_fight_is_played_from_fast_or_slow_through_a_free_attack_to_its_end(server, browser):
+    links = server.new_table("", file=FIGHT)
+    gm = await browser.open(links["gm"])
+    maud = await browser.join(links["players"], "Ann", plays="Maud")
+    await gm.command("start")
+    await take(maud, "Fast")
+    await take(gm, "Slow")
+
+    await expect(maud.due).to_contain_text("Your fast turn")
+    turn = await maud.unfold(maud.due)
+    await expect(turn).to_contain_text("100% against 10")
+    await expect(turn.get_by_role("radio", name="No ally is within 5 yards.")).to_be_disabled()
+    assert await maud.faults() == []
+    await maud.send(turn)  # attacking the obvious foe is one tap
+    await gm.told("Maud hits Orc with Sword.")
+
+    await take(gm, "Move", {"way": "Withdraw from", "yards": 4})
+    await expect(maud.due).to_contain_text("Orc is leaving your reach")
+    await take(maud, "Let it pass")
+    await maud.told("Orc moves 4 yards away from Maud.")
+
+    await play_on([maud, gm])
+    await gm.told("Victory for Travellers.")
+
+
+async def test_the_gm_looks_at_an_encounter_table_and_rolls_on_it_with_creatures_from_a_file(server, browser):
+    gm = await browser.open(server.new_table("", file=FIGHT)["gm"])
+    await gm.choose("encounters")
+    await expect(gm.dialog).to_contain_text("Weighted mean: 15")
+    await fill(gm.dialog, {"average": 4})
+    await expect(gm.dialog).to_contain_text("in whole numbers, 5 to 28")
+    await gm.page.keyboard.press("Escape")
+
+    await gm.choose("encounter")
+    file = {"name": "imps.toml", "mimeType": "text/plain", "buffer": BESTIARY}
+    await gm.dialog.locator("[type=file]").set_input_files(file)
+    await expect(gm.dialog).to_contain_text("From Bog imp (5).")
+    await gm.dialog.locator("[type=submit]").click()
+    await gm.told("× Bog imp")
+    await gm.told("Round 1")
