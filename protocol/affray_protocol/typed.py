@@ -45,7 +45,11 @@ def read_answer(actions: Sequence[Action], line: str) -> Answer:
     if only and not words.reach(_openings(actions)):  # the one action on offer need not be named
         with contextlib.suppress(Refused):
             return _Reading(only, Words(line)).answer()
-    action = _action(actions, words) or (only if only and not slots_of(only) else None)
+    action = (
+        _action(actions, words)
+        or _taking_numbers(actions, words)
+        or (only if only and not slots_of(only) else None)
+    )
     if action is None:
         problem = f'"{words.shown}" is not on offer.' if words else "The answer is empty."
         raise UnknownAction(f"{problem} {hint(words.shown, first_words(actions))}")
@@ -112,6 +116,13 @@ def _action(actions: Sequence[Action], words: Words) -> Action | None:
     if any(slot.id == found for slot in slots_of(action)) and words and not words.reach(keywords):
         words.at = 0  # the action is named after its slot
     return action
+
+
+def _taking_numbers(actions: Sequence[Action], words: Words) -> Action | None:
+    """`6 1 4` is enough where the first action asks for nothing but numbers."""
+    fields = actions[0].fields if actions else ()
+    takes_them = bool(fields) and all(isinstance(field, Number) for field in fields)
+    return actions[0] if takes_them and words.bare.isdecimal() else None
 
 
 def _option(words: Words, options: Sequence[Option]) -> str | None:
@@ -181,7 +192,7 @@ class _Reading:
         found = self.words.name(self._keywords(), prefix=prefix)
         if found is None:
             return False
-        if due and found == due.id and is_long(due) and self.words and not self.words.one_quotation_left:
+        if due and found == due.id and is_long(due) and self.words and not self._at_quotation():
             self.words.at = start  # `say text me`: the text begins with its field's name
             return False
         if found in self.unfilled:
@@ -191,6 +202,9 @@ class _Reading:
         else:
             self.pools.sort(key=lambda pool: pool.id != found)
         return True
+
+    def _at_quotation(self) -> bool:
+        return self.words.one_quotation_left or self.words.quotation_before(self._keywords())
 
     def _is_option(self, field: Field | None) -> bool:
         """`set Hugin value 3`: `value` is an option of the choice that is due, and a field's name too."""
@@ -231,7 +245,8 @@ class _Reading:
                 value = self._yes_or_no()
             case Text() if self.words:
                 stops = [(name, id) for name, id in self._keywords() if id != field.id]
-                value = self.words.text(None if is_long(field) else stops)
+                whole_line = is_long(field) and not self.words.quotation_before(stops)
+                value = self.words.text(None if whole_line else stops)
         if value is not None:
             self._set(field, value)
         return value is not None

@@ -56,6 +56,15 @@ class Words:
     def one_quotation_left(self) -> bool:
         return self.at == len(self.words) - 1 and self.words[self.at].quoted
 
+    def quotation_before(self, names: Names) -> bool:
+        """Whether a quoted text comes next, and one of `names` straight after it."""
+        if not self or not self.words[self.at].quoted:
+            return False
+        self.at += 1
+        found = bool(self.bare and self.reach(names))
+        self.at -= 1
+        return found
+
     def take(self, word: str) -> bool:
         found = self.bare == word
         self.at += found

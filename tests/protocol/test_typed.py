@@ -298,3 +298,9 @@ def test_any_line_is_read_or_refused(actions):
         except Refused:
             outcomes["refused"] += 1
     assert outcomes.keys() == {"read", "refused"}
+
+
+def test_two_long_texts_fit_on_one_line_when_quoted():
+    paste = Action("paste", "Paste", (Text("text", "Text", 9000), Text("corrections", "Corrections", 900)))
+    answer = read_answer([paste], 'paste "Orc AC 6, HD 1" corrections "Orc: AC 5"')
+    assert answer.values == {"text": "Orc AC 6, HD 1", "corrections": "Orc: AC 5"}

@@ -20,7 +20,7 @@ def duel(whose="players"):
 
 def test_a_player_types_in_each_die_and_the_log_says_so():
     table = duel()
-    table.answer("Hugin", "rolled 6 1 4")
+    table.answer("Hugin", "6 1 4")
     table.answer("Hugin", "rolled 5")  # the die that the six adds
     hugin, snori = (text for text in told(table, ONLOOKER) if " rolls " in text)
     assert hugin == "Hugin rolls 6 1 4 5: initiative 15. (physical dice)"
