@@ -16,6 +16,7 @@ from affray_server.engine.game import Game, PastNeeded
 from affray_server.engine.kinds import CLOSED, SEAT, TROUBLE
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
+from affray_server.net.archive import Archive
 from affray_server.net.connection import Connection, TurnedAway
 from affray_server.net.feed import Receipt
 from affray_server.net.ledger import Ledger, Moment
@@ -44,6 +45,7 @@ class LiveTable:
         )
         self.store = ledger.store
         self.stage = Stage(ruleset, ledger)
+        self.archive = Archive(ruleset, ledger)
         self._timekeeper = Timekeeper(self._time_out)
         self._deciding = asyncio.Lock()
         self._door = asyncio.Lock()
@@ -124,9 +126,10 @@ class LiveTable:
 
     def _show(self, moment: Moment, receipt: Receipt | None = None) -> None:
         before, table = self.stage.shown, Reader(self.ruleset, moment.state)
-        if any(before.get(kind.name) is not moment.state.get(kind.name) for kind in (SEAT, CLOSED)):
+        if before[SEAT.name] is not moment.state[SEAT.name] or CLOSED.name in moment.state:
             self._show_out_the_unwelcome(table)
-        clock = self._timekeeper.update(table, gm_present=self.stage.gm_present)
+        keeper = self._timekeeper
+        clock = [] if keeper.idle(table) else keeper.update(table, gm_present=self.stage.gm_present)
         if clock or TROUBLE.name in before:
             self.stage.lay_over(*clock, TROUBLE.drop())
         self.stage.show(moment, receipt)
