@@ -136,3 +136,8 @@ def test_the_example_stat_lines_can_be_fought(table):
     table.command("start")
     table.play_out()
     assert not table.truth.fighting
+
+
+def test_a_paste_and_its_corrections_fit_on_one_typed_line(table):
+    table.command('paste corrections "Rat: AC 8" text Rat HD 1/2, D 1-3')
+    assert table.sheet("Rat").armor_class == 8
