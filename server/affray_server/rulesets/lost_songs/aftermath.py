@@ -50,7 +50,11 @@ def take_note(game: Game, who: str) -> None:
     game.record("lost-songs.arrived", STRAIN.put(who, Strain(last_bands(game.need(SHEET, who)))))
 
 
-class Reckon(Step, frozen=True, tag="lost-songs.reckon"):
+class Consequence(Step, frozen=True):
+    """A step that may put a fighter out of the fight."""
+
+
+class Reckon(Consequence, frozen=True, tag="lost-songs.reckon"):
     """Draws the consequences of a fighter's tracks as they now stand."""
 
     who: str
@@ -73,7 +77,7 @@ class Decide(Step, frozen=True, tag="lost-songs.decide"):
     """After harm from outside the round. Ending the fight drops the agenda, so all are reckoned first."""
 
     def run(self, game: Game) -> None:
-        if not any(isinstance(step, Reckon) for step in game.agenda):
+        if not any(isinstance(step, Consequence) for step in game.agenda):
             end_if_decided(game)
 
 

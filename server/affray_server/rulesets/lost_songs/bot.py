@@ -28,6 +28,7 @@ from affray_server.rulesets.lost_songs.pool import POOL, PoolDie
 from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
 from affray_server.rulesets.lost_songs.strikes import Strike, best_strike, needed
 
+TELLING_DAMAGE = 12  # its guess at what takes an unhurt monster out of the fight
 PATIENCE = 50  # rounds, after which it lets a fight that it cannot win come to a draw
 
 
@@ -36,7 +37,8 @@ def choose_plan(sight: Sight, who: str, wits: Random) -> tuple[Plan, str]:
     foes = sight.foes(who)
     planner = Planner(sight, who, foes)
     planner.free += lent_to(sight, who)[:1]
-    target = min((foe.id for foe in wits.sample(foes, len(foes))), key=planner.appeal, default="")
+    ids = [foe.id for foe in foes]
+    target = min(wits.sample(ids, len(ids)), key=planner.appeal) if len(ids) > 1 else next(iter(ids), "")
     why = planner.catch_breath() or (planner.fight(target) if target else "")
     why = planner.use_the_rest(why, target)
     return tuple(planner.plan), why or "There is nothing worth the Endurance."
@@ -62,10 +64,12 @@ class Planner:
     def shoots(self) -> bool:
         return self.sheet.ranged and not reach.pressed_by(self.sight, self.who)
 
-    def appeal(self, foe: str) -> tuple[int, int]:
-        """Lower is better: the nearest, and of those the worst hurt."""
+    def appeal(self, foe: str) -> tuple[int, bool, int]:
+        """Lower is better: the nearest, then one that its allies have not seen to, then the worst hurt."""
         hurt = max((meter.alarm for meter in self.sight.need(GLIMPSE, foe).meters), default=0)
-        return self.gap(foe), -hurt
+        blows = (plan for plan in self.sight.all(PLAN).values() if target_of(plan) == foe)
+        coming = sum(sum(tally(plan, shield=False).damage) for plan in blows)
+        return self.gap(foe), coming * (1 + hurt) >= TELLING_DAMAGE, -hurt
 
     def gap(self, foe: str) -> int:
         if not ranges_count(self.sight, self.who):

@@ -10,6 +10,7 @@ from affray_server.kit.positions import distance, ranges_count
 from affray_server.rulesets.lost_songs import bot, previews, reach, slots
 from affray_server.rulesets.lost_songs.drop_dice import countered_by
 from affray_server.rulesets.lost_songs.environment import dice_of
+from affray_server.rulesets.lost_songs.groups.ranks import ASSIGNED
 from affray_server.rulesets.lost_songs.magic import mana
 from affray_server.rulesets.lost_songs.plan import (
     CANTRIP,
@@ -32,7 +33,8 @@ class Declare(Question, frozen=True, tag="lost-songs.declare"):
     def offer(self, sight: Sight) -> Offer:
         who, sheet = self.actor, sight.need(SHEET, self.actor)
         allies = sight.allies(who)
-        places = slots.all_slots(sight, who, sight.foes(who), allies)
+        foes = sorted(sight.foes(who), key=lambda foe: sight.get(ASSIGNED, foe.id) != who)  # its own first
+        places = slots.all_slots(sight, who, foes, allies)
         fields: list[Field] = [Allocate("dice", "Dice", slots.items_of(dice_of(sight, who)), places)]
         if allies:
             fields.append(

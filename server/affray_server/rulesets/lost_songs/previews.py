@@ -74,16 +74,21 @@ def _defence(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
     if uses(plan, "defend", "soak"):
         yield f"Armour class {armor_class}{f', soaking {sum(mine.soak)}' if mine.soak else ''}."
     for foe in sight.foes(who):
-        theirs = plan_of(sight, foe.id)
-        if target_of(theirs) == who and (known := figures_of(sight, foe.id)):
-            helped = gifts.with_help(sight, foe.id, armor_class - known.attack)
-            blow = tally(helped, shield=False)
-            total = known.attack + sum(blow.attack)
-            outcome = (
-                "misses" if total < armor_class else f"hits{f' for {sum(blow.damage)}' * bool(blow.damage)}"
-            )
-            name = f"{foe.name}, with the help pledged," if helped != theirs else foe.name
-            yield f"{name} attacks with {total} against your {armor_class}, and {outcome}."
+        if target_of(plan_of(sight, foe.id)) == who:
+            yield _incoming(sight, foe.id, armor_class)
+
+
+def _incoming(sight: Sight, foe: str, armor_class: int) -> str:
+    known, name = figures_of(sight, foe), sight.name(foe)
+    plan = gifts.with_help(sight, foe, armor_class - (known.attack if known else 0))
+    name += ", with the help pledged," * (plan != plan_of(sight, foe))
+    blow = tally(plan, shield=False)
+    damage = f" for {sum(blow.damage)}" * bool(blow.damage)
+    if known is None:
+        return f"{name} attacks{damage}, with ? + {sum(blow.attack)} against your {armor_class}."
+    total = known.attack + sum(blow.attack)
+    outcome = "misses" if total < armor_class else f"hits{damage}"
+    return f"{name} attacks with {total} against your {armor_class}, and {outcome}."
 
 
 def _drops(sight: Sight, plan: Plan) -> Iterator[str]:

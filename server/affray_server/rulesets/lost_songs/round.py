@@ -71,8 +71,7 @@ class NewRound(Step, frozen=True, tag="lost-songs.new-round"):
         game.then(*map(RollPool, alone))
         if groups:
             game.then(Assigning(), *map(RollGroup, groups))
-        game.then(Declaring(), *[Stragglers()] * bool(groups))
-        game.then(DropDice(), Powers(), GiveDice(), Blows(), EndRound())
+        game.then(Declaring(), Stragglers(), DropDice(), Powers(), GiveDice(), Blows(), EndRound())
 
 
 class Declaring(Step, frozen=True, tag="lost-songs.declaring"):
@@ -86,7 +85,7 @@ class Declaring(Step, frozen=True, tag="lost-songs.declaring"):
 
 
 class Stragglers(Step, frozen=True, tag="lost-songs.stragglers"):
-    """A group whose first creature the GM took away has not declared yet."""
+    """Asks whoever a ruling kept from declaring, such as a group whose first creature was removed."""
 
     def run(self, game: Game) -> None:
         visible = (each.id for each in game.fighters() if not each.hidden)

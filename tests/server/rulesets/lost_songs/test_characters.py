@@ -1,10 +1,10 @@
 import pytest
-from affray_server.rulesets.lost_songs.characters.qualities import standing
 
 from affray_protocol.views import Prompt, pieces
 from affray_server.engine import ONLOOKER, moves
 from affray_server.engine.asking import open_prompts
 from affray_server.offline.table import GAME_MASTER
+from affray_server.rulesets.lost_songs.characters.qualities import standing
 from affray_server.rulesets.lost_songs.sheet import QUALITIES
 from tests.support.lost_songs import QUALITIES as LISTED
 from tests.support.lost_songs import ann, asked, begun, bo, camp, card, detail, log, refusal
@@ -133,6 +133,12 @@ def test_a_quality_at_nothing_is_death_and_may_end_the_fight():
     table = begun(ann([2, 3, 4], **LISTED), bo())
     table.command("drain Ann wyrd 20")
     assert (table.sheet("Ann").status, log(table)[-1]) == ("dead", "Victory for Wolves.")
+
+
+def test_a_drain_that_ends_the_fight_still_reaches_all_whom_it_names():
+    table = begun(ann([2, 3, 4], **LISTED), bo(**LISTED))
+    table.command("drain Ann and Bo wyrd 20")
+    assert log(table)[-1] == "The fight ends in a draw."
 
 
 def test_an_npcs_pools_stay_secret():

@@ -1,8 +1,8 @@
 import pytest
-from affray_server.rulesets.lost_songs.characters.qualities import standing
 
 from affray_protocol.views import Prompt, pieces
 from affray_server.offline.table import GAME_MASTER
+from affray_server.rulesets.lost_songs.characters.qualities import standing
 from tests.support.lost_songs import QUALITIES, ann, asked, begun, bo, camp, cy, detail, log, refusal
 
 EMBERS = {"name": "Embers", "level": 2, "damage": "1d6"}

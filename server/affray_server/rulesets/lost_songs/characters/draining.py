@@ -5,8 +5,8 @@ from typing import Any
 
 from affray_protocol.prompts import Answer, Field, Number
 from affray_protocol.requests import Previewed
-from affray_server.engine import Command, Game, Sight, Step, ruling, who_field
-from affray_server.rulesets.lost_songs.aftermath import Decide
+from affray_server.engine import Command, Game, Sight, ruling, who_field
+from affray_server.rulesets.lost_songs.aftermath import Consequence, Decide
 from affray_server.rulesets.lost_songs.characters import marks
 from affray_server.rulesets.lost_songs.characters.qualities import (
     LOSSES,
@@ -39,7 +39,7 @@ def foretold(before: Standing, amount: int) -> str:
     return f"{text}, with a save against a scar" if after.in_last_band > before.in_last_band else text
 
 
-class Drain(Step, frozen=True, tag="lost-songs.drain"):
+class Drain(Consequence, frozen=True, tag="lost-songs.drain"):
     who: str
     quality: Quality
     amount: int  # below 0, it restores
