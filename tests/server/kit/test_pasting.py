@@ -139,5 +139,5 @@ def test_the_example_stat_lines_can_be_fought(table):
 
 
 def test_a_paste_and_its_corrections_fit_on_one_typed_line(table):
-    table.command('paste corrections "Rat: AC 8" text Rat HD 1/2, D 1-3')
+    table.command('paste "Rat HD 1/2, D 1-3" corrections Rat: AC 8')
     assert table.sheet("Rat").armor_class == 8
