@@ -198,7 +198,7 @@ async def fill(form, values):
 
 async def play_on(tabs, until=None):
     """Everybody takes the bot's suggestions until the fight is over, or the locator `until` matches."""
-    over = tabs[0].page.locator(".status.over")
+    over = (until or tabs[0]).page.locator(".status.over")
     goal = until.or_(over) if until else over
     async with asyncio.timeout(300):
         while not await goal.count():

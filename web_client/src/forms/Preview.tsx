@@ -29,7 +29,8 @@ export function Preview({ client, answer, prompt, problem }: Props) {
     after,
   });
   return (
-    <div class="preview" role="status">
+    // Under a prompt, a long preview scrolls, and must do so by keyboard too.
+    <div class="preview" role="status" tabIndex={prompt && reply ? 0 : undefined}>
       {problem ? (
         <Problem text={problem} />
       ) : !client.online ? (

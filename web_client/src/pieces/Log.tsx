@@ -72,6 +72,14 @@ export function Log({ lines, children }: { lines: readonly Line[]; children?: Co
     else if (line === lines.at(-1)) element.scrollTop = end - fromEnd; // older lines came in above
     measure(element);
   }, [lines]);
+  useLayoutEffect(() => {
+    const element = box.current as HTMLElement;
+    const resizing = new ResizeObserver(() => {
+      if (last.current.fromEnd < FOLLOWING) element.scrollTop = element.scrollHeight;
+    });
+    resizing.observe(element);
+    return () => resizing.disconnect();
+  }, []);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the log must scroll by keyboard too
     <section class="log" ref={box} tabIndex={0} aria-label="Lines" onScroll={(e) => measure(e.currentTarget)}>

@@ -11,7 +11,8 @@ export const WEDGE = 0.2;
 
 const DIE = 40; // the width that a die is drawn at
 const LARGEST = 34;
-const RIM_STEP = 0.14;
+const FILLED = 0.92; // of a sector's width, so that no die touches a spoke
+const RIM_STEP = 0.155;
 
 type Point = [x: number, y: number];
 
@@ -98,7 +99,7 @@ function inCell(markers: Marker[], [outer, inner]: [number, number], [from, to]:
     return Math.min(
       LARGEST + 6,
       depth,
-      ((inner + depth / 2) * (to - from)) / Math.ceil(markers.length / rows),
+      (FILLED * (inner + depth / 2) * (to - from)) / Math.ceil(markers.length / rows),
     );
   };
   const rows = [1, 2, 3, 4].reduce((best, count) => (sizeIn(count) > sizeIn(best) ? count : best));

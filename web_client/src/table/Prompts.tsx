@@ -60,7 +60,8 @@ function PromptBox({ prompt, pressing }: { prompt: Prompt; pressing: boolean }) 
       </h3>
       {unfolded && (
         <div class="prompt-body stack">
-          <Meters meters={actor?.meters} />
+          {/* A whole group may be asked through one of its creatures. */}
+          {actor?.name === prompt.name && <Meters meters={actor.meters} />}
           {prompt.text && <p class="prose">{prompt.text}</p>}
           <PromptForm prompt={prompt} pin={pin} />
         </div>
