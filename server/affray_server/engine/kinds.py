@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from affray_protocol.views import Meter, Role, Stat, Status, Tag
+from affray_protocol.views import Meter, Panel, Role, Stat, Status, Tag
 from affray_server.engine.audiences import EVERYONE, GM, NOBODY, keepers
 from affray_server.engine.facts import Kind, Life
 
@@ -81,5 +81,6 @@ DRAWN = Kind("dice-drawn", int, audience=NOBODY, life=Life.TABLE)  # by stream
 
 # Laid over the state by whoever serves the table, and never stored.
 ONLINE = Kind("online", bool, audience=GM, life=Life.TABLE)
+FORECAST = Kind("forecast", Panel, audience=GM, life=Life.TABLE)  # its panels, in their keys' order
 TROUBLE = Kind("trouble", str, audience=EVERYONE, life=Life.TABLE)
 CLOCK = Kind("clock", tuple[int, int, bool], audience=EVERYONE, life=Life.TABLE)  # left, total, paused

@@ -86,7 +86,7 @@ def answering(prompt: str, answer: Answer) -> Move:
 
 def commanding(answer: Answer) -> Move:
     def move(game: Game) -> None:
-        command, legal = _vetted_command(game.sight(game.by), answer)
+        command, legal = vetted_command(game.sight(game.by), answer)
         if command.preview_only:
             raise Refused(f"{command.label} changes nothing: ask for its preview.")
         command.run(game, legal)
@@ -115,7 +115,7 @@ def piloting(game: Game) -> None:
 def preview(sight: Sight, ask: Preview) -> Previewed:
     with rules_running():
         if not ask.prompt:
-            command, legal = _vetted_command(sight, ask.answer)
+            command, legal = vetted_command(sight, ask.answer)
             return command.preview(sight, legal)
         question = find_prompt(sight, ask.prompt).question
         return Previewed(tuple(question.preview(sight, vetted(sight, question, ask.answer))))
@@ -156,7 +156,7 @@ def _filled(sight: Sight, command: Command, action: Action, draft: Answer) -> An
     return command.fill(sight, Answer(action.id, draft.values | chosen.values))
 
 
-def _vetted_command(sight: Sight, answer: Answer) -> tuple[Command, Answer]:
+def vetted_command(sight: Sight, answer: Answer) -> tuple[Command, Answer]:
     command, action = _on_offer(sight, answer)
     if answer.guard and answer.guard != action.guard:
         raise Refused("Play has moved on since that was sent, so nothing was done.")

@@ -18,6 +18,7 @@ from affray_server.engine.kinds import (
     COMBATANT,
     CONTROL,
     FIGHT,
+    FORECAST,
     GLIMPSE,
     ONLINE,
     SEAT,
@@ -172,7 +173,7 @@ PRESENTERS: dict[str, Presenter] = {
     "phase": _phase,
     "order": lambda sight, _: sight.ruleset.order(sight),
     "board": lambda sight, _: sight.ruleset.board(sight),
-    "panel": lambda sight, _: sight.ruleset.panel(sight),
+    "panel": lambda sight, key: sight.get(FORECAST, key) if key else sight.ruleset.panel(sight),
     "trouble": _trouble,
     "clock": _clock,
     "menu": _menu,
@@ -187,4 +188,5 @@ ONE_FOR_EACH: dict[str, Kind[Any]] = {
     "card": COMBATANT,
     "declaration": STANCE,
     "prompt": PROMPT,
+    "panel": FORECAST,  # besides the ruleset's own
 }

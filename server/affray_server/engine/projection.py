@@ -93,7 +93,7 @@ class Projection:
             if other.state is state:
                 easel.borrow(other._drawn)
         single = [name for name in PRESENTERS if name not in ONE_FOR_EACH and name != "menu"]
-        keys = [*single, *(f"menu/{group}" for group in groups_of(ruleset)), *easel.born]
+        keys = [*single, "panel", *(f"menu/{group}" for group in groups_of(ruleset)), *easel.born]
         self._drawn = {key: easel.draw(key, viewer) for key in keys}
 
     @property

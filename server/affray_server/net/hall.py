@@ -19,6 +19,7 @@ from affray_server.engine.registry import ruleset_named
 from affray_server.engine.scenarios import Scenario
 from affray_server.net import links
 from affray_server.net.connection import WrongSecret
+from affray_server.net.forecasts import Observatory
 from affray_server.net.ledger import Ledger, now
 from affray_server.net.parcels import Parcels
 from affray_server.net.settings import Settings
@@ -33,6 +34,7 @@ class Hall:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self._settings = store, settings
         self.limits, self.uploads = settings.limits, Parcels()
+        self._observatory = Observatory(settings.limits)
         self.live: dict[str, LiveTable] = {}
         self._loading: dict[str, asyncio.Task[LiveTable]] = {}
         self._visitors: Counter[str] = Counter()
@@ -112,7 +114,8 @@ class Hall:
                 raise WrongSecret(NO_SUCH_LINK)
             ruleset, ledger = ruleset_named(record.ruleset), Ledger(self.store, id)
             await ledger.load()
-            table = LiveTable(ruleset, ledger, await self.store.links(id), self._chance(ledger.latest.n))
+            chance = self._chance(ledger.latest.n)
+            table = LiveTable(ruleset, ledger, await self.store.links(id), chance, self._observatory)
             self.live[id] = table
             return table
         finally:

@@ -19,6 +19,8 @@ class Limits(Struct, frozen=True):
     hello_seconds: Limit = 10
     unsent_bytes: Limit = 2 << 20  # a client that lets so much pile up has stopped reading
     import_bytes: Limit = 250_000_000  # of an export, unpacked
+    forecasts: Limit = 2  # running at once; further tables wait their turn
+    forecast_seconds: Limit = 180
     idle_seconds: Limit = 60  # before a table that nobody is at leaves memory
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from affray_protocol.errors import Refused
 from affray_protocol.messages import Ack
+from affray_protocol.prompts import Answer
 from affray_server.engine import moves
 from affray_server.engine.audiences import GM, REFEREE, Viewer
 from affray_server.engine.autopilot import due_for_autopilot
@@ -19,6 +20,7 @@ from affray_server.engine.ruleset import Ruleset
 from affray_server.net.archive import Archive
 from affray_server.net.connection import Connection, TurnedAway
 from affray_server.net.feed import Receipt
+from affray_server.net.forecasts import Observatory, TableForecast
 from affray_server.net.ledger import Ledger, Moment
 from affray_server.net.stage import Stage
 from affray_server.net.timekeeper import Timekeeper
@@ -35,7 +37,14 @@ log = logging.getLogger(__name__)
 
 
 class LiveTable:
-    def __init__(self, ruleset: Ruleset[Any], ledger: Ledger, links: list[Link], chance: Chance) -> None:
+    def __init__(
+        self,
+        ruleset: Ruleset[Any],
+        ledger: Ledger,
+        links: list[Link],
+        chance: Chance,
+        observatory: Observatory,
+    ) -> None:
         self.id, self.ruleset, self.ledger, self.links, self.chance = (
             ledger.table,
             ruleset,
@@ -46,6 +55,7 @@ class LiveTable:
         self.store = ledger.store
         self.stage = Stage(ruleset, ledger)
         self.archive = Archive(ruleset, ledger)
+        self.forecast = TableForecast(self.stage, observatory)
         self._timekeeper = Timekeeper(self._time_out)
         self._deciding = asyncio.Lock()
         self._door = asyncio.Lock()
@@ -80,6 +90,10 @@ class LiveTable:
                         self.run_chore(self._await_database())
                         raise
                     await asyncio.sleep(pause := min(pause * 2, LONGEST_RETRY_PAUSE))
+
+    def order_forecast(self, answer: Answer, receipt: Receipt) -> None:
+        self.forecast.obey(self._viewer(receipt), answer)
+        receipt.connection.send(Ack(receipt.id))
 
     async def _play(self, command: str, move: moves.Move, receipt: Receipt | None) -> None:
         past: dict[int, State] = {}
@@ -195,6 +209,7 @@ class LiveTable:
     def close(self, reason: str, *, retry: bool = False) -> None:
         self._closed = TurnedAway(reason, retry=retry)
         self._timekeeper.stop()
+        self.forecast.stop()
         for connection in self.stage.connections():
             self.stage.leave(connection)
             connection.turn_away(reason, retry=retry)

@@ -23,6 +23,7 @@ from affray_server.engine.audiences import ONLOOKER, PLAYERS, SPECTATORS, Viewer
 from affray_server.engine.kinds import SEAT
 from affray_server.engine.menu.seats import FIRST_GM
 from affray_server.engine.projection import Projection
+from affray_server.engine.reader import Sight
 from affray_server.net import links
 from affray_server.net.admission import seat_newcomer
 from affray_server.net.connection import Connection, TurnedAway
@@ -49,7 +50,7 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
         case _ if not connection.seat:
             raise Refused("That is for those with a seat.")
         case Preview():
-            return moves.preview(table.truth.sight(viewer), ask)
+            return moves.preview(Sight(table.ruleset, table.stage.shown, viewer), ask)
         case Suggest():
             return moves.suggest(table.truth.sight(viewer), ask, table.chance)
         case ReadFile():

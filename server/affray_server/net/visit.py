@@ -132,6 +132,9 @@ async def _handle_at_table(
         raise Refused("Spectators only watch." if connection.role == "spectator" else "Give a name first.")
     if isinstance(message, Respond):
         move = moves.answering(message.prompt, message.answer)
+    elif table.forecast.takes(message.answer):
+        table.order_forecast(message.answer, Receipt(connection, message.id))
+        return
     else:
         move = moves.commanding(message.answer)
     await table.play(f"{connection.seat}:{message.id}", move, Receipt(connection, message.id))

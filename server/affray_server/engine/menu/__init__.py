@@ -6,7 +6,7 @@ from typing import Any
 
 from affray_server.engine import undo
 from affray_server.engine.command import Command
-from affray_server.engine.menu import campaign, combatants, files, flow, rulings, seats, talk
+from affray_server.engine.menu import campaign, combatants, files, flow, forecast, rulings, seats, talk
 from affray_server.engine.ruleset import Ruleset
 
 BUILT_IN: tuple[Command, ...] = (
@@ -17,6 +17,7 @@ BUILT_IN: tuple[Command, ...] = (
     *combatants.COMMANDS,
     *rulings.COMMANDS,
     *campaign.COMMANDS,
+    *forecast.COMMANDS,
     *files.COMMANDS,
     *seats.COMMANDS,
     *talk.COMMANDS,

@@ -65,7 +65,7 @@ def _shelve(game: Game, sort: Sort, name: str, cast: Cast) -> None:
     ruling(game, f"{SHELVED}kept", text, SHELF.put(key, shelved), to=GM)
 
 
-def _on_shelf(sight: Sight, sort: Sort | None = None) -> tuple[Option, ...]:
+def on_shelf(sight: Sight, sort: Sort | None = None) -> tuple[Option, ...]:
     return tuple(
         Option(key, each.name if sort else f"{each.name} ({each.sort})")
         for key, each in sorted(sight.all(SHELF).items())
@@ -137,7 +137,7 @@ class Bring(Command):
     hint = "It stays prepared, for another time."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        return [Choice("what", "Encounter", _on_shelf(sight, "encounter")), HIDDEN]
+        return [Choice("what", "Encounter", on_shelf(sight, "encounter")), HIDDEN]
 
     def cast(self, reader: Reader, answer: Answer) -> Cast:
         return read_file(reader, reader.need(SHELF, answer.text("what")).file).combatants
@@ -167,7 +167,7 @@ class Call(Bring):
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [
-            Choice("what", "Creature", _on_shelf(sight, "creature")),
+            Choice("what", "Creature", on_shelf(sight, "creature")),
             Number("count", "Count", 1, MAX_COMBATANTS, value=1),
             Text("side", "Side", MAX_NAME, optional=True, hint="If empty, the one that it was on."),
             HIDDEN,
@@ -185,7 +185,7 @@ class Forget(Command):
     confirm = "Forget it? Undo does not bring it back."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        return [Choice("what", "What", _on_shelf(sight))]
+        return [Choice("what", "What", on_shelf(sight))]
 
     def run(self, game: Game, answer: Answer) -> None:
         shelved = game.need(SHELF, key := answer.text("what"))

@@ -1,0 +1,88 @@
+"""Asking for a forecast at the table.
+
+These commands change nothing and are never stored. Whoever serves the table carries them out, and lays the
+panels over the state as passing facts.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Answer, Choice, Field, Number, Text
+from affray_protocol.requests import Previewed
+from affray_server.engine.command import Command
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import CONTROL, FORECAST, GLIMPSE, TITLE, Combatant
+from affray_server.engine.menu.campaign import SHELF, on_shelf
+from affray_server.engine.menu.files import cast_list, read_file
+from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.roster import MAX_NAME
+from affray_server.engine.scenarios import Billing, Scenario
+
+USUAL_FIGHTS, MAX_FIGHTS = 200, 2_000
+MAX_SEED = 999_999
+
+
+class _Served(Command):
+    group = "Campaign"
+
+    def run(self, game: Game, answer: Answer) -> None:
+        raise Refused("Only a live table forecasts. For a file, use `affray forecast`.")
+
+
+class AskForecast(_Served):
+    id, label = "forecast", "Forecast a fight"
+    hint = "The bots fight it many times over, wounds and all. Only the GM sees this."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        against = "Against the party. With none, those now at the table fight."
+        encounters = on_shelf(sight, "encounter")
+        return [
+            *([Choice("what", "Encounter", encounters, optional=True, hint=against)] if encounters else []),
+            Number("fights", "Fights", 1, MAX_FIGHTS, value=USUAL_FIGHTS),
+            Text("fair", "Fair count of", MAX_NAME, True, hint="A creature: how many make a fair fight?"),
+            Number("seed", "Seed", 0, MAX_SEED, optional=True, hint="To repeat an earlier forecast."),
+        ]
+
+    def scenario(self, reader: Reader, answer: Answer) -> Scenario:
+        """A fresh fight, with everybody's sheet as it stands."""
+        title, present, arriving = reader.need(TITLE), reader.fighters(), []
+        if key := answer.text("what"):
+            encounter = reader.need(SHELF, key)
+            title, present, arriving = (
+                encounter.name,
+                _party(reader),
+                read_file(reader, encounter.file).combatants,
+            )
+        cast = [*(_entry(reader, each) for each in present), *arriving]
+        return Scenario(reader.ruleset, title, "", reader.options, cast, {})
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        return cast_list(self.scenario(sight, answer).combatants)
+
+
+class DismissForecast(_Served):
+    id, label = "dismiss", "Dismiss the forecast"
+    hint = "Stops it, if it is still running."
+
+    def barred(self, sight: Sight) -> str:
+        return "" if sight.all(FORECAST) else "There is no forecast to dismiss."
+
+
+def _party(reader: Reader) -> list[Combatant]:
+    """The characters, and whoever is on a side with one."""
+    sides = {
+        each.side
+        for each in reader.combatants()
+        if not each.benched and (reader.get(CONTROL, each.id) or not reader.need(GLIMPSE, each.id).npc)
+    }
+    return [each for each in reader.fighters() if each.side in sides]
+
+
+def _entry(reader: Reader, combatant: Combatant) -> tuple[Billing, Any]:
+    # Monsters go by their kind, so that those that act as a group still do.
+    name = combatant.breed if reader.need(GLIMPSE, combatant.id).npc else combatant.name
+    return Billing(name, combatant.side), reader.need(reader.ruleset.sheet, combatant.id)
+
+
+ASK, DISMISS = COMMANDS = (AskForecast(), DismissForecast())

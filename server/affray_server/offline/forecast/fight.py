@@ -1,0 +1,114 @@
+"""One fight between bots, by the shortest path through the real rules.
+
+It is a single `Game` from the first round to the last, which keeps no log and no history and draws no view.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray_protocol.answers import checked
+from affray_server.engine import moves
+from affray_server.engine.agenda import run_agenda, submit
+from affray_server.engine.asking import Asked, bots_suggestion, open_prompts
+from affray_server.engine.chance import Chance, SeededChance
+from affray_server.engine.facts import Change, State, apply
+from affray_server.engine.fights import start_fight
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import FIGHT, Combatant
+from affray_server.engine.reader import portrait_of
+from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.scenarios import Scenario
+from affray_server.offline.table import GAME_MASTER, OfflineTable
+
+ANSWERS_EACH = 500  # for each fighter, after which a fight is given up as endless
+WALKED_AWAY = ("fled", "surrendered")  # out of the fight, but not down
+
+
+class Fate(Struct, frozen=True, array_like=True):
+    name: str  # monsters of one kind share theirs
+    side: str
+    npc: bool
+    down: bool  # at any time, though it may have been helped up again
+    status: str  # at the end, in the ruleset's word; empty if it was still fighting
+
+
+class Outcome(Struct, frozen=True, array_like=True):
+    finished: bool
+    winner: str
+    rounds: int
+    fates: tuple[Fate, ...]
+
+
+def gathered(scenario: Scenario) -> State:
+    """The table just before the fight. Nobody is there to roll real dice, or to spring an ambush."""
+    in_the_open = scenario._replace(
+        options=replace(scenario.options, physical_dice="nobody"),
+        combatants=[(replace(billing, hidden=False), sheet) for billing, sheet in scenario.combatants],
+    )
+    return OfflineTable(in_the_open, SeededChance(0)).state
+
+
+class BotFight(Game):
+    def __init__(self, ruleset: Ruleset[Any], state: State, chance: Chance) -> None:
+        super().__init__(ruleset, state, 0, GAME_MASTER, chance, {})
+        self._downed: set[str] = set()
+
+    def play_out(self) -> Outcome:
+        fighters = self.fighters()
+        with moves.rules_running():
+            start_fight(self)
+            run_agenda(self)
+            for _ in range(ANSWERS_EACH * len(fighters)):
+                if not self.fighting or not (due := self._due()):
+                    break
+                self._answer(*due)
+            rounds = self.ruleset.phase(self.sight(self.by)).round
+            return Outcome(
+                not self.fighting, self.need(FIGHT).winner, rounds, tuple(map(self._fate, fighters))
+            )
+
+    def record(self, name: str, /, *changes: Change, **_: Any) -> None:
+        if changes:
+            self._change(changes)
+
+    def tell(self, name: str, text: str, /, *changes: Change, **_: Any) -> None:
+        if changes:
+            self._change(changes)
+
+    def _change(self, changes: Iterable[Change]) -> None:
+        sheet, whole = self.ruleset.sheet.name, list[Change]()
+        for change in changes:
+            if change.kind == sheet and change.fact:
+                whole += self._with_glimpse(change.subject, change.fact.value)
+                if _way_out(self.ruleset, change.fact.value) not in ("", *WALKED_AWAY):
+                    self._downed.add(change.subject)
+            else:
+                whole.append(change)
+        self._state = apply(self._state, whole)
+
+    def _due(self) -> tuple[str, Asked] | None:
+        """What is asked on the side comes first, or it would lapse. The fast wait to see the slow declare."""
+        ready = ((id, asked) for id, asked in open_prompts(self) if asked.awaited or asked.mode != "sealed")
+        return min(ready, key=lambda entry: entry[1].awaited, default=None)
+
+    def _answer(self, id: str, asked: Asked) -> None:
+        """The bot is trusted to keep the rules. The offer only fills in what it left blank."""
+        sight, question = self.sight(self.by), asked.question
+        answer = bots_suggestion(sight, question, self.chance).answer
+        submit(self, id, asked, checked(question.offer(sight).actions, answer))
+
+    def _fate(self, fighter: Combatant) -> Fate:
+        sheet = self.get(self.ruleset.sheet, fighter.id)
+        npc = sheet is None or portrait_of(self.ruleset, sheet).npc
+        status = "gone" if sheet is None else _way_out(self.ruleset, sheet)
+        return Fate(
+            fighter.breed if npc else fighter.name, fighter.side, npc, fighter.id in self._downed, status
+        )
+
+
+def _way_out(ruleset: Ruleset[Any], sheet: Any) -> str:
+    """Empty for somebody who is still in the fight."""
+    return str(getattr(sheet, "status", "out")) if portrait_of(ruleset, sheet).out else ""
