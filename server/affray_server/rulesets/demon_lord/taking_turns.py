@@ -56,7 +56,9 @@ class TakeTurn(Question, frozen=True, tag="demon-lord.take-turn"):
     def offer(self, sight: Sight) -> Offer:
         me, turn = Fighter(sight, self.actor), sight.need(TURN, self.actor)
         unpaid = {cost: cannot_pay(me, cost) for cost in {deed.cost for deed in ALL_DEEDS.values()}}
-        deeds = [deed.action(me, unpaid[deed.cost]) for deed in ALL_DEEDS.values() if deed.applies(me)]
+        # Once the action is used, the main ones are enough to say so.
+        shown = (d for d in ALL_DEEDS.values() if not (turn.acted and d.cost == "action" and d.group))
+        deeds = [deed.action(me, unpaid[deed.cost]) for deed in shown if deed.applies(me)]
         default = WAIT if self._may_wait(sight) else END
         closing = [WAIT, END] if default is WAIT else [END]
         opening = [BEGIN] if not turn.begun and _lapses_at_turn(sight, me.id) else []
