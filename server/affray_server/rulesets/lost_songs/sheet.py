@@ -108,10 +108,8 @@ class Sheet(Struct, frozen=True, kw_only=True):
     specials: Annotated[tuple[Power, ...], _as("Web, effect Stuck fast, damage 1d4")] = ()
     health_lost: Annotated[Points, RUNNING] = 0
     endurance_lost: Annotated[Points, RUNNING] = 0
-    grit: Annotated[Points | None, RUNNING, Meta(description="If empty, Health's buffer and last band.")] = (
-        None
-    )
-    muscle: Annotated[Points | None, RUNNING, Meta(description="If empty, Endurance's likewise.")] = None
+    grit: Annotated[Points | None, RUNNING, Meta(description="If empty, as Health implies.")] = None
+    muscle: Annotated[Points | None, RUNNING, Meta(description="If empty, as Endurance implies.")] = None
     finesse: Annotated[Points | None, RUNNING] = None
     wits: Annotated[Points | None, RUNNING] = None
     nerve: Annotated[Points | None, RUNNING] = None

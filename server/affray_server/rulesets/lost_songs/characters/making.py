@@ -63,8 +63,8 @@ _GIVES: Mapping[Quality, str] = {
     "nerve": "Patience",
     "wyrd": "Fate and reputation",
 }
-_ON_REVIEW = ("health", "endurance", "combat_dice", "attack", "armor_class", "stomach", "withstand")
-_ON_REVIEW_TOO = (*QUALITIES, "armor", "shield", "ranged", "level", "skills", "mana", "spells")
+_FOR_FIGHTING = ("health", "endurance", "combat_dice", "attack", "armor_class", "stomach", "withstand")
+_ON_REVIEW = (*_FOR_FIGHTING, *QUALITIES, "armor", "shield", "ranged", "level", "skills", "mana", "spells")
 _ABANDON = Action("abandon", "Start over", confirm="Throw this character away?")
 
 Split = tuple[int, int]  # a quality's lowest die, and the sum of the other two
@@ -163,7 +163,7 @@ class Making(Question, frozen=True):
 
 class AssignQualities(Making, frozen=True, tag="lost-songs.assign-qualities"):
     def offer(self, sight: Sight) -> Offer:
-        items = tuple(Item(str(n), str(value), value, 20) for n, value in enumerate(ARRAY))
+        items = tuple(Item(str(n), str(value), value) for n, value in enumerate(ARRAY))
         places = tuple(Slot(each, each.title(), 1, hint=_GIVES[each]) for each in QUALITIES)
         action = Action("assign", "Next", (Allocate("values", "Values", items, places),))
         in_order = tuple(Placement(item.id, place.id) for item, place in zip(items, places, strict=True))
@@ -205,7 +205,7 @@ class Review(Making, frozen=True, tag="lost-songs.review"):
 
     def _fields(self) -> list[Field]:
         fields = {field.id: field for field in form(self.sheet, running=True)}
-        shown = (fields[name] for name in _ON_REVIEW + _ON_REVIEW_TOO)
+        shown = (fields[name] for name in _ON_REVIEW)
         return [replace(f, value=getattr(self.sheet, f.id)) if isinstance(f, Number) else f for f in shown]
 
     def offer(self, sight: Sight) -> Offer:

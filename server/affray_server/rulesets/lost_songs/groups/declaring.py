@@ -26,7 +26,7 @@ class DeclareTogether(ForGroup, frozen=True, tag="lost-songs.declare-together"):
         fields = tuple(self._field(sight, who, posts, plans[who]) for who in posts if has_dice(sight, who))
         actions = [
             Action("suggested", "As suggested"),
-            Action("change", "Change", fields),
+            Action("change", "Change", fields, hint="Each creature starts as suggested."),
             Action("pass", "Pass"),
         ]
         return Offer("Place their dice", actions, Answer("pass"))
