@@ -4,6 +4,7 @@ A game subclasses `Paste`, and says how an entry becomes its sheet. Whatever was
 not be read shows in the preview, and again in the GM's log. The monsters that are complete join regardless.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
@@ -26,6 +27,16 @@ _DIALECTS = (
     Option(Dialect.ADND.value, "AD&D"),
     Option(Dialect.ASCENDING.value, "Ascending AC"),
     Option(Dialect.BASIC_FANTASY.value, "Basic Fantasy"),
+)
+
+
+_PLURALS = (
+    ("(?<=[lr])ves$", "f"),
+    ("ieves$", "ief"),
+    ("(?<=[^bx])ies$", "y"),  # but Zombies and Pixies
+    ("(?<=ch|sh|ss)es$", ""),
+    ("(?<=[Mm])en$", "an"),
+    ("(?<=[a-z])(?<![sui])(?<!op)s$", ""),  # but the Cyclops and the Pegasus
 )
 
 
@@ -135,7 +146,8 @@ class Paste(Command):
         points = _hit_points(entry, count, roller)
         sheets = [self.sheet(entry, each, answer) for each in points]
         # Enlisted together, so that they are numbered from 1; then each gets its own hit points.
-        ids = enlist(game, entry.name[:MAX_NAME], answer.text("side"), sheets[0], hidden=hidden, count=count)
+        name = entry.name if entry.count == 1 else _one_of(entry.name)
+        ids = enlist(game, name[:MAX_NAME], answer.text("side"), sheets[0], hidden=hidden, count=count)
         game.tell(
             "paste.mustered",
             f"{_billing(entry)}: hit points {', '.join(map(str, points))}.",
@@ -144,6 +156,15 @@ class Paste(Command):
             about=(),
             detail=_as_read(entry),
         )
+
+
+def _one_of(name: str) -> str:
+    """Twelve Goblins are Goblin 1 to Goblin 12, and "Voles, Dire" are each a "Vole, Dire"."""
+    head, rest = re.split("(?=,| of | \\(|$)", name, maxsplit=1)
+    for plural, singular in _PLURALS:
+        if re.search(plural, head):
+            return re.sub(plural, singular, head) + rest
+    return name
 
 
 def _unseen_roller(game: Game) -> dice.Roller:

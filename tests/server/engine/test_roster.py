@@ -113,3 +113,8 @@ def test_a_player_takes_one_character_and_never_a_monster():
         table.command("claim Snöri", table.truth.viewer_at(ann.seat))
     table.command("hand Snöri Ann")
     assert card(table, "Snöri").player == card(table, "Hugin").player == "Ann"
+
+
+def test_a_new_monster_does_not_join_the_party_unless_told_to():
+    table = after("add Troll morale 9", "add Imp morale 5 side Pit", "add Rat morale 2")
+    assert [card(table, name).side for name in ("Troll", "Imp", "Rat")] == ["Foes", "Pit", "Pit"]

@@ -12,7 +12,7 @@ from affray_server.engine.audiences import PLAYERS
 from affray_server.engine.command import Command, ruling, who_field
 from affray_server.engine.fights import end_if_decided
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import COMBATANT
+from affray_server.engine.kinds import COMBATANT, GLIMPSE
 from affray_server.engine.menu.rulings import revise
 from affray_server.engine.menu.seats import hand_over, one_character_each
 from affray_server.engine.reader import Reader, Sight
@@ -22,7 +22,7 @@ from affray_server.engine.sheets import filled_in, form, form_values
 
 def billing_fields(sight: Sight, *, npc: bool) -> list[Field]:
     """A new combatant's name and side. The side starts as the one that its like are on."""
-    sides = [each.side for each in sight.combatants() if not each.hidden]
+    sides = [each.side for each in sight.combatants() if sight.need(GLIMPSE, each.id).npc == npc]
     likely = (sides[-1] if npc else sides[0]) if sides else "Foes" if npc else "Party"
     return [Text("name", "Name", MAX_NAME), Text("side", "Side", MAX_NAME, value=likely)]
 
