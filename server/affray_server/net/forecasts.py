@@ -66,11 +66,8 @@ class TableForecast:
             matchup = vetted_matchup(
                 ASK.scenario(sight, legal), legal.number("fights"), seed, legal.text("fair")
             )
-        waiting = self._observatory.full and not self._running
         self.stop()
-        self._show(
-            _notice(matchup, "Waiting for other tables' forecasts." if waiting else "Gathering the bots.")
-        )
+        self._show(_notice(matchup, "Waiting for its turn." if self._observatory.full else "Starting."))
         self._running = asyncio.create_task(self._run(matchup))
 
     def stop(self) -> None:
