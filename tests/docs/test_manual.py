@@ -1,0 +1,91 @@
+"""The manual is true: its commands run, and its links lead somewhere."""
+
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from affray_cli.main import SUBCOMMANDS, assemble
+from tests.support.server import AFFRAY, ServerProcess, affray
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# These need what their page has just installed or set up, and that page's own tests run them.
+ELSEWHERE = ("snowball", "schoolyard", "--commitment")
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
+
+
+def commands_in(page):
+    blocks = re.findall(r"^```\w*\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
+    lines = (line.removeprefix("$ ") for block in blocks for line in block.replace("\\\n", " ").splitlines())
+    shown = [line for line in lines if line.startswith("affray ") and not any(w in line for w in ELSEWHERE)]
+    return [shlex.split(line, comments=True)[1:] for line in shown]
+
+
+def expect_it_serves(arguments, request):
+    """On loopback and a free port, whatever the page says, and with the tests' own Postgres."""
+    arguments = [
+        request.getfixturevalue("postgres_url") if "postgres:" in each else each for each in arguments
+    ]
+    arguments = [each for each in arguments if each != "--lan"] + ["--port", "0", "--host", "127.0.0.1"]
+    arguments += ["--metrics-port", "0"] if "--metrics-port" in arguments else []
+    own_data = [] if "--data" in arguments else ["--data", "served"]
+    with subprocess.Popen([*AFFRAY, *arguments, *own_data], stdout=subprocess.PIPE, text=True) as process:
+        said = process.stdout.readline()
+        process.terminate()
+        process.communicate()
+    assert "http" in said
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands_in(page)], ids=name_of)
+def test_the_commands_shown_run(page, tmp_path, private_home, monkeypatch, request):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    commands = commands_in(page)
+    stand_ins = {}
+    if {"new", "join", "export", "import", "backup", "verify"} & {arguments[0] for arguments in commands}:
+        server = ServerProcess(private_home / "affray").start()
+        request.addfinalizer(server.__exit__)
+        links = server.new_table("brawl")
+        stand_ins = {"GM_LINK": links["gm"], "LINK": links["players"], "HOST_LINK": server.host_link}
+        stand_ins["http://localhost:8420/t/TABLE#SECRET"] = links["players"]
+    for shown in commands:
+        arguments = [stand_ins.get(each, each) for each in shown]
+        if arguments[0] == "serve":
+            expect_it_serves(arguments, request)
+        elif arguments[0] in ("join", "demo", "forecast"):  # they want a process of their own
+            done = affray(*arguments, input="")
+            assert done.returncode == 0, (shown, done.stderr)
+        else:
+            done = CliRunner().invoke(assemble(arguments), arguments, catch_exceptions=False)
+            assert done.exit_code == 0, (shown, done.output)
+
+
+@pytest.mark.parametrize("name", SUBCOMMANDS)
+def test_every_subcommand_has_help_with_an_example(name):
+    said = CliRunner().invoke(assemble([name]), [name, "--help"]).output
+    assert "Example" in said
+    assert "--json" in said
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_links_lead_to_files_and_headings_that_exist(page):
+    prose = re.sub(
+        r"^```.*?^```|`[^`\n]*\]\([^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.S | re.M
+    )
+    for target in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose):
+        path, _, anchor = target.partition("#")
+        file = page.parent / path if path else page
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall("^#+ (.*)", file.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}, (
+                target
+            )
