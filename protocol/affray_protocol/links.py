@@ -2,7 +2,7 @@
 
 import re
 from typing import NamedTuple, Self
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from affray_protocol.errors import AffrayError
 from affray_protocol.messages import HOST_PATH
@@ -16,6 +16,7 @@ class Link(NamedTuple):
     origin: str
     table: str
     secret: str
+    spread: bool = False  # `?spread` tells a proxy that any node will do
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -26,7 +27,8 @@ class Link(NamedTuple):
             raise AffrayError("That is not a table's link. One looks like http://HOST:PORT/t/TABLE#SECRET.")
         if not re.fullmatch(TOKEN, secret):
             raise AffrayError("The link has lost its secret, the part after #. Copy it whole, in quotes.")
-        return cls(origin_of(found[1]), found[2], secret)
+        spread = "spread" in parse_qs((found[3] or "")[1:], keep_blank_values=True)
+        return cls(origin_of(found[1]), found[2], secret, spread)
 
     @classmethod
     def to_host(cls, server: str, key: str) -> Self:
@@ -34,11 +36,11 @@ class Link(NamedTuple):
 
     @property
     def socket(self) -> str:
-        return f"ws{self.origin.removeprefix('http')}/ws/{self.table}"
+        return f"ws{self.origin.removeprefix('http')}/ws/{self.table}{'?spread' * self.spread}"
 
     def __str__(self) -> str:
         path = "/" if self.table == HOST_PATH else f"/t/{self.table}"
-        return f"{self.origin}{path}#{self.secret}"
+        return f"{self.origin}{path}{'?spread' * self.spread}#{self.secret}"
 
 
 def origin_of(server: str) -> str:

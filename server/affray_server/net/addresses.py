@@ -5,6 +5,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import ifaddr
+from websockets.asyncio.server import ServerConnection
 from websockets.datastructures import Headers
 
 from affray_server.net.settings import Settings
@@ -54,16 +55,20 @@ def own_origins(settings: Settings, port: int) -> Origins:
 
 
 def origins_for(headers: Headers, settings: Settings, server: Origins) -> Origins:
-    secure = header(headers, "Origin").startswith("https:")
-    secure |= settings.behind_proxy and header(headers, "X-Forwarded-Proto") == "https"
+    forwarded = header(headers, "X-Forwarded-Proto") if settings.behind_proxy else ""
+    secure = header(headers, "Origin").startswith("https:") or forwarded == "https"
     own = f"{'https' if secure else 'http'}://{header(headers, 'Host')}"
     if settings.public_url:
         return Origins(settings.public_url, settings.public_url)
-    return server._replace(own=own) if is_loopback(urlsplit(own).hostname) else Origins(own, own)
+    if forwarded or not is_loopback(urlsplit(own).hostname):  # a link must not lead past the proxy
+        return Origins(own, own)
+    return server._replace(own=own)
 
 
-def visitor_address(peer: str, headers: Headers, settings: Settings) -> str:
+def visitor_address(socket: ServerConnection, settings: Settings) -> str:
     """Behind a proxy, the last forwarded address: the proxy wrote that one, and the visitor any before it."""
+    peer = socket.remote_address[0] if socket.remote_address else ""
+    headers = socket.request.headers if socket.request else Headers()
     forwarded = header(headers, "X-Forwarded-For").rpartition(",")[2].strip() if settings.behind_proxy else ""
     try:
         address = ipaddress.ip_address(forwarded or peer)

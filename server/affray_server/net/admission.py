@@ -14,14 +14,16 @@ from affray_server.net import links
 from affray_server.net.connection import Connection, TurnedAway, WrongSecret
 from affray_server.net.hall import NO_SUCH_LINK
 from affray_server.net.homecoming import retake_seat
+from affray_server.net.keeping_up import is_behind
 from affray_server.net.table import KICKED, LiveTable
 from affray_server.store import Link
 
 
 async def admit(table: LiveTable, hello: Hello, connection: Connection) -> None:
     """Gives the connection its role and its seat, or raises `TurnedAway`."""
-    if table.store.shared:  # a link that another node has revoked must be dead here too, news or no news
-        await table.reload_links()
+    # News or no news: what another node has acknowledged must show here, and what it revoked be dead.
+    if table.store.shared and await is_behind(table):
+        await table.catch_up()
     link = links.find_link(table.links, hello.secret)
     own = links.find_link(table.links, hello.seat) if hello.seat else None
     if own and own.role == "seat" and (link is None or link.role == "players"):

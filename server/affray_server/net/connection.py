@@ -13,6 +13,7 @@ from affray_protocol.messages import FromServer, Reject
 from affray_protocol.views import Role
 from affray_server.net.addresses import Origins
 from affray_server.net.settings import Limits
+from affray_server.net.share import Share
 
 BURST_SECONDS = 5
 LAST_WORDS_SECONDS = 1
@@ -38,18 +39,26 @@ def framed(payload: bytes) -> bytes:
 
 
 class Connection:
-    __slots__ = ("_allowance", "_counted", "_limits", "_socket", "digest", "origins", "role", "seat")
+    __slots__ = ("_allowance", "_counted", "_limits", "_socket", "digest", "origins", "role", "seat", "share")
 
     def __init__(self, socket: ServerConnection, origins: Origins, limits: Limits) -> None:
         self._socket, self.origins, self._limits = socket, origins, limits
         self.role: Role = "spectator"
         self.seat = ""
         self.digest = ""  # of the link that let it in
+        self.share: Share | None = None
         self._allowance, self._counted = float(limits.frames_per_second * BURST_SECONDS), time.monotonic()
 
     @property
     def open(self) -> bool:
         return self._socket.protocol.state is State.OPEN and not self._socket.transport.is_closing()
+
+    async def receive(self, seconds: float | None = None) -> str | bytes:
+        """The next frame, once its address has had no more than its share of the server's time."""
+        frame = await (asyncio.wait_for(self._socket.recv(), seconds) if seconds else self._socket.recv())
+        if self.share:
+            await self.share.turn()
+        return frame
 
     def write(self, frame: bytes) -> None:
         transport = self._socket.transport

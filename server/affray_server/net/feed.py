@@ -48,6 +48,7 @@ class Feed:
         self.opened_at = self.n = n  # commits: the first that it showed, and the latest
         self.projection: Projection = Projection(ruleset, state, viewer, kin=[f.projection for f in kin])
         self.connections: set[Connection] = set()
+        self.browsing = asyncio.Lock()  # one look into the past at a time, however many sockets ask
         self.seq = 0
         self.recent: deque[Line] = deque(maxlen=RECENT_LINES)
         self.more = False

@@ -69,27 +69,31 @@ class Website:
     async def _route(self, request: Request) -> Response | None:
         path, host = request.path.partition("?")[0], header(request.headers, "Host")
         if request.method not in ("GET", "HEAD"):
-            return _text(HTTPStatus.METHOD_NOT_ALLOWED, "Only GET and HEAD are served.")
+            return plain_text(HTTPStatus.METHOD_NOT_ALLOWED, "Only GET and HEAD are served.")
         if path == "/healthz":
-            return _text(HTTPStatus.OK, "ok")
+            return plain_text(HTTPStatus.OK, "ok")
         if path == "/readyz":
             ready = await self._ready()
             return (
-                _text(HTTPStatus.OK, "ready") if ready else _text(HTTPStatus.SERVICE_UNAVAILABLE, "not ready")
+                plain_text(HTTPStatus.OK, "ready")
+                if ready
+                else plain_text(HTTPStatus.SERVICE_UNAVAILABLE, "not ready")
             )
         if not _is_host(host):
-            return _text(HTTPStatus.BAD_REQUEST, "The Host header is missing or malformed.")
+            return plain_text(HTTPStatus.BAD_REQUEST, "The Host header is missing or malformed.")
         if socket_path(path):
             return (
                 None
                 if self._same_origin(request.headers, host)
-                else _text(HTTPStatus.FORBIDDEN, "Wrong Origin.")
+                else plain_text(HTTPStatus.FORBIDDEN, "Wrong Origin.")
             )
         if file := self._files.get(_INDEX if _PAGE.fullmatch(path) else path):
             return _served(file, request.headers, self._public_host or host)
         if _PAGE.fullmatch(path):
-            return _text(HTTPStatus.SERVICE_UNAVAILABLE, "The web client is not built. Install Affray again.")
-        return _text(HTTPStatus.NOT_FOUND, "There is no such page.")
+            return plain_text(
+                HTTPStatus.SERVICE_UNAVAILABLE, "The web client is not built. Install Affray again."
+            )
+        return plain_text(HTTPStatus.NOT_FOUND, "There is no such page.")
 
     def _same_origin(self, headers: Headers, host: str) -> bool:
         """Only browsers send an Origin, and another site's page must not reach a server on the LAN."""
@@ -112,17 +116,17 @@ def _file(name: str, body: bytes) -> File:
 def _served(file: File, asked: Headers, host: str) -> Response:
     headers = {"ETag": file.tag, "Vary": "Accept-Encoding", "Content-Security-Policy": _POLICY.format(host)}
     if header(asked, "If-None-Match") == file.tag:
-        return _response(HTTPStatus.NOT_MODIFIED, file.type, b"", headers)
+        return response_of(HTTPStatus.NOT_MODIFIED, file.type, b"", headers)
     if "gzip" in header(asked, "Accept-Encoding"):
-        return _response(HTTPStatus.OK, file.type, file.gzipped, headers | {"Content-Encoding": "gzip"})
-    return _response(HTTPStatus.OK, file.type, file.body, headers)
+        return response_of(HTTPStatus.OK, file.type, file.gzipped, headers | {"Content-Encoding": "gzip"})
+    return response_of(HTTPStatus.OK, file.type, file.body, headers)
 
 
-def _text(status: HTTPStatus, text: str) -> Response:
-    return _response(status, "text/plain; charset=utf-8", f"{text}\n".encode(), {})
+def plain_text(status: HTTPStatus, text: str) -> Response:
+    return response_of(status, "text/plain; charset=utf-8", f"{text}\n".encode(), {})
 
 
-def _response(status: HTTPStatus, kind: str, body: bytes, more: dict[str, str]) -> Response:
+def response_of(status: HTTPStatus, kind: str, body: bytes, more: dict[str, str]) -> Response:
     headers = {
         "Content-Type": kind,
         "Content-Length": str(len(body)),

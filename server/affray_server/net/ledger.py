@@ -3,9 +3,9 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from affray_protocol.views import Line
 from affray_server.engine.audiences import Viewer
@@ -19,10 +19,13 @@ from affray_server.engine.records import (
     encode_entry,
     encode_state,
 )
+from affray_server.net.tally import TALLY
 from affray_server.store import Commit, Store, StoreUnavailable
 
 SNAPSHOT_EVERY = 128
 PAGE = 200
+MISSING = "A commit of this table is missing from the database. Ask the host to restore it from a backup."
+T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
@@ -56,7 +59,10 @@ class Ledger:
         """Returns once the entry is durable; or False, if its place or its command id was taken."""
         commit = Commit(self.table, self.latest.n + 1, now(), command, encode_entry(entry))
         if not await self.store.append(commit):
+            TALLY.conflicts += 1
             return False
+        TALLY.commits += 1
+        TALLY.commit_ms += now() - commit.at
         self.latest = Moment(commit.n, commit.at, state, entry.told)
         if commit.n % SNAPSHOT_EVERY == 0:
             self._save_snapshot()
@@ -72,8 +78,8 @@ class Ledger:
         while commits := await self.store.commits(self.table, moment.n, until, PAGE):
             for commit in commits:
                 if commit.n != moment.n + 1:
-                    raise Unreadable(f"Commit {moment.n + 1} of this table is missing from the database.")
-                entry = decode_entry(commit.body)
+                    raise self._noted(moment.n + 1, Unreadable(MISSING))
+                entry = self._decoded(decode_entry, commit)
                 yield (moment := Moment(commit.n, commit.at, fold(moment.state, [entry]), entry.told))
             if len(commits) < PAGE:
                 return
@@ -94,10 +100,21 @@ class Ledger:
         """`count` lines before the viewer's newest `skip`, and whether there are older ones."""
         found: list[Line] = []
         async for commit in self._backwards(until):
-            found += reversed(lines_for(viewer, decode_told(commit.body)))
+            found += reversed(lines_for(viewer, self._decoded(decode_told, commit)))
             if len(found) > skip + count:
                 break
         return found[skip : skip + count][::-1], len(found) > skip + count
+
+    def _decoded(self, decode: Callable[[bytes], T], commit: Commit) -> T:
+        try:
+            return decode(commit.body)
+        except Unreadable as error:
+            self._noted(commit.n, error)
+            raise
+
+    def _noted(self, n: int, error: Unreadable) -> Unreadable:
+        log.error("Table %s, commit %d: %s", self.table, n, error.__cause__ or error)
+        return error
 
     async def _backwards(self, until: int) -> AsyncIterator[Commit]:
         for top in range(until, 0, -PAGE):

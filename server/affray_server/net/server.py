@@ -1,63 +1,87 @@
-"""Starts and stops the server: one port, for WebSocket and HTTP."""
+"""Starts and stops the server: one port for WebSocket and HTTP and, if asked for, another for metrics."""
 
 import asyncio
 import errno
 import os
 import socket
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
-from websockets.asyncio.server import Server, serve
+from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.typing import Subprotocol
 
 from affray_protocol.errors import AffrayError
 from affray_protocol.messages import MAX_FRAME, SUBPROTOCOL
 from affray_server.net import links
-from affray_server.net.addresses import Origins, own_origins
+from affray_server.net.addresses import Origins, own_origins, url_of
+from affray_server.net.doorman import Caller
 from affray_server.net.hall import Hall
 from affray_server.net.http import Website
+from affray_server.net.keeping_up import make_rounds
+from affray_server.net.metrics import Metrics
+from affray_server.net.readiness import Readiness
 from affray_server.net.settings import Settings
 from affray_server.net.visit import Reception
 from affray_server.store import Store
 
-DRAIN_SECONDS = 1.5
+CLOSING_SECONDS = 1.5
 
 
 class Running(NamedTuple):
     hall: Hall
     origins: Origins
     host_key: str
+    readiness: Readiness
+    metrics_url: str
 
 
 @asynccontextmanager
 async def running(store: Store, settings: Settings) -> AsyncIterator[Running]:
     # Kept in the store, so that it is the same on every node and after every restart.
     host_key = settings.host_key or await store.setting("host-key", links.new_secret())
-    hall = Hall(store, settings)
-    await store.watch(hall.on_news)
+    hall, readiness = Hall(store, settings), Readiness(store)
     reception = Reception(hall, settings, host_key)
-    server = await _listen(reception, Website(settings.public_url, store.ping), settings)
-    try:
-        reception.origins = own_origins(settings, next(iter(server.sockets)).getsockname()[1])
-        yield Running(hall, reception.origins, host_key)
-    finally:
-        hall.close()
-        server.close()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(server.wait_closed(), DRAIN_SECONDS)
-        for connection in server.connections:
-            connection.transport.abort()
+    async with AsyncExitStack() as stack:
+        if store.shared:
+            await store.watch(reception.neighbours.on_news)
+            for chore in (make_rounds(hall), reception.neighbours.keep_in_touch()):
+                stack.callback(asyncio.create_task(chore).cancel)
+        metrics_url = ""
+        if settings.metrics_port is not None:
+            scraped = await _listen_for_scrapes(Metrics(hall, readiness), settings)
+            stack.push_async_callback(_close, scraped)
+            metrics_url = f"{url_of(settings.metrics_host, _port_of(scraped))}/metrics"
+        server = await _listen(reception, Website(settings.public_url, readiness.check), settings)
+        stack.push_async_callback(_close, server)
+        stack.callback(hall.close)
+        reception.origins = own_origins(settings, _port_of(server))
+        yield Running(hall, reception.origins, host_key, readiness, metrics_url)
+
+
+def _port_of(server: Server) -> int:
+    return int(next(iter(server.sockets)).getsockname()[1])
+
+
+async def _close(server: Server) -> None:
+    server.close()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(server.wait_closed(), CLOSING_SECONDS)
+    for connection in server.connections:
+        connection.transport.abort()
 
 
 async def _listen(reception: Reception, website: Website, settings: Settings) -> Server:
-    try:
+    with _explaining(settings.host, settings.port, "--port", "--host 127.0.0.1, or --lan"):
         return await serve(
             reception.visit,
             settings.host,
             settings.port,
             subprotocols=[Subprotocol(SUBPROTOCOL)],
             process_request=website.respond,
+            create_connection=partial(Caller, doorman=reception.doorman, settings=settings),  # type: ignore[arg-type]
+            open_timeout=settings.limits.hello_seconds,
             compression=None,  # it would take four times the memory for each connection
             max_size=MAX_FRAME,
             max_queue=4,
@@ -65,13 +89,26 @@ async def _listen(reception: Reception, website: Website, settings: Settings) ->
             server_header=None,
             backlog=1024,
         )
+
+
+async def _listen_for_scrapes(metrics: Metrics, settings: Settings) -> Server:
+    """Plain HTTP on the server's own loop, so that a scrape sees no table half changed."""
+    host, port = settings.metrics_host, settings.metrics_port
+    with _explaining(host, port, "--metrics-port", "--metrics-host 127.0.0.1"):
+        return await serve(
+            ServerConnection.close, host, port, process_request=metrics.respond, server_header=None
+        )
+
+
+@contextmanager
+def _explaining(host: str, port: int | None, port_flag: str, other_host: str) -> Iterator[None]:
+    try:
+        yield
     except socket.gaierror:
-        raise AffrayError(
-            f'There is no host named "{settings.host}". Try --host 127.0.0.1, or --lan.'
-        ) from None
+        raise AffrayError(f'There is no host named "{host}". Try {other_host}.') from None
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            advice = "Stop what is using it, or choose another with --port."
-            raise AffrayError(f"Port {settings.port} is in use. {advice}") from None
+            advice = f"Stop what is using it, or choose another with {port_flag}."
+            raise AffrayError(f"Port {port} is in use. {advice}") from None
         cause = os.strerror(error.errno) if error.errno else error
-        raise AffrayError(f"Cannot listen on {settings.host}:{settings.port}: {cause}.") from None
+        raise AffrayError(f"Cannot listen on {host}:{port}: {cause}.") from None

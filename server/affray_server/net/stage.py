@@ -25,13 +25,22 @@ class Stage:
         self.shown = ledger.latest.state
         self._feeds: dict[str, Feed] = {}  # by seat; "" is for players who have none yet
         self._gallery: Gallery | None = None
+        self.seats_elsewhere, self.gm_elsewhere = frozenset[str](), False  # on other nodes
 
     @property
     def empty(self) -> bool:
         return not self._feeds and not self._gallery
 
     @property
+    def seats(self) -> frozenset[str]:
+        return frozenset(seat for seat, feed in self._feeds.items() if seat and feed.connections)
+
+    @property
     def gm_present(self) -> bool:
+        return self.gm_elsewhere or self.gm_here
+
+    @property
+    def gm_here(self) -> bool:
         return any(feed.connections and feed.projection.viewer.role == "gm" for feed in self._feeds.values())
 
     @property
@@ -102,7 +111,8 @@ class Stage:
             self.close_if_unused(connection)
 
     def presence(self, seat: str) -> Change:
-        return ONLINE.put(seat, True) if seat in self._feeds else ONLINE.drop(seat)
+        online = seat in self._feeds or seat in self.seats_elsewhere
+        return ONLINE.put(seat, True) if online else ONLINE.drop(seat)
 
     def close_if_unused(self, connection: Connection) -> None:
         if not (feed := self.feed_of(connection)) or feed.connections:

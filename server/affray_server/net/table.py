@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import defaultdict
 from collections.abc import Coroutine
 from typing import Any
 
@@ -56,9 +57,11 @@ class LiveTable:
         self.stage = Stage(ruleset, ledger)
         self.archive = Archive(ruleset, ledger)
         self.forecast = TableForecast(self.stage, observatory)
-        self._timekeeper = Timekeeper(self._time_out)
+        self.timekeeper = Timekeeper(self._time_out)
         self._deciding = asyncio.Lock()
-        self._door = asyncio.Lock()
+        # One for each feed, so that a long search for one viewer's lines keeps nobody else out.
+        self._doors: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self.minding_links = asyncio.Lock()  # or a slow, stale read would show out whoever has a new link
         self._chores: set[asyncio.Task[None]] = set()
         self._piloting = False
         self._closed: TurnedAway | None = None
@@ -142,7 +145,7 @@ class LiveTable:
         before, table = self.stage.shown, Reader(self.ruleset, moment.state)
         if before[SEAT.name] is not moment.state[SEAT.name] or CLOSED.name in moment.state:
             self._show_out_the_unwelcome(table)
-        keeper = self._timekeeper
+        keeper = self.timekeeper
         clock = [] if keeper.idle(table) else keeper.update(table, gm_present=self.stage.gm_present)
         if clock or TROUBLE.name in before:
             self.stage.lay_over(*clock, TROUBLE.drop())
@@ -157,7 +160,8 @@ class LiveTable:
             await self._catch_up()
 
     async def reload_links(self) -> None:
-        self.links = await self.store.links(self.id)
+        async with self.minding_links:
+            self.links = await self.store.links(self.id)
         if self.links:
             self._show_out_the_unwelcome(self.truth)
         else:
@@ -182,7 +186,7 @@ class LiveTable:
     # Company
 
     async def enter(self, connection: Connection) -> None:
-        async with self._door:
+        async with self._doors[connection.seat or connection.role]:
             feed = await self.stage.prepare(connection)
             if reason := self._closed or self.unwelcome(connection, self.truth):
                 self.stage.close_if_unused(connection)
@@ -191,7 +195,7 @@ class LiveTable:
                 self._note_company(
                     connection.seat, gm_present=connection.role == "gm" or self.stage.gm_present
                 )
-            self.stage.enter(connection, feed, self._timekeeper.reading())
+            self.stage.enter(connection, feed, self.timekeeper.reading())
         self._wake_bot()
 
     def leave(self, connection: Connection) -> None:
@@ -208,7 +212,7 @@ class LiveTable:
 
     def close(self, reason: str, *, retry: bool = False) -> None:
         self._closed = TurnedAway(reason, retry=retry)
-        self._timekeeper.stop()
+        self.timekeeper.stop()
         self.forecast.stop()
         for connection in self.stage.connections():
             self.stage.leave(connection)
@@ -220,9 +224,14 @@ class LiveTable:
     def closed(self) -> bool:
         return self._closed is not None
 
-    def _note_company(self, seat: str, *, gm_present: bool) -> None:
+    def note_company_elsewhere(self, seats: frozenset[str], *, gm: bool) -> None:
+        changed = seats ^ self.stage.seats_elsewhere
+        self.stage.seats_elsewhere, self.stage.gm_elsewhere = seats, gm
+        self._note_company(*changed, gm_present=self.stage.gm_present)
+
+    def _note_company(self, *seats: str, gm_present: bool) -> None:
         if self.stage.lay_over(
-            self.stage.presence(seat), *self._timekeeper.update(self.truth, gm_present=gm_present)
+            *map(self.stage.presence, seats), *self.timekeeper.update(self.truth, gm_present=gm_present)
         ):
             self.stage.refresh()
 

@@ -43,10 +43,12 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
         case History():
             if not 0 <= ask.skip <= MAX_HISTORY:
                 raise Refused(f"History goes back {MAX_HISTORY:,} lines. An export holds all of it.")
-            lines, more = await table.ledger.lines(viewer, feed.n, ask.skip, RECENT_LINES)
+            async with feed.browsing:
+                lines, more = await table.ledger.lines(viewer, feed.n, ask.skip, RECENT_LINES)
             return Lines(tuple(lines), more)
         case _ if isinstance(ask, ArchiveAsk):
-            return await table.archive.reply(feed, ask)
+            async with feed.browsing:
+                return await table.archive.reply(feed, ask)
         case _ if not connection.seat:
             raise Refused("That is for those with a seat.")
         case Preview():
@@ -107,8 +109,9 @@ async def replace_link(
     old = [
         link.digest for link in await table.store.links(table.id) if (link.role, link.seat) == (kind, seat)
     ]
-    await table.store.replace_links(table.id, old, [new])
-    if keeping and keeping.digest in old:
-        keeping.digest = new.digest
-        table.links = [*table.links, new]
+    async with table.minding_links:
+        await table.store.replace_links(table.id, old, [new])
+        if keeping and keeping.digest in old:
+            keeping.digest = new.digest
+            table.links = [*table.links, new]
     await table.reload_links()

@@ -9,6 +9,8 @@ from affray_server.engine.facts import Change
 from affray_server.engine.kinds import CLOCK, PAUSED
 from affray_server.engine.reader import Reader
 
+NOTICEABLE = 0.25  # seconds
+
 
 class Timekeeper:
     def __init__(self, expire: Callable[[str], None]) -> None:
@@ -17,6 +19,7 @@ class Timekeeper:
         self._since: float | None = None  # None while paused
         self._total = 0
         self._showing: tuple[str, int, bool] | None = None
+        self._face: tuple[int, bool] | None = None  # milliseconds left and whether paused, as last shown
         self._alarm: asyncio.TimerHandle | None = None
 
     def idle(self, table: Reader) -> bool:
@@ -34,7 +37,7 @@ class Timekeeper:
         kept = self._left if total == self._total else {}
         self._left, self._total = {id: kept.get(id, total) for id in timed if total}, total
         if not self._left:
-            self._showing = None
+            self._showing = self._face = None
             return [CLOCK.drop()]
         first, paused = min(self._left, key=self._left.__getitem__), not gm_present or bool(table.get(PAUSED))
         if not paused:
@@ -42,8 +45,10 @@ class Timekeeper:
             self._since, self._alarm = loop.time(), loop.call_later(self._left[first], self._expire, first)
         if self._showing == (showing := (first, total, paused)):
             return []
-        self._showing = showing
-        return [CLOCK.set((self._milliseconds_left(), total * 1000, paused))]
+        self._showing, left = showing, self._milliseconds_left()
+        # A face like the last one would make no patch, and clients would stay at the end of that countdown.
+        self._face = (abs(left - 1) if (left, paused) == self._face else left), paused
+        return [CLOCK.set((self._face[0], total * 1000, paused))]
 
     def reading(self) -> View:
         """The clock as of now, for somebody who has just come in."""
@@ -51,11 +56,20 @@ class Timekeeper:
             return {}
         return {"clock": Clock(self._milliseconds_left(), self._total * 1000, self._since is None)}
 
+    def time_left(self) -> dict[str, float]:
+        return {id: max(left - self._spent(), 0) for id, left in self._left.items()}
+
+    def hurry_to(self, table: Reader, theirs: dict[str, float]) -> None:
+        """Goes by another node's clock, if that has run for noticeably longer. Call `update` next."""
+        mine, total = self.time_left(), table.options.timer
+        if ahead := {id: left for id, left in theirs.items() if left < mine.get(id, total) - NOTICEABLE}:
+            self.stop()
+            self._left, self._total, self._showing = mine | ahead, total, None
+
     def stop(self) -> None:
         if self._alarm:
             self._alarm.cancel()
-        spent = self._spent()
-        self._left = {id: max(left - spent, 0) for id, left in self._left.items()}
+        self._left = self.time_left()
         self._since = self._alarm = None
 
     def _spent(self) -> float:

@@ -9,7 +9,7 @@ from functools import partial
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
-from affray_protocol.codec import MalformedFrame, decode_from_client
+from affray_protocol.codec import MalformedFrame
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.messages import HOST_PATH, Ack, Command, Hello, Reject, Reply, Request, Respond
 from affray_server.engine import moves
@@ -18,60 +18,64 @@ from affray_server.net.admission import admit
 from affray_server.net.connection import Connection, TurnedAway, WrongSecret
 from affray_server.net.doorman import Doorman
 from affray_server.net.feed import Receipt
+from affray_server.net.frames import read_frame, read_hello
 from affray_server.net.hall import Hall
 from affray_server.net.host_requests import reply_to_host
 from affray_server.net.http import socket_path
+from affray_server.net.neighbours import Neighbours
 from affray_server.net.settings import Settings
 from affray_server.net.table import LiveTable
 from affray_server.net.table_requests import reply_at_table
+from affray_server.net.tally import TALLY
 from affray_server.store import StoreUnavailable
 
 log = logging.getLogger(__name__)
 NO_DATABASE = "The server cannot reach its database just now. Try again in a moment."
+OUR_FAULT = "The server failed to deal with that, and its log says why. Open the link again to go on."
 Handler = Callable[[Respond | Command | Request], Awaitable[None]]
 
 
 class Reception:
     def __init__(self, hall: Hall, settings: Settings, host_key: str) -> None:
         self._hall, self._settings, self._host_key = hall, settings, host_key
-        self._doorman = Doorman(settings.limits)
+        self.doorman = Doorman(settings.limits)
+        self.neighbours = Neighbours(hall)
         self.origins = Origins("", "")  # known once the port is
 
     async def visit(self, socket: ServerConnection) -> None:
         assert socket.request
-        headers, settings = socket.request.headers, self._settings
-        address = visitor_address(
-            socket.remote_address[0] if socket.remote_address else "", headers, settings
-        )
-        connection = Connection(socket, origins_for(headers, settings, self.origins), settings.limits)
+        settings, address = self._settings, visitor_address(socket, self._settings)
+        origins = origins_for(socket.request.headers, settings, self.origins)
+        connection = Connection(socket, origins, settings.limits)
         try:
-            with self._doorman.visit(address):
-                hello = await self._hello(socket)
-                if (place := socket_path(socket.request.path)) == HOST_PATH:
-                    await self._serve_host(socket, connection, hello)
-                else:
-                    await self._serve_table(socket, connection, hello, place)
+            with self.doorman.visit(address) as connection.share:
+                stay = self._stay(connection, address, socket_path(socket.request.path))
+                await (connection.share.metered(stay) if connection.share else stay)
         except ConnectionClosed:
             pass
-        except StoreUnavailable:
-            connection.turn_away(NO_DATABASE, retry=True)
-        except AffrayError as error:
+        except Exception as error:
+            TALLY.turned_away += 1
             if isinstance(error, WrongSecret):
-                self._doorman.note_wrong_secret(address)
-            connection.turn_away(str(error), retry=isinstance(error, TurnedAway) and error.retry)
+                self.doorman.note_wrong_secret(address)
+            passing = isinstance(error, StoreUnavailable) or (isinstance(error, TurnedAway) and error.retry)
+            connection.turn_away(_explained(error, connection), retry=passing)
 
-    async def _hello(self, socket: ServerConnection) -> Hello:
+    async def _stay(self, connection: Connection, address: str, place: str) -> None:
+        hello = await self._hello(connection)
+        self.doorman.allow_a_try(address)
+        if place == HOST_PATH:
+            await self._serve_host(connection, hello)
+        else:
+            await self._serve_table(connection, hello, place)
+
+    async def _hello(self, connection: Connection) -> Hello:
         seconds = self._settings.limits.hello_seconds
         try:
-            async with asyncio.timeout(seconds):
-                hello = decode_from_client(await socket.recv())
+            return read_hello(await connection.receive(seconds))
         except TimeoutError:
             raise TurnedAway(f"No hello came within {seconds} seconds.", retry=True) from None
-        if not isinstance(hello, Hello):
-            raise MalformedFrame("the first frame is a hello")
-        return hello
 
-    async def _serve_host(self, socket: ServerConnection, connection: Connection, hello: Hello) -> None:
+    async def _serve_host(self, connection: Connection, hello: Hello) -> None:
         if not hmac.compare_digest(hello.secret.encode(), self._host_key.encode()):
             raise WrongSecret(
                 "That is not the host's key. `affray serve` prints the host's link as it starts."
@@ -84,42 +88,61 @@ class Reception:
 
         connection.role = "gm"
         connection.send(Ack("hello"))
-        await _converse(socket, connection, handle)
+        await _converse(connection, handle)
 
-    async def _serve_table(
-        self, socket: ServerConnection, connection: Connection, hello: Hello, id: str
-    ) -> None:
+    async def _serve_table(self, connection: Connection, hello: Hello, id: str) -> None:
         async with self._hall.visit(id) as table:
-            await admit(table, hello, connection)
-            await table.enter(connection)
             try:
-                await _converse(socket, connection, partial(_handle_at_table, table, connection))
+                # The table's own commands wait for as long as the database is away, and a newcomer must not.
+                async with asyncio.timeout(self._settings.limits.hello_seconds):
+                    await admit(table, hello, connection)
+            except TimeoutError:
+                raise TurnedAway(NO_DATABASE, retry=True) from None
+            await table.enter(connection)
+            self.neighbours.note_company(table)
+            try:
+                await _converse(connection, partial(_handle_at_table, table, connection))
             finally:
                 table.leave(connection)
+                self.neighbours.note_company(table)
 
 
-async def _converse(socket: ServerConnection, connection: Connection, handle: Handler) -> None:
+async def _converse(connection: Connection, handle: Handler) -> None:
     while True:
-        message = decode_from_client(await socket.recv())
+        message = read_frame(await connection.receive())
         if isinstance(message, Hello):
             raise MalformedFrame("hello comes only once")
         try:
             if not connection.within_rate():
-                await asyncio.sleep(0)  # let everybody else have a turn
                 raise Refused("Too many messages a second. Slow down, and send that again.")
             await handle(message)
+            if not isinstance(message, Request):
+                continue  # others had their turn while it was being stored
         except (TurnedAway, MalformedFrame):
             raise
-        except StoreUnavailable:
-            if not isinstance(message, Request):
+        except AffrayError as error:
+            if (away := isinstance(error, StoreUnavailable)) and not isinstance(message, Request):
                 raise  # it may have been stored, so it must not be rejected
-            connection.send(Reject(NO_DATABASE, message.id, retry=True))
-        except moves.RuleFailure as failure:
-            log.error("%s", failure, exc_info=failure.__cause__)
-            told = str(failure) if connection.role == "gm" else "The rules failed, and nothing has changed."
-            connection.send(Reject(told, message.id))
-        except AffrayError as refusal:
-            connection.send(Reject(str(refusal), message.id))
+            TALLY.refusals += isinstance(error, Refused)
+            connection.send(Reject(_explained(error, connection), message.id, retry=away))
+        await asyncio.sleep(0)  # frames that have arrived already would be read with no turn for others
+        if not connection.open:
+            return
+
+
+def _explained(error: Exception, connection: Connection) -> str:
+    """What this visitor may know of an error. What is the host's business goes to the log."""
+    match error:
+        case StoreUnavailable():
+            return NO_DATABASE
+        case moves.RuleFailure():
+            TALLY.rule_failures += 1
+            log.error("%s", error, exc_info=error.__cause__)
+            return str(error) if connection.role == "gm" else "The rules failed, and nothing has changed."
+        case AffrayError():
+            return str(error)
+    log.error("A connection failed", exc_info=error)
+    return OUR_FAULT
 
 
 async def _handle_at_table(

@@ -5,7 +5,7 @@ Every method raises StoreUnavailable, never a driver's error, and none waits wit
 
 import asyncio
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 
 from sqlalchemy import Connection, Executable, Row, Table, delete, func, select
@@ -156,6 +156,10 @@ class Store:
         )
         [(value,)] = await self._rows(select(schema.settings.c.value).filter_by(name=name))
         return str(value)
+
+    def announce(self, notes: Iterable[str]) -> None:
+        """Passes short texts to the other nodes' `watch`, among the ids of the tables that changed."""
+        self._database.announce(notes)
 
     async def watch(self, on_news: OnNews) -> None:
         """Calls `on_news` with each table that another node may have changed, or with None after a gap."""

@@ -44,7 +44,9 @@ export class Wire {
   open(): void {
     this.close();
     this.wanted = true;
-    const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/${this.path}`, SUBPROTOCOL);
+    const hint = new URLSearchParams(location.search).has("spread") ? "?spread" : ""; // for a proxy
+    const url = `${location.origin.replace("http", "ws")}/ws/${this.path}${hint}`;
+    const socket = new WebSocket(url, SUBPROTOCOL);
     socket.binaryType = "arraybuffer";
     socket.onopen = () => this.listener.opened();
     socket.onclose = () => this.drop();
