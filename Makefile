@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint format
+.PHONY: run test soak lint format
 
 # Serves, opens a sample table and prints its links: make run ARGS="--port 9000"
 run: .venv/installed
@@ -14,6 +14,14 @@ test: .venv/installed-dev
 	sh infra/test-tools.sh
 	$(BIN)/pytest -n 2 $(ARGS)
 
+# Simulated fights on all cores, and then the long tests: make soak FIGHTS=500 SEED=20000
+FIGHTS ?= 10000
+SEED ?= 0
+soak: .venv/installed-dev
+	sh infra/test-tools.sh
+	$(BIN)/python -m tests.simulation --fights $(FIGHTS) --seed $(SEED)
+	$(BIN)/pytest -n auto -m soak
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -21,6 +29,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 ifneq ($(wildcard web_client/package.json),)
 	cd web_client && npm ci && npm run check
+	cd infra/bench && ../../web_client/node_modules/.bin/biome ci .
 endif
 
 format: .venv/installed-dev

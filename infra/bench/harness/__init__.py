@@ -1,0 +1,1 @@
+"""The benchmark's harness. It starts servers and the load generator (in load/), and reports."""

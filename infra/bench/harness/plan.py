@@ -1,0 +1,47 @@
+"""What is run, how big, and in which order."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+AFFRAY, COLYSEUS, BOARDGAME = SERVERS = ("affray", "colyseus", "boardgame.io")
+REPEATS = 3
+Size = dict[str, int]  # `warm_up` and `strikes` are for each table; `rate` is for all, a second
+
+
+class Workload(NamedTuple):
+    full: Size
+    quick: Size  # what differs
+    servers: tuple[str, ...] = SERVERS
+    repeated: bool = True
+
+    def size(self, *, quick: bool) -> Size:
+        return self.full | self.quick if quick else self.full
+
+
+WORKLOADS = {
+    "flat": Workload({"tables": 100, "warm_up": 40, "strikes": 128}, {"warm_up": 30, "strikes": 60}),
+    "paced": Workload(
+        {"tables": 100, "warm_up": 30, "strikes": 18, "rate": 300}, {"warm_up": 10, "strikes": 6}
+    ),
+    "crowd": Workload({"spectators": 2000, "warm_up": 5, "strikes": 40, "rate": 20}, {"strikes": 16}),
+    "idle": Workload({"spectators": 2000, "tables": 200}, {"spectators": 1000, "tables": 50}, repeated=False),
+    "songs": Workload({"tables": 100}, {"tables": 10}, (AFFRAY,), repeated=False),
+    "tenfold": Workload(
+        {"tables": 1000, "warm_up": 2, "strikes": 20}, {"warm_up": 1, "strikes": 4}, (AFFRAY,), repeated=False
+    ),
+}
+
+
+class Trial(NamedTuple):
+    workload: str
+    server: str
+
+
+def trials(workloads: Collection[str], servers: Collection[str], repeats: int) -> Iterator[Trial]:
+    """Interleaved, with another server first in each repeat, so that a drifting machine favours none."""
+    for repeat in range(repeats):
+        for name, workload in WORKLOADS.items():
+            entrants = [server for server in workload.servers if server in servers]
+            if name in workloads and (workload.repeated or repeat == 0):
+                for place in range(len(entrants)):
+                    yield Trial(name, entrants[(place + repeat) % len(entrants)])
