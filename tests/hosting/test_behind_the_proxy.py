@@ -3,7 +3,6 @@
 import asyncio
 import json
 import signal
-import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, ExitStack
 
@@ -15,14 +14,13 @@ from affray_protocol.links import Link
 from affray_protocol.views import Phase, piece
 from tests.hosting.haproxy import haproxy, program
 from tests.hosting.probes import get, scrape, soon, texts, wait_for_status
-from tests.support.postgres import fresh_database, run_sql
+from tests.support.postgres import _quiet_port, fresh_database, run_sql
 from tests.support.server import ServerProcess, card, is_over, open_table, order, reply
 
 
 class Node(ServerProcess):
     def __init__(self, data, database):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
+        port = _quiet_port()
         flags = ["--behind-proxy", "--log-json", "--drain", "600", "--metrics-port", str(port)]
         super().__init__(data, database, seed=1, flags=flags)
         self.metrics = f"http://127.0.0.1:{port}/metrics"
