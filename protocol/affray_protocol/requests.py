@@ -134,6 +134,45 @@ class Story(Kinded, frozen=True, tag="story"):
     file: Download
 
 
+class Prove(Kinded, frozen=True, tag="prove"):
+    """All that derived from a seed that has been published."""
+
+    commitment: str
+
+
+class Stir(Shape, frozen=True):
+    seat: str
+    name: str
+    randomness: str
+    after: int = 0  # how many of the proof's rolls came before it
+
+
+class ProvenRoll(Shape, frozen=True):
+    stream: str
+    number: int  # its place in that stream, from 0; -1 if it was rolled by hand
+    sides: int
+    face: int
+
+
+class Unsealed(Shape, frozen=True):
+    """A declaration that was revealed. Its commitment is to the salt, the answer and the words."""
+
+    name: str
+    commitment: str
+    salt: str
+    answer: str  # as JSON
+    words: str  # how it read when it was locked
+    shown: str = ""  # how it read at its reveal, if play had changed that
+
+
+class Proof(Kinded, frozen=True, tag="proof"):
+    commitment: str
+    seed: str
+    stirs: tuple[Stir, ...] = ()
+    rolls: tuple[ProvenRoll, ...] = ()  # the undone too, but no private ones
+    declarations: tuple[Unsealed, ...] = ()
+
+
 class Export(Kinded, frozen=True, tag="export"):
     """For the GM: writes the table's whole history as a file, which `Fetch` then reads."""
 
@@ -166,6 +205,7 @@ class GameInfo(Shape, frozen=True):
     about: str = ""
     scenarios: tuple[Option, ...] = ()
     options: tuple[Field, ...] = ()
+    lesson: Option | None = None  # its guided first fight, for `OpenLesson`
 
 
 class Games(Kinded, frozen=True, tag="games"):
@@ -181,6 +221,12 @@ class OpenTable(Kinded, frozen=True, tag="open-table"):
     title: str = ""
     options: dict[str, Value] = {}  # noqa: RUF012 (msgspec copies it)
     start: bool = False
+
+
+class OpenLesson(Kinded, frozen=True, tag="open-lesson"):
+    """A game's guided first fight, begun, against the bot. The reply's "seat" link is the learner's."""
+
+    ruleset: str = ""
 
 
 class ListTables(Kinded, frozen=True, tag="list-tables"):
@@ -227,8 +273,8 @@ class Done(Kinded, frozen=True, tag="done"):
 
 
 TableAsk = Preview | Suggest | History | ViewAs | Invite | Reissue | ReadFile
-HostAsk = ListGames | OpenTable | ListTables | RecoverTable | DeleteTable | ReadFile
-ArchiveAsk = ListFights | Replay | TellStory | Export | Fetch
+HostAsk = ListGames | OpenTable | OpenLesson | ListTables | RecoverTable | DeleteTable | ReadFile
+ArchiveAsk = ListFights | Replay | TellStory | Prove | Export | Fetch
 Ask = TableAsk | ArchiveAsk | HostAsk | Upload | ImportTable
-ArchiveBody = Fights | Replayed | Story | Exported | Chunk
+ArchiveBody = Fights | Replayed | Story | Proof | Exported | Chunk
 Body = Previewed | Suggestion | Lines | Seen | Invitations | FileText | Games | Tables | Done | ArchiveBody

@@ -135,6 +135,20 @@ class Declaration(BasePiece, frozen=True, tag="declaration"):
     state: Literal["thinking", "awaited", "locked", "revealed"]
     text: str = ""  # once revealed, or for those who may see it while locked
     previous: str = ""  # its last revealed text, since the final reveal may also open the next phase
+    commitment: str = ""  # while locked: a salted hash of it, opened in a `Proof`
+
+
+class SpentSeed(Shape, frozen=True):
+    commitment: str
+    fight: int  # whose end retired it
+    published: bool = False  # `Prove` has its proof
+
+
+class Seeds(BasePiece, frozen=True, tag="seeds"):
+    """What the server has committed to. Absent where its dice are repeatable, and so not committed."""
+
+    commitment: str = ""  # to the secret seed from which dice now derive
+    spent: tuple[SpentSeed, ...] = ()  # the earlier ones, oldest first
 
 
 class Prompt(BasePiece, frozen=True, tag="prompt"):
@@ -220,6 +234,7 @@ class Panel(BasePiece, frozen=True, tag="panel"):
     rows: tuple[tuple[str, ...], ...] = ()
     bars: tuple[Bar, ...] = ()
     downloads: tuple[Download, ...] = ()
+    leading: bool = False  # to be read before answering, so it goes above the prompts
 
 
 Piece = (
@@ -232,6 +247,7 @@ Piece = (
     | Phase
     | Order
     | Declaration
+    | Seeds
     | Prompt
     | Menu
     | Clock

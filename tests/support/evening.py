@@ -47,3 +47,19 @@ def long_duel():
     for name in ("Hugin", "Snöri"):
         table.command(f"set {name} health 500 10 6")
     return table
+
+
+def spoil(document, wits):
+    """Changes or removes one value, anywhere."""
+    holder = document["commits"]
+    while True:
+        key = wits.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+        if not (holder[key] and isinstance(holder[key], dict | list)) or wits.random() < 0.1:
+            break
+        holder = holder[key]
+    if wits.random() < 0.3:
+        del holder[key]
+    else:
+        holder[key] = wits.choice(
+            [None, True, -1, 0, 7, 2**70, 1.5, "", "gm", "\0", [], {}, [[]], {"step": "x"}]
+        )

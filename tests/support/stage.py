@@ -27,6 +27,7 @@ from affray_protocol.views import (
     Roster,
     Seat,
     Sector,
+    Seeds,
     Side,
     Stat,
     TableInfo,
@@ -103,6 +104,7 @@ def every_piece(word="Ivy"):
         "prompt/q": Prompt("q", "b", word, "Stand or fall", (PASS,), order=1),
         "menu/all": Menu(MENU),
         "clock": Clock(65_000, 90_000, paused=True),
+        "seeds": Seeds(),
         "board": board,
         "panel/p": Panel(
             "Odds",

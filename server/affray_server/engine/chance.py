@@ -12,10 +12,13 @@ TOKEN_LENGTH = 8
 
 class Chance(Protocol):
     def face(self, stream: str, number: int, sides: int) -> int:
-        """The face of the `number`th die in one roller's stream."""
+        """The face of the `number`th die in one roller's stream, at a table that has committed to no seed."""
 
     def token(self, purpose: str) -> str:
         """A fresh id that says nothing about what came before it."""
+
+    def secret(self, purpose: str) -> str:
+        """A seed or a salt, in hexadecimal. Empty where all is repeatable, and so nothing could be secret."""
 
 
 class RealChance:
@@ -24,6 +27,9 @@ class RealChance:
 
     def token(self, purpose: str) -> str:
         return _spell(secrets.randbits(64))
+
+    def secret(self, purpose: str) -> str:
+        return secrets.token_hex(32)
 
 
 class SeededChance:
@@ -40,6 +46,9 @@ class SeededChance:
     def token(self, purpose: str) -> str:
         self._issued[purpose] += 1
         return _spell(self._number(f"token/{self._since}/{purpose}/{self._issued[purpose]}"))
+
+    def secret(self, purpose: str) -> str:
+        return ""
 
     def _number(self, label: str) -> int:
         return int.from_bytes(hashlib.blake2b(f"{self._seed}/{label}".encode(), digest_size=16).digest())

@@ -6,18 +6,20 @@ when its turn has come and all of it is in: one wave makes a sealed phase, sever
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
-from typing import Literal
+from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
+from affray_protocol.fairness import commitment_to
 from affray_protocol.prompts import Answer
 from affray_server.engine import audiences
 from affray_server.engine.asking import PROMPT, Gate, Wanted, actor_name, default_answer, player_of, stands
 from affray_server.engine.audiences import EVERYONE, GM, NOBODY, ONLOOKER, REFEREE
-from affray_server.engine.facts import Kind, Life
+from affray_server.engine.facts import Change, Kind, Life
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT
+from affray_server.engine.seeds import COMMITMENT
 from affray_server.engine.steps import AnyQuestion, Question, Step
 from affray_server.engine.turns import Resolve, step_out_if_due
 
@@ -35,11 +37,15 @@ class Stance(Struct, frozen=True):
 class Locked(Struct, frozen=True):
     question: AnyQuestion
     answer: Answer
+    salt: str = ""  # these two are empty at a table that commits to nothing
+    words: str = ""  # how it read when it was locked
 
 
 STANCE = Kind("stance", Stance, audience=EVERYONE, life=Life.FIGHT)
 LOCKED = Kind("locked", Locked, audience=NOBODY, life=Life.FIGHT)  # `lock` names each one's audience
+SEAL = Kind("seal", str, audience=EVERYONE, life=Life.FIGHT)  # the commitment to what is locked
 HELD = Kind("held", bool, audience=EVERYONE, life=Life.FIGHT)
+REVEALED = "declaration.revealed"
 
 
 def declare(questions: Iterable[Question], manner: Manner, speed: Callable[[str], int] = lambda _: 0) -> Step:
@@ -72,7 +78,7 @@ class OpenDeclarations(Step, frozen=True, tag="open-declarations"):
         game.record(
             "declarations.opened",
             *(STANCE.drop(who) for who in last),
-            *(LOCKED.drop(who) for who in game.all(LOCKED)),
+            *unlocked(game.all(LOCKED)),
             *(STANCE.put(q.actor, Stance("open", last.get(q.actor, ""), q.speaker(game))) for q in asked),
         )
         game.then(Declarations(self.waves))
@@ -102,7 +108,7 @@ class Declarations(Gate, frozen=True, tag="declarations"):
         lapsed = [question for question in self.questions() if not stands(game, question)]
         if not lapsed:
             return self.waves
-        gone = [kind.drop(question.actor) for question in lapsed for kind in (STANCE, LOCKED)]
+        gone = [kind.drop(question.actor) for question in lapsed for kind in (STANCE, LOCKED, SEAL)]
         game.record("declarations.lapsed", *gone)
         return _without(self.waves, lapsed)
 
@@ -119,11 +125,53 @@ def lock(game: Game, question: Question, answer: Answer) -> None:
     if game.get(LOCKED, who):
         game.marks_undo = False  # or the GM could count changes of mind
     stance = game.get(STANCE, who) or Stance("open")
+    locked = Locked(question, answer)
+    # The salt is new each time, so that answering again does not show whether the answer changed.
+    if game.get(COMMITMENT) and (salt := game.chance.secret(f"salt/{who}")):
+        locked = Locked(question, answer, salt, _words(game, question, answer))
     game.record(
         "declaration.locked",
-        LOCKED.put(who, Locked(question, answer), to=audience),
+        LOCKED.put(who, locked, to=audience),
         STANCE.put(who, replace(stance, state="locked")),
+        seal_of(who, locked),
     )
+
+
+def seal_of(who: str, locked: Locked | None) -> Change:
+    if locked is None or not locked.salt:
+        return SEAL.drop(who)
+    return SEAL.put(who, commitment_to(locked.salt, answer_text(locked.answer), locked.words))
+
+
+def unlocked(fighters: Iterable[str]) -> list[Change]:
+    return [kind.drop(who) for who in fighters for kind in (LOCKED, SEAL)]
+
+
+def answer_text(answer: Answer) -> str:
+    """The same for an answer that has been stored, exported and read again."""
+    return json.encode(json.decode(json.encode(answer)), order="sorted").decode()
+
+
+def _words(game: Game, question: Question, answer: Answer) -> str:
+    combatant = game.need(COMBATANT, question.actor)
+    return question.describe(
+        game.sight(REFEREE if combatant.hidden or combatant.unseen else ONLOOKER), answer
+    )
+
+
+def _opening(game: Game, question: Question, text: str) -> dict[str, Any]:
+    """A reveal's figures: what opens its commitment, if it has one. They are the fields of an `Unsealed`."""
+    locked, commitment = game.get(LOCKED, question.actor), game.get(SEAL, question.actor)
+    if not locked or not commitment:
+        return {}
+    opening = {
+        "name": actor_name(game, question),
+        "commitment": commitment,
+        "salt": locked.salt,
+        "answer": answer_text(locked.answer),
+        "words": locked.words,
+    }
+    return {"unsealed": opening if text == locked.words else opening | {"shown": text}}
 
 
 def _is_awaited(game: Game, question: Question) -> bool:
@@ -167,19 +215,18 @@ def _reveal(game: Game, questions: Sequence[Question]) -> None:
     for question, answer in zip(questions, answers, strict=True):
         step_out_if_due(game, question, answer)
     for question, answer in zip(questions, answers, strict=True):
-        who, combatant = question.actor, game.need(COMBATANT, question.actor)
-        secret = combatant.hidden or combatant.unseen
-        text = question.describe(game.sight(REFEREE if secret else ONLOOKER), answer)
+        who, text = question.actor, _words(game, question, answer)
         game.tell(
-            "declaration.revealed",
+            REVEALED,
             f"{actor_name(game, question)} declares: {text}",
-            LOCKED.drop(who),
+            *unlocked([who]),
             STANCE.put(who, Stance("revealed", text, question.speaker(game))),
             *(PROMPT.drop(id) for id, asked in game.all(PROMPT).items() if asked.question == question),
             to=EVERYONE,
             about=[who],
             tone="declaration",
             who=who,
+            **_opening(game, question, text),
         )
         game.then(Resolve(question, answer))
     game.revealed_secret = True

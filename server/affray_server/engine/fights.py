@@ -2,13 +2,15 @@
 
 from affray_server.engine.asking import PROMPT
 from affray_server.engine.audiences import EVERYONE
-from affray_server.engine.declarations import HELD, LOCKED, STANCE
+from affray_server.engine.declarations import HELD, LOCKED, STANCE, unlocked
 from affray_server.engine.facts import KINDS, Change, Life
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import FIGHT, Fight
+from affray_server.engine.seeds import FIGHT_ENDED, commit_to_seed
 
 
 def start_fight(game: Game) -> None:
+    commit_to_seed(game)  # if the table was stored without one
     stale = [kind for kind in game.state if KINDS[kind].life is Life.FIGHT]
     number = game.need(FIGHT).number + 1
     game.tell(
@@ -30,11 +32,11 @@ def end_fight(game: Game, winner: str = "", outcome: str = "") -> None:
     game.planned.clear()
     outcome = outcome or (f"Victory for {winner}." if winner else "The fight ends in a draw.")
     game.tell(
-        "fight.ended",
+        FIGHT_ENDED,
         outcome,
         FIGHT.set(Fight("over", game.need(FIGHT).number, winner, outcome)),
         HELD.drop(),
-        *(LOCKED.drop(who) for who in game.all(LOCKED)),
+        *unlocked(game.all(LOCKED)),
         *(STANCE.drop(who) for who, stance in game.all(STANCE).items() if stance.state != "revealed"),
         *(PROMPT.drop(id) for id, asked in game.all(PROMPT).items() if asked.mode != "aside"),
         to=EVERYONE,

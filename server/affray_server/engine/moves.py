@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from affray_protocol.answers import checked
 from affray_protocol.errors import AffrayError, Refused
+from affray_protocol.fairness import STIR
 from affray_protocol.prompts import Action, Answer
 from affray_protocol.requests import Preview, Previewed, Suggest, Suggestion
 from affray_protocol.text import hint
@@ -27,6 +28,7 @@ from affray_server.engine.menu.seats import FIRST_GM, sit_down
 from affray_server.engine.reader import Sight
 from affray_server.engine.roster import enlist
 from affray_server.engine.scenarios import Scenario
+from affray_server.engine.seeds import commit_to_seed, renew_seed_if_due, stir
 from affray_server.engine.undo import leave_mark
 
 Move = Callable[[Game], None]
@@ -50,6 +52,7 @@ class rules_running:
 def decide(game: Game, move: Move) -> Entry:
     with rules_running():
         move(game)
+        renew_seed_if_due(game)
         leave_mark(game)
     return Entry(game.by.seat, tuple(game.events), tuple(game.rolls))
 
@@ -59,6 +62,7 @@ def founding(scenario: Scenario) -> Move:
         game.marks_undo = False
         options = game.ruleset.options.set(scenario.options)
         game.record("table.opened", TITLE.set(scenario.title), FIGHT.set(Fight()), options)
+        commit_to_seed(game)
         sit_down(game, FIRST_GM, "GM", "gm")
         for billing, sheet in scenario.combatants:
             enlist(game, billing.name, billing.side, sheet, hidden=billing.hidden, count=billing.count)
@@ -85,6 +89,9 @@ def answering(prompt: str, answer: Answer) -> Move:
 
 
 def commanding(answer: Answer) -> Move:
+    if answer.action == STIR:
+        return lambda game: stir(game, answer)
+
     def move(game: Game) -> None:
         command, legal = vetted_command(game.sight(game.by), answer)
         if command.preview_only:

@@ -10,7 +10,7 @@ from affray_protocol.views import Piece, Side, Tag
 from affray_server.engine import audiences
 from affray_server.engine.asking import AWAITED, PROMPT, actor_name, player_of
 from affray_server.engine.autopilot import is_locked, on_autopilot
-from affray_server.engine.declarations import HELD, LOCKED, STANCE
+from affray_server.engine.declarations import HELD, LOCKED, SEAL, STANCE
 from affray_server.engine.facts import Kind
 from affray_server.engine.kinds import (
     CLOCK,
@@ -28,6 +28,7 @@ from affray_server.engine.kinds import (
 from affray_server.engine.menu import groups_of
 from affray_server.engine.moves import may_use
 from affray_server.engine.reader import Sight, portrait_of
+from affray_server.engine.seeds import seeds_piece
 from affray_server.engine.steps import is_combatant
 
 Presenter = Callable[[Sight, str], Piece | None]  # given the part of the key after the slash
@@ -127,7 +128,7 @@ def _declaration(sight: Sight, who: str) -> Piece | None:
         state = "awaited" if sight.get(AWAITED, who) else "thinking"
     locked = sight.get(LOCKED, who)
     text = locked.question.describe(sight, locked.answer) if locked else ""
-    return views.Declaration(who, name, state, text, stance.text)
+    return views.Declaration(who, name, state, text, stance.text, sight.get(SEAL, who) or "")
 
 
 def _prompt(sight: Sight, id: str) -> Piece | None:
@@ -176,6 +177,7 @@ PRESENTERS: dict[str, Presenter] = {
     "panel": lambda sight, key: sight.get(FORECAST, key) if key else sight.ruleset.panel(sight),
     "trouble": _trouble,
     "clock": _clock,
+    "seeds": seeds_piece,
     "menu": _menu,
     "seat": _seat,
     "card": _card,

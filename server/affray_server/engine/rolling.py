@@ -1,17 +1,21 @@
 """Drawing dice: from the roller's own stream, or from what was rolled by hand and typed in."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
+from affray_protocol.fairness import BY_HAND as BY_HAND
+from affray_protocol.fairness import derived_face
 from affray_server.engine.audiences import NOBODY, keepers
 from affray_server.engine.events import Roll
 from affray_server.engine.facts import Kind, Life
 from affray_server.engine.kinds import CONTROL, DRAWN
+from affray_server.engine.seeds import COMMITMENT, SEED, stirred
 
 if TYPE_CHECKING:
     from affray_server.engine.game import Game
 
 GM_STREAM = "GM"
-BY_HAND = -1
+DICE_DRAWN = "dice.drawn"
 
 KEPT = Kind("dice-kept", int, audience=NOBODY, life=Life.CAMPAIGN)  # by stream: rolled, and not undone
 OWED = Kind("dice-owed", int, audience=NOBODY, life=Life.TABLE)  # by stream: undone, and not yet rolled again
@@ -46,12 +50,19 @@ def roll_dice(game: "Game", who: str, count: int, sides: int) -> list[int]:
     return faces
 
 
-def draw(game: "Game", stream: str, count: int, sides: int) -> list[int]:
-    """The next dice of a stream. Undo never winds a stream back, so nobody can learn a roll and retake it."""
-    first = game.get(DRAWN, stream) or 0
-    rolls = [Roll(stream, n, sides, game.chance.face(stream, n, sides)) for n in range(first, first + count)]
+def draw(game: "Game", stream: str, count: int, sides: int, *, private: bool = False) -> list[int]:
+    """The next dice of a stream. Undo never winds a stream back, so nobody can learn a roll and retake it.
+
+    Private dice also take a veil that is never published, or the seed would give them away.
+    """
+    first, face, figures = game.get(DRAWN, stream) or 0, game.chance.face, {}
+    if commitment := game.get(COMMITMENT):
+        if private:
+            figures["veil"] = game.chance.secret(f"veil/{stream}")
+        face = partial(derived_face, game.need(SEED, commitment), stirred(game) + figures.get("veil", ""))
+    rolls = [Roll(stream, n, sides, face(stream, n, sides)) for n in range(first, first + count)]
     game.rolls += rolls
-    game.record("dice.drawn", DRAWN.put(stream, first + count))
+    game.record(DICE_DRAWN, DRAWN.put(stream, first + count), **figures)
     return [roll.face for roll in rolls]
 
 

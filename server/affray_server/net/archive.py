@@ -20,6 +20,8 @@ from affray_protocol.requests import (
     Fights,
     FightSummary,
     ListFights,
+    Proof,
+    Prove,
     Replay,
     Replayed,
     Story,
@@ -27,6 +29,7 @@ from affray_protocol.requests import (
 )
 from affray_protocol.views import Download, Line, Role
 from affray_server.engine.archive.chronicle import Chronicle
+from affray_server.engine.archive.dice_books import Bookkeeper
 from affray_server.engine.archive.export_file import ExportWriter
 from affray_server.engine.archive.redaction import Redactor, left_out
 from affray_server.engine.archive.reel import Frame, Reel
@@ -39,6 +42,7 @@ from affray_server.engine.reader import Reader
 from affray_server.engine.records import Unreadable, decode_entry
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.scenario_text import file_name
+from affray_server.engine.seeds import SEED
 from affray_server.net.feed import RECENT_LINES, Feed
 from affray_server.net.ledger import PAGE, Ledger
 from affray_server.net.parcels import Parcels
@@ -53,6 +57,7 @@ class Archive:
         self._chronicle = Chronicle()
         self._reels: dict[tuple[int, Role, str, bool], Reel] = {}  # the latest used is last
         self._exports = Parcels()
+        self._bookkeeper = Bookkeeper()
         self._reading = asyncio.Lock()
 
     async def reply(self, feed: Feed, ask: ArchiveAsk) -> ArchiveBody:
@@ -80,6 +85,8 @@ class Archive:
                     line for each in frames if each.n in standing or not each.in_game for line in each.lines
                 )
                 return Story(Download(file_name(title, ".md"), story(title, lines)))
+            case Prove():
+                return await self._proof(ask.commitment, table.sight(viewer), horizon)
             case _ if viewer.role != "gm":
                 raise Refused("Only the GM can export the table. Use the GM's link.")
             case Export():
@@ -87,6 +94,16 @@ class Archive:
             case Fetch():
                 start = max(ask.offset, 0)
                 return Chunk(bytes(self._exports.get(ask.id)[start : start + CHUNK]))
+
+    async def _proof(self, commitment: str, sight: Reader, horizon: int) -> Proof:
+        if sight.get(SEED, commitment) is None:
+            raise Refused("No such seed has been published. The GM does that by opening its finished fight.")
+        async with self._reading:
+            async for commit in self._commits(self._bookkeeper.n, horizon):
+                self._bookkeeper.read(commit.n, decode_entry(commit.body))
+        if not (book := self._bookkeeper.books.get(commitment)):
+            raise Refused("This table's log holds no commitment to that seed.")
+        return book.proof()
 
     async def _frames(self, fight: int, viewer: Viewer, horizon: int, *, opened: bool) -> list[Frame]:
         await self._read_up_to(horizon)

@@ -55,12 +55,14 @@ class Hall:
                     idle = self._settings.limits.idle_seconds
                     self._evictions[id] = asyncio.get_running_loop().call_later(idle, self._evict, id)
 
-    async def open_table(self, scenario: Scenario, *, start: bool) -> tuple[str, dict[links.Kind, str]]:
-        """Returns the new table's id and the secrets of its links."""
-        id, chance = RealChance().token("") + RealChance().token(""), self._chance(0)
+    async def open_table(
+        self, scenario: Scenario, *first: moves.Move, start: bool
+    ) -> tuple[str, dict[links.Kind, str]]:
+        """Returns the new table's id and the secrets of its links. `first` are the GM's, before the start."""
+        id, chance = RealChance().token("") + RealChance().token(""), self.chance(0)
         state: State = {}
         commits: list[Commit] = []
-        for move in [moves.founding(scenario), *[moves.commanding(Answer("start"))] * start]:
+        for move in [moves.founding(scenario), *first, *[moves.commanding(Answer("start"))] * start]:
             game = Game(scenario.ruleset, state, len(commits), plain_viewer("gm", FIRST_GM), chance, {})
             body, state = encode_entry(moves.decide(game, move)), game.state
             commits.append(Commit(id, len(commits) + 1, now(), f"opening/{len(commits)}", body))
@@ -114,7 +116,7 @@ class Hall:
                 raise WrongSecret(NO_SUCH_LINK)
             ruleset, ledger = ruleset_named(record.ruleset), Ledger(self.store, id)
             await ledger.load()
-            chance = self._chance(ledger.latest.n)
+            chance = self.chance(ledger.latest.n)
             table = LiveTable(ruleset, ledger, await self.store.links(id), chance, self._observatory)
             self.live[id] = table
             return table
@@ -126,6 +128,6 @@ class Hall:
         if table := self.live.pop(id, None):
             table.close(STOPPING, retry=True)
 
-    def _chance(self, n: int) -> Chance:
+    def chance(self, n: int) -> Chance:
         seed = self._settings.seed
         return RealChance() if seed is None else SeededChance(seed, since=n)

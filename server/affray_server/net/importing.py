@@ -48,13 +48,13 @@ def receive(hall: Hall, chunk: Upload) -> None:
 async def import_table(hall: Hall, upload: str) -> tuple[str, dict[links.Kind, str]]:
     """Returns the new table's id and the secrets of its links."""
     file = ExportReader(
-        await asyncio.to_thread(_text, bytes(hall.uploads.take(upload)), hall.limits.import_bytes)
+        await asyncio.to_thread(export_text, bytes(hall.uploads.take(upload)), hall.limits.import_bytes)
     )
     id = RealChance().token("") + RealChance().token("")
     commits, snapshots, state = await _read(file, id)
     if file.has_checksum and not file.intact:
         raise Unreadable(CHANGED)
-    game = Game(file.ruleset, state, len(commits), REFEREE, RealChance(), {})
+    game = Game(file.ruleset, state, len(commits), REFEREE, hall.chance(len(commits)), {})
     try:
         arrival = encode_entry(moves.decide(game, arriving(edited=not file.has_checksum)))
         check_views(file.ruleset, game.state)
@@ -86,7 +86,7 @@ async def _read(file: ExportReader, table: str) -> tuple[list[Commit], dict[int,
     return commits, snapshots, state
 
 
-def _text(data: bytes, limit: int) -> str:
+def export_text(data: bytes, limit: int) -> str:
     if data.startswith(GZIP_MARK):
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)

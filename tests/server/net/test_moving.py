@@ -22,7 +22,7 @@ from affray_server.net import archive
 from affray_server.net.settings import Limits
 from affray_server.offline.table import OfflineTable
 from affray_server.store import open_store
-from tests.support.evening import exported, hosted, imported, let_bots_answer, long_duel
+from tests.support.evening import exported, hosted, imported, let_bots_answer, long_duel, spoil
 from tests.support.server import affray, card, order, reply, venue
 
 
@@ -75,7 +75,7 @@ async def test_a_table_moves_between_databases_and_play_goes_on(store, tmp_path,
         assert await store.snapshot(Link.parse(links["gm"]).table)
 
         old, new = await here.join(first["watch"]), await here.join(links["watch"])
-        assert new.view == old.view
+        assert new.view == old.view | {"seeds": new.view["seeds"]}
         assert await new.request(Replay(1, 4), Replayed) != await new.request(Replay(1, 3), Replayed)
         assert (await new.request(Replay(1, 4), Replayed)).view == (
             await old.request(Replay(1, 4), Replayed)
@@ -190,22 +190,6 @@ async def test_a_bad_file_is_refused_with_its_cause_and_nothing_is_imported(stor
             with pytest.raises(Refused, match=cause):
                 await imported(house, bad)
         assert await store.count_tables() == 1
-
-
-def spoil(document, wits):
-    """Changes or removes one value, anywhere."""
-    holder = document["commits"]
-    while True:
-        key = wits.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
-        if not (holder[key] and isinstance(holder[key], dict | list)) or wits.random() < 0.1:
-            break
-        holder = holder[key]
-    if wits.random() < 0.3:
-        del holder[key]
-    else:
-        holder[key] = wits.choice(
-            [None, True, -1, 0, 7, 2**70, 1.5, "", "gm", "\0", [], {}, [[]], {"step": "x"}]
-        )
 
 
 async def test_no_damage_crashes_the_server_or_leaves_a_table_that_cannot_open(house, caplog):

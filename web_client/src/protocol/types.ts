@@ -7,9 +7,9 @@ export const MAX_FRAME = 1048576;
 export type Value = boolean | number | string | readonly (string | Placement)[] | null;
 export type Field = Choice | Number | Toggle | Text | Allocate;
 export type Role = "gm" | "player" | "spectator";
-export type Piece = TableInfo | Trouble | You | Seat | Roster | Card | Phase | Order | Declaration | Prompt | Menu | Clock | Board | Panel;
-export type Body = Previewed | Suggestion | Lines | Seen | Invitations | FileText | Games | Tables | Done | Fights | Replayed | Story | Exported | Chunk;
-export type Ask = Preview | Suggest | History | ViewAs | Invite | Reissue | ReadFile | ListFights | Replay | TellStory | Export | Fetch | ListGames | OpenTable | ListTables | RecoverTable | DeleteTable | Upload | ImportTable;
+export type Piece = TableInfo | Trouble | You | Seat | Roster | Card | Phase | Order | Declaration | Seeds | Prompt | Menu | Clock | Board | Panel;
+export type Body = Previewed | Suggestion | Lines | Seen | Invitations | FileText | Games | Tables | Done | Fights | Replayed | Story | Proof | Exported | Chunk;
+export type Ask = Preview | Suggest | History | ViewAs | Invite | Reissue | ReadFile | ListFights | Replay | TellStory | Prove | Export | Fetch | ListGames | OpenTable | OpenLesson | ListTables | RecoverTable | DeleteTable | Upload | ImportTable;
 export type FromServer = Snapshot | Patch | Ack | Reject | Reply;
 export type FromClient = Hello | Respond | Command | Request;
 
@@ -124,6 +124,7 @@ export interface Declaration {
   readonly state: "awaited" | "locked" | "revealed" | "thinking";
   readonly text?: string;
   readonly previous?: string;
+  readonly commitment?: string;
 }
 
 export interface DeleteTable {
@@ -188,6 +189,7 @@ export interface GameInfo {
   readonly about?: string;
   readonly scenarios?: readonly Option[];
   readonly options?: readonly Field[];
+  readonly lesson?: Option | null;
 }
 
 export interface Games {
@@ -296,6 +298,11 @@ export interface Number {
   readonly hint?: string;
 }
 
+export interface OpenLesson {
+  readonly kind: "open-lesson";
+  readonly ruleset?: string;
+}
+
 export interface OpenTable {
   readonly kind: "open-table";
   readonly ruleset?: string;
@@ -328,6 +335,7 @@ export interface Panel {
   readonly rows?: readonly (readonly string[])[];
   readonly bars?: readonly Bar[];
   readonly downloads?: readonly Download[];
+  readonly leading?: boolean;
 }
 
 export interface Patch {
@@ -380,6 +388,27 @@ export interface Prompt {
   readonly locked?: boolean;
   readonly answer?: Answer | null;
   readonly order?: number;
+}
+
+export interface Proof {
+  readonly kind: "proof";
+  readonly commitment: string;
+  readonly seed: string;
+  readonly stirs?: readonly Stir[];
+  readonly rolls?: readonly ProvenRoll[];
+  readonly declarations?: readonly Unsealed[];
+}
+
+export interface Prove {
+  readonly kind: "prove";
+  readonly commitment: string;
+}
+
+export interface ProvenRoll {
+  readonly stream: string;
+  readonly number: number;
+  readonly sides: number;
+  readonly face: number;
 }
 
 export interface ReadFile {
@@ -460,6 +489,12 @@ export interface Sector {
   readonly markers?: readonly Marker[];
 }
 
+export interface Seeds {
+  readonly kind: "seeds";
+  readonly commitment?: string;
+  readonly spent?: readonly SpentSeed[];
+}
+
 export interface Seen {
   readonly kind: "seen";
   readonly view: Readonly<Record<string, Piece>>;
@@ -491,9 +526,22 @@ export interface Snapshot {
   readonly ack?: string;
 }
 
+export interface SpentSeed {
+  readonly commitment: string;
+  readonly fight: number;
+  readonly published?: boolean;
+}
+
 export interface Stat {
   readonly label: string;
   readonly value: string;
+}
+
+export interface Stir {
+  readonly seat: string;
+  readonly name: string;
+  readonly randomness: string;
+  readonly after?: number;
 }
 
 export interface Story {
@@ -577,6 +625,15 @@ export interface Turn {
   readonly note?: string;
   readonly active?: boolean;
   readonly done?: boolean;
+}
+
+export interface Unsealed {
+  readonly name: string;
+  readonly commitment: string;
+  readonly salt: string;
+  readonly answer: string;
+  readonly words: string;
+  readonly shown?: string;
 }
 
 export interface Upload {

@@ -13,7 +13,7 @@ from affray_server.engine.archive.chronicle import REWOUND
 from affray_server.engine.asking import PROMPT
 from affray_server.engine.audiences import EVERYONE, GM, ONLOOKER, REFEREE
 from affray_server.engine.command import ruling
-from affray_server.engine.declarations import LOCKED, STANCE
+from affray_server.engine.declarations import LOCKED, STANCE, unlocked
 from affray_server.engine.events import Entry
 from affray_server.engine.facts import NO_FACTS, Kind, Life, State
 from affray_server.engine.game import Game
@@ -24,6 +24,7 @@ from affray_server.engine.projection import Projection
 from affray_server.engine.reader import Reader
 from affray_server.engine.recap import tell_recap
 from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.seeds import abandon_seeds, commit_to_seed
 from affray_server.engine.undo import MARK, REDO
 
 VACANT = Kind("vacant", bool, audience=GM, life=Life.TABLE)  # by seat
@@ -84,6 +85,8 @@ def arriving(*, edited: bool) -> Move:
                 for seat, each in guests.items()
             ),
         )
+        abandon_seeds(game)
+        commit_to_seed(game)
         _ask_again(game)
         run_agenda(game)
 
@@ -94,7 +97,7 @@ def _ask_again(game: Game) -> None:
     """An export has no standing declaration but the GM's: any other is a stand-in, or missing."""
     sealed = game.all(LOCKED).keys() - game.sight(REFEREE).all(LOCKED).keys()
     reopened = [STANCE.put(who, replace(game.need(STANCE, who), state="open")) for who in sorted(sealed)]
-    game.record("declarations.reopened", *map(LOCKED.drop, sorted(sealed)), *reopened)
+    game.record("declarations.reopened", *unlocked(sorted(sealed)), *reopened)
     asked = (each.question.actor for each in game.all(PROMPT).values() if each.mode == "sealed")
     if any(not game.hidden(who) for who in asked):
         ruling(game, "declarations.reopened", "Whoever had sealed a declaration is asked for it again.")

@@ -7,6 +7,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import zip_longest
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -54,6 +55,7 @@ class _Commit(_Plain, frozen=True):
     by: str = ""
     rolls: tuple[_Roll, ...] = ()
     events: tuple[_Event, ...] = ()
+    checks: str = ""  # a short checksum of the rolls, and one of each event: they say where a file was edited
 
 
 class _Label(Struct, frozen=True):
@@ -100,10 +102,11 @@ class ExportWriter:
     def add(self, at: int, entry: Entry) -> None:
         rolls = tuple(_Roll(*roll) for roll in entry.rolls)
         commit = _Commit(len(self._lines) + 1, at, entry.by, rolls, tuple(map(_written_event, entry.events)))
+        plain = msgspec.json.decode(msgspec.json.encode(commit))
+        plain["checks"] = " ".join(_checks(plain))
+        self._checksum.add(plain)
         # Reading a text file drops byte order marks, so one that is in somebody's chat is spelled out.
-        line = msgspec.json.encode(commit).replace("\ufeff".encode(), rb"\ufeff")
-        self._checksum.add(msgspec.json.decode(line))
-        self._lines.append(line)
+        self._lines.append(msgspec.json.encode(plain).replace("\ufeff".encode(), rb"\ufeff"))
 
     def finish(self, left_out: tuple[str, ...]) -> bytes:
         head = {"format": NAME, "version": VERSION, "ruleset": self._ruleset, "left_out": left_out}
@@ -134,6 +137,19 @@ class ExportReader:
                 rolls = [msgspec.structs.astuple(roll) for roll in commit.rolls]
                 entry = entry_from_plain((FORMAT, commit.by, list(map(_stored_event, commit.events)), rolls))
             yield Recorded(n, commit.at, entry)
+
+    def first_edit(self, n: int) -> int | None:
+        """Where a commit, once read, differs from its checks: 0 for its rolls, else an event from 1."""
+        plain = msgspec.json.decode(self._document.commits[n - 1])
+        if "checks" not in plain:
+            return None
+        pairs = enumerate(zip_longest(plain["checks"].split(), _checks(plain)))
+        return next((place for place, (written, found) in pairs if written != found), None)
+
+
+def _checks(commit: dict[str, Any]) -> Iterator[str]:
+    for part in (commit.get("rolls", []), *commit.get("events", ())):
+        yield hashlib.sha256(msgspec.json.encode(part, order="sorted")).hexdigest()[:6]
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """Takes out of a log what is sealed from the GM who exports it, leaving no gap where it was.
 
-Gone are declarations that were never revealed, and talk that this GM did not hear. A declaration that was
-revealed stands from the moment that its player first locked one, so a change of mind does not show either.
+Gone are unpublished seeds, declarations that were never revealed, and talk that this GM did not hear. A
+declaration that was revealed stands from the moment that its player first locked one, commitment and all, so
+a change of mind does not show either.
 """
 
 from collections import defaultdict, deque
@@ -12,22 +13,25 @@ from msgspec.structs import replace
 from affray_protocol.text import listed
 from affray_server.engine.archive.chronicle import REWOUND
 from affray_server.engine.audiences import Viewer
-from affray_server.engine.declarations import LOCKED, STANCE
+from affray_server.engine.declarations import LOCKED, REVEALED, SEAL, STANCE, seal_of
 from affray_server.engine.events import Entry, Event
 from affray_server.engine.facts import Change, Fact
 from affray_server.engine.menu.talk import TALK
 from affray_server.engine.reader import Sight
+from affray_server.engine.seeds import SEED
 from affray_server.engine.undo import MARK, REDO
 
 # One fighter's locks, from the first to the reveal, hold one of these: those of them that were revealed.
 # Undo may lead back into it, and to a further reveal.
 Revealed = list[Fact]
+_DECLARING = LOCKED.name, STANCE.name, SEAL.name
 
 
 def left_out(sight: Sight) -> tuple[str, ...]:
     """What an export says of itself. It says the same whether or not there was anything private."""
     always = (
-        "Left out: links, declarations that were never revealed to you, "
+        "Left out: links, the seeds of fights that you have not opened, "
+        "declarations that were never revealed to you, "
         "and whispers, side chat and secret rolls that were not for you."
     )
     locked = (who for who, stance in sight.all(STANCE).items() if stance.state == "locked")
@@ -55,7 +59,7 @@ class Redactor:
                     held, revealed = self._lock_at(who, then)
                     if fact:
                         self._fates.append(revealed)
-                    elif held and event.name == "declaration.revealed":
+                    elif held and event.name == REVEALED:
                         revealed.append(held)
                     self._history[who].append((n, fact, revealed))
 
@@ -85,9 +89,14 @@ class Redactor:
         figures = event.figures
         if event.name == REWOUND:
             figures = figures | {"commit": self._numbers[figures["commit"]]}
-        others = (each for each in event.changes if each.kind not in (LOCKED.name, STANCE.name))
+        others = (each for each in event.changes if each.kind not in _DECLARING and not self._is_secret(each))
         changes = (*map(self._renumbered, others), *self._declarations(event))
         return event._replace(changes=tuple(filter(self._is_news, changes)), figures=figures)
+
+    def _is_secret(self, change: Change) -> bool:
+        return (
+            change.kind == SEED.name and change.fact is not None and not self._gm.sees(change.fact.audience)
+        )
 
     def _is_news(self, change: Change) -> bool:
         """A change that changes nothing would show where something was taken out."""
@@ -115,6 +124,7 @@ class Redactor:
                 stance = stance._replace(value=replace(stance.value, state="open"))
             yield Change(LOCKED.name, who, lock)
             yield Change(STANCE.name, who, stance)
+            yield seal_of(who, lock and lock.value)
 
     def _stand_in(self, lock: Fact, revealed: Revealed) -> Fact | None:
         return lock if self._gm.sees(lock.audience) or lock in revealed else next(iter(revealed), None)

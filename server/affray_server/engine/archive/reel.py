@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from affray_protocol.views import Line, Role, View
 from affray_server.engine.asking import PROMPT
 from affray_server.engine.audiences import GM, REFEREE, Viewer, plain_viewer
+from affray_server.engine.declarations import SEAL
 from affray_server.engine.events import Entry
 from affray_server.engine.facts import KINDS, Life, State
 from affray_server.engine.kinds import SEAT
@@ -18,6 +19,10 @@ from affray_server.engine.menu.talk import TALK
 from affray_server.engine.projection import Easel, Projection
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.seeds import COMMITMENT, SPENT
+
+# A replay asks nothing, and a commitment in it would prove nothing but that somebody answered again.
+_NOT_SHOWN = PROMPT.name, SEAL.name, COMMITMENT.name, SPENT.name
 
 
 class Frame(NamedTuple):
@@ -63,7 +68,7 @@ class Reel:
     def _view(self, own: Viewer, state: State) -> View:
         # Without a seat it is offered no menu, and without their facts no prompts.
         viewer = own._replace(seat="", badges=own.badges | GM if self._opened else own.badges)
-        state = {kind: facts for kind, facts in state.items() if kind != PROMPT.name}
+        state = {kind: facts for kind, facts in state.items() if kind not in _NOT_SHOWN}
         if self._projection and self._projection.viewer == viewer:
             self._projection.advance(Easel(self._ruleset, self._projection.state, state))
         else:

@@ -34,6 +34,7 @@ from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, dismiss
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.scenario_text import write_scenario
 from affray_server.engine.scenarios import Billing, built_in
+from affray_server.engine.seeds import publish_seeds
 from affray_server.engine.sheets import sheet_fields
 
 SHELVED = "shelf."  # begins the name of every event that tells of the shelf
@@ -217,7 +218,7 @@ class Clear(Command):
 
 class Open(Command):
     id, label, group = "open", "Open a fight's replay", "Campaign"
-    hint = "Everybody's replay of it shows what the GM saw. Private talk and preparation stay private."
+    hint = "All see it as the GM did, and can check its dice. Private talk and preparation stay private."
     confirm = "Show everybody that fight as you saw it, with any combatant that is still hidden?"
 
     def _closed(self, sight: Sight) -> list[str]:
@@ -235,6 +236,7 @@ class Open(Command):
         number = int(answer.text("fight"))
         opened = OPENED.set((*(game.get(OPENED) or ()), number))
         ruling(game, "fight.opened", f"The GM opens the replay of fight {number} to everybody.", opened)
+        publish_seeds(game, number)
 
 
 COMMANDS = (Prepare(), Bring(), Keep(), Call(), Forget(), Clear(), Open())

@@ -132,7 +132,8 @@ class FreeRoll(Talk):
             rolled = _rolled_by_hand(expression, faces)
             game.rolls += [Roll(stream, BY_HAND, sides, face) for sides, face in rolled.faces]
         else:
-            rolled = dice.roll(expression, lambda sides: draw(game, stream, 1, sides)[0])
+            private = show != "open"
+            rolled = dice.roll(expression, lambda sides: draw(game, stream, 1, sides, private=private)[0])
         how, to = {"open": ("", EVERYONE), "gm": (" for the GM", GM), "secret": (" in secret", NOBODY)}[show]
         comment = f" ({rolled.comment})" if rolled.comment else ""
         text = f" rolls{how}{comment}: {rolled.working}{' (physical dice)' if faces else ''}"

@@ -68,7 +68,7 @@ def test_in_every_view_and_line():
 
 async def over_sockets(folder, monkeypatch, chance, rounds):
     """Every frame that Ann is sent, then what she gets on coming back, and the GM's log."""
-    monkeypatch.setattr(Hall, "_chance", lambda *_: chance)
+    monkeypatch.setattr(Hall, "chance", lambda *_: chance)
     store, frames = await open_store(None, folder), []
     async with venue(store) as here:
         links = await here.new_table("", file=SCENARIO)

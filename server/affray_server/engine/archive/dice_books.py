@@ -1,0 +1,110 @@
+"""A log sorted by seed: for each, who stirred it, what was rolled from it, and what was revealed under it.
+
+The server makes a client's proof from these books, and `affray verify` checks an export's.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import msgspec
+
+from affray_protocol.requests import Proof, ProvenRoll, Stir, Unsealed
+from affray_server.engine.audiences import ONLOOKER
+from affray_server.engine.declarations import REVEALED
+from affray_server.engine.events import Entry, Event
+from affray_server.engine.kinds import DRAWN, SEAT
+from affray_server.engine.menu.talk import TALK
+from affray_server.engine.rolling import DICE_DRAWN
+from affray_server.engine.seeds import ABANDONED, COMMITMENT, RETIRED, SEED, SPENT, STIRS
+
+FREE_ROLL = f"{TALK}rolled"
+
+
+class PrivateRoll(NamedTuple):
+    n: int
+    roll: ProvenRoll
+    veil: str
+    after: int  # how many stirs came before it
+
+
+@dataclass
+class Book:
+    """Each entry has its commit's number. The book with no commitment has what derived from no seed."""
+
+    commitment: str
+    seed: str = ""  # once published
+    fight: int = 0  # whose end retired it
+    lost: bool = False  # it stayed behind when the table was imported
+    stirs: list[tuple[int, Stir]] = field(default_factory=list)
+    rolls: list[tuple[int, ProvenRoll]] = field(default_factory=list)
+    private: list[PrivateRoll] = field(default_factory=list)
+    declarations: list[tuple[int, Unsealed]] = field(default_factory=list)
+
+    def proof(self) -> Proof:
+        return Proof(
+            self.commitment,
+            self.seed,
+            tuple(each for _, each in self.stirs),
+            tuple(each for _, each in self.rolls),
+            tuple(each for _, each in self.declarations),
+        )
+
+
+class Bookkeeper:
+    def __init__(self) -> None:
+        self.n = 0  # read so far
+        self.books = {"": Book("")}  # by commitment
+        self.names: dict[str, str] = {}  # by seat
+        self.open = self.books[""]
+
+    def read(self, n: int, entry: Entry) -> None:
+        self.n, rolled_under = n, None
+        for event in entry.events:
+            if event.name == RETIRED:  # which a command does last
+                rolled_under = self.open
+            self._note(n, event)
+        self._file_rolls(n, entry, rolled_under or self.open)
+
+    def _note(self, n: int, event: Event) -> None:
+        if event.name == REVEALED and "unsealed" in event.figures:
+            self.open.declarations.append((n, msgspec.convert(event.figures["unsealed"], Unsealed)))
+        if event.name == ABANDONED:
+            for book in self.books.values():
+                book.lost = not book.seed
+        for kind, subject, fact in event.changes:
+            if kind == COMMITMENT.name:
+                commitment = fact.value if fact else ""
+                self.open = self.books.setdefault(commitment, Book(commitment))
+            elif fact is None:
+                continue
+            elif kind == SEAT.name:
+                self.names[subject] = fact.value.name
+            elif kind == STIRS.name:
+                for seat, randomness in fact.value[-1:]:
+                    stir = Stir(seat, self.names.get(seat, ""), randomness, len(self.open.rolls))
+                    self.open.stirs.append((n, stir))
+            elif kind == SEED.name and ONLOOKER.sees(fact.audience) and subject in self.books:
+                self.books[subject].seed = fact.value
+            elif kind == SPENT.name:
+                for commitment, fight in fact.value:
+                    self.books.setdefault(commitment, Book(commitment)).fight = fight
+
+    def _file_rolls(self, n: int, entry: Entry, book: Book) -> None:
+        private = {
+            event.figures.get("stream")
+            for event in entry.events
+            if event.name == FREE_ROLL and event.told and not event.told.reaches(ONLOOKER)
+        }
+        veils = {
+            (stream, fact.value - 1): str(event.figures.get("veil", ""))
+            for event in entry.events
+            if event.name == DICE_DRAWN
+            for kind, stream, fact in event.changes
+            if kind == DRAWN.name and fact
+        }
+        for roll in entry.rolls:
+            if roll.stream in private:
+                veil = veils.get((roll.stream, roll.number), "")
+                book.private.append(PrivateRoll(n, ProvenRoll(*roll), veil, len(book.stirs)))
+            else:
+                book.rolls.append((n, ProvenRoll(*roll)))

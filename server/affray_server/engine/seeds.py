@@ -1,0 +1,92 @@
+"""Seeds: a secret that is committed to before a fight, stirred by the players, and published afterwards.
+
+None of this is part of the game, so no undo brings back a seed that somebody may know. A commitment changes
+only as a fight starts or ends, which everybody sees anyway. A table whose chance is repeatable has none.
+"""
+
+import re
+from typing import TYPE_CHECKING
+
+from affray_protocol.errors import Refused
+from affray_protocol.fairness import RANDOMNESS, commitment_to
+from affray_protocol.prompts import Answer
+from affray_protocol.views import Seeds, SpentSeed
+from affray_server.engine.audiences import EVERYONE, NOBODY
+from affray_server.engine.facts import Kind, Life
+from affray_server.engine.kinds import DRAWN, FIGHT, SEAT
+from affray_server.engine.reader import Sight
+
+if TYPE_CHECKING:
+    from affray_server.engine.game import Game
+
+COMMITMENT = Kind("dice-commitment", str, audience=EVERYONE, life=Life.TABLE)  # to the seed in use
+SEED = Kind("dice-seed", str, audience=NOBODY, life=Life.TABLE)  # by commitment; everybody's once published
+SPENT = Kind("dice-spent", tuple[tuple[str, int], ...], audience=EVERYONE, life=Life.TABLE)  # and its fight
+STIRS = Kind("dice-stirs", tuple[tuple[str, str], ...], audience=NOBODY, life=Life.TABLE)  # seat, randomness
+
+RETIRED, ABANDONED = "dice.retired", "dice.abandoned"
+FIGHT_ENDED = "fight.ended"
+
+
+def commit_to_seed(game: "Game") -> None:
+    """Unless there is one. Every stream starts again at 0, so that the server has no start to choose."""
+    if not game.get(COMMITMENT) and (seed := game.chance.secret("seed")):
+        commitment = commitment_to(seed)
+        counters = map(DRAWN.drop, game.all(DRAWN))
+        game.record("dice.committed", COMMITMENT.set(commitment), SEED.put(commitment, seed), *counters)
+
+
+def renew_seed_if_due(game: "Game") -> None:
+    """Ends a command, so all of one command's dice come from one seed."""
+    if any(event.name == FIGHT_ENDED for event in game.events):
+        if commitment := game.get(COMMITMENT):
+            spent = (*(game.get(SPENT) or ()), (commitment, game.need(FIGHT).number))
+            game.record(RETIRED, COMMITMENT.drop(), STIRS.drop(), SPENT.set(spent))
+        commit_to_seed(game)
+
+
+def abandon_seeds(game: "Game") -> None:
+    """For an import: the unpublished stayed behind, and any that a file brings along may be known."""
+    published = dict(game.sight(game.by).all(SEED))
+    published.pop(game.get(COMMITMENT) or "", None)
+    spent = tuple(each for each in game.get(SPENT) or () if each[0] in published)
+    game.record(
+        ABANDONED,
+        COMMITMENT.drop(),
+        STIRS.drop(),
+        SPENT.set(spent) if spent else SPENT.drop(),
+        *(SEED.drop(each) for each in game.all(SEED) if each not in published),
+    )
+
+
+def publish_seeds(game: "Game", fight: int) -> None:
+    """Those that an end of this fight retired: more than one, if its end was undone."""
+    spent = (commitment for commitment, number in game.get(SPENT) or () if number == fight)
+    game.record("dice.published", *(SEED.put(each, game.need(SEED, each), to=EVERYONE) for each in spent))
+
+
+def stir(game: "Game", answer: Answer) -> None:
+    """Once for each seat and seed, or somebody who knew the seed could stir until the next die suited."""
+    seat, stirs, randomness = game.by.seat, game.get(STIRS) or (), answer.values.get("randomness")
+    if not isinstance(randomness, str) or not re.fullmatch(RANDOMNESS, randomness):
+        raise Refused("Randomness is 32 hexadecimal digits, in lower case.")
+    if not game.get(SEAT, seat):
+        raise Refused("Adding randomness is for those with a seat.")
+    if answer.values.get("commitment") != (game.get(COMMITMENT) or False):
+        raise Refused("That is not the commitment in use, so nothing was added.")
+    if dict(stirs).get(seat, randomness) != randomness:
+        raise Refused("Your seat has added its randomness to this seed already.")
+    if (seat, randomness) not in stirs:
+        game.record("dice.stirred", STIRS.set((*stirs, (seat, randomness))))
+
+
+def stirred(game: "Game") -> str:
+    return "".join(randomness for _, randomness in game.get(STIRS) or ())
+
+
+def seeds_piece(sight: Sight, _: str) -> Seeds | None:
+    spent = tuple(
+        SpentSeed(each, fight, sight.get(SEED, each) is not None) for each, fight in sight.get(SPENT) or ()
+    )
+    commitment = sight.get(COMMITMENT) or ""
+    return Seeds(commitment, spent) if commitment or spent else None
