@@ -21,6 +21,7 @@ from tests.support.postgres import Cluster, fresh_database, run_sql
 
 PEERS = {COLYSEUS: "peers/colyseus.js", BOARDGAME: "peers/boardgame.js"}
 NODE_ENVIRONMENT = {"NODE_ENV": "production"}
+LIMITS = ("--limit", "frames_per_second=1000000", "--limit", "hello_seconds=120")
 TRIAL_SECONDS = 240
 OPEN_FILES = 8192
 
@@ -40,7 +41,7 @@ def _running(*command: str | Path, **options: Any) -> Iterator[tuple[int, IO[str
 @contextmanager
 def _profiling(spy: Path, pid: int, file: Path) -> Iterator[None]:
     kind = "flamegraph" if file.suffix == ".svg" else "raw"
-    options = ["--pid", str(pid), "--rate", "500", "--nonblocking", "--function", "--format", kind]
+    options = ["--pid", str(pid), "--rate", "250", "--nonblocking", "--function", "--format", kind]
     with subprocess.Popen([spy, "record", *options, "--output", file], stdout=sys.stderr) as process:
         try:
             yield
@@ -101,7 +102,7 @@ class Rig(ExitStack):
             fresh_database(self._postgres) as database,
         ):
             serve = [sys.executable, "-m", "affray_cli", "serve", "--json", "--port", "0", "--data", scratch]
-            serve += ["--database", database, "--limit", "frames_per_second=1000000"]
+            serve += ["--database", database, *LIMITS]
             with self._serving(
                 AFFRAY, *serve, env={"PYTHONPATH": tools.skirmish_path(Path(scratch))}
             ) as server:
