@@ -93,3 +93,11 @@ def test_a_doubtful_roll_is_refused(typed, cause):
     table.command("options physical_dice everybody")
     with pytest.raises(Refused, match=cause):
         table.command(typed)
+
+
+def test_the_label_of_the_gms_secret_roll_stays_secret_with_the_number():
+    (table, viewers), (silent, _) = seated(), seated()
+    table.command("roll d20 assassin show secret")
+    assert "assassin" in told(table, GAME_MASTER)[-1]
+    for key in table.watchers.keys() - {viewers["GM"].seat}:
+        assert table.watchers[key].news == silent.watchers[key].news
