@@ -3,7 +3,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { build } from "esbuild";
 
 const OUT = "affray_web/static";
-const BUNDLED = ["preact", "@msgpack/msgpack", "@fontsource/grenze"];
+const BUNDLED = ["preact", "@msgpack/msgpack", "@noble/hashes", "@fontsource/grenze"];
 
 await build({
   entryPoints: { app: "src/main.tsx", index: "src/index.html", icon: "src/icon.svg" },

@@ -32,12 +32,8 @@ async def seated(link: Link, name: str) -> AsyncIterator[Client]:
 
 def remember(client: Client) -> None:
     path = _path(client.link, client.name)
-    draft = path.with_suffix(f".{secrets.token_hex(4)}")
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with open(draft, "x", encoding="utf-8", errors="replace", opener=_private) as file:
-            file.write(f"{client.seat}\n{client.name}")
-        draft.replace(path)
+        write_privately(path, f"{client.seat}\n{client.name}")
     except OSError as error:
         raise AffrayError(
             f"Your seat cannot be kept in {path.parent} ({error.strerror}). "
@@ -45,9 +41,17 @@ def remember(client: Client) -> None:
         ) from None
 
 
+def write_privately(path: Path, text: str) -> None:
+    draft = path.with_suffix(f".{secrets.token_hex(4)}")
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with open(draft, "x", encoding="utf-8", errors="replace", opener=_private) as file:
+        file.write(text)
+    draft.replace(path)
+
+
 def last_name(link: Link) -> str:
     """The name last used at this table on this machine, if any."""
-    files = sorted(_path(link, "").parent.glob("*.seat"), key=lambda path: path.stat().st_mtime)
+    files = sorted(folder_of(link).glob("*.seat"), key=lambda path: path.stat().st_mtime)
     return _read(files[-1])[1] if files else ""
 
 
@@ -70,10 +74,14 @@ def only_watches(view: View) -> bool:
     return me(view).role != "gm" and not me(view).seat
 
 
-def _path(link: Link, name: str) -> Path:
+def folder_of(link: Link) -> Path:
     state = Path(os.environ.get("AFFRAY_STATE") or user_state_path("affray", appauthor=False))
+    return state / "seats" / link.table
+
+
+def _path(link: Link, name: str) -> Path:
     digest = hashlib.sha256(fold(name).encode(errors="replace")).hexdigest()[:16]
-    return state / "seats" / link.table / f"{digest}.seat"
+    return folder_of(link) / f"{digest}.seat"
 
 
 def _recall(link: Link, name: str) -> str:

@@ -17,7 +17,15 @@ interface Replies extends Record<Ask["kind"], Body["kind"]> {
   invite: "invitations";
   reissue: "invitations";
   "read-file": "file-text";
+  "list-fights": "fights";
+  replay: "replayed";
+  "tell-story": "story";
+  prove: "proof";
+  export: "exported";
+  fetch: "chunk";
   "list-games": "games";
+  "open-lesson": "invitations";
+  "import-table": "invitations";
   "open-table": "invitations";
   "list-tables": "tables";
   "recover-table": "invitations";

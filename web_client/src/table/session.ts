@@ -1,6 +1,7 @@
 // This tab's place at a table: who it is, and the drafts and unsent answers that outlive a reload.
 import { keepGreeting, readLink, remember } from "../browser/links";
 import { Shelf } from "../browser/shelf";
+import { Witness } from "../fairness/witness";
 import type { Draft } from "../forms/draft";
 import { Client, type Greeting, OFFLINE } from "../protocol/client";
 import { Refused, token } from "../protocol/codec";
@@ -17,6 +18,7 @@ interface Papers {
 }
 
 export class Session extends Client {
+  readonly witness: Witness;
   private papers?: Papers;
   private readonly underWay = new Map<string, Promise<unknown>>();
   private remembered = "";
@@ -27,6 +29,7 @@ export class Session extends Client {
   ) {
     super(table, greeting);
     keepGreeting(table, greeting);
+    this.witness = new Witness(this, table);
     this.watch(() => this.online && this.settleIn());
   }
 

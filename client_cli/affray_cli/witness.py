@@ -1,0 +1,204 @@
+"""Keeps the commitments that this client sees, adds its randomness, and checks each seed that is published.
+
+The notes lie beside the seat's secret, so they outlive a restart. docs/fair-dice.md says what a check proves.
+"""
+
+import asyncio
+import contextlib
+import secrets
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct, field
+
+from affray_cli.seats import folder_of, me, write_privately
+from affray_protocol import fairness
+from affray_protocol.client import Client, Disconnected
+from affray_protocol.errors import Refused
+from affray_protocol.messages import FromServer, Patch, Snapshot
+from affray_protocol.prompts import Answer
+from affray_protocol.requests import Proof, Prove
+from affray_protocol.text import counted
+from affray_protocol.views import Declaration, Seeds, TableInfo, View, piece, pieces
+
+Verdict = Literal["sealed", "being checked", "checked", "failed", "not witnessed"]
+WITHDRAWN = "The server has dropped this commitment, and so will never answer for it."
+
+
+class Note(Struct):
+    """All that was seen under one commitment."""
+
+    late: bool  # the fight was on already
+    randomness: str
+    stirred: bool = False  # the server has acknowledged it
+    reveals: dict[str, str] = field(default_factory=dict)  # by a declaration's commitment: what was shown
+    verdict: Verdict = "sealed"
+    findings: tuple[str, ...] = ()
+
+
+class Standing(Struct, frozen=True):
+    commitment: str
+    fight: int  # 0 for the seed in use
+    verdict: Verdict
+    findings: tuple[str, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        dice = f"Fight {self.fight}: dice" if self.fight else "Dice"
+        return f"{dice} {'failed the check' if self.verdict == 'failed' else self.verdict}"
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return f"{self.headline}. Commitment: {self.commitment}", *self.findings
+
+
+class Witness:
+    def __init__(self, client: Client) -> None:
+        self.listeners: list[Callable[[Standing], None]] = []  # each is told when a check is done
+        self._client = client
+        self._notes: dict[str, Note] = {}  # by commitment
+        self._unproven: dict[str, str] = {}  # why; not kept, so the next run asks again
+        self._file: Path | None = None
+        self._before: View = {}
+        self._errands: dict[str, asyncio.Task[None]] = {}  # each is tried once a run
+
+    @contextlib.asynccontextmanager
+    async def attending(self) -> AsyncIterator[None]:
+        self._file = folder_of(self._client.link) / f"{_file_stem(me(self._client.view).seat)}.dice"
+        with contextlib.suppress(OSError, msgspec.MsgspecError):
+            self._notes = msgspec.json.decode(self._file.read_bytes(), type=dict[str, Note])
+        self._look(())
+        self._client.listeners.append(self._hear)
+        try:
+            yield
+        finally:
+            with contextlib.suppress(ValueError):  # a client that has failed keeps no listeners
+                self._client.listeners.remove(self._hear)
+            for task in self._errands.values():
+                task.cancel()
+            await self.settled()
+
+    async def settled(self) -> None:
+        if self._errands:
+            await asyncio.wait(self._errands.values())
+
+    def standings(self) -> list[Standing]:
+        """Of every commitment, the latest first."""
+        seeds = piece(self._client.view, Seeds) or Seeds()
+        found = [Standing(seeds.commitment, 0, "sealed")] if seeds.commitment else []
+        for each in reversed(seeds.spent):
+            note = self._notes.get(each.commitment)
+            if note and note.verdict != "sealed":
+                found.append(Standing(each.commitment, each.fight, note.verdict, note.findings))
+            elif why := self._unproven.get(each.commitment):
+                found.append(Standing(each.commitment, each.fight, "failed", (why,)))
+            else:
+                verdict: Verdict = (
+                    "sealed" if not each.published else "being checked" if note else "not witnessed"
+                )
+                found.append(Standing(each.commitment, each.fight, verdict))
+        if not me(self._client.view).seat:  # a stream's delay may take a spectator back in time
+            return found
+        listed = {each.commitment for each in found}
+        return found + [
+            Standing(each, 0, "failed", (WITHDRAWN,)) for each in self._notes if each not in listed
+        ]
+
+    def badge(self) -> Standing | None:
+        """Any failure; else the latest seed that was published; else the one in use."""
+        order = {"failed": 0, "sealed": 2}
+        return min(self.standings(), key=lambda each: order.get(each.verdict, 1), default=None)
+
+    def _hear(self, message: FromServer | None) -> None:
+        if isinstance(message, Snapshot | Patch):
+            # A spectator's patch may hold several moves, and so a change of mind along with the reveal.
+            lines = message.log if isinstance(message, Patch) and me(self._client.view).seat else ()
+            self._look(tuple(line.text for line in lines if line.tone == "declaration"))
+
+    def _look(self, declared: tuple[str, ...]) -> None:
+        view, before, self._before = self._client.view, self._before, dict(self._client.view)
+        note = self._notes.get((piece(before, Seeds) or Seeds()).commitment)
+        if note and declared and (reveals := dict(_reveals(before, view, declared))):
+            note.reveals |= reveals
+            self._save()
+        seeds, table = piece(view, Seeds) or Seeds(), piece(view, TableInfo)
+        if seeds.commitment and seeds.commitment not in self._notes:
+            late = table is not None and table.status == "fighting"
+            self._notes[seeds.commitment] = Note(late, secrets.token_hex(16))
+            self._save()
+        if seeds.commitment and me(view).seat and not self._notes[seeds.commitment].stirred:
+            self._once(self._stir, seeds.commitment)
+        for each in seeds.spent:
+            if each.published and (note := self._notes.get(each.commitment)) and note.verdict == "sealed":
+                self._once(self._check, each.commitment)
+
+    def _once(self, errand: Callable[[str], Coroutine[Any, Any, None]], commitment: str) -> None:
+        if (key := f"{errand.__name__}/{commitment}") not in self._errands:
+            self._errands[key] = asyncio.create_task(errand(commitment))
+
+    async def _stir(self, commitment: str) -> None:
+        note = self._notes[commitment]
+        values = {"commitment": commitment, "randomness": note.randomness}
+        with contextlib.suppress(Refused, Disconnected):  # another of this seat's devices may have been first
+            await self._client.command(Answer(fairness.STIR, dict(values)))
+            note.stirred = True
+            self._save()
+
+    async def _check(self, commitment: str) -> None:
+        note = self._notes[commitment]
+        try:
+            note.verdict, note.findings = judge(
+                commitment, note, await self._client.request(Prove(commitment), Proof)
+            )
+            self._save()
+        except Refused as refusal:
+            self._unproven[commitment] = f"The server gave no proof: {refusal}"
+        except Disconnected:
+            return
+        for listener in self.listeners:
+            listener(next(each for each in self.standings() if each.commitment == commitment))
+
+    def _save(self) -> None:
+        if self._file:
+            with contextlib.suppress(OSError):  # then they last as long as this run
+                write_privately(self._file, msgspec.json.encode(self._notes).decode())
+
+
+def _file_stem(seat: str) -> str:
+    """The server names the seat, and is not trusted with a path."""
+    return seat.encode().hex()[:64] or "watch"
+
+
+def _reveals(before: View, after: View, declared: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """Each commitment that one patch turned over, and what it showed in its place."""
+    for was in pieces(before, Declaration):
+        now = after.get(f"declaration/{was.who}")
+        if was.commitment and isinstance(now, Declaration) and now.commitment != was.commitment:
+            text = now.text if now.state == "revealed" else now.previous
+            if text and any(text in line for line in declared):
+                yield was.commitment, text
+
+
+def judge(commitment: str, note: Note, proof: Proof) -> tuple[Verdict, tuple[str, ...]]:
+    faults = list(fairness.faults(msgspec.structs.replace(proof, commitment=commitment)))
+    mine = next((stir for stir in proof.stirs if stir.randomness == note.randomness), None)
+    if note.stirred and not mine:
+        faults.append("Your randomness was acknowledged, but not used.")
+    shown = {(each.commitment, each.shown or each.words) for each in proof.declarations}
+    unbound = (text for seal, text in note.reveals.items() if (seal, text) not in shown)
+    faults += (f'"{text}" was revealed, but is not what you saw locked.' for text in unbound)
+    if faults:
+        return "failed", tuple(faults)
+    derived = [place for place, roll in enumerate(proof.rolls) if roll.number != fairness.BY_HAND]
+    stirred = sum(place >= mine.after for place in derived) if mine else 0
+    findings = [
+        f"{counted(len(derived), 'die', 'dice')} recomputed, {stirred} with your randomness; "
+        f"{len(proof.rolls) - len(derived)} rolled by hand.",
+        f"{counted(len(proof.declarations), 'declaration')} opened, "
+        f"{len(note.reveals)} as you saw them locked.",
+    ]
+    if note.late:
+        findings.append("You first saw this commitment during the fight: it vouches for the dice after that.")
+    return "checked", (*findings, *fairness.remarks(proof))

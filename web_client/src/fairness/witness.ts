@@ -1,0 +1,126 @@
+// Keeps the commitments that this browser sees, adds its randomness, and checks each seed that is published.
+import { bytesToHex } from "@noble/hashes/utils.js";
+import { Shelf } from "../browser/shelf";
+import { type Client, OFFLINE } from "../protocol/client";
+import { token } from "../protocol/codec";
+import type { View } from "../protocol/mirror";
+import type { Declaration } from "../protocol/types";
+import { piece, pieces } from "../protocol/view";
+import { reasonOf } from "../ui/words";
+import { judge, type Note, type Verdict } from "./proof";
+
+export interface Standing {
+  commitment: string;
+  /** None for the seed in use. */
+  fight?: number;
+  verdict: Verdict;
+  findings?: string[];
+}
+
+const WITHDRAWN = "The server has dropped this commitment, and so will never answer for it.";
+
+export class Witness {
+  /** By commitment. A seat's tabs share them, and so add the same randomness. */
+  private notes?: Shelf<Record<string, Note>>;
+  private seat?: string;
+  private before: View = {};
+  private readonly tried = new Set<string>();
+  /** Why the server gave no proof. It is not kept, so a reload asks again. */
+  private readonly unproven = new Map<string, string>();
+  /** The latest first. */
+  standings: Standing[] = [];
+
+  constructor(
+    private readonly client: Client,
+    private readonly table: string,
+  ) {
+    client.watch(() => client.online && client.mirror.view !== this.before && this.look());
+  }
+
+  private look(): void {
+    const { before } = this;
+    const { view } = this.client.mirror;
+    this.before = view;
+    const seat = piece(view, "you")?.seat ?? "";
+    if (seat !== this.seat) this.notes = new Shelf("localStorage", `dice:${this.table}:${seat}`, {});
+    // A spectator's patch may hold several moves, and so a change of mind along with the reveal.
+    else if (seat) this.noteReveals(before, view);
+    this.seat = seat;
+    const seeds = piece(view, "seeds");
+    if (seeds === piece(before, "seeds")) return; // a snapshot's is never the same
+    if (seeds?.commitment) this.meet(seeds.commitment, piece(view, "table")?.status === "fighting");
+    const notes = this.notes?.get() ?? {};
+    for (const { commitment, published } of seeds?.spent ?? []) {
+      const note = notes[commitment];
+      if (published && note && !note.verdict && this.first(`check ${commitment}`))
+        this.check(commitment, note);
+    }
+    this.takeStock();
+  }
+
+  private noteReveals(before: View, after: View): void {
+    const declared = this.client.news.filter((line) => line.tone === "declaration");
+    if (!declared.length) return;
+    const turned = pieces(before, "declaration").flatMap(({ who, commitment }) => {
+      const now = after[`declaration/${who}`] as Declaration | undefined;
+      const text = now?.state === "revealed" ? now.text : now?.previous;
+      const told = text && declared.some((line) => line.text.includes(text));
+      return commitment && told && now?.commitment !== commitment ? [[commitment, text]] : [];
+    });
+    const commitment = piece(before, "seeds")?.commitment ?? "";
+    const reveals = { ...this.notes?.get()[commitment]?.reveals, ...Object.fromEntries(turned) };
+    if (commitment && turned.length) this.write(commitment, { reveals });
+  }
+
+  private meet(commitment: string, late: boolean): void {
+    const fresh = () => ({ late, randomness: bytesToHex(crypto.getRandomValues(new Uint8Array(16))) });
+    const note: Note = this.notes?.get()[commitment] ?? fresh();
+    this.write(commitment, note);
+    if (!this.seat || note.stirred || !this.first(`stir ${this.seat} ${commitment}`)) return;
+    const answer = { action: "stir", values: { commitment, randomness: note.randomness } };
+    this.client.deliver({ type: "command", id: token(), answer }).then(
+      () => this.write(commitment, { stirred: true, randomness: note.randomness }),
+      () => {}, // another of this seat's devices may have been first
+    );
+  }
+
+  private async check(commitment: string, note: Note): Promise<void> {
+    try {
+      this.write(
+        commitment,
+        judge(commitment, note, await this.client.request({ kind: "prove", commitment })),
+      );
+    } catch (error) {
+      if (reasonOf(error) === OFFLINE) this.tried.delete(`check ${commitment}`);
+      else this.unproven.set(commitment, `The server gave no proof: ${reasonOf(error)}`);
+    }
+    this.takeStock();
+    this.client.changed();
+  }
+
+  private takeStock(): void {
+    const { commitment, spent = [] } = piece(this.client.mirror.view, "seeds") ?? {};
+    const notes = this.notes?.get() ?? {};
+    const found: Standing[] = spent.map(({ commitment, fight, published }) => {
+      const [note, why] = [notes[commitment], this.unproven.get(commitment)];
+      if (why) return { commitment, fight, verdict: "failed", findings: [why] };
+      const verdict = note?.verdict ?? (!published ? "sealed" : note ? "being checked" : "not witnessed");
+      return { commitment, fight, verdict, findings: note?.findings };
+    });
+    if (commitment) found.push({ commitment, verdict: "sealed" });
+    // A stream's delay may take a spectator back in time.
+    const withdrawn = Object.keys(this.seat ? notes : {})
+      .filter((noted) => found.every((each) => each.commitment !== noted))
+      .map((commitment): Standing => ({ commitment, verdict: "failed", findings: [WITHDRAWN] }));
+    this.standings = [...found.reverse(), ...withdrawn];
+  }
+
+  private first(errand: string): boolean {
+    return !this.tried.has(errand) && !!this.tried.add(errand);
+  }
+
+  private write(commitment: string, news: Partial<Note>): void {
+    const notes = this.notes?.get() ?? {};
+    this.notes?.set({ ...notes, [commitment]: { ...notes[commitment], ...news } as Note });
+  }
+}
