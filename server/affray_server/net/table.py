@@ -63,7 +63,7 @@ class LiveTable:
         self._doors: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self.minding_links = asyncio.Lock()  # or a slow, stale read would show out whoever has a new link
         self._chores: set[asyncio.Task[None]] = set()
-        self._piloting = False
+        self._piloting = self._recovering = False
         self._closed: TurnedAway | None = None
 
     @property
@@ -89,8 +89,10 @@ class LiveTable:
                     raise
                 except StoreUnavailable as error:
                     self._tell_trouble(error)
-                    if receipt and not receipt.connection.open:  # its client will send it again
+                    if not self._recovering:  # this command may be given up before the database is back
+                        self._recovering = True
                         self.run_chore(self._await_database())
+                    if receipt and not receipt.connection.open:  # its client will send it again
                         raise
                     await asyncio.sleep(pause := min(pause * 2, LONGEST_RETRY_PAUSE))
 
@@ -148,6 +150,7 @@ class LiveTable:
         keeper = self.timekeeper
         clock = [] if keeper.idle(table) else keeper.update(table, gm_present=self.stage.gm_present)
         if clock or TROUBLE.name in before:
+            self._note_trouble(None)
             self.stage.lay_over(*clock, TROUBLE.drop())
         self.stage.show(moment, receipt)
         self._wake_bot()
@@ -173,15 +176,24 @@ class LiveTable:
         self._tell_trouble(None)
 
     async def _await_database(self) -> None:
-        while not self.stage.empty and not await self.store.ping():
-            await asyncio.sleep(LONGEST_RETRY_PAUSE)
-        await self.catch_up()
+        while self._recovering and not self._closed:
+            try:
+                await self.catch_up()
+                self._recovering = False
+            except StoreUnavailable:
+                await asyncio.sleep(LONGEST_RETRY_PAUSE)
 
     def _tell_trouble(self, error: StoreUnavailable | None) -> None:
-        if (error is not None) != (Reader(self.ruleset, self.stage.shown).get(TROUBLE) == DATABASE_AWAY):
+        if self._note_trouble(error):
             self.stage.lay_over(TROUBLE.set(DATABASE_AWAY) if error else TROUBLE.drop())
-            log.warning("Table %s: %s", self.id, error or "the database is back.")
             self.stage.refresh()
+
+    def _note_trouble(self, error: StoreUnavailable | None) -> bool:
+        """Logs the start and the end of an outage, and says whether this is either."""
+        if (error is not None) == (Reader(self.ruleset, self.stage.shown).get(TROUBLE) == DATABASE_AWAY):
+            return False
+        log.warning("Table %s: %s", self.id, error or "the database is back.")
+        return True
 
     # Company
 
@@ -259,7 +271,8 @@ class LiveTable:
             )
 
     def _time_out(self, prompt: str) -> None:
-        self.run_chore(self.play(f"timer/{prompt}", moves.timing_out(prompt)))
+        # A prompt keeps its id through an undo, and may then run out again.
+        self.run_chore(self.play(f"timer/{prompt}/{self.ledger.latest.n}", moves.timing_out(prompt)))
 
     def _wake_bot(self) -> None:
         if not self._piloting and not self.stage.empty and due_for_autopilot(self.truth):

@@ -45,7 +45,7 @@ class Timekeeper:
             self._since, self._alarm = loop.time(), loop.call_later(self._left[first], self._expire, first)
         if self._showing == (showing := (first, total, paused)):
             return []
-        self._showing, left = showing, self._milliseconds_left()
+        self._showing, left = showing, round(self._left[first] * 1000)
         # A face like the last one would make no patch, and clients would stay at the end of that countdown.
         self._face = (abs(left - 1) if (left, paused) == self._face else left), paused
         return [CLOCK.set((self._face[0], total * 1000, paused))]
