@@ -99,6 +99,9 @@ def _enlist_one(game: Game, name: str, side: str, sheet: Any, *, hidden: bool, s
     joined = max((each.joined for each in game.combatants()), default=0) + 1
     combatant = _labelled(game, Combatant("", name, side, joined, "", name, hidden=hidden), several=several)
     stream = f"{combatant.name} (hidden)" if hidden else combatant.name
+    in_use = {each.stream for each in game.combatants()}  # by those who have had this name before
+    while stream in in_use:
+        stream += "′"
     who = game.chance.token(f"combatant/{stream}")
     game.record("combatant.seated", put_combatant(replace(combatant, id=who, stream=stream)))
     game.tell(

@@ -69,7 +69,7 @@ def settle(game: Game, who: str, before: Sheet) -> None:
         become(game, who, "fighting", "is no longer incapacitated")
         if game.fighting:
             afflict(game, who, "prone")
-    elif sheet.status != before.status:
+    elif sheet.status != before.status and not game.hidden(who):
         game.then(Decide())
 
 
@@ -98,7 +98,8 @@ def become(game: Game, who: str, status: Status, news: str) -> None:
         who=who,
     )
     loosen_grabs(game)
-    game.then(Decide())
+    if not game.hidden(who):
+        game.then(Decide())
 
 
 class Decide(Step, frozen=True, tag="demon-lord.decide"):

@@ -60,7 +60,7 @@ class Drain(Consequence, frozen=True, tag="lost-songs.drain"):
             _save_against_scar(game, who, before)
         if on_a_track:
             game.ruleset.revised(game, who, sheet)
-        else:
+        elif not game.hidden(who):
             game.then(Decide())
 
 
