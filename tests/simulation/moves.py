@@ -1,0 +1,79 @@
+"""What a guest might send next, chosen from its own view alone."""
+
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from affray_protocol.client import Disconnected
+from affray_protocol.errors import Refused
+from affray_protocol.messages import Command, Request, Respond
+from affray_protocol.prompts import Answer
+from affray_protocol.requests import History, ListFights, Preview, Replay, Suggest, TellStory, ViewAs
+from affray_protocol.views import Seat, commands, pieces
+from affray_server.engine.menu import commands_of
+from affray_server.offline.meddling import random_answer, random_command
+
+UNSIMULATED = ("forecast", "dismiss")  # they run in other processes, and are never stored
+_JUNK = (None, True, -1, 10**9, "", "nobodyXX", ("a", "a"), "x" * 3000)
+
+
+async def attempt(guest, message):
+    """Sends it under a fresh id, and returns the reply, or True, or None if it was refused."""
+    guest.world.tally["messages"] += 1
+    with suppress(Refused, Disconnected):
+        return await guest._send(replace(message, id=f"m{guest.world.tally['messages']}")) or True
+
+
+def command(action, **values):
+    return Command("-", Answer(action, values))
+
+
+def request(ask):
+    return Request("-", ask)
+
+
+def is_due(prompt):
+    return not prompt.locked and (prompt.awaited or prompt.sealed)
+
+
+async def bots_answer(guest, prompt):
+    suggestion = await attempt(guest, request(Suggest(prompt.id)))
+    return Respond("-", prompt.id, suggestion.answer if suggestion else prompt.default)
+
+
+def wild_answer(prompt, wits):
+    return Respond("-", prompt.id, random_answer(prompt.actions, wits))
+
+
+def wild_command(guest, wits, but=()):
+    menu = [each for each in commands(guest.view) if each.id not in (*UNSIMULATED, *but)]
+    return Command("-", random_command(menu, wits)) if menu else command("say", text="Let me in")
+
+
+def mischief(guest, wits):
+    """A command that may be somebody else's, an answer to somebody else's prompt, or junk for a value."""
+    other = wits.choice(guest.world.present)
+    if wits.random() < 0.2:
+        return command(wits.choice([id for id in commands_of(guest.world.ruleset) if id not in UNSIMULATED]))
+    asked = other.prompts
+    message = (
+        wild_answer(wits.choice(asked), wits) if asked and wits.random() < 0.5 else wild_command(other, wits)
+    )
+    if (values := message.answer.values) and wits.random() < 0.5:
+        values[wits.choice(list(values))] = wits.choice(_JUNK)
+    return message
+
+
+def question(guest, wits):
+    """A request, which changes nothing."""
+    asks = [History(wits.choice((0, 0, 3))), ListFights(), Replay(1, wits.randrange(9)), TellStory(1)]
+    if guest.role == "gm":
+        asks.append(ViewAs(wits.choice(pieces(guest.view, Seat)).id))
+    if guest.role != "watch":
+        asks += [Preview(draft := wild_command(guest, wits).answer), Suggest(draft=draft)]
+    for prompt in guest.prompts[:2]:
+        asks += [
+            Suggest(prompt.id),
+            *(Preview(wild_answer(prompt, wits).answer, prompt.id) for _ in range(3)),
+        ]
+    return request(wits.choice(asks))

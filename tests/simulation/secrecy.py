@@ -1,0 +1,173 @@
+"""The secrets by which twin runs differ, and who must not be able to tell."""
+
+from msgspec.structs import replace
+
+from affray_protocol.messages import Command, Respond
+from affray_protocol.prompts import Choice
+from affray_protocol.requests import Preview
+from affray_protocol.views import commands
+from affray_server.engine.kinds import CONTROL
+from affray_server.engine.sheets import sheet_fields
+from affray_server.offline.meddling import random_answer
+from tests.simulation.moves import command, request, wild_answer
+
+GM, INSIDER, PLAYER, SPECTATOR = range(4)
+
+
+class Secret:
+    outsiders = (INSIDER, PLAYER, SPECTATOR)
+    options = {}  # noqa: RUF012 (read only)
+    barred = ()  # commands that would rightly give it away
+
+    async def lead(self, run):
+        """In the first run: adds steps to the script that the twin will take differently."""
+
+    async def slip_in(self, run):
+        """In the twin, before each step: does what the first run did not."""
+
+
+class HiddenFighter(Secret):
+    """It comes and goes, shares names and sides with the others, and suffers whatever the GM can do to it."""
+
+    _UNVEILING = ("reveal", "hand")
+
+    async def slip_in(self, run):
+        wits, truth = run.wits, run.world.truth
+        lurkers = [each.id for each in truth.combatants() if each.hidden and each.id in run.lurkers]
+        if not lurkers or wits.random() < 0.02:
+            await self._add(run)
+        elif (luck := wits.random()) < 0.35:
+            await self._rule(run, wits.choice(lurkers))
+        elif luck < 0.5 and (asked := [each for each in run.gm.prompts if each.actor in lurkers]):
+            await run.secretly(run.gm, Respond("-", asked[0].id, asked[0].default))
+
+    async def _add(self, run):
+        billing, _ = run.wits.choice(run.world.scenario.combatants)
+        name, side = run.wits.choice((billing.name, "Mud")), run.wits.choice((billing.side, "Lurkers"))
+        known = {each.id for each in run.world.truth.combatants()}
+        adding = command("add", name=name, side=side, hidden=True, count=run.wits.randint(1, 2))
+        await run.secretly(run.gm, adding)
+        run.lurkers |= {each.id for each in run.world.truth.combatants()} - known
+
+    async def _rule(self, run, lurker):
+        menu = [each for each in commands(run.gm.view) if each.id not in self._UNVEILING]
+        about_it = [_only_about(each, lurker, run.world.truth) for each in menu if _offers(each, lurker)]
+        depth = run.undo_depth
+        await run.secretly(run.gm, Command("-", random_answer(about_it, run.wits)))
+        if run.undo_depth > depth and run.wits.random() < 0.2:
+            await run.secretly(run.gm, command("undo"))
+
+
+def _offers(action, who):
+    first = action.fields[0] if action.fields else None
+    return isinstance(first, Choice) and first.id == "who" and any(each.id == who for each in first.options)
+
+
+def _only_about(action, who, truth):
+    """The action, with no other combatant left to choose."""
+
+    def narrowed(field):
+        options = tuple(each for each in field.options if each.id == who or not truth.combatant(each.id))
+        return replace(
+            field, options=options[-1:] if field.id == "who" else options, optional=False, value=()
+        )
+
+    def names_fighters(field):
+        return isinstance(field, Choice) and any(truth.combatant(each.id) for each in field.options)
+
+    return replace(action, fields=tuple(narrowed(f) if names_fighters(f) else f for f in action.fields))
+
+
+class LockedDeclaration(Secret):
+    """While the GM holds the reveal, a player has locked one thing or another."""
+
+    outsiders = (GM, PLAYER, SPECTATOR)
+    options = {"allies_see_declarations": False, "gm_sees_declarations": False, "timer": 0}  # noqa: RUF012
+    barred = ("undo", "hand", "release", "hide")
+
+    async def lead(self, run):
+        player = run.world.guests[INSIDER]
+        prompt = next((each for each in player.prompts if each.sealed), None)
+        if not prompt or run.wits.random() < 0.5 or not await run.do(run.gm, command("hold")):
+            return
+        plan, other = await run.bots_answer(player, prompt), wild_answer(prompt, run.wits)
+        if not await run.do(player, request(Preview(other.answer, prompt.id))):
+            other = Respond("-", prompt.id, prompt.default)
+        await run.do(player, plan, other)
+        await run.pry(4)
+        await run.do(player, plan)
+        await run.do(run.gm, command("resume"))
+
+
+class MonsterNumbers(Secret):
+    """For a while, in which nothing is rolled against it, one of a monster's figures is higher."""
+
+    options = {"monster_numbers": "bands", "timer": 0}  # noqa: RUF012 (read only)
+    barred = ("undo", "hand", "autopilot")
+
+    async def lead(self, run):
+        truth, ruleset = run.world.truth, run.world.ruleset
+        figures = [
+            (who, name, figure)
+            for who, sheet in sorted(truth.all(ruleset.sheet).items())
+            if ruleset.portrait(sheet).npc and not truth.get(CONTROL, who)
+            for name in sheet_fields(type(sheet))
+            if type(figure := getattr(sheet, name)) is int
+        ]
+        if not figures or run.wits.random() < 0.6:
+            return
+        who, name, figure = run.wits.choice(figures)
+        sheet = truth.need(ruleset.sheet, who)
+        as_it_is, higher = (command("set", who=who, field=name, value=str(figure + n)) for n in (0, 1))
+        if await run.do(run.gm, request(Preview(higher.answer))) and _shown(truth, who, sheet) == _shown(
+            truth, who, replace(sheet, **{name: figure + 1})
+        ):
+            await run.do(run.gm, as_it_is, higher)
+            await run.pry(3)
+            await run.do(run.gm, as_it_is)
+
+
+def _shown(truth, who, sheet):
+    """What the game says is public of a sheet."""
+    ruleset = truth.ruleset
+    return ruleset.glimpse(ruleset.portrait(sheet), bands=True), list(ruleset.outward(truth, who, sheet))
+
+
+class PrivateTalk(Secret):
+    """Whispers, secret rolls, and the GM's notes and preparations."""
+
+    outsiders = (PLAYER, SPECTATOR)
+
+    async def slip_in(self, run):
+        gm, player, wits = run.gm, run.world.guests[INSIDER], run.wits
+        anybody = tuple(each.id for each in run.world.truth.combatants()[:1])
+        deeds = [
+            (gm, command("whisper", to=player.view["you"].seat, text="Trust nobody")),
+            (player, command("whisper", to=gm.view["you"].seat, text="I pocket the gem")),
+            (wits.choice((gm, player)), command("roll", dice="3d6", show=wits.choice(("secret", "gm")))),
+            (gm, command("effect", who=anybody, name="Cursed ring", rounds=1, secret=True)),
+            (gm, command("keep", who=anybody)),
+        ]
+        if wits.random() < 0.4:
+            await run.secretly(*wits.choice(deeds))
+
+
+class Bystanders(PrivateTalk):
+    """What two players say and roll in private is kept from the GM too."""
+
+    outsiders = (GM, SPECTATOR)
+
+    async def slip_in(self, run):
+        one, other = run.wits.sample(run.world.guests[INSIDER : PLAYER + 1], 2)
+        whisper = command("whisper", to=other.view["you"].seat, text="Run")
+        if run.wits.random() < 0.4:
+            await run.secretly(one, run.wits.choice((whisper, command("roll", dice="d20", show="secret"))))
+
+
+SECRETS = {
+    "hidden-fighter": HiddenFighter(),
+    "locked-declaration": LockedDeclaration(),
+    "monster-numbers": MonsterNumbers(),
+    "private-talk": PrivateTalk(),
+    "bystanders": Bystanders(),
+}

@@ -1,0 +1,134 @@
+"""Each checker can fail: with its fault planted in the server, it is the one that objects."""
+
+import asyncio
+
+import pytest
+
+from affray_server.engine import declarations
+from affray_server.engine.audiences import EVERYONE
+from affray_server.engine.game import Game
+from affray_server.engine.menu import rulings
+from affray_server.engine.menu.talk import Talk
+from affray_server.engine.projection import Projection
+from affray_server.engine.registry import ruleset_named
+from affray_server.net import ledger
+from affray_server.net.ledger import Ledger
+from affray_server.net.stage import Stage
+from affray_server.net.table import LiveTable
+from tests.simulation import checkers
+from tests.simulation.fights import fight
+from tests.simulation.store import MemoryStore
+
+CLASSIC = ruleset_named("classic")
+
+
+def instead(owner, name):
+    """Makes a fault of a function that stands in for `name`, and is handed the real one first."""
+
+    def fault(stand_in):
+        def plant(monkeypatch):
+            real = getattr(owner, name)
+            monkeypatch.setattr(owner, name, lambda *given, **named: stand_in(real, *given, **named))
+
+        plant.__name__ = stand_in.__name__
+        return plant
+
+    return fault
+
+
+@instead(MemoryStore, "find_command")
+async def a_refusal_passes_for_a_repeat(real, *_):
+    return 1
+
+
+@instead(Ledger, "append")
+def a_repeat_gets_a_new_id(real, self, command, *rest):
+    return real(self, f"{self.latest.n}/{command}", *rest)
+
+
+@instead(MemoryStore, "append")
+def a_write_is_not_waited_for(real, *given):
+    real(*given).cancel()
+    return asyncio.sleep(0, True)
+
+
+@instead(Stage, "_open_gallery")
+async def a_new_spectator_starts_in_the_present(real, self):
+    gallery = await real(self)
+    gallery.delay = 0
+    gallery.release()
+    return gallery
+
+
+@instead(Projection, "advance")
+def a_patch_drops_nothing(real, *given):
+    return real(*given)[0], []
+
+
+@instead(ledger, "encode_state")
+def a_snapshot_forgets_the_dice(real, state):
+    return real({kind: facts for kind, facts in state.items() if kind != "dice-drawn"})
+
+
+@instead(type(CLASSIC), "harm")
+def a_rule_raises(real, *_):
+    raise ZeroDivisionError
+
+
+@instead(LiveTable, "_time_out")
+def time_is_never_up(real, *_):
+    pass
+
+
+@instead(Game, "tell")
+def the_end_is_never_recorded(real, self, event, *given, **named):
+    if event != "fight.ended":
+        real(self, event, *given, **named)
+
+
+@instead(Game, "tell")
+def a_line_is_told_whoever_it_is_about(real, *given, **named):
+    return real(*given, **named | {"about": ()})
+
+
+@instead(declarations.LOCKED, "put")
+def a_declaration_is_not_sealed(real, *given, to):
+    return real(*given, to=EVERYONE)
+
+
+@instead(rulings, "sheet_audience")
+def a_ruling_tells_the_figure(real, *_):
+    return EVERYONE
+
+
+@instead(Talk, "speak")
+def all_talk_is_public(real, self, game, event, text, to, *rest, **figures):
+    return real(self, game, event, text, EVERYONE, *rest, **figures)
+
+
+FAULTS = [
+    (a_refusal_passes_for_a_repeat, "storm", "nothing_is_lost"),
+    (a_repeat_gets_a_new_id, "storm", "nothing_applies_twice"),
+    (a_write_is_not_waited_for, "storm", "stored_before_seen"),
+    (a_new_spectator_starts_in_the_present, "storm", "spectators_lag"),
+    (a_patch_drops_nothing, "storm", "views_are_fresh"),
+    (a_snapshot_forgets_the_dice, "storm", "the_fold_is_the_state"),
+    (a_rule_raises, "storm", "no_rule_fails"),
+    (time_is_never_up, "storm", "timers_fire"),
+    (the_end_is_never_recorded, "storm", "fights_end"),
+    (a_line_is_told_whoever_it_is_about, "hidden-fighter", "secrets_stay_secret"),
+    (a_declaration_is_not_sealed, "locked-declaration", "secrets_stay_secret"),
+    (a_ruling_tells_the_figure, "monster-numbers", "secrets_stay_secret"),
+    (all_talk_is_public, "private-talk", "secrets_stay_secret"),
+    (all_talk_is_public, "bystanders", "secrets_stay_secret"),
+]
+
+
+@pytest.mark.parametrize(("plant", "kind", "checker"), FAULTS)
+def test_a_planted_fault_is_found(monkeypatch, plant, kind, checker):
+    plant(monkeypatch)
+    monkeypatch.setattr(checkers, "AT_REST", [each for each in checkers.AT_REST if each.__name__ == checker])
+    with pytest.raises(checkers.Broken) as broken:
+        for seed in range(25):
+            fight(seed, CLASSIC, kind)
+    assert broken.value.args[0] == checker
