@@ -38,6 +38,7 @@ class Ruleset(Generic[S]):
     standing_answers: Mapping[str, Sequence[Option]] = {}  # by a question's topic; the ids are its actions'
     flagship: bool = False  # listed first, and played where no game is named
     showcase: str = ""  # the scenario that `affray demo` plays, if not the first
+    lesson: Traversable | None = None  # a guided first fight's scenario; the learner is its first combatant
 
     def scenarios(self) -> dict[str, Traversable]:
         """The built-in scenarios by name: the TOML files in a folder `scenarios` beside the ruleset."""

@@ -16,6 +16,7 @@ from affray_protocol.requests import (
     ImportTable,
     ListGames,
     ListTables,
+    OpenLesson,
     OpenTable,
     ReadFile,
     RecoverTable,
@@ -33,6 +34,7 @@ from affray_server.net import links
 from affray_server.net.connection import Connection
 from affray_server.net.hall import Hall
 from affray_server.net.importing import import_table, receive
+from affray_server.net.lessons import lesson_of, open_lesson
 from affray_server.net.table_requests import replace_link
 
 
@@ -43,6 +45,8 @@ async def reply_to_host(hall: Hall, connection: Connection, ask: Ask) -> Body:
         case OpenTable():
             id, secrets = await hall.open_table(_scenario(ask), start=ask.start)
             return links.invitations(id, secrets, connection.origins)
+        case OpenLesson():
+            return links.invitations(*await open_lesson(hall, _game(ask.ruleset)), connection.origins)
         case Upload():
             receive(hall, ask)
             return Done()
@@ -72,7 +76,12 @@ def _game_info(ruleset: Ruleset[Any]) -> GameInfo:
     scenarios = {name: built_in(name, ruleset.id) for name in ruleset.scenarios()}
     options = tuple(Option(name, each.title, hint=each.about) for name, each in scenarios.items())
     fields = tuple(form(ruleset.options.shape(), running=True))
-    return GameInfo(ruleset.id, ruleset.name, ruleset.about, options, fields)
+    lesson = Option(ruleset.id, taught.title, hint=taught.about) if (taught := lesson_of(ruleset)) else None
+    return GameInfo(ruleset.id, ruleset.name, ruleset.about, options, fields, lesson)
+
+
+def _game(name: str) -> Ruleset[Any]:
+    return ruleset_named(name) if name else rulesets()[0]
 
 
 def _scenario(ask: OpenTable) -> Scenario:
@@ -81,7 +90,7 @@ def _scenario(ask: OpenTable) -> Scenario:
     elif ask.scenario:
         scenario = built_in(ask.scenario, ask.ruleset)
     else:
-        scenario = empty_scenario(ruleset_named(ask.ruleset) if ask.ruleset else rulesets()[0])
+        scenario = empty_scenario(_game(ask.ruleset))
     # A form sends every option. Those left as the game has them do not override the scenario's.
     usual = {field.id: field for field in form(scenario.ruleset.options.shape(), running=True)}
     given, unchanged = (checked_values(list(usual.values()), each) for each in (ask.options, {}))

@@ -1,10 +1,11 @@
 """Lost Songs, as the engine sees it."""
 
 from collections.abc import Iterable
+from importlib.resources import files
 
 from msgspec.structs import replace
 
-from affray_protocol.views import Board, Card, Die, Order, Stat
+from affray_protocol.views import Board, Card, Die, Order, Panel, Stat
 from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step
 from affray_server.kit import positions
 from affray_server.kit.rounds import RoundGame
@@ -19,11 +20,12 @@ from affray_server.rulesets.lost_songs.characters.recovery import Night, rested
 from affray_server.rulesets.lost_songs.characters.spending import SpendPoints
 from affray_server.rulesets.lost_songs.groups.mandala import mandala
 from affray_server.rulesets.lost_songs.groups.pasting import PasteMonsters
+from affray_server.rulesets.lost_songs.lesson import coaching
 from affray_server.rulesets.lost_songs.magic.commands import Cast, ForceMana
-from affray_server.rulesets.lost_songs.order import order
+from affray_server.rulesets.lost_songs.order import Reorder, order
 from affray_server.rulesets.lost_songs.pool import POOL
 from affray_server.rulesets.lost_songs.portrait import portrait
-from affray_server.rulesets.lost_songs.round import Opening, Reorder
+from affray_server.rulesets.lost_songs.round import Opening
 from affray_server.rulesets.lost_songs.sheet import OPTIONS, SHEET, Sheet
 
 
@@ -51,6 +53,7 @@ class LostSongs(RoundGame[Sheet]):
     )
     flagship = True
     showcase = "duel"
+    lesson = files(__package__) / "lesson.toml"
 
     def portrait(self, sheet: Sheet) -> Portrait:
         return portrait(sheet)
@@ -79,7 +82,9 @@ class LostSongs(RoundGame[Sheet]):
         sheet = game.need(SHEET, who)
         if sheet.status in ("down", "unconscious") and _spent(before) and not _spent(sheet):
             game.record("lost-songs.recovered", SHEET.put(who, replace(sheet, status="fighting")), who=who)
-        game.then(Reckon(who), Decide())
+        game.then(Reckon(who))
+        if not game.hidden(who):
+            game.then(Decide())
 
     def card(self, sight: Sight, card: Card) -> Card:
         card, stats = super().card(sight, card), card.stats
@@ -97,6 +102,9 @@ class LostSongs(RoundGame[Sheet]):
 
     def board(self, sight: Sight) -> Board | None:
         return mandala(sight) if sight.fighting else None
+
+    def panel(self, sight: Sight) -> Panel | None:
+        return coaching(sight)
 
 
 def _spent(sheet: Sheet) -> bool:

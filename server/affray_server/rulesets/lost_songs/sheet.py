@@ -6,8 +6,8 @@ from typing import Annotated, Literal, NamedTuple, TypeVar, get_args
 from msgspec import Meta, Struct
 
 from affray_protocol.text import fold, hint
-from affray_server import dice
 from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Refused, keepers
+from affray_server.kit.entries import vet_entry
 from affray_server.kit.positions import Position, RangeOptions
 
 Status = Literal["fighting", "down", "unconscious", "dead", "fled", "surrendered"]
@@ -67,13 +67,7 @@ class Power(Struct, frozen=True):
     damage: str = ""
 
     def vet(self) -> None:
-        if not self.name:
-            raise Refused("name may not be empty.")
-        try:
-            if self.damage:
-                dice.parse(self.damage)
-        except dice.DiceError as error:
-            raise Refused(f"{self.name}'s damage: {error}") from None
+        vet_entry(self.name, damage=self.damage)
 
 
 class Spell(Power, frozen=True):
@@ -163,6 +157,7 @@ class Sheet(Struct, frozen=True, kw_only=True):
 class Options(RangeOptions, frozen=True, kw_only=True):
     declare: Annotated[Manner, Meta(description="Slowest first, or all at once.")] = "ordered"
     environment: Annotated[int, Between(0, 4, "Dice that the ground lends to monsters: 0, or 2 to 4.")] = 0
+    lesson: Annotated[bool, Meta(description="Teach the players one rule a round.")] = False
 
     def vet(self) -> None:
         if self.environment == 1:

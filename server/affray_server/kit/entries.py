@@ -1,0 +1,28 @@
+"""Vetting the entries of a sheet: weapons, spells, talents and the like."""
+
+from collections.abc import Iterable
+
+from affray_protocol.errors import Refused
+from affray_protocol.text import fold
+from affray_server import dice
+
+
+def vet_entry(name: str, **rolls: str) -> None:
+    """It has a name, and each of these fields is empty or holds dice."""
+    if not name:
+        raise Refused("every entry needs a name.")
+    for field, roll in rolls.items():
+        try:
+            if roll:
+                dice.parse(roll)
+        except dice.DiceError as error:
+            raise Refused(f"{name}'s {field}: {error}") from None
+
+
+def vet_names(names: Iterable[str]) -> None:
+    """Answers pick an entry by its name, however it is typed, so no two may share one."""
+    taken = set()
+    for name in names:
+        if fold(name) in taken:
+            raise Refused(f'two entries are called "{name}". Give each a name of its own.')
+        taken.add(fold(name))
