@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Literal, cast
 
+from affray_cli import past
 from affray_cli.files import save
 from affray_cli.offers import explain, help_panels
 from affray_cli.routing import Errand, NoPrompt, pick, prompt_for
@@ -86,6 +87,14 @@ async def _save(session: Session, errand: Errand) -> Report:
     return Report("Saved", (f"Saved {path.resolve()}",))
 
 
+async def _verify(session: Session, _: Errand) -> Report:
+    await session.witness.settled()
+    lines = tuple(line for standing in session.witness.standings() for line in standing.words)
+    return Report(
+        "Fair dice", lines or ("This table's dice are not committed to, so they cannot be checked.",)
+    )
+
+
 async def _invite(session: Session, _: Errand) -> Report:
     return _links(await session.client.request(Invite(), Invitations))
 
@@ -128,7 +137,11 @@ _ERRANDS: dict[str, Callable[[Session, Errand], Awaitable[Report]]] = {
     "suggest": _suggest,
     "preview": _preview,
     "history": _history,
+    "replay": past.replay,
+    "story": past.story,
+    "export": past.export,
     "save": _save,
+    "verify": _verify,
     "invite": _invite,
     "reissue": _reissue,
     "as": _as,

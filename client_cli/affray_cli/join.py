@@ -51,7 +51,8 @@ async def _full_screen(link: Link, name: str) -> None:
 
     async with seated(link, name) as client:
         app = TableApp(Session(client))
-        await app.run_async()
+        async with app.session.witness.attending():
+            await app.run_async()
         if client.failure:
             raise client.failure
     if app.return_code:
@@ -61,4 +62,11 @@ async def _full_screen(link: Link, name: str) -> None:
 async def _in_lines(link: Link, name: str, voice: JsonVoice | PlainVoice, *, once: bool) -> bool:
     async with seated(link, name) as client:
         voice.table(client.view, client.log)
-        return once or await converse(Session(client), voice)
+        if once:
+            return True
+        session = Session(client)
+        session.witness.listeners.append(
+            lambda done: voice.aside(" ".join([f"{done.headline}.", *done.findings]))
+        )
+        async with session.witness.attending():
+            return await converse(session, voice)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from affray_cli.routing import ERRANDS, addressee, pick
+from affray_cli.routing import ERRANDS, STRIDES, addressee, pick
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Allocate, Choice, Field, Item, Number, Option, Text, Toggle
-from affray_protocol.spelling import slot_usage, spell_option, usage
+from affray_protocol.spelling import field_word, slot_usage, spell_option, usage
 from affray_protocol.text import listed, printable
 from affray_protocol.typed import allocations, first_words, names_an_action, slots_of
 from affray_protocol.views import Card, Panel, Prompt, Seat, View, commands, pieces
@@ -29,14 +29,16 @@ class Offer(NamedTuple):
 
 
 def offers(actions: Sequence[Action]) -> list[Offer]:
-    """An action with slots goes unnamed, unless there are several of its kind to choose between."""
+    """An action with slots goes unnamed, unless there are several of its kind, or it has several hands."""
     named: list[Offer] = []
     parts: dict[str, Offer] = {}
     several = sum(bool(slots_of(action)) for action in actions) > 1
     for action in actions:
         others = tuple(field for field in action.fields if not isinstance(field, Allocate))
-        if action.disabled or several or not slots_of(action):
+        pools = allocations(action)
+        if action.disabled or several or len(pools) != 1:
             shape = action.id if action.disabled else usage(replace(action, fields=others))
+            shape += f" a name such as {pools[0].label} before its slots" if pools[1:] else ""
             named.append(
                 Offer(action.id, shape, _about(action.id, action.label, action.hint), action.disabled)
             )
@@ -44,7 +46,7 @@ def offers(actions: Sequence[Action]) -> list[Offer]:
             for field in others:
                 shape = f"{field.id} {_SHAPES.get(type(field), '')}".strip()
                 parts[field.id] = Offer(field.id, shape, field_help(field).partition(": ")[2], "")
-        for pool in () if action.disabled else allocations(action):
+        for pool in () if action.disabled else pools:
             for slot in pool.slots:
                 about = _about(slot.id, slot.label, slot.hint)
                 parts.setdefault(
@@ -70,7 +72,9 @@ def hands(actions: Sequence[Action]) -> list[tuple[str, tuple[Item, ...]]]:
 
 
 def choices(options: Sequence[Option]) -> str:
-    notes = ((o.label, f"no: {o.disabled}" if o.disabled else o.hint) for o in options)
+    notes = [(o.label, f"no: {o.disabled}" if o.disabled else o.hint) for o in options]
+    if notes[2:] and len({note for _, note in notes}) == 1 and notes[0][1]:
+        return f"{listed((label for label, _ in notes), 'or')} (all: {notes[0][1]})"
     return listed((f"{label} ({note})" if note else label for label, note in notes), "or") or "nothing"
 
 
@@ -88,7 +92,8 @@ def field_help(field: Field, *, prefilled: bool = False) -> str:
         case Allocate():
             takes, usual = listed((slot.id for slot in field.slots), "or"), ""
     takes += f"; {usual} unless you say" if usual and not prefilled else ""
-    return f"{field.id}: {takes}. {_about(field.id, field.label, field.hint)}".strip()
+    word = field_word(field)
+    return f"{word}: {takes}. {_about(word, field.label, field.hint)}".strip()
 
 
 def explain(actions: Sequence[Action], word: str) -> list[str]:
@@ -171,7 +176,8 @@ def _following(view: View, prompt: Prompt | None, before: str) -> list[str]:
         return _labels(named[0].options)
     said = f" {' '.join(typed[1:])} "
     due = [f for f in picks if f.several or not any(f" {plain(o.label)} " in said for o in f.options)]
-    fields = [f.id for f in action.fields if not isinstance(f, Allocate) and plain(f.id) not in typed]
+    words = (field_word(f) for f in action.fields if not isinstance(f, Allocate))
+    fields = [word for word in words if f" {plain(word)} " not in f" {typed[0]}{said}"]
     slots = [*(["at"] if slot and slot.targets else []), *(s.id for s in slots_of(action) if not s.disabled)]
     return [*slots, *(_labels(due[0].options) if due else []), *fields]
 
@@ -185,6 +191,7 @@ def _errand_words(view: View, typed: list[str]) -> list[str]:
         "as": [*seats, "spectator"],
         "reissue": ["players", "watch", "second-gm", "seat"],
         "reissue seat": seats,
+        "replay": list(STRIDES),
     }.get(" ".join(typed), [])
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from affray_cli.seats import me
 from affray_protocol.prompts import Choice, Item
@@ -47,7 +48,10 @@ def dice_words(dice: Iterable[Die]) -> str:
     dice = list(dice)
     tokens = Counter(die_words(die) for die in dice if not die.face)
     return ", ".join(
-        [*(die_words(die) for die in dice if die.face), *(f"{n} × {t}" for t, n in tokens.items())]
+        [
+            *(die_words(die) for die in dice if die.face),
+            *(f"{n} × {t}" if n > 1 else t for t, n in tokens.items()),
+        ]
     )
 
 
@@ -151,7 +155,10 @@ def board_panel(board: Board) -> Panel:
     rows = tuple(
         (
             sector.label,
-            *(_markers([m for m in sector.markers if m.ring == ring]) for ring in range(len(board.rings))),
+            *(
+                _markers([m for m in sector.markers if m.ring == ring], occupant=sector.label)
+                for ring in range(len(board.rings))
+            ),
             "; ".join(filter(None, [sector.note, f"against {listed(sector.foes)}" * bool(sector.foes)])),
         )
         for sector in board.sectors
@@ -169,10 +176,15 @@ def board_panel(board: Board) -> Panel:
     return Panel(board.title, text, ("", *board.rings, ""), rows)
 
 
-def _markers(markers: Sequence[Marker], rings: Sequence[str] = ()) -> str:
-    def words(marker: Marker) -> str:
-        ring = rings[marker.ring] if marker.owner and 0 <= marker.ring < len(rings) else ""
-        notes = ", ".join(filter(None, ["foe" if marker.foe else "", marker.owner, ring]))
-        return f"{die_words(marker.die)}{f' ({notes})' if notes else ''}"
+def _markers(markers: Sequence[Marker], rings: Sequence[str] = (), occupant: str = "") -> str:
+    """Neighbours that are alike in all but their faces share one note."""
 
-    return ", ".join(map(words, markers))
+    def note(marker: Marker) -> str:
+        ring = rings[marker.ring] if marker.owner and 0 <= marker.ring < len(rings) else ""
+        owner = "" if marker.owner == occupant else marker.owner
+        notes = ", ".join(filter(None, ["foe" if marker.foe else "", owner, ring]))
+        return f" ({notes})" if notes else ""
+
+    return ", ".join(
+        " ".join(die_words(each.die) for each in run) + noted for noted, run in groupby(markers, note)
+    )

@@ -16,6 +16,7 @@ from affray_protocol.typed import UnknownAction, first_words, names_an_action, r
 from affray_protocol.views import Card, Prompt, View, commands, pieces
 from affray_protocol.words import Words, plain
 
+STRIDES = ("next", "back", "first", "last")  # through a replay
 # The client's own commands: what follows each, and what it does.
 ERRANDS = {
     "help": ("[WORD]", "What you can type, or more about one word."),
@@ -24,6 +25,10 @@ ERRANDS = {
     "suggest": ("[NAME]", "What the bot would answer, and why."),
     "preview": ("ANSWER", "What an answer or a command would do, without sending it."),
     "history": ("", "The whole log, with its sums."),
+    "replay": ("[FIGHT [STEP]]|next|back|first|last", "List the fights, or step through one."),
+    "story": ("[FIGHT]", "Save a fight's story as Markdown, in the current folder."),
+    "export": ("", "For the GM: save the table's whole history, for `affray import`."),
+    "verify": ("", "The dice's commitments that you have seen, and how each has stood its check."),
     "save": ("[FILE]", "Save a file on offer in the current folder."),
     "invite": ("", "For the GM: the players' and the watch link."),
     "reissue": ("players|watch|second-gm|seat [NAME]", "A new link; the one that it replaces stops working."),

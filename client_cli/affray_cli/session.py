@@ -6,12 +6,21 @@ from msgspec.structs import replace
 from affray_cli.files import read_upload
 from affray_cli.offers import completions
 from affray_cli.routing import Draft, Errand, route
+from affray_cli.witness import Witness
 from affray_protocol.client import Client
 from affray_protocol.prompts import Answer, Text
 from affray_protocol.requests import FileText, Invitation, ReadFile, Seen, Suggest, Suggestion
 from affray_protocol.spelling import spell_answer
 from affray_protocol.text import printable
 from affray_protocol.views import Card, Download, Line, Panel, Prompt, pieces
+
+
+class Place(Struct, frozen=True):
+    """How far a replay has got."""
+
+    fight: int
+    step: int
+    steps: int
 
 
 class Report(Struct, frozen=True, omit_defaults=True):
@@ -24,13 +33,16 @@ class Report(Struct, frozen=True, omit_defaults=True):
     log: tuple[Line, ...] = ()
     links: tuple[Invitation, ...] = ()
     seen: Seen | None = None
+    place: Place | None = None  # of what is `seen`, if it is a replay
     draft: str = ""  # a line to type next
 
 
 class Session:
     def __init__(self, client: Client) -> None:
         self.client = client
+        self.witness = Witness(client)
         self.chosen = ""  # the id of a prompt that is to be answered out of its turn
+        self.place: Place | None = None
         self._previewed: tuple[Panel, ...] = ()
 
     @property

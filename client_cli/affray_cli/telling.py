@@ -122,7 +122,8 @@ def panel_lines(panel: Panel) -> list[str]:
     return [line for line in lines if line]
 
 
-def report_lines(report: Report) -> Iterator[str]:
+def report_lines(report: Report, known: Topics | None = None) -> Iterator[str]:
+    """Of a view that it holds, what is `known` already is left out."""
     if report.draft:
         yield f"Suggestion: {report.draft}"
     yield from (f"{phrases.LINK_ROLES[link.role]}: {link.url}" for link in report.links)
@@ -137,7 +138,8 @@ def report_lines(report: Report) -> Iterator[str]:
     if report.seen:
         yield f"{report.title}:"
         yield from map(line_words, report.seen.log)
-        yield from news({}, topics(report.seen.view))
+        logged = "\n".join(line.text for line in report.seen.log) if known else ""
+        yield from news(known or {}, topics(report.seen.view), logged)
 
 
 def _sentence(text: str) -> str:

@@ -9,7 +9,7 @@ from typing import TextIO
 import msgspec
 
 from affray_cli.phrases import safe
-from affray_cli.session import Report
+from affray_cli.session import Place, Report
 from affray_cli.telling import WAYS, Topics, line_words, news, report_lines, topics, unheard
 from affray_protocol.text import printable
 from affray_protocol.views import Line, View
@@ -21,6 +21,7 @@ class PlainVoice:
     def __init__(self) -> None:
         self._told: Topics = {}
         self._heard: list[Line] = []
+        self._replayed: tuple[Place | None, Topics] = None, {}
 
     def table(self, view: View, log: Sequence[Line]) -> None:
         now = topics(view)
@@ -30,7 +31,14 @@ class PlainVoice:
         self._told, self._heard = kept | now, list(log)
 
     def report(self, report: Report, view: View, log: Sequence[Line]) -> None:
-        _write(sys.stdout, list(report_lines(report)) or ["There is nothing to show."])
+        _write(sys.stdout, list(report_lines(report, self._known(report))) or ["There is nothing to show."])
+
+    def _known(self, report: Report) -> Topics:
+        """A replay's next step is told like live play: only what has changed."""
+        if not (report.place and report.seen):
+            return {}
+        (last, told), self._replayed = self._replayed, (report.place, topics(report.seen.view))
+        return told if last and (last.fight, last.step + 1) == (report.place.fight, report.place.step) else {}
 
     def aside(self, text: str) -> None:
         _write(sys.stdout, [text])

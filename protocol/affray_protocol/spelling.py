@@ -49,12 +49,17 @@ def usage(action: Action) -> str:
             case Allocate():
                 words += [f"[{slot_usage(field, slot)}]" for slot in field.slots]
             case Toggle():
-                words.append(f"[{field.id}]")
+                words.append(f"[{field_word(field)}]")
             case _ if field.optional or field.value not in (None, "", ()):
-                words.append(f"[{field.id} …]")
+                words.append(f"[{field_word(field)} …]")
             case _:
-                words.append(field.id.upper())
+                words.append(field_word(field).upper())
     return " ".join(words)
+
+
+def field_word(field: Field) -> str:
+    """What to call a field: its id, unless that is made of somebody's and so no word."""
+    return field.id if field.id.isidentifier() else field.label
 
 
 def slot_usage(pool: Allocate, slot: Slot) -> str:

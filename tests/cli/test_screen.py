@@ -1,6 +1,5 @@
 """The full-screen app, driven by keys, against a stand-in server with every kind of piece."""
 
-import asyncio
 from contextlib import asynccontextmanager
 
 import pytest
@@ -14,6 +13,7 @@ from affray_protocol.client import Client
 from affray_protocol.prompts import Action, Answer, Choice, Number, Placement, Text
 from affray_protocol.requests import FileText, Preview, Previewed, ReadFile, Suggest, Suggestion
 from affray_protocol.views import Download, Line, Menu, Order, Panel, Turn
+from tests.support.driver import Driver
 from tests.support.offers import PEOPLE
 from tests.support.stage import HEALTH, NASTY, NASTY_SHOWN, every_piece, staged
 
@@ -30,32 +30,6 @@ TOOLS = Menu(
         Action("convert", "Convert", (Text("text", "Text", 9000, lines=True),), preview_only=True),
     )
 )
-
-
-class Driver:
-    def __init__(self, pilot, stage):
-        self.pilot, self.app, self.stage, self.press = pilot, pilot.app, stage, pilot.press
-
-    def screen(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
-
-    async def until(self, ready):
-        for _ in range(600):
-            await asyncio.sleep(0.03)
-            if ready():
-                return
-        pytest.fail(self.screen())
-
-    async def sees(self, *texts):
-        await self.until(lambda: all(text in self.screen() for text in texts))
-
-    async def enter(self, line):
-        self.app.entry.fill(line)
-        await self.press("enter")
-
-    async def sent(self, count):
-        await self.until(lambda: len(self.stage.sent) >= count)
-        return [(getattr(message, "prompt", ""), message.answer) for message in self.stage.sent]
 
 
 @asynccontextmanager

@@ -20,6 +20,7 @@ from affray_cli.screen.foresight import foresee
 from affray_cli.screen.ink import ink
 from affray_cli.screen.page import KEYS, Page
 from affray_cli.screen.question import question
+from affray_cli.screen.replay import ReplayPage
 from affray_cli.seats import only_watches
 from affray_cli.session import Report, Session
 from affray_protocol.errors import AffrayError, Refused
@@ -79,6 +80,7 @@ class TableApp(App[None]):
 
     def on_mount(self) -> None:
         self.client.listeners.append(self._hear)
+        self.session.witness.listeners.append(lambda _: self._hear(None))
         self.set_interval(0.5, self._tick)
         self.panes["log"].anchor()
         self._draw()
@@ -101,9 +103,12 @@ class TableApp(App[None]):
         trouble = piece(view, Trouble)
         alert = trouble.text if trouble else ""
         alert = alert if self.client.online else "OFFLINE. Reconnecting; nothing that you sent is lost."
+        badge = self.session.witness.badge()
+        if badge and badge.verdict == "failed" and not alert:
+            alert = f'{badge.headline}: {badge.findings[0]} Type "verify".'
         self.parts["alert"].display = bool(alert)
         self.parts["alert"].update(ink(alert))
-        self.parts["title"].update(drawing.title(view))
+        self.parts["title"].update(drawing.title(view, badge.headline if badge else ""))
         self._draw_moment()
         width = self.size.width * 55 // 100 if wide else self.size.width
         room = self.size.height - 10 if wide else (self.size.height - 10) * 2 // 3
@@ -239,6 +244,8 @@ class TableApp(App[None]):
     def _show(self, report: Report | None) -> None:
         if report is None:
             self._say("")
+        elif report.place:
+            self.push_screen(ReplayPage(self.session, report, self.size.width - 1))
         elif report.draft:
             self.entry.fill(report.draft)
             self._say(" ".join(report.lines))

@@ -36,13 +36,15 @@ _TONES = {
 }
 
 
-def title(view: View) -> RenderableType:
+def title(view: View, badge: str = "") -> RenderableType:
     table = piece(view, TableInfo)
     grid = Table.grid(expand=True, padding=(0, 1))
     grid.add_column(ratio=1, no_wrap=True)
     grid.add_column(no_wrap=True, max_width=44)
     name = ink(table.title, "bold") + ink(f" · {table.game}") if table else Text()
-    grid.add_row(name, ink(f"You are {phrases.who_you_are(view)}"))
+    if badge:
+        grid.add_column(no_wrap=True)
+    grid.add_row(name, ink(f"You are {phrases.who_you_are(view)}"), *[ink(f"[{badge}]")] * bool(badge))
     return grid
 
 
@@ -54,10 +56,11 @@ def moment(view: View, clock: str = "") -> RenderableType:
 
 def table(view: View, width: int, *, roomy: bool) -> RenderableType:
     fighters = Fighters(view)
-    parts = [order(found, width, whole=roomy) for found in pieces(view, Order) if found.turns]
+    parts = [panel(found) for found in pieces(view, Panel) if found.leading]
+    parts += [order(found, width, whole=roomy) for found in pieces(view, Order) if found.turns]
     parts.append(fighters.cards() if roomy else fighters.rows(width))
     parts += [panel(phrases.board_panel(board)) for board in pieces(view, Board)]
-    parts += [panel(found) for found in pieces(view, Panel)]
+    parts += [panel(found) for found in pieces(view, Panel) if not found.leading]
     info = piece(view, TableInfo)
     parts += [ink(note, "dim italic") for note in (info.notes if info else ())]
     players = sorted(
@@ -161,9 +164,10 @@ def report(shown: Report, width: int) -> RenderableType:
     parts += [log(shown.log, sums=True)] if shown.log else []
     if shown.seen:
         view = shown.seen.view
-        parts += [title(view), moment(view), table(view, width, roomy=True)]
-        parts += [question(view, prompt, "") for prompt in pieces(view, Prompt) if prompt.mine]
-        parts.append(log(shown.seen.log, sums=False))
+        drawn: list[RenderableType] = [title(view), moment(view), table(view, width, roomy=True)]
+        drawn += [question(view, prompt, "") for prompt in pieces(view, Prompt) if prompt.mine]
+        told = log(shown.seen.log, sums=bool(shown.place))
+        parts += [told, Text(), *drawn] if shown.place else [*drawn, told]  # a step's lines are its point
     for link in shown.links:
         if link.qr and link.role in ("players", "seat"):
             parts += [ink(f"\n{phrases.LINK_ROLES[link.role]}, by phone:", "bold"), *_qr(link.qr)]

@@ -31,12 +31,13 @@ KEYS = Panel(
 
 class Page(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [("escape,enter,q,f1", "dismiss")]
+    KEYS_TOLD = "Esc back  ↑ ↓ PgUp PgDn scroll"
 
     def __init__(self, title: str, body: RenderableType) -> None:
         super().__init__()
         self.heading, self.body = title, body
 
     def compose(self) -> ComposeResult:
-        yield Static(ink(self.heading, "bold"), classes="bar")
+        yield Static(ink(self.heading, "bold"), id="heading", classes="bar")
         yield VerticalScroll(Static(self.body, id="page"))
-        yield Static(ink("Esc back  ↑ ↓ PgUp PgDn scroll"), classes="bar")
+        yield Static(ink(self.KEYS_TOLD), classes="bar")

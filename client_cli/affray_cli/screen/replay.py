@@ -1,0 +1,43 @@
+"""A replay as a page, stepped through by keys."""
+
+import asyncio
+from typing import ClassVar
+
+from textual import work
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from affray_cli import past
+from affray_cli.routing import STRIDES, Errand
+from affray_cli.screen import drawing
+from affray_cli.screen.ink import ink
+from affray_cli.screen.page import Page
+from affray_cli.session import Report, Session
+from affray_protocol.errors import AffrayError
+
+
+class ReplayPage(Page):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(key, f"go('{stride}')", priority=True)
+        for key, stride in zip(("right", "left", "home", "end"), STRIDES, strict=True)
+    ]
+    KEYS_TOLD = f"← → step  Home End first, last  {Page.KEYS_TOLD}"
+
+    def __init__(self, session: Session, first: Report, width: int) -> None:
+        super().__init__(first.title, drawing.report(first, width))
+        self.session = session
+        self.stepping = asyncio.Lock()  # each step starts from where the last one ended
+
+    def action_go(self, stride: str) -> None:
+        self._go(stride)
+
+    @work
+    async def _go(self, stride: str) -> None:
+        async with self.stepping:
+            try:
+                report = await past.replay(self.session, Errand("replay", stride, None))
+            except AffrayError as refusal:
+                self.query_one("#heading", Static).update(ink(f"✗ {refusal}", "bold"))
+                return
+            self.query_one("#heading", Static).update(ink(report.title, "bold"))
+            self.query_one("#page", Static).update(drawing.report(report, self.size.width - 1))

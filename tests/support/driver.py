@@ -1,0 +1,31 @@
+"""The full-screen terminal client, driven by keys."""
+
+import asyncio
+
+import pytest
+
+
+class Driver:
+    def __init__(self, pilot, stage=None):
+        self.pilot, self.app, self.stage, self.press = pilot, pilot.app, stage, pilot.press
+
+    def screen(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, ready):
+        for _ in range(600):
+            await asyncio.sleep(0.03)
+            if ready():
+                return
+        pytest.fail(self.screen())
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.screen() for text in texts))
+
+    async def enter(self, line):
+        self.app.entry.fill(line)
+        await self.press("enter")
+
+    async def sent(self, count):
+        await self.until(lambda: len(self.stage.sent) >= count)
+        return [(getattr(message, "prompt", ""), message.answer) for message in self.stage.sent]
