@@ -166,6 +166,23 @@ class Tab:
             await self.dialog.locator("[type=submit]").click()
         await expect(self.dialog).to_have_count(0)
 
+    async def shown_link(self, title):
+        """Uncovers a link in the open dialog."""
+        box = self.dialog.get_by_role("region", name=title)
+        await box.get_by_role("button", name="Show").click()
+        return await box.locator(".link").text_content()
+
+    async def confirm(self, button):
+        await button.click()
+        await self.button("Yes, go ahead").click()
+
+    async def download(self, button):
+        """The file that a tap saves: its name and its bytes."""
+        async with self.page.expect_download() as coming:
+            await button.click()
+        file = await coming.value
+        return file.suggested_filename, (await file.path()).read_bytes()
+
     async def faults(self):
         """What axe finds serious or worse, and whether the page is wider than the screen."""
         await self.page.evaluate(AXE.read_text("utf-8"))
@@ -185,6 +202,7 @@ async def fill(form, values):
     for name, value in values.items():
         field = form.locator(f'[data-field="{name}"]')
         kind = await field.get_attribute("class")
+        await unfold_around(field)
         if "toggle" in kind:
             await field.get_by_role("checkbox").set_checked(value)
         elif "choice" not in kind:
@@ -194,6 +212,12 @@ async def fill(form, values):
         else:
             for label in value if isinstance(value, list) else [value]:
                 await field.locator("label", has=form.page.get_by_text(label, exact=True)).click()
+
+
+async def unfold_around(hidden):
+    """Opens the fold that holds an action or a field, if it is shut."""
+    for fold in await hidden.locator("xpath=ancestor::details[not(@open)]/summary").all():
+        await fold.click()
 
 
 async def play_on(tabs, until=None):

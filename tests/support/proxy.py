@@ -4,6 +4,8 @@ import asyncio
 from contextlib import suppress
 from urllib.parse import urlsplit
 
+from affray_protocol.links import Link
+
 
 class Proxy:
     """Stands before the server at `url`. Inside `async with`, its own `url` reaches the same server."""
@@ -32,6 +34,10 @@ class Proxy:
         """Drops every open connection. New ones get through."""
         for writer in self._writers:
             writer.transport.abort()
+
+    def reroute(self, link):
+        """The same link, by way of this proxy."""
+        return Link.parse(link)._replace(origin=f"http://127.0.0.1:{self.port}")
 
     def freeze(self):
         """Swallows all traffic, on new connections too, and closes nothing."""

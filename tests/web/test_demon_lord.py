@@ -1,6 +1,6 @@
 from playwright.async_api import expect
 
-from tests.support.browser import fill, play_on
+from tests.support.browser import fill, play_on, unfold_around
 
 FIGHT = """
 ruleset = "demon-lord"
@@ -30,7 +30,9 @@ health = 4
 
 async def take(tab, label, values=None):
     prompt = await tab.unfold(tab.due)
-    await prompt.get_by_role("radio", name=label, exact=True).check()
+    action = prompt.get_by_role("radio", name=label, exact=True, include_hidden=True)
+    await unfold_around(action)
+    await action.check()
     await fill(prompt, values or {})
     await tab.send(prompt)
 
@@ -46,6 +48,10 @@ async def test_a_fight_is_played_from_fast_or_slow_through_a_free_attack_to_its_
     await expect(maud.due).to_contain_text("Your fast turn")
     turn = await maud.unfold(maud.due)
     await expect(turn).to_contain_text("100% against 10")
+    assert await maud.page.evaluate("scrollY") == 0
+    await expect(turn.locator("[type=submit]")).to_be_in_viewport(ratio=1)
+    await expect(turn.get_by_role("radio", name="No ally is within 5 yards.")).to_have_count(0)
+    await turn.get_by_text("Other", exact=True).click()
     await expect(turn.get_by_role("radio", name="No ally is within 5 yards.")).to_be_disabled()
     assert await maud.faults() == []
     await maud.send(turn)  # attacking the obvious foe is one tap

@@ -5,13 +5,8 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import expect
 
-from affray_protocol.links import Link
 from tests.support.browser import LAN_NAME, PHONE, play_on
 from tests.support.proxy import Proxy
-
-
-def through(link, proxy, host="127.0.0.1"):
-    return Link.parse(link)._replace(origin=f"http://{host}:{proxy.port}")
 
 
 def on_the_lan(link):
@@ -61,7 +56,7 @@ async def test_a_whole_fight_on_a_lan_with_a_restart(browser, server, links):
 async def test_a_phone_cut_off_in_mid_declaration(browser, server, links):
     async with Proxy(server.url) as network:
         gm = await browser.open(links["gm"])
-        ann = await browser.join(through(links["players"], network), "Ann", plays="Hugin")
+        ann = await browser.join(network.reroute(links["players"]), "Ann", plays="Hugin")
         await gm.command("start")
         await gm.command("accept")
         await expect(ann.page).to_have_title(re.compile("Your turn"))
@@ -94,7 +89,7 @@ async def test_a_phone_cut_off_in_mid_declaration(browser, server, links):
 
 async def test_a_command_whose_reply_is_lost_applies_once(browser, server, links):
     async with Proxy(server.url) as network:
-        gm = await browser.open(through(links["gm"], network))
+        gm = await browser.open(network.reroute(links["gm"]))
         await gm.online()
         sent = []
         gm.page.on("websocket", lambda socket: socket.on("framesent", sent.append))

@@ -14,17 +14,6 @@ title = "Þórr’s hall"
 """
 
 
-async def shown_link(tab, title):
-    box = tab.dialog.get_by_role("region", name=title)
-    await box.get_by_role("button", name="Show").click()
-    return await box.locator(".link").text_content()
-
-
-async def confirm(tab, button):
-    await button.click()
-    await tab.button("Yes, go ahead").click()
-
-
 async def test_from_the_hosts_link_to_an_invitation(browser, server):
     gm, bodies = await browser.tab(PHONE), []
     gm.page.on("response", bodies.append)
@@ -46,7 +35,7 @@ async def test_from_the_hosts_link_to_an_invitation(browser, server):
     await gm.button("Copy link").first.click()
     await expect(gm.button("Copied")).to_be_visible()
     unasked = gm.page.url + await gm.page.content()
-    players = await shown_link(gm, "Players")
+    players = await gm.shown_link("Players")
     assert Link.parse(players).secret not in unasked
     await expect(gm.page.get_by_role("img", name="QR code")).to_be_visible()
     assert await gm.faults() == []
@@ -95,8 +84,8 @@ async def test_links_are_replaced_and_a_dead_one_says_so(browser, links):
 
     await ann.button("Menu").click()
     assert await ann.faults() == []
-    await confirm(ann, ann.button("Move to another device"))
-    async with Client(await shown_link(ann, "The new link")) as tablet:
+    await ann.confirm(ann.button("Move to another device"))
+    async with Client(await ann.shown_link("The new link")) as tablet:
         assert tablet.view["you"].name == "Ann"
     await ann.page.reload()
     await ann.online()
@@ -109,9 +98,9 @@ async def test_links_are_replaced_and_a_dead_one_says_so(browser, links):
     await ann.online()
 
     await gm.button("Invite").click()
-    overlay = await shown_link(gm, "Stream overlay")
-    await confirm(gm, gm.button("Replace my own link"))
-    await shown_link(gm, "The new link")
+    overlay = await gm.shown_link("Stream overlay")
+    await gm.confirm(gm.button("Replace my own link"))
+    await gm.shown_link("The new link")
     await gm.page.reload()
     await gm.online()
 

@@ -4,7 +4,8 @@ import { useId } from "preact/hooks";
 import type { Client } from "../protocol/client";
 import type * as wire from "../protocol/types";
 import { Button } from "../ui/Button";
-import { classes } from "../ui/words";
+import { Fold } from "../ui/Fold";
+import { classes, listed } from "../ui/words";
 import { AllocateField } from "./AllocateField";
 import { picks, type Values, wholeNumber } from "./draft";
 import { FileButton } from "./FileButton";
@@ -12,6 +13,7 @@ import { Select, Tiles } from "./Options";
 import { stillLegal } from "./placing";
 
 const MOST_TILES = 8;
+const FEWEST_FOLDED = 3;
 
 interface FieldsProps {
   client: Client;
@@ -167,6 +169,27 @@ function Labelled(props: { id: string; field: wire.Number | wire.Text; children:
     </>
   );
 }
+
+/** Where many fields may be left as they are, they fold away until one of them has a value. */
+export function FoldedFields({ fields, ...rest }: FieldsProps) {
+  const extras = fields.filter(isExtra);
+  if (extras.length < FEWEST_FOLDED) return <Fields fields={fields} {...rest} />;
+  return (
+    <>
+      <Fields fields={fields.filter((field) => !isExtra(field))} {...rest} />
+      <Fold
+        title={listed(extras.map((field) => field.label))}
+        needed={extras.some((field) => !isBlank(rest.entered[field.id]))}
+      >
+        <Fields fields={extras} {...rest} />
+      </Fold>
+    </>
+  );
+}
+
+const isBlank = (value: wire.Value | undefined) => !value || !String(value);
+const isExtra = (field: wire.Field) =>
+  field.kind !== "allocate" && (field.kind === "toggle" || field.optional) && isBlank(field.value);
 
 export function Switch(props: { label: string; hint?: string; on: boolean; onChange(on: boolean): void }) {
   return (

@@ -1,9 +1,28 @@
-// Picks a text file. The server reads it, since it knows every encoding that people save in.
+// Picking a file. The server reads a text, since it knows every encoding that people save in.
 import type { Client } from "../protocol/client";
 import { checkSize } from "../protocol/codec";
 import { Icon } from "../ui/Icon";
 import { Problem } from "../ui/Notices";
 import { useAttempt } from "../ui/useAttempt";
+
+export function FilePicker({ label, onPick }: { label: string; onPick(file: File): Promise<void> }) {
+  const { attempt, busy, problem } = useAttempt();
+  const pick = (input: HTMLInputElement) => {
+    const file = input.files?.[0];
+    input.value = ""; // so that the same file, once mended, can be picked again
+    if (file && !busy) attempt(() => onPick(file));
+  };
+  return (
+    <>
+      <label class="button small file">
+        <input type="file" onChange={({ currentTarget }) => pick(currentTarget)} />
+        <Icon name={busy ? "hourglass" : "scroll"} />
+        {busy ? "Reading…" : label}
+      </label>
+      <Problem text={problem} />
+    </>
+  );
+}
 
 interface Props {
   client: Client;
@@ -12,23 +31,10 @@ interface Props {
 }
 
 export function FileButton({ client, label, onRead }: Props) {
-  const { attempt, problem } = useAttempt();
-  const read = async (input: HTMLInputElement) => {
-    const file = input.files?.[0];
-    input.value = ""; // so that the same file, once mended, can be picked again
-    if (!file) return;
+  const read = async (file: File) => {
     checkSize(file.size);
     const data = new Uint8Array(await file.arrayBuffer());
     onRead((await client.request({ kind: "read-file", data })).text, file.name);
   };
-  return (
-    <>
-      <label class="button small file">
-        <input type="file" onChange={({ currentTarget }) => attempt(() => read(currentTarget))} />
-        <Icon name="scroll" />
-        {label}
-      </label>
-      <Problem text={problem} />
-    </>
-  );
+  return <FilePicker label={label} onPick={read} />;
 }

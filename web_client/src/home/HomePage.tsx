@@ -1,15 +1,18 @@
 // Home: open a table with the host's key, and return to the tables that this browser knows.
 import { useState } from "preact/hooks";
 import { keepHostKey } from "../browser/links";
+import { FilePicker } from "../forms/FileButton";
 import { DieFace } from "../pieces/Die";
 import { Client } from "../protocol/client";
+import { uploadExport } from "../protocol/transfers";
 import { HOST_PATH } from "../protocol/types";
 import { Button } from "../ui/Button";
 import { Logo } from "../ui/Icon";
 import { Problem } from "../ui/Notices";
 import { useStore } from "../ui/store";
 import { useReply } from "../ui/useReply";
-import { OpenTable } from "./OpenTable";
+import { Lessons } from "./Lessons";
+import { enterAs, OpenTable } from "./OpenTable";
 import { HostedTables, VisitedTables } from "./Tables";
 
 const FLOURISH = [
@@ -51,9 +54,24 @@ function Hosting({ host }: { host: Client }) {
       <Problem
         text={host.status === "offline" ? "The server cannot be reached. Reconnecting…" : (refusal ?? "")}
       />
+      <Lessons host={host} games={games} />
       <HostedTables host={host} games={games} />
       <OpenTable host={host} games={games} />
+      {reply && <ImportTable host={host} />}
     </>
+  );
+}
+
+function ImportTable({ host }: { host: Client }) {
+  return (
+    <section class="plate stack" aria-label="Import a table">
+      <h2>Import a table</h2>
+      <p class="hint">An export, from this server or another, becomes a new table with new links.</p>
+      <FilePicker
+        label="Choose an export"
+        onPick={async (file) => enterAs("gm", await uploadExport(host, file))}
+      />
+    </section>
   );
 }
 

@@ -6,7 +6,7 @@ import { Fields } from "../forms/Fields";
 import { FileButton } from "../forms/FileButton";
 import { Tiles } from "../forms/Options";
 import type { Client } from "../protocol/client";
-import type { GameInfo, Invitations } from "../protocol/types";
+import type { GameInfo, Invitation, Invitations } from "../protocol/types";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Notices";
 import { useAttempt } from "../ui/useAttempt";
@@ -14,8 +14,8 @@ import { useAttempt } from "../ui/useAttempt";
 const EMPTY = { id: "", label: "An empty table", hint: "Add your own fighters." };
 const FROM_FILE = "/file";
 
-export function enterAsGm({ links }: Invitations): void {
-  const { table, secret } = readLink(links.find((link) => link.role === "gm")?.url ?? "");
+export function enterAs(role: Invitation["role"], { links }: Invitations): void {
+  const { table, secret } = readLink(links.find((link) => link.role === role)?.url ?? "");
   goToTable(table, secret);
 }
 
@@ -56,7 +56,7 @@ function Setup({ host, game }: { host: Client; game: GameInfo }) {
     // Options left alone are not sent, so that the scenario's own stand.
     const options = valuesOf(game.options?.filter(({ id }) => id in entered) ?? [], entered);
     const start = fromFile ? { file: file?.text } : { ruleset: game.id, scenario, options };
-    enterAsGm(await host.request({ kind: "open-table", title, ...start }));
+    enterAs("gm", await host.request({ kind: "open-table", title, ...start }));
   };
   const submit = (event: Event) => {
     event.preventDefault();

@@ -6,13 +6,11 @@ import type { GameInfo } from "../protocol/types";
 import { Button, CarefulButton } from "../ui/Button";
 import { complain } from "../ui/Notices";
 import { useReply } from "../ui/useReply";
-import { grouped } from "../ui/words";
-import { enterAsGm } from "./OpenTable";
+import { grouped, when } from "../ui/words";
+import { enterAs } from "./OpenTable";
 
 /** Past this many, the older tables are folded away so that opening a new one stays in sight. */
 const FIRST_FEW = 4;
-
-const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 interface Entry {
   id: string;
@@ -73,6 +71,8 @@ function Row({
   entry: Entry;
   onChange(): void;
 }) {
+  const recover = async (host: Client) =>
+    enterAs("gm", await host.request({ kind: "recover-table", table: id }));
   const remove = async () => {
     await host?.request({ kind: "delete-table", table: id });
     forget((visit) => visit.table === id);
@@ -93,7 +93,7 @@ function Row({
         <CarefulButton
           label="New GM link"
           question="You will enter as its GM. The GM link in use until now stops working."
-          onConfirm={() => host.request({ kind: "recover-table", table: id }).then(enterAsGm).catch(complain)}
+          onConfirm={() => recover(host).catch(complain)}
         />
       )}
       <CarefulButton

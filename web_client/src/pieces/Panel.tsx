@@ -2,10 +2,11 @@
 import { save } from "../browser/device";
 import type { Bar, Panel } from "../protocol/types";
 import { Button } from "../ui/Button";
+import { classes } from "../ui/words";
 
 export function PanelBox({ panel }: { panel: Panel }) {
   return (
-    <div class="panel plate">
+    <div class={classes("panel plate", { leading: panel.leading })}>
       <h3>{panel.title}</h3>
       {panel.text && <p class="prose">{panel.text}</p>}
       {panel.rows && <Grid label={panel.title} columns={panel.columns} rows={panel.rows} />}

@@ -17,11 +17,12 @@ export function card(view: View, id: string | undefined): Card | undefined {
   return view[`card/${id}`] as Card | undefined;
 }
 
-/** Mine first, and otherwise in the order of play, which answering does not disturb. */
+/** The awaited first, then mine, and otherwise in the order of play. */
 export function prompts(view: View): Prompt[] {
   const turns = piece(view, "order")?.turns?.map((turn) => turn.who) ?? [];
   return pieces(view, "prompt").sort(
     (a, b) =>
+      Number(!a.awaited) - Number(!b.awaited) ||
       Number(!a.mine) - Number(!b.mine) ||
       (a.order ?? 0) - (b.order ?? 0) ||
       turns.indexOf(a.actor) - turns.indexOf(b.actor) ||

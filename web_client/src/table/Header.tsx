@@ -104,7 +104,7 @@ export function Toolbar() {
 }
 
 export function Banners() {
-  const { session, view, borrowed, seeAs } = useTable();
+  const { session } = useTable();
   const trouble = piece(session.mirror.view, "trouble");
   return (
     <>
@@ -118,15 +118,19 @@ export function Banners() {
           {trouble.text}
         </Banner>
       )}
-      {borrowed && (
-        <Banner icon="eye" class="borrowed">
-          Seeing it as <b>{piece(view, "you")?.name ?? "a spectator"}</b>, less what is sealed from you.{" "}
-          <Button class="small" onClick={() => seeAs(null)}>
-            Back to my view
-          </Button>
-        </Banner>
-      )}
     </>
+  );
+}
+
+export function SeeingAs() {
+  const { view, borrow } = useTable();
+  return (
+    <Banner icon="eye" class="borrowed">
+      Seeing it as <b>{piece(view, "you")?.name ?? "a spectator"}</b>, less what is sealed from you.{" "}
+      <Button class="small" onClick={() => borrow(null)}>
+        Back to my view
+      </Button>
+    </Banner>
   );
 }
 

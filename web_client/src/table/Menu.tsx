@@ -9,6 +9,7 @@ import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { CommandButton, menus } from "./Commands";
 import { useTable } from "./context";
+import { FightsButton } from "./Fights";
 import { NewLink } from "./Invite";
 
 const THEMES = [
@@ -33,6 +34,12 @@ export function MainMenu({ only }: { only?: string }) {
           </div>
         </div>
       ))}
+      {!only && (
+        <div>
+          <h3 class="eyebrow">Earlier fights</h3>
+          <FightsButton />
+        </div>
+      )}
       {!only && <MySeat />}
       {!only && <Settings />}
     </Dialog>

@@ -1,7 +1,7 @@
 // The open questions. The most pressing one is unfolded; the others are a line each, a tap away.
 import { useEffect, useId, useRef, useState } from "preact/hooks";
 import { answerTo, chosenAction, type Draft, draftOf, missingField } from "../forms/draft";
-import { Fields } from "../forms/Fields";
+import { FoldedFields } from "../forms/Fields";
 import { Tiles } from "../forms/Options";
 import { Preview } from "../forms/Preview";
 import { Crest, tincture } from "../pieces/Crest";
@@ -9,12 +9,16 @@ import { Meters } from "../pieces/Meter";
 import type { Action, Prompt } from "../protocol/types";
 import { card, due, prompts } from "../protocol/view";
 import { Button } from "../ui/Button";
+import { Fold } from "../ui/Fold";
 import { Icon, type IconName } from "../ui/Icon";
 import { complain } from "../ui/Notices";
 import { useAttempt } from "../ui/useAttempt";
 import { classes, grouped } from "../ui/words";
 import { jumpTo } from "./attention";
 import { useTable } from "./context";
+
+/** Past this many actions, each named group of them is folded. */
+const MOST_ACTIONS = 8;
 
 export function Prompts() {
   const { view } = useTable();
@@ -87,6 +91,7 @@ function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolean | nul
   const entered = (action && draft.entered?.[action.id]) ?? {};
   const answer = action && answerTo(action, entered);
   const unsent = session.unsent(prompt.id);
+  const ready = draft.action || !action?.fields?.some((field) => field.kind === "allocate");
   useEffect(clear, [session.online]);
 
   const change = (next: Draft, reason = "") => {
@@ -124,7 +129,7 @@ function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolean | nul
   };
 
   return (
-    <form ref={form} class={draft.action && "begun"} onSubmit={submit}>
+    <form ref={form} class={ready ? "ready" : undefined} onSubmit={submit}>
       <fieldset class="stack" disabled={borrowed} aria-label={prompt.title}>
         <ActionPicker
           actions={prompt.actions}
@@ -132,7 +137,7 @@ function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolean | nul
           onPick={(id) => change({ ...draft, action: id })}
         />
         {action && (
-          <Fields
+          <FoldedFields
             key={action.id}
             client={session}
             fields={action.fields ?? []}
@@ -193,21 +198,30 @@ function ActionPicker(props: { actions: readonly Action[]; chosen?: Action; onPi
   const { actions, chosen } = props;
   const name = useId();
   if (chosen && actions.length === 1) return chosen.hint ? <p class="hint">{chosen.hint}</p> : null;
+  const tiles = (members: Action[]) => (
+    <Tiles
+      name={name}
+      // Only the chosen action's hint is shown, to keep a long list short.
+      options={members.map(({ id, label, disabled }) => ({ id, label, disabled }))}
+      picked={chosen ? [chosen.id] : []}
+      onPick={props.onPick}
+    />
+  );
   return (
     <fieldset class="actions">
       <legend class="unseen">What to do</legend>
-      {grouped(actions, (action) => action.group).map(([heading, members]) => (
-        <div key={heading}>
-          {heading && <p class="eyebrow">{heading}</p>}
-          <Tiles
-            name={name}
-            // Only the chosen action's hint is shown, to keep a long list short.
-            options={members.map(({ id, label, disabled }) => ({ id, label, disabled }))}
-            picked={chosen ? [chosen.id] : []}
-            onPick={props.onPick}
-          />
-        </div>
-      ))}
+      {grouped(actions, (action) => action.group).map(([heading, members]) =>
+        heading && actions.length > MOST_ACTIONS ? (
+          <Fold key={heading} title={heading} needed={members.some((action) => action === chosen)}>
+            {tiles(members)}
+          </Fold>
+        ) : (
+          <div key={heading}>
+            {heading && <p class="eyebrow">{heading}</p>}
+            {tiles(members)}
+          </div>
+        ),
+      )}
       {chosen?.hint && <p class="hint">{chosen.hint}</p>}
     </fieldset>
   );

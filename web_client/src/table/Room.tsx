@@ -1,13 +1,15 @@
 // The table's page, the same for GM, player and spectator: each is sent only what is theirs to see and do.
 import type { ComponentChild } from "preact";
 import { useState } from "preact/hooks";
+import { DiceBadge } from "../fairness/Badge";
 import { Mandala } from "../pieces/Board";
 import { crowded, Declarations } from "../pieces/Declarations";
-import { Log } from "../pieces/Log";
+import { Lines, Log } from "../pieces/Log";
 import { OrderOfPlay } from "../pieces/Order";
 import { PanelBox } from "../pieces/Panel";
 import { Sides } from "../pieces/Roster";
 import { Status } from "../pieces/Status";
+import type { Line, Replay, ViewAs } from "../protocol/types";
 import { due, piece, pieces } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { complain } from "../ui/Notices";
@@ -16,20 +18,25 @@ import { classes } from "../ui/words";
 import { jumpTo, useAttention } from "./attention";
 import { Chat } from "./Chat";
 import { type Table, TableContext, useTable } from "./context";
-import { Banners, Header, Toolbar } from "./Header";
+import { Banners, Header, SeeingAs, Toolbar } from "./Header";
 import { Prompts } from "./Prompts";
+import { ReplayBar } from "./Replay";
 import { Sheet } from "./Sheet";
 import type { Session } from "./session";
 import { Welcome } from "./Welcome";
 
+/** Milliseconds. A slider dragged over many steps asks only for those on which it lingers. */
+const SCRUBBING = 25;
+
 export function Room({ session }: { session: Session }) {
   const [dialog, open] = useState<ComponentChild>(null);
-  const [seat, seeAs] = useState<string | null>(null);
-  const ask = seat === null ? null : ({ kind: "view-as", seat } as const);
-  const seen = useReply(session, ask, { after: session.mirror }).reply;
-  const borrowed = seat !== null && !!seen;
-  const { view, log = [] } = borrowed ? seen : session.mirror;
-  const table: Table = { session, view, log, borrowed, open, close: () => open(null), seeAs };
+  const [ask, borrow] = useState<ViewAs | Replay | null>(null);
+  const { reply, refusal } = useReply(session, ask, { after: session.mirror, delay: SCRUBBING });
+  const seen = ask && reply;
+  const replayed = seen?.kind === "replayed" ? seen : undefined;
+  const borrowed = !!seen;
+  const { view, log = [] } = seen ?? session.mirror;
+  const table: Table = { session, view, log, borrowed, open, close: () => open(null), borrow };
   useAttention(session);
   return (
     <TableContext.Provider value={table}>
@@ -38,9 +45,11 @@ export function Room({ session }: { session: Session }) {
           <Header />
           <Toolbar />
           <Banners />
+          {seen?.kind === "seen" && <SeeingAs />}
+          {ask?.kind === "replay" && <ReplayBar asked={ask} shown={replayed} refusal={refusal} />}
         </header>
         <main>
-          <Stage />
+          <Stage fresh={replayed && log.slice(log.length - (replayed.fresh ?? 0))} />
           <OrderOfPlay view={view} />
           <Fighters />
           <Story />
@@ -52,9 +61,14 @@ export function Room({ session }: { session: Session }) {
   );
 }
 
-function Stage() {
+/** `fresh` are the lines that a replay's step added. */
+function Stage({ fresh }: { fresh?: readonly Line[] }) {
   const { view, log } = useTable();
-  const blow = log.findLast((line) => line.tone === "blow");
+  const blow = !fresh && log.findLast((line) => line.tone === "blow");
+  const panels = (leading: boolean) =>
+    pieces(view, "panel").map(
+      (panel) => !!panel.leading === leading && <PanelBox key={panel.title} panel={panel} />,
+    );
   return (
     <div class="stage" id="stage" tabIndex={-1}>
       <Status view={view} />
@@ -63,6 +77,12 @@ function Stage() {
           {blow.text}
         </p>
       )}
+      {fresh && (
+        <div class="fresh" role="status">
+          {fresh.length > 0 && <Lines lines={fresh} />}
+        </div>
+      )}
+      {panels(true)}
       <Welcome />
       {!crowded(view) && <Declarations view={view} />}
       <Prompts />
@@ -71,14 +91,13 @@ function Stage() {
       {pieces(view, "board").map((board) => (
         <Mandala key={board.title} board={board} view={view} />
       ))}
-      {pieces(view, "panel").map((panel) => (
-        <PanelBox key={panel.title} panel={panel} />
-      ))}
+      {panels(false)}
       {piece(view, "table")?.notes?.map((note) => (
         <p key={note} class="hint note">
           {note}
         </p>
       ))}
+      <DiceBadge />
     </div>
   );
 }

@@ -52,9 +52,9 @@ export function SeatList({ tools }: { tools?: boolean }) {
 }
 
 function SeeAs({ seat, name }: { seat: string; name: string }) {
-  const { seeAs, close } = useTable();
+  const { borrow, close } = useTable();
   const look = () => {
-    seeAs(seat);
+    borrow({ kind: "view-as", seat });
     close();
   };
   return (

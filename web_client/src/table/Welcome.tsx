@@ -1,19 +1,31 @@
-// First steps: a GM gathers a table, and a player picks a character.
+// Outside play: a GM gathers a table, a player picks a character, and a finished fight offers its replay.
 import { commands, piece, pieces, prompts } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { CommandButton, whoField } from "./Commands";
 import { useTable } from "./context";
+import { FightsButton } from "./Fights";
 import { Invite } from "./Invite";
 import { SeatList } from "./Seats";
 
 export function Welcome() {
   const { view, borrowed } = useTable();
   const you = piece(view, "you");
-  const gathering = piece(view, "table")?.status === "gathering";
+  const status = piece(view, "table")?.status;
+  const gathering = status === "gathering";
   if (borrowed) return null;
-  if (you?.role === "gm") return gathering ? <Gather /> : null;
   if (you?.role === "player" && !you.controls && !prompts(view).length) return <PickCharacter />;
-  return gathering ? <p class="hint note">The GM will start the fight when everybody is ready.</p> : null;
+  if (status === "over")
+    return (
+      <div class="row">
+        <FightsButton />
+      </div>
+    );
+  if (!gathering) return null;
+  return you?.role === "gm" ? (
+    <Gather />
+  ) : (
+    <p class="hint note">The GM will start the fight when everybody is ready.</p>
+  );
 }
 
 function Gather() {

@@ -2,20 +2,20 @@
 import { type ComponentChild, createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { View } from "../protocol/mirror";
-import type { Line } from "../protocol/types";
+import type { Line, Replay, ViewAs } from "../protocol/types";
 import type { Session } from "./session";
 
 export interface Table {
   session: Session;
-  /** What is on show: the session's own view and log or, while `borrowed`, somebody else's. */
+  /** What is on show: the session's own view and log or, while `borrowed`, somebody else's or a replay's. */
   view: View;
   log: readonly Line[];
   borrowed: boolean;
   /** Shows a dialog in place of any that is open. */
   open(dialog: ComponentChild): void;
   close(): void;
-  /** Borrows a seat's view, a spectator's for "", or returns to one's own for null. */
-  seeAs(seat: string | null): void;
+  /** Shows the reply to a request in place of the live table, or returns to that for null. */
+  borrow(ask: ViewAs | Replay | null): void;
 }
 
 export const TableContext = createContext<Table | null>(null);

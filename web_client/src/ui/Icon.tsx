@@ -1,6 +1,7 @@
 // Line icons on a 24-unit grid. Each is decoration: its meaning is always given in words too.
 
 const PATHS = {
+  back: "M15 5l-7 7 7 7",
   check: "M4 13l5 5L20 7",
   chevron: "M6 9l6 6 6-6",
   close: "M6 6l12 12M18 6L6 18",
@@ -13,6 +14,7 @@ const PATHS = {
   menu: "M4 6h16M4 12h16M4 18h16",
   minus: "M5 12h14",
   offline: "M2 9a15 15 0 0120 0M6 13a9 9 0 0112 0M12 18v.1M4 21L20 3",
+  on: "M9 5l7 7-7 7",
   pause: "M8 5v14M16 5v14",
   people: "M5 8a4 4 0 108 0 4 4 0 10-8 0M2 21a7 6 0 0114 0M16 4a4 4 0 010 8M22 21c0-3-1-5-4-6",
   play: "M7 4l13 8-13 8z",

@@ -1,6 +1,7 @@
 // Small helpers for sentences, lists and class names.
 
 const conjunction = new Intl.ListFormat("en-GB");
+export const when = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** "Ann, Bo and Cy"; past `most` names, "Ann, Bo and 10 more". */
 export function listed(names: readonly string[], most = 4): string {
