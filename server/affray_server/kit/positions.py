@@ -29,7 +29,7 @@ from affray_server.engine import (
     ruling,
     who_field,
 )
-from affray_server.kit.rounds import round_of
+from affray_server.kit.rounds import InFight, round_of
 
 FARTHEST = 100_000
 Position = Annotated[int, Between(-FARTHEST, FARTHEST, "Along one line. Those at one place are in reach.")]
@@ -115,12 +115,9 @@ class Place(Command):
             ruling(game, "position.set", text, moved(game, who, position), about=[who])
 
 
-class Waive(Command):
+class Waive(InFight):
     id, label, group = "waive", "Waive range", "Rulings"
     hint = "For the rest of this round, nobody is too far or too near."
-
-    def barred(self, sight: Sight) -> str:
-        return "" if sight.fighting else "No fight is on."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [who_field(sight.combatants(), several=True)]

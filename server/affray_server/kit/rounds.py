@@ -6,8 +6,22 @@ from typing import TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from affray_protocol.prompts import Action, Answer
 from affray_protocol.views import Card, Phase
-from affray_server.engine import EVERYONE, Command, Game, Kind, Life, Reader, Ruleset, Sight
+from affray_server.engine import (
+    EVERYONE,
+    Command,
+    Game,
+    Kind,
+    Life,
+    Offer,
+    Question,
+    Reader,
+    Ruleset,
+    Sight,
+    end_fight,
+    set_unseen,
+)
 from affray_server.kit import effects
 from affray_server.kit.effect_commands import AddEffect, LiftEffect
 
@@ -32,6 +46,28 @@ def set_stage(game: Game, title: str) -> None:
     game.record("round.stage", STAGE.set(title))
 
 
+class InFight(Command):
+    """A command that is on the menu only while a fight is on."""
+
+    def barred(self, sight: Sight) -> str:
+        return "" if sight.fighting else "No fight is on."
+
+
+class Lull(Question, frozen=True):
+    """Asks the GM whether to go on. Without it, a fight in which nobody can act would run on for ever."""
+
+    def cause(self, sight: Sight) -> str:
+        raise NotImplementedError
+
+    def offer(self, sight: Sight) -> Offer:
+        actions = [Action("continue", "Next round"), Action("draw", "Call it a draw")]
+        return Offer(self.cause(sight), actions, Answer("continue"))
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        if answer.action == "draw":
+            end_fight(game)
+
+
 class RoundGame(Ruleset[S]):
     """A ruleset with rounds and timed effects. It calls `effects.tick` as rounds and turns pass."""
 
@@ -46,4 +82,7 @@ class RoundGame(Ruleset[S]):
         return replace(card, tags=card.tags + tags) if tags else card
 
     def ended(self, game: Game) -> None:
+        for each in game.combatants():
+            if each.unseen:
+                set_unseen(game, each.id, False)
         effects.end_with_fight(game)

@@ -6,14 +6,15 @@ from random import Random
 from affray_protocol.prompts import Action, Answer, Text
 from affray_protocol.requests import Suggestion
 from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
+from affray_server.kit.appearances import is_open
 from affray_server.kit.severity import severity_of
 from affray_server.rulesets.be67 import arithmetic, bot, offers, previews
 from affray_server.rulesets.be67.blows import Blow, deal
 from affray_server.rulesets.be67.funk import Funded, offer_funk
 from affray_server.rulesets.be67.plan import MODIFIER, PLAN, Plan, open_plans, ready, take
-from affray_server.rulesets.be67.rolls import is_open, roll_d20
+from affray_server.rulesets.be67.rolls import roll_d20
 from affray_server.rulesets.be67.sheet import OPTIONS, SHEET
-from affray_server.rulesets.be67.standing import armor_now, attack_terms, in_the_open
+from affray_server.rulesets.be67.standing import armor_now, attack_terms, can_be_hit
 
 
 def can_strike(reader: Reader, who: str) -> bool:
@@ -33,7 +34,7 @@ class Strike(Step, frozen=True, tag="be67.strike"):
 
     def run(self, game: Game) -> None:
         who, target = self.who, self.target
-        if not can_strike(game, who) or not in_the_open(game, target):
+        if not can_strike(game, who) or not can_be_hit(game, target):
             return
         sheet = game.need(SHEET, who)
         weapon, modifier = sheet.weapon(self.weapon), 0 if self.bonus else game.get(MODIFIER, who) or 0
@@ -84,7 +85,7 @@ class Hit(Funded, frozen=True, tag="be67.hit"):
 
     def run(self, game: Game) -> None:
         who, target, total = self.strike.who, self.strike.target, self.total + self.funk
-        if not can_strike(game, who) or not in_the_open(game, target):
+        if not can_strike(game, who) or not can_be_hit(game, target):
             return
         if self.funk:
             text = f"With Funk, the attack is {total}: {'still a miss' if self.funk < self.gap else 'a hit'}."

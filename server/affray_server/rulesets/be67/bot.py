@@ -4,7 +4,8 @@ from random import Random
 
 from affray_protocol.prompts import Answer, Value
 from affray_protocol.requests import Suggestion
-from affray_server.engine import GLIMPSE, Sight
+from affray_server.engine import Sight
+from affray_server.kit.appearances import how_hurt
 from affray_server.rulesets.be67 import offers
 from affray_server.rulesets.be67.plan import HAND, PLAN, Use, after_counters, given, open_plans, ready
 from affray_server.rulesets.be67.sheet import SHEET
@@ -15,9 +16,8 @@ MOST_COVER = 2  # more, and fights drag on
 
 def choose_target(sight: Sight, who: str, wits: Random) -> str:
     def appeal(foe: str) -> float:
-        meters = sight.need(GLIMPSE, foe).meters
         cover = len(ready(sight.get(PLAN, foe), "ac"))
-        return (meters[0].alarm if meters else 0) - cover / 2 + wits.random()
+        return how_hurt(sight, foe) - cover / 2 + wits.random()
 
     return max((each.id for each in sight.foes(who)), key=appeal, default="")
 

@@ -19,6 +19,7 @@ from affray_server.engine import (
     sheet_audience,
     who_field,
 )
+from affray_server.kit.rounds import InFight
 from affray_server.rulesets.be67 import glory, precedence
 from affray_server.rulesets.be67.arithmetic import tokens_for
 from affray_server.rulesets.be67.declaring import can_declare
@@ -86,11 +87,6 @@ def _yet_to_act(reader: Reader) -> list[Combatant]:
         if precedence.is_pending(reader, each.id)
         or (can_declare(reader, each.id) and not reader.get(PLAN, each.id))
     ]
-
-
-class InFight(Command):
-    def barred(self, sight: Sight) -> str:
-        return "" if sight.fighting else "No fight is on."
 
 
 class Pull(InFight):

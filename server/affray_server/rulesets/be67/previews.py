@@ -52,11 +52,9 @@ def unspent_tokens(sight: Sight, who: str, plan: Plan) -> int:
 
 def attack(sight: Sight, who: str, plan: Plan, plans: Plans, modifier: int) -> list[str]:
     sheet, theirs, options = sight.need(SHEET, who), sight.get(SHEET, plan.target), sight.need(OPTIONS)
-    weapon, aid, extra = (
-        sheet.weapon(plan.means),
-        given(plans, who, "aid", "attack"),
-        len(ready(plan, "extra")),
-    )
+    weapon = sheet.weapon(plan.means)
+    aid = given(plans, who, "aid", "attack")
+    extra = len(ready(plan, "extra"))
     bonus = sum(value for _, value in attack_terms(sight, who, weapon, plan.target)) + modifier
     armor = armor_now(sight, plan.target, theirs or _UNARMOURED, plans.get(plan.target))
     needed, sides = arithmetic.needed_to_hit(armor, options), sheet.mastery_die(weapon)

@@ -23,7 +23,7 @@ from affray_server.rulesets.be67.precedence import DIFFICULTY, LetDown, SetDiffi
 from affray_server.rulesets.be67.rolls import USUAL_DIFFICULTY, SkillTest
 from affray_server.rulesets.be67.sheet import SHEET
 from affray_server.rulesets.be67.spells import cast
-from affray_server.rulesets.be67.standing import hindrance, in_the_open
+from affray_server.rulesets.be67.standing import can_be_hit, hindrance
 
 ACTING = Kind("be67.acting", bool, audience=EVERYONE, life=Life.FIGHT)
 
@@ -89,7 +89,7 @@ class Act(Step, frozen=True, tag="be67.act"):
 
 
 def _take_free_action(game: Game, who: str, plan: Plan) -> None:
-    if plan.target and not in_the_open(game, plan.target):
+    if plan.target and not can_be_hit(game, plan.target):
         _say(game, "be67.target-gone", who, "has lost the target.")
     elif plan.action == "attack":
         if 0 < (standing := game.need(SHEET, who).standing) < plan.attackers:

@@ -3,7 +3,9 @@
 from typing import NamedTuple
 
 from affray_server import dice
-from affray_server.engine import EVERYONE, AnyStep, Game, Step, sheet_audience
+from affray_server.engine import EVERYONE, AnyStep, Game, Step
+from affray_server.kit.appearances import is_open
+from affray_server.kit.sums import spelled
 from affray_server.rulesets.be67.arithmetic import AID_DIE
 from affray_server.rulesets.be67.funk import Funded, offer_funk
 from affray_server.rulesets.be67.plan import Roll, take
@@ -24,13 +26,8 @@ def roll_d20(game: Game, who: str, roll: Roll, terms: Terms) -> D20:
     aid = game.roll_many(who, take(game, who, "aid", roll), AID_DIE)
     parts = [*(("echo", face) for face in faces[1:]), *terms, *(("Aid", face) for face in aid)]
     total = faces[0] + sum(value for _, value in parts)
-    added = "".join(f" {'+' if value > 0 else '−'} {abs(value)} {name}" for name, value in parts if value)
+    added = spelled((value, name) for name, value in parts)
     return D20(faces, total, f"d20: {faces[0]}{added}{f' = {total}' if added else ''}")
-
-
-def is_open(game: Game, who: str) -> bool:
-    """Whether everybody may hear the figures on its sheet."""
-    return sheet_audience(game, who) == EVERYONE
 
 
 class Save(Step, frozen=True, tag="be67.save"):

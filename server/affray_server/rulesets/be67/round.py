@@ -4,23 +4,21 @@ from random import Random
 
 from msgspec.structs import replace
 
-from affray_protocol.prompts import Action, Answer
+from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_server.engine import (
     EVERYONE,
     THE_GM,
     Game,
-    Offer,
-    Question,
     Reader,
     Sight,
     Step,
     declare,
-    end_fight,
     end_if_decided,
     set_unseen,
 )
-from affray_server.kit import effects, severity
+from affray_server.kit import effects, rounds, severity
+from affray_server.kit.appearances import if_open
 from affray_server.kit.rounds import begin_round, set_stage
 from affray_server.rulesets.be67.arithmetic import bonus, tokens_for
 from affray_server.rulesets.be67.blows import ELATED
@@ -28,7 +26,6 @@ from affray_server.rulesets.be67.declaring import Declare, can_declare, tokens_i
 from affray_server.rulesets.be67.plan import HAND, MODIFIER, PLAN, SAVED_UP, Hand, initiative
 from affray_server.rulesets.be67.precedence import DIFFICULTY, WAITS_FOR
 from affray_server.rulesets.be67.resolving import Resolving
-from affray_server.rulesets.be67.rolls import is_open
 from affray_server.rulesets.be67.sheet import OPTIONS, SHEET
 from affray_server.rulesets.be67.surprise import SpringSurprise
 from affray_server.rulesets.be67.wounds import Morale
@@ -65,10 +62,8 @@ class RollInitiative(Step, frozen=True, tag="be67.roll-initiative"):
         if not game.active(who := self.who):
             return
         options = game.need(OPTIONS)
-        face, zen = (
-            game.roll(who, options.initiative_die),
-            bonus(game.need(SHEET, who).zen) * options.initiative_zen,
-        )
+        face = game.roll(who, options.initiative_die)
+        zen = bonus(game.need(SHEET, who).zen) * options.initiative_zen
         elation = game.roll(who, 6) if game.get(ELATED, who) else 0
         parts = {"Zen": zen, "d6": elation}
         working = f"d{options.initiative_die}: {face}" + "".join(
@@ -81,7 +76,7 @@ class RollInitiative(Step, frozen=True, tag="be67.roll-initiative"):
             ELATED.drop(who),
             to=EVERYONE,
             about=[who],
-            detail=working if is_open(game, who) else "",
+            detail=if_open(game, who, working),
             gm_detail=working,
             tone="roll",
             who=who,
@@ -116,19 +111,14 @@ class Declaring(Step, frozen=True, tag="be67.declaring"):
             game.then(Lull(THE_GM))
 
 
-class Lull(Question, frozen=True, tag="be67.lull"):
-    def offer(self, sight: Sight) -> Offer:
-        actions = [Action("next", "Next round"), Action("draw", "Call it a draw")]
-        return Offer("Nobody in sight can act", actions, Answer("next"))
+class Lull(rounds.Lull, frozen=True, tag="be67.lull"):
+    def cause(self, sight: Sight) -> str:
+        return "Nobody in sight can act"
 
     def suggest(self, sight: Sight, wits: Random) -> Suggestion:
         if any(_will_change(sight, each.id) for each in sight.fighters() if not each.hidden):
-            return Suggestion(Answer("next"), "Time will tell.")
+            return Suggestion(Answer("continue"), "Time will tell.")
         return Suggestion(Answer("draw"), "Nobody is going to get up.")
-
-    def resolve(self, game: Game, answer: Answer) -> None:
-        if answer.action == "draw":
-            end_fight(game)
 
 
 def _will_change(reader: Reader, who: str) -> bool:

@@ -15,7 +15,6 @@ from affray_server.engine import (
     Refused,
     Sight,
     Step,
-    set_unseen,
 )
 from affray_server.kit import severity
 from affray_server.kit.rounds import RoundGame
@@ -87,9 +86,6 @@ class Be67(RoundGame[Sheet]):
     def ended(self, game: Game) -> None:
         super().ended(game)
         glory.use_up_edges(game)
-        for each in game.combatants():
-            if each.unseen:
-                set_unseen(game, each.id, False)
 
     def card(self, sight: Sight, card: Card) -> Card:
         card = super().card(sight, card)

@@ -1,14 +1,13 @@
 """A unit's sheet, and the table's options. A group is one unit, with hit points for each member."""
 
-from collections.abc import Sequence
 from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
 from affray_protocol.text import fold, hint
-from affray_server import dice
 from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Refused, keepers
 from affray_server.engine import Options as TableOptions
+from affray_server.kit.entries import vet_entry, vet_names
 
 Status = Literal["fighting", "dead", "fled", "surrendered"]
 WeaponKind = Literal["unarmed", "small melee", "large melee", "small ranged", "large ranged"]
@@ -26,6 +25,9 @@ SUPERNATURAL = "Supernatural"
 class Weapon(Struct, frozen=True):
     name: str
     kind: WeaponKind = "small melee"
+
+    def vet(self) -> None:
+        vet_entry(self.name)
 
     @property
     def ranged(self) -> bool:
@@ -45,11 +47,7 @@ class Spell(Struct, frozen=True):
     uses: Annotated[int, Between(1, 99)] = 1  # between rests
 
     def vet(self) -> None:
-        if self.damage:
-            try:
-                dice.parse(self.damage)
-            except dice.DiceError as error:
-                raise Refused(f"the damage of {self.name}: {error}") from None
+        vet_entry(self.name, damage=self.damage)
 
 
 class Sheet(Struct, frozen=True, kw_only=True):
@@ -99,8 +97,8 @@ class Sheet(Struct, frozen=True, kw_only=True):
                 raise Refused(f'mastery: there is no weapon kind "{kind}". {hint(kind, WEAPON_KINDS)}')
             if sides not in MASTERY_DICE:
                 raise Refused(f"mastery ({kind}) is a die's sides: 4, 6, 8, 10 or 12, not {sides}.")
-        _vet_names("weapons", [each.name for each in self.weapons])
-        _vet_names("spells", [each.name for each in self.spells])
+        vet_names(each.name for each in self.weapons)
+        vet_names(each.name for each in self.spells)
 
     @property
     def npc(self) -> bool:
@@ -153,11 +151,6 @@ def _plain(name: str) -> str:
 
 def _look_up(numbers: dict[str, int], name: str, otherwise: int) -> int:
     return next((number for key, number in numbers.items() if _plain(key) == _plain(name)), otherwise)
-
-
-def _vet_names(field: str, names: Sequence[str]) -> None:
-    if "" in names or len(set(map(fold, names))) < len(names):
-        raise Refused(f"{field}: each needs a name of its own.")
 
 
 class Options(TableOptions, frozen=True, kw_only=True):

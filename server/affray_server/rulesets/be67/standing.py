@@ -5,6 +5,7 @@ from msgspec import Struct
 from affray_protocol.text import fold
 from affray_server.engine import EVERYONE, Kind, Life, Reader
 from affray_server.kit import effects, severity
+from affray_server.kit.appearances import in_sight
 from affray_server.rulesets.be67 import arithmetic
 from affray_server.rulesets.be67.plan import Plan, ready
 from affray_server.rulesets.be67.sheet import OPTIONS, SHEET, Sheet, Weapon
@@ -60,7 +61,6 @@ def armor_now(reader: Reader, who: str, sheet: Sheet, plan: Plan | None) -> int:
     return arithmetic.armor_class(sheet) - cover + EXHAUSTION * effects.has(reader, who, EXHAUSTED)
 
 
-def in_the_open(reader: Reader, who: str) -> bool:
+def can_be_hit(reader: Reader, who: str) -> bool:
     """Whether a declared attack or spell can still find it."""
-    combatant = reader.combatant(who)
-    return combatant is not None and reader.active(who) and not (combatant.hidden or combatant.unseen)
+    return in_sight(reader, who) and reader.active(who)

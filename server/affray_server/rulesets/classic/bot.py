@@ -5,8 +5,9 @@ from random import Random
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_server import dice
-from affray_server.engine import GLIMPSE, Reader, Sight
+from affray_server.engine import Sight
 from affray_server.kit import severity
+from affray_server.kit.appearances import how_hurt
 from affray_server.rulesets.classic.sheet import SHEET, Sheet
 
 _BADLY_WOUNDED = 2
@@ -17,7 +18,7 @@ def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
     if not sight.foes(who):
         return Suggestion(Answer("pass"), "There is no foe in sight.")
     friends = [who, *(each.id for each in sight.allies(who))]
-    patient = next((each for each in friends if _alarm(sight, each) >= _BADLY_WOUNDED), "")
+    patient = next((each for each in friends if how_hurt(sight, each) >= _BADLY_WOUNDED), "")
     target = mark(sight, who, wits)
     for spell in sheet.spells_left:
         if spell.heals and patient:
@@ -33,7 +34,7 @@ def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
 
 
 def mark(sight: Sight, who: str, wits: Random) -> str:
-    return max(sight.foes(who), key=lambda foe: (_alarm(sight, foe.id), wits.random())).id
+    return max(sight.foes(who), key=lambda foe: (how_hurt(sight, foe.id), wits.random())).id
 
 
 def weapon_choices(sheet: Sheet) -> list[str]:
@@ -44,8 +45,3 @@ def weapon_choices(sheet: Sheet) -> list[str]:
 
 def _best_weapon(sheet: Sheet) -> str:
     return max(sheet.weapons, key=lambda weapon: dice.maximum_damage(weapon.damage) + weapon.bonus).name
-
-
-def _alarm(reader: Reader, who: str) -> int:
-    meters = reader.need(GLIMPSE, who).meters
-    return meters[0].alarm if meters else 0

@@ -98,11 +98,11 @@ class Describe(Question, frozen=True, tag="classic.describe"):
         fields: list[Field] = [Text("text", "The blow", 200)]
         if self.nickname:
             fields.append(Text("nickname", "Nickname", 60, optional=True, hint="You have earned one."))
-        actions = [Action("describe", "Describe", tuple(fields)), Action("silent", "Say nothing")]
-        return Offer(f"How did {self.victim} die?", actions, Answer("silent"))
+        actions = [Action("describe", "Describe", tuple(fields)), Action("pass", "Leave it")]
+        return Offer(f"How did {self.victim} die?", actions, Answer("pass"))
 
     def suggest(self, sight: Sight, wits: Random) -> Suggestion:
-        return Suggestion(Answer("silent"), "The words are yours to find.")
+        return Suggestion(Answer("pass"), "The words are yours to find.")
 
     def resolve(self, game: Game, answer: Answer) -> None:
         who, name = self.actor, game.name(self.actor)

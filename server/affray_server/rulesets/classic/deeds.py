@@ -9,11 +9,12 @@ from affray_protocol.requests import Suggestion
 from affray_server import dice
 from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
 from affray_server.kit import effects, severity
+from affray_server.kit.appearances import is_open
 from affray_server.rulesets.classic import bot, criticals, figures, previews
 from affray_server.rulesets.classic.declaring import attack_action, can_act
 from affray_server.rulesets.classic.plan import WAS_HIT, Plan
 from affray_server.rulesets.classic.sheet import SHEET, Spell, Weapon
-from affray_server.rulesets.classic.wounds import announce, changed, die_if_spent, is_open, leave, wounded
+from affray_server.rulesets.classic.wounds import announce, changed, die_if_spent, leave, wounded
 
 
 class Deed(Step, frozen=True):

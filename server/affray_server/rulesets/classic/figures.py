@@ -6,6 +6,7 @@ from affray_protocol.text import fold
 from affray_server import dice
 from affray_server.engine import COMBATANT, Kind, Life, Reader, keepers
 from affray_server.kit import effects, severity
+from affray_server.kit.sums import spelled
 from affray_server.rulesets.classic.plan import doing
 from affray_server.rulesets.classic.sheet import SHEET, Sheet, Weapon
 
@@ -60,7 +61,7 @@ def total(modifiers: Modifiers) -> int:
 
 
 def in_words(die: int, modifiers: Modifiers) -> str:
-    terms = "".join(f" {'-+'[amount > 0]} {abs(amount)} {why}" for why, amount in modifiers if amount)
+    terms = spelled((amount, why) for why, amount in modifiers)
     return f"d20 {die}" + (terms and f"{terms} = {die + total(modifiers)}")
 
 

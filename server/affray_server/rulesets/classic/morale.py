@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 from affray_protocol.text import listed
 from affray_server.engine import COMBATANT, EVERYONE, GM, THE_GM, Game, Kind, Life, Step
+from affray_server.kit.appearances import if_open
 from affray_server.kit.morale import check_morale
-from affray_server.rulesets.classic.plan import in_the_open, sides
+from affray_server.rulesets.classic.plan import sides, visible_fighters
 from affray_server.rulesets.classic.sheet import SHEET
-from affray_server.rulesets.classic.wounds import changed, is_open
+from affray_server.rulesets.classic.wounds import changed
 
 FIRST_DEATH, HALF = "the first death", "the loss of half the side"
 
@@ -31,7 +32,7 @@ def shake(game: Game, fighters: Iterable[str], cause: str) -> None:
             *(changed(game, who, status="fled") for who in band if not holds),
             to=EVERYONE,
             about=band,
-            detail=working if is_open(game, band[0]) else "",
+            detail=if_open(game, band[0], working),
             gm_detail=working,
             tone="roll",
         )
@@ -47,7 +48,7 @@ class Shake(Step, frozen=True, tag="classic.shake"):
 
 class CountLosses(Step, frozen=True, tag="classic.count-losses"):
     def run(self, game: Game) -> None:
-        standing = in_the_open(game)
+        standing = visible_fighters(game)
         for side in sides(game) if len(sides(game)) > 1 else ():  # the victors check nothing
             members = [
                 each.id

@@ -26,7 +26,7 @@ def has_acted(reader: Reader, who: str) -> bool:
     return bool(reader.get(ACTED, reader.need(COMBATANT, who).side))
 
 
-def in_the_open(reader: Reader) -> list[str]:
+def visible_fighters(reader: Reader) -> list[str]:
     """The fighters that the flow of play is worked out from, so that a hidden one changes nothing."""
     return [each.id for each in reader.fighters() if not each.hidden]
 

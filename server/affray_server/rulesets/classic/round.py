@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any
 
-from affray_protocol.prompts import Action, Answer
+from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import listed
 from affray_server.engine import (
@@ -12,22 +12,27 @@ from affray_server.engine import (
     THE_GM,
     Game,
     Kind,
-    Offer,
-    Question,
     Reader,
     Sight,
     Step,
     declare,
-    end_fight,
     end_if_decided,
 )
-from affray_server.kit import effects, severity
+from affray_server.kit import effects, rounds, severity
 from affray_server.kit.rounds import begin_round, set_stage
 from affray_server.rulesets.classic.declaring import Declare, can_act
 from affray_server.rulesets.classic.deeds import Retreat, deeds
 from affray_server.rulesets.classic.figures import PRIMED
 from affray_server.rulesets.classic.morale import ENGAGED, CountLosses, Shake
-from affray_server.rulesets.classic.plan import ACTED, INITIATIVE, PLAN, WAS_HIT, doing, in_the_open, sides
+from affray_server.rulesets.classic.plan import (
+    ACTED,
+    INITIATIVE,
+    PLAN,
+    WAS_HIT,
+    doing,
+    sides,
+    visible_fighters,
+)
 from affray_server.rulesets.classic.sheet import OPTIONS, SHEET
 from affray_server.rulesets.classic.wounds import announce, changed, die_if_spent, leave
 
@@ -59,7 +64,7 @@ class NewRound(Step, frozen=True, tag="classic.new-round"):
         stale = (kind.drop(each) for kind in _FOR_ONE_ROUND for each in game.all(kind))
         game.record("classic.cleared", *stale)
         idle = len(sides(game)) == 1 and number % IDLE_ROUNDS == 0
-        if idle or not any(can_act(game, who) for who in in_the_open(game)):
+        if idle or not any(can_act(game, who) for who in visible_fighters(game)):
             set_stage(game, "A lull")
             game.then(Lull(THE_GM))
         if game.need(OPTIONS).declare == "ordered":
@@ -67,20 +72,15 @@ class NewRound(Step, frozen=True, tag="classic.new-round"):
         game.then(Declaring(), RollInitiative(), NextTurn(), EndRound(), CountLosses(), NewRound())
 
 
-class Lull(Question, frozen=True, tag="classic.lull"):
-    def offer(self, sight: Sight) -> Offer:
-        actions = [Action("continue", "Let the round pass"), Action("draw", "Call it a draw")]
-        return Offer("Nobody can strike a blow", actions, Answer("continue"))
+class Lull(rounds.Lull, frozen=True, tag="classic.lull"):
+    def cause(self, sight: Sight) -> str:
+        return "Nobody can strike a blow"
 
     def suggest(self, sight: Sight, wits: Random) -> Suggestion:
-        waning = (each for who in in_the_open(sight) for each in sight.get(effects.EFFECTS, who) or ())
+        waning = (each for who in visible_fighters(sight) for each in sight.get(effects.EFFECTS, who) or ())
         if len(sides(sight)) > 1 and any(each.until == "round-end" for each in waning):
             return Suggestion(Answer("continue"), "Somebody may yet recover.")
         return Suggestion(Answer("draw"), "Waiting will change nothing.")
-
-    def resolve(self, game: Game, answer: Answer) -> None:
-        if answer.action == "draw":
-            end_fight(game)
 
 
 class Declaring(Step, frozen=True, tag="classic.declaring"):
@@ -117,7 +117,7 @@ class NextTurn(Step, frozen=True, tag="classic.next-turn"):
             return
         acting = [side for side, value in waiting.items() if value == max(waiting.values())]
         at_once = len(acting) > 1
-        fighters = [who for who in in_the_open(game) if game.need(COMBATANT, who).side in acting]
+        fighters = [who for who in visible_fighters(game) if game.need(COMBATANT, who).side in acting]
         set_stage(game, f"{listed(acting)} to act")
         game.record("classic.turn-began", *(ACTED.put(side, True) for side in acting))
         if at_once:
@@ -147,7 +147,7 @@ class EndRound(Step, frozen=True, tag="classic.end-round"):
             elif doing(game, each.id) in ("attack", "cast"):
                 _weary(game, each.id)
         effects.tick(game, "round-end")
-        bleeding = (who for who in in_the_open(game) if effects.has(game, who, severity.BLEEDING_OUT))
+        bleeding = (who for who in visible_fighters(game) if effects.has(game, who, severity.BLEEDING_OUT))
         game.then(*(Shake((who,), "the loss of blood") for who in bleeding))
 
 

@@ -6,7 +6,6 @@ from affray_protocol.prompts import Answer, Choice, Field, Number, Option
 from affray_server.engine import (
     GM,
     THE_GM,
-    Command,
     Game,
     Refused,
     Sight,
@@ -16,6 +15,7 @@ from affray_server.engine import (
     who_field,
 )
 from affray_server.kit import severity
+from affray_server.kit.rounds import InFight
 from affray_server.rulesets.classic.criticals import inflict
 from affray_server.rulesets.classic.deeds import BonusAttack
 from affray_server.rulesets.classic.plan import ACTED, INITIATIVE, sides
@@ -24,15 +24,8 @@ from affray_server.rulesets.classic.sheet import OPTIONS, SHEET
 from affray_server.rulesets.classic.wounds import Reckon
 
 
-class InAFight(Command):
-    group = "Rulings"
-
-    def barred(self, sight: Sight) -> str:
-        return "" if sight.fighting else "No fight is on."
-
-
-class Reorder(InAFight):
-    id, label = "reorder", "Set initiative"
+class Reorder(InFight):
+    id, label, group = "reorder", "Set initiative", "Rulings"
     hint = "For this round, in place of the side's d6. 7 always goes first, and 0 last."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
@@ -46,8 +39,8 @@ class Reorder(InAFight):
         reorder_declarations(game, game.need(OPTIONS).declare, lambda who: speed(game, who))
 
 
-class Critical(InAFight):
-    id, label = "critical", "Deal a critical hit"
+class Critical(InFight):
+    id, label, group = "critical", "Deal a critical hit", "Rulings"
     hint = "A row of the Critical Countdown, as from a trap or a fall. Others see only its effects."
 
     def fields(self, sight: Sight) -> Sequence[Field]:

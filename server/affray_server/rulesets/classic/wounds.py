@@ -4,18 +4,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from affray_server.engine import EVERYONE, ONLOOKER, Change, Game, Reader, Step, end_if_decided
+from affray_server.engine import EVERYONE, Change, Game, Reader, Step, end_if_decided
 from affray_server.kit import effects, severity
 from affray_server.rulesets.classic.sheet import SHEET, Status
 
 
 def changed(reader: Reader, who: str, **fields: Any) -> Change:
     return SHEET.put(who, replace(reader.need(SHEET, who), **fields))
-
-
-def is_open(reader: Reader, who: str) -> bool:
-    """Whether everybody may hear the figures on its sheet."""
-    return reader.sight(ONLOOKER).get(SHEET, who) is not None
 
 
 def announce(game: Game, event: str, text: str, who: str, *changes: Change, **more: Any) -> None:

@@ -7,12 +7,13 @@ from typing import Literal
 from affray_protocol.prompts import Action, Answer, Choice, Option
 from affray_protocol.requests import Suggestion
 from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step, set_unseen
+from affray_server.kit.appearances import in_sight
 from affray_server.rulesets.demon_lord import powers
 from affray_server.rulesets.demon_lord.afflictions import NO_ACTIONS, first_of
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.happenings import Befalls, Steps, foresee
 from affray_server.rulesets.demon_lord.marks import no_trigger, with_mark
-from affray_server.rulesets.demon_lord.reach import in_sight, present
+from affray_server.rulesets.demon_lord.reach import present
 from affray_server.rulesets.demon_lord.sheet import SHEET, Power
 
 PASS = Action("pass", "Let it pass", hint="You keep your triggered action.")

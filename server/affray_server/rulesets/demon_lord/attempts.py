@@ -5,9 +5,10 @@ from contextlib import suppress
 
 from affray_server import dice
 from affray_server.engine import EVERYONE, Game, Reader, Step
+from affray_server.kit.appearances import is_open
 from affray_server.rulesets.demon_lord import trials
-from affray_server.rulesets.demon_lord.fortune import SpendFortune, has_fortune
-from affray_server.rulesets.demon_lord.happenings import Happening, Steps, foresee, open_sheet
+from affray_server.rulesets.demon_lord.fortune import RaiseBoon, SpendFortune, has_fortune
+from affray_server.rulesets.demon_lord.happenings import Happening, Steps, foresee
 from affray_server.rulesets.demon_lord.marks import NEXT_ROLL, boons_in_words, take_mark
 from affray_server.rulesets.demon_lord.outcomes import Hurt
 from affray_server.rulesets.demon_lord.reach import present
@@ -34,15 +35,24 @@ class Attempt(Happening, frozen=True, tag="demon-lord.attempt"):
             game.then(*self.failure)
             return
         number = trials.target_number(game, trial) or 0
-        total, working = _roll(game, trial)
-        great = bool(self.twenty_plus) and total >= trials.twenty_plus_at(number)
-        _tell(game, trial, total, number, working, great=great)
-        if total >= number:
-            game.then(*(self.twenty_plus if great else self.success))
-        elif has_fortune(game, trial.who):
-            game.then(SpendFortune(trial.who, trial.who), SecondChance(trial.who, self.success, self.failure))
-        else:
-            game.then(*self.failure)
+        total, boon, working = _roll(game, trial)
+        _tell(game, trial, total, number, working, great=self._is_great(total, number))
+        game.then(*self._sequel(game, total, boon, number))
+
+    def _is_great(self, total: int, number: int) -> bool:
+        return bool(self.twenty_plus) and total >= trials.twenty_plus_at(number)
+
+    def _sequel(self, reader: Reader, total: int, boon: int, number: int) -> Steps:
+        """Fortune is offered where it would change the outcome, and nowhere else."""
+        who, fortunate = self.trial.who, has_fortune(reader, self.trial.who)
+        if total < number:
+            chance = SpendFortune(who, who), SecondChance(who, self.success, self.failure)
+            return chance if fortunate else self.failure
+        if self._is_great(total, number):
+            return self.twenty_plus
+        if fortunate and boon and self._is_great(total - boon + 6, number):
+            return RaiseBoon(who, who, boon), SecondChance(who, self.twenty_plus, self.success)
+        return self.success
 
     def foresee(self, reader: Reader) -> Iterator[str]:
         trial = self.trial
@@ -104,8 +114,8 @@ def _because(edges: dict[str, int]) -> str:
     return f" ({trials.reasons(edges)})" if edges else ""
 
 
-def _roll(game: Game, trial: Trial) -> tuple[int, str]:
-    """The total and its sum. What held for one roll only is used up."""
+def _roll(game: Game, trial: Trial) -> tuple[int, int, str]:
+    """The total, the boon die in it or else 0, and its sum. What held for one roll only is used up."""
     who, edges = trial.who, trials.edges_of(game, trial)
     modifier, net = game.need(SHEET, who).modifier(trial.attribute), sum(edges.values())
     face, sixes = game.roll(who, 20), game.roll_many(who, abs(net), 6)
@@ -117,7 +127,7 @@ def _roll(game: Game, trial: Trial) -> tuple[int, str]:
     if net:
         parts.append(f"{boons_in_words(net)} ({', '.join(map(str, sixes))}) {swing:+}")
     total = face + modifier + swing
-    return total, f"{', '.join(parts)} = {total}{_because(edges)}"
+    return total, max(swing, 0), f"{', '.join(parts)} = {total}{_because(edges)}"
 
 
 def _tell(game: Game, trial: Trial, total: int, number: int, working: str, *, great: bool) -> None:
@@ -130,8 +140,8 @@ def _tell(game: Game, trial: Trial, total: int, number: int, working: str, *, gr
         text = f"{name} {'manages' if made else 'fails'} to {trial.what}"
     against = f"against {f'{trial.against.title()} {number}'.strip()}"
     known = {
-        working: open_sheet(game, trial.who),
-        against: not trial.against or open_sheet(game, trial.target),
+        working: is_open(game, trial.who),
+        against: not trial.against or is_open(game, trial.target),
     }
     game.tell(
         f"demon-lord.{event}",

@@ -7,7 +7,8 @@ from random import Random
 from affray_protocol.answers import checked
 from affray_protocol.prompts import Action, Answer
 from affray_protocol.requests import Suggestion
-from affray_server.engine import GLIMPSE, Refused
+from affray_server.engine import Refused
+from affray_server.kit.appearances import how_hurt
 from affray_server.rulesets.demon_lord import powers
 from affray_server.rulesets.demon_lord.afflictions import effect_on
 from affray_server.rulesets.demon_lord.deeds import DEEDS
@@ -67,10 +68,6 @@ def _at_hand(me: Fighter) -> list[Power]:
     return powers.ready(me.sheet, "turn") + powers.ready(me.sheet, "action")
 
 
-def _alarm(me: Fighter, who: str) -> int:
-    return max((meter.alarm for meter in me.reader.need(GLIMPSE, who).meters), default=0)
-
-
 def _mercies(me: Fighter) -> Iterator[Suggestion]:
     fallen = [each.id for each in me.friends if not me.reader.active(each.id)]
     for power in _at_hand(me):
@@ -95,7 +92,7 @@ def _blows(me: Fighter) -> Iterator[tuple[float, Suggestion]]:
     weapons = [each for each in arsenal(sheet) if each is not UNARMED or not sheet.wielded]
     harms = [power for power in _at_hand(me) if power.target == "foe"]
     for foe in me.threats:
-        weight, why = 1 + _alarm(me, foe) / 4, f"Your best blow at {me.reader.name(foe)}."
+        weight, why = 1 + how_hurt(me.reader, foe) / 4, f"Your best blow at {me.reader.name(foe)}."
         weight /= 1 + me.distance(foe) / 100
         for weapon in weapons:
             if not me.cannot_attack(foe, yards_with(me, weapon)):

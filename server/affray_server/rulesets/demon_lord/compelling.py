@@ -6,13 +6,13 @@ from random import Random
 from affray_protocol.prompts import Action, Answer, Choice
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Game, Offer, Question, Reader, Sight, Step, options_for
+from affray_server.kit.appearances import in_sight
 from affray_server.kit.positions import distance
 from affray_server.rulesets.demon_lord.afflictions import source_of
 from affray_server.rulesets.demon_lord.deeds.moves import WAYS
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.moving import stride
 from affray_server.rulesets.demon_lord.outcomes import Announce
-from affray_server.rulesets.demon_lord.reach import in_sight
 from affray_server.rulesets.demon_lord.strikes import arsenal, strike, yards_with
 from affray_server.rulesets.demon_lord.taking_turns import do
 from affray_server.rulesets.demon_lord.turn import TURN, Cost, amend, cannot_pay, yards_left

@@ -15,7 +15,6 @@ from affray_server.engine import (
     PLAYERS,
     Change,
     Combatant,
-    Command,
     Game,
     Offer,
     Question,
@@ -24,6 +23,7 @@ from affray_server.engine import (
     Sight,
     options_for,
 )
+from affray_server.kit.rounds import InFight
 from affray_server.rulesets.demon_lord.happenings import Befalls
 from affray_server.rulesets.demon_lord.marks import FORTUNE, marked, take_mark, with_edge, with_mark
 from affray_server.rulesets.demon_lord.reach import present
@@ -89,6 +89,15 @@ class MakeSix(SpendFortune, frozen=True, tag="demon-lord.make-six"):
         return f"Your d6 shows {self.face}"
 
 
+class RaiseBoon(MakeSix, frozen=True, tag="demon-lord.raise-boon"):
+    @property
+    def gain(self) -> str:
+        return f"{super().gain}, for 20+"
+
+    def heading(self, sight: Sight) -> str:
+        return f"Your boon shows {self.face}"
+
+
 class Throw(Befalls, frozen=True):
     """Dice that `who` rolls and adds up. Before they land, Fortune may turn the lowest d6 into a 6."""
 
@@ -124,7 +133,7 @@ class Throw(Befalls, frozen=True):
         return [roll(each, roller) for each in self.dice]
 
 
-class GiveFortune(Command):
+class GiveFortune(InFight):
     id, label, group = "fortune", "Spend Fortune on another", "Character"
     hint = "Their next roll has 2 boons."
     open_to = GM | PLAYERS
@@ -134,9 +143,7 @@ class GiveFortune(Command):
         return [each for each in mine if has_fortune(sight, each.id) and not each.hidden]
 
     def barred(self, sight: Sight) -> str:
-        if not sight.fighting:
-            return "No fight is on."
-        return "" if self._givers(sight) else "Nobody of yours has Fortune."
+        return super().barred(sight) or ("" if self._givers(sight) else "Nobody of yours has Fortune.")
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         givers = self._givers(sight)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from affray_server.engine import EVERYONE, AnyStep, Game, Reader, Step, sheet_audience
+from affray_server.engine import AnyStep, Game, Reader, Step
 from affray_server.rulesets.demon_lord.reach import present
 
 Steps = tuple[AnyStep, ...]
@@ -29,8 +29,3 @@ class Befalls(Happening, frozen=True):
 
 def foresee(reader: Reader, steps: Iterable[Step]) -> list[str]:
     return [line for step in steps if isinstance(step, Happening) for line in step.foresee(reader)]
-
-
-def open_sheet(game: Game, who: str) -> bool:
-    """Whether everybody may hear this combatant's figures."""
-    return game.combatant(who) is not None and sheet_audience(game, who) == EVERYONE

@@ -10,6 +10,7 @@ from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted, listed
 from affray_server.engine import EVERYONE, Game, Offer, Reader, Sight, Step
 from affray_server.kit import positions
+from affray_server.kit.appearances import in_sight
 from affray_server.kit.positions import POSITION
 from affray_server.rulesets.demon_lord.afflictions import loosen_grabs, source_of
 from affray_server.rulesets.demon_lord.assaults import PASS, Interrupt
@@ -17,7 +18,7 @@ from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.happenings import Happening
 from affray_server.rulesets.demon_lord.marks import SHIFTED, no_trigger
 from affray_server.rulesets.demon_lord.outcomes import Announce
-from affray_server.rulesets.demon_lord.reach import BEARING, in_sight, reach_of
+from affray_server.rulesets.demon_lord.reach import BEARING, reach_of
 from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, UNARMED
 from affray_server.rulesets.demon_lord.strikes import melee_weapons, strike, weapon_named
 

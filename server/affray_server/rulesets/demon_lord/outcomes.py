@@ -6,11 +6,12 @@ from math import floor
 from affray_protocol.text import counted, listed
 from affray_server.engine import EVERYONE, Game, Reader
 from affray_server.kit import effects, positions
+from affray_server.kit.appearances import if_open, is_open
 from affray_server.kit.positions import POSITION
 from affray_server.rulesets.demon_lord import marks
 from affray_server.rulesets.demon_lord.afflictions import afflict, lasting, loosen_grabs
 from affray_server.rulesets.demon_lord.fortune import Throw
-from affray_server.rulesets.demon_lord.happenings import Befalls, open_sheet
+from affray_server.rulesets.demon_lord.happenings import Befalls
 from affray_server.rulesets.demon_lord.marks import SHIFTED, Mark
 from affray_server.rulesets.demon_lord.sheet import HEALING_RATES, OPTIONS, SHEET
 from affray_server.rulesets.demon_lord.wounds import heal, wound
@@ -26,7 +27,7 @@ class Hurt(Throw, frozen=True, tag="demon-lord.hurt"):
             f"{game.name(self.target)} takes {total} damage.",
             to=EVERYONE,
             about=[self.target],
-            detail=working if open_sheet(game, self.who) else "",
+            detail=if_open(game, self.who, working),
             gm_detail=working,
             tone="blow",
             who=self.target,
@@ -47,13 +48,13 @@ class Mend(Throw, frozen=True, tag="demon-lord.mend"):
         if self.rate:
             total = floor(sheet.healing_rate * HEALING_RATES[self.rate])
         total = min(total, sheet.damage)
-        told = open_sheet(game, self.target)  # else the amount would give its Health away
+        told = is_open(game, self.target)  # else the amount would give its Health away
         game.tell(
             "demon-lord.healed",
             f"{game.name(self.target)} heals{f' {total} damage' if told else ''}.",
             to=EVERYONE,
             about=[self.target],
-            detail=working if open_sheet(game, self.who) else "",
+            detail=if_open(game, self.who, working),
             gm_detail=working if told else f"{total} damage",
             who=self.target,
             healed=total,

@@ -8,6 +8,7 @@ from msgspec import Struct
 from affray_protocol.prompts import Answer, Choice, Field, Option, Text
 from affray_protocol.requests import Suggestion
 from affray_server.engine import EVERYONE, Game, Kind, Life, Offer, Reader, Refused, Sight, Step, ask_aside
+from affray_server.kit.appearances import in_sight
 from affray_server.rulesets.demon_lord import bot
 from affray_server.rulesets.demon_lord.assaults import PASS, Assault, Interrupt
 from affray_server.rulesets.demon_lord.deeds import DEEDS
@@ -17,7 +18,6 @@ from affray_server.rulesets.demon_lord.happenings import Befalls
 from affray_server.rulesets.demon_lord.marks import no_trigger
 from affray_server.rulesets.demon_lord.moving import Stride
 from affray_server.rulesets.demon_lord.outcomes import Announce
-from affray_server.rulesets.demon_lord.reach import in_sight
 
 CUES = {"moves": "a foe moves", "attacks": "a foe attacks"}  # those that the table notices by itself
 

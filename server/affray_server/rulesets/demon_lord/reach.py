@@ -54,8 +54,3 @@ def present(reader: Reader, who: str) -> bool:
     if combatant is None or combatant.benched:
         return False
     return reader.need(BEARING, who).status not in ("dead", "fled")
-
-
-def in_sight(reader: Reader, who: str) -> bool:
-    combatant = reader.combatant(who)
-    return combatant is not None and not combatant.hidden and not combatant.unseen

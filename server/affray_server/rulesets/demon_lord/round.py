@@ -22,11 +22,10 @@ from affray_server.engine import (
     Step,
     Together,
     declare,
-    end_fight,
     end_if_decided,
 )
 from affray_server.engine.kinds import STANDING
-from affray_server.kit import effects
+from affray_server.kit import effects, rounds
 from affray_server.kit.rounds import begin_round, round_of, set_stage
 from affray_server.rulesets.demon_lord import bot, marks, powers
 from affray_server.rulesets.demon_lord.afflictions import loosen_grabs
@@ -215,20 +214,12 @@ def _quiet_rounds(reader: Reader) -> int:
     return round_of(reader) - (reader.get(LAST_BLOOD) or 0)
 
 
-class Lull(Question, frozen=True, tag="demon-lord.lull"):
-    """Without it, a fight in which nobody can act would run on by itself for ever."""
-
-    def offer(self, sight: Sight) -> Offer:
+class Lull(rounds.Lull, frozen=True, tag="demon-lord.lull"):
+    def cause(self, sight: Sight) -> str:
         idle = sight.get(LAST_ASKED) != round_of(sight)
-        title = "Nobody could act this round" if idle else "Nobody has been hurt for a minute"
-        actions = [Action("continue", "Next round"), Action("draw", "Call it a draw")]
-        return Offer(title, actions, Answer("continue"))
+        return "Nobody could act this round" if idle else "Nobody has been hurt for a minute"
 
     def suggest(self, sight: Sight, wits: Random) -> Suggestion:
         if _quiet_rounds(sight) >= BOTS_PATIENCE:
             return Suggestion(Answer("draw"), "Nobody has been hurt for three minutes.")
         return Suggestion(Answer("continue"), "Things may yet change.")
-
-    def resolve(self, game: Game, answer: Answer) -> None:
-        if answer.action == "draw":
-            end_fight(game)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from affray_protocol import views
 from affray_protocol.prompts import Option
 from affray_protocol.views import Card, Order, Stat, Tag
-from affray_server.engine import AWAITED, GLIMPSE, Change, Game, Portrait, Reader, Sight, Step, set_unseen
+from affray_server.engine import AWAITED, GLIMPSE, Change, Game, Portrait, Reader, Sight, Step
 from affray_server.kit import positions
 from affray_server.kit.rounds import RoundGame
 from affray_server.rulesets.demon_lord import marks, reach, rulings, wounds
@@ -29,7 +29,7 @@ STANDING_ANSWERS = {
         Option("pass", "Never use triggered talents"),
     ),
     "fortune": (Option("keep", "Keep Fortune on failed rolls"),),
-    "six": (Option("keep", "Keep Fortune on damage and healing"),),
+    "six": (Option("keep", "Keep Fortune on damage, healing and boons"),),
     "fate": (Option("spend", "Spend Fortune on fate rolls"), Option("keep", "Keep Fortune on fate rolls")),
 }
 
@@ -82,11 +82,6 @@ class DemonLord(RoundGame[Sheet]):
 
     def revised(self, game: Game, who: str, before: Sheet) -> None:
         wounds.settle(game, who, before)
-
-    def ended(self, game: Game) -> None:
-        for each in game.combatants():
-            set_unseen(game, each.id, False)
-        super().ended(game)
 
     def card(self, sight: Sight, card: Card) -> Card:
         card, who = super().card(sight, card), card.id

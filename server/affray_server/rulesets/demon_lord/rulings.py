@@ -5,6 +5,7 @@ from typing import cast, get_args
 
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Toggle
 from affray_server.engine import GLIMPSE, Command, Game, Refused, Sight, options_for, ruling, who_field
+from affray_server.kit.rounds import InFight
 from affray_server.rulesets.demon_lord.afflictions import AFFLICTIONS, afflict, afflictions_of, slowed_by
 from affray_server.rulesets.demon_lord.attempts import Attempt
 from affray_server.rulesets.demon_lord.marks import take_mark
@@ -18,11 +19,6 @@ GROUP = "Demon Lord"
 
 def _choice(id: str, label: str, names: Iterable[str]) -> Choice:
     return Choice(id, label, tuple(Option(name, name.capitalize()) for name in names))
-
-
-class InFight(Command):
-    def barred(self, sight: Sight) -> str:
-        return "" if sight.fighting else "No fight is on."
 
 
 class Reorder(InFight):

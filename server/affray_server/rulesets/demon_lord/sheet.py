@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, field
 
 from affray_protocol.text import fold
-from affray_server import dice
 from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Refused, keepers
+from affray_server.kit.entries import vet_entry, vet_names
 from affray_server.kit.positions import Position, RangeOptions
 
 Attribute = Literal["strength", "agility", "intellect", "will", "perception"]
@@ -36,7 +36,7 @@ class Weapon(Struct, frozen=True):
     stowed: bool = False
 
     def vet(self) -> None:
-        _vet_entry(self.name, damage=self.damage, twenty_plus=self.twenty_plus)
+        vet_entry(self.name, damage=self.damage, twenty_plus=self.twenty_plus)
 
 
 class Power(Struct, frozen=True):
@@ -64,7 +64,7 @@ class Power(Struct, frozen=True):
 
     def vet(self) -> None:
         healing = "" if fold(self.healing) in HEALING_RATES else self.healing
-        _vet_entry(self.name, damage=self.damage, twenty_plus=self.twenty_plus, healing=healing)
+        vet_entry(self.name, damage=self.damage, twenty_plus=self.twenty_plus, healing=healing)
         if self.roll and self.against != "challenge" and self.target != "foe":
             raise Refused(f'{self.name} is not aimed at a foe, so its roll is against "challenge".')
 
@@ -107,10 +107,8 @@ class Sheet(Struct, frozen=True, kw_only=True):
     status: Annotated[Status, RUNNING] = "fighting"
 
     def vet(self) -> None:
-        for entries in ((*self.weapons, UNARMED), self.powers):
-            names = [fold(entry.name) for entry in entries]
-            if twice := next((each.name for each in entries if names.count(fold(each.name)) > 1), ""):
-                raise Refused(f'two entries are called "{twice}". Give each a name of its own.')
+        vet_names(each.name for each in (UNARMED, *self.weapons))
+        vet_names(each.name for each in self.powers)
 
     @property
     def npc(self) -> bool:
@@ -145,17 +143,6 @@ class Sheet(Struct, frozen=True, kw_only=True):
 
     def uses_left(self, power: Power) -> int | None:
         return None if power.uses is None else max(power.uses - self.used.get(power.name, 0), 0)
-
-
-def _vet_entry(name: str, **expressions: str) -> None:
-    if not name:
-        raise Refused("every entry needs a name.")
-    for label, expression in expressions.items():
-        try:
-            if expression:
-                dice.parse(expression)
-        except dice.DiceError as error:
-            raise Refused(f"{name}'s {label}: {error}") from None
 
 
 class Options(RangeOptions, frozen=True, kw_only=True):

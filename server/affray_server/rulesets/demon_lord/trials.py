@@ -5,6 +5,7 @@ from collections import Counter
 from msgspec import Struct
 
 from affray_server.engine import Reader
+from affray_server.kit.appearances import in_sight
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.rulesets.demon_lord.afflictions import (
     DEFENSELESS,
@@ -16,7 +17,7 @@ from affray_server.rulesets.demon_lord.afflictions import (
     source_of,
 )
 from affray_server.rulesets.demon_lord.marks import NEXT_ROLL, Edges, boons_in_words, marked
-from affray_server.rulesets.demon_lord.reach import BEARING, in_sight, reach_of
+from affray_server.rulesets.demon_lord.reach import BEARING, reach_of
 from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Attribute
 
 CHALLENGE = 10

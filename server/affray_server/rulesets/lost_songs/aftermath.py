@@ -5,7 +5,8 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray_server.engine import EVERYONE, GM, ONLOOKER, Game, Kind, Life, Step, end_if_decided
+from affray_server.engine import EVERYONE, GM, Game, Kind, Life, Step, end_if_decided
+from affray_server.kit.appearances import is_open
 from affray_server.kit.morale import check_morale
 from affray_server.rulesets.lost_songs.characters import marks
 from affray_server.rulesets.lost_songs.characters.qualities import save, standing
@@ -110,7 +111,7 @@ def _save(game: Game, who: str, ordeal: Ordeal) -> None:
 def _feel_strain(game: Game, who: str) -> None:
     sheet, strain = game.need(SHEET, who), game.get(STRAIN, who) or Strain()
     bands, checked = last_bands(sheet), strain.checked
-    secret = game.sight(ONLOOKER).get(SHEET, who) is None and game.options.monster_numbers == "none"
+    secret = not is_open(game, who) and game.options.monster_numbers == "none"
     for ordeal in (WOUNDS, WEARINESS):
         if ordeal.last_band not in bands or ordeal.last_band in strain.entered:
             continue

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, ONLOOKER, Game, Reader, Step
+from affray_server.kit.appearances import in_the_open
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.rulesets.lost_songs import reach
-from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, fastest_first, present
+from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, fastest_first
 from affray_server.rulesets.lost_songs.figures import figures_of, shielded
 from affray_server.rulesets.lost_songs.plan import Tally, endurance_cost, plan_of, tally, target_of, uses
 from affray_server.rulesets.lost_songs.pool import CARRIED
@@ -61,7 +62,7 @@ def _tally(reader: Reader, who: str) -> Tally:
 def _attack(game: Game, who: str, target: str) -> int:
     """Tells how the attack goes, and returns its damage."""
     name, other, sheet = game.name(who), game.name(target), game.need(SHEET, who)
-    if not present(game, target):
+    if not in_the_open(game, target):
         game.tell("lost-songs.attack-failed", f"{name}'s target is gone.", to=EVERYONE, about=[who], who=who)
         return 0
     dice, apart, counts = _tally(game, who), distance(game, who, target), ranges_count(game, who)

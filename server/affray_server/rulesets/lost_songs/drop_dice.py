@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, Change, Game, Kind, Life, Step
 from affray_server.kit import positions
+from affray_server.kit.appearances import in_the_open
 from affray_server.rulesets.lost_songs.plan import DROP_ACTIONS, PLAN, Plan, Use, plan_of, uses
 from affray_server.rulesets.lost_songs.pool import BOUND, POOL
 from affray_server.rulesets.lost_songs.reach import initiative
@@ -27,11 +28,6 @@ def fastest_first(game: Game) -> list[str]:
     return sorted(planned, key=lambda who: -initiative(game, who))
 
 
-def present(game: Game, who: str) -> bool:
-    """Whether it can still be aimed at: the GM may have taken it away since the declaration."""
-    return game.active(who) and not game.hidden(who)
-
-
 class DropDice(Step, frozen=True, tag="lost-songs.drop-dice"):
     def run(self, game: Game) -> None:
         order = fastest_first(game)
@@ -49,7 +45,7 @@ def _each(game: Game, order: list[str], action: str) -> Iterator[tuple[str, Use]
     """Looks at each plan only when its turn comes, since a faster fighter may have spoiled it."""
     for who in order:
         for use in uses(plan_of(game, who), action):
-            if not use.target or present(game, use.target):
+            if not use.target or in_the_open(game, use.target):
                 yield who, use
 
 

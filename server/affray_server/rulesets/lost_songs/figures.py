@@ -13,9 +13,8 @@ class Figures(Struct, frozen=True):
 
 
 KNOWN = Kind("lost-songs.known", Figures, audience=EVERYONE, life=Life.FIGHT)
-SHIELDED = Kind(
-    "lost-songs.shielded", bool, audience=EVERYONE, life=Life.CAMPAIGN
-)  # anybody can see a shield
+# Anybody can see a shield.
+SHIELDED = Kind("lost-songs.shielded", bool, audience=EVERYONE, life=Life.CAMPAIGN)
 
 
 def outward(reader: Reader, who: str, sheet: Sheet) -> list[Change]:

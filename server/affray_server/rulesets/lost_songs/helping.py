@@ -7,10 +7,11 @@ from affray_protocol.prompts import Action, Allocate, Answer
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import listed
 from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Refused, Sight, Step, Together
+from affray_server.kit.appearances import in_the_open
 from affray_server.kit.rounds import set_stage
 from affray_server.rulesets.lost_songs import gifts, previews, slots
 from affray_server.rulesets.lost_songs.declaring import check_attack
-from affray_server.rulesets.lost_songs.drop_dice import fastest_first, present
+from affray_server.rulesets.lost_songs.drop_dice import fastest_first
 from affray_server.rulesets.lost_songs.figures import shielded
 from affray_server.rulesets.lost_songs.gifts import Gift
 from affray_server.rulesets.lost_songs.groups.ranks import in_a_group
@@ -27,7 +28,7 @@ class GiveDice(Step, frozen=True, tag="lost-songs.give-dice"):
             return
         asked = []
         for ally, given in gifts.pledged(game, {who: plans[who] for who in fastest_first(game)}).items():
-            if not present(game, ally):
+            if not in_the_open(game, ally):
                 continue
             if in_a_group(game, ally):  # the GM has answered once for all of them
                 helpers = listed(dict.fromkeys(game.name(gift.giver) for gift in given))
@@ -65,14 +66,7 @@ class PlaceGifts(Question, frozen=True, tag="lost-songs.place-gifts"):
             check_attack(sight, self.actor, plan, target_of(plan))
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
-        resolved = (
-            "move",
-            "withdraw",
-            "regain",
-            "counter",
-            "special",
-            "cast",
-        )  # by now these would count twice
+        resolved = ("move", "withdraw", "regain", "counter", "special", "cast")  # these would count twice
         plan = tuple(
             Use(use.die, use.face, use.action, failed=True) if use.action in resolved else use
             for use in self._joined(sight, answer)

@@ -1,20 +1,34 @@
-"""The order of declaring, in which a group is one entry."""
+"""The order of declaring, in which a group is one entry, and the GM's word on it."""
 
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Answer, Field, Number
 from affray_protocol.views import Order, Turn
-from affray_server.engine import AWAITED, Sight
+from affray_server.engine import (
+    AWAITED,
+    Game,
+    Refused,
+    Sight,
+    reorder_declarations,
+    ruling,
+    who_field,
+)
+from affray_server.kit.rounds import InFight
 from affray_server.rulesets.lost_songs.figures import figures_of
-from affray_server.rulesets.lost_songs.groups.ranks import ASSIGNED, billing
+from affray_server.rulesets.lost_songs.groups.ranks import ASSIGNED, billing, groups
 from affray_server.rulesets.lost_songs.plan import PLAN
 from affray_server.rulesets.lost_songs.pool import POOL
+from affray_server.rulesets.lost_songs.reach import initiative
+from affray_server.rulesets.lost_songs.sheet import OPTIONS
 
 
 def order(sight: Sight) -> Order:
-    pools, awaited, planned, grouped = (
-        sight.all(POOL),
-        sight.all(AWAITED),
-        sight.all(PLAN),
-        sight.all(ASSIGNED),
-    )
+    pools = sight.all(POOL)
+    awaited = sight.all(AWAITED)
+    planned = sight.all(PLAN)
+    grouped = sight.all(ASSIGNED)
     entries: dict[object, list[str]] = {}
     for each in sight.combatants():
         if pool := pools.get(each.id):
@@ -30,3 +44,21 @@ def order(sight: Sight) -> Order:
             note = f"attack {known.attack}, AC {known.armor_class}"
         turns.append(Turn(billing(sight, members), first, pools[first].initiative, note, active, done))
     return Order("Initiative, slowest first", tuple(sorted(turns, key=lambda turn: turn.value or 0)))
+
+
+class Reorder(InFight):
+    id, label, group = "reorder", "Set initiative", "Rulings"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [who_field(sight.combatants()), Number("initiative", "Initiative", 0, 200)]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        who, value = answer.text("who"), answer.number("initiative")
+        if game.get(POOL, who) is None:
+            raise Refused(f"{game.name(who)} has not rolled this round.")
+        group = next((group for group in groups(game) if who in group), (who,))
+        pools = ((each, game.get(POOL, each)) for each in group)
+        changes = [POOL.put(each, replace(pool, initiative=value)) for each, pool in pools if pool]
+        text = f"The GM sets the initiative of {billing(game, group)} to {value}."
+        ruling(game, "lost-songs.reordered", text, *changes, about=[who])
+        reorder_declarations(game, game.need(OPTIONS).declare, lambda each: initiative(game, each))

@@ -41,10 +41,8 @@ def _attack(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
     if not (target := target_of(plan)):
         return
     sheet, name = sight.need(SHEET, who), sight.name(target)
-    mine, theirs = (
-        tally(plan, shield=sheet.shield),
-        tally(plan_of(sight, target), shield=shielded(sight, target)),
-    )
+    mine = tally(plan, shield=sheet.shield)
+    theirs = tally(plan_of(sight, target), shield=shielded(sight, target))
     apart = reach.closest_approach(sight, who, plan, target) + reach.metres(plan, "withdraw")
     counts = ranges_count(sight, who)
     shot = sheet.ranged and (apart > REACH or not counts)

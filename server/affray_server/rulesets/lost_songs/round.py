@@ -1,27 +1,18 @@
 """The round: roll, declare, drop dice, blows, and what comes of them."""
 
-from collections.abc import Sequence
-
-from msgspec.structs import replace
-
-from affray_protocol.prompts import Action, Answer, Field, Number
+from affray_protocol.prompts import Action, Answer
 from affray_server.engine import (
     THE_GM,
-    Command,
     Game,
     Offer,
     Question,
     Reader,
-    Refused,
     Sight,
     Step,
     ask_aside,
     declare,
     end_fight,
     end_if_decided,
-    reorder_declarations,
-    ruling,
-    who_field,
 )
 from affray_server.kit import effects
 from affray_server.kit.rounds import begin_round, set_stage
@@ -135,24 +126,3 @@ class CallItOff(Question, frozen=True, tag="lost-songs.call-it-off"):
             end_fight(game)
         else:
             game.record("lost-songs.fought-on", QUIET.set(0))
-
-
-class Reorder(Command):
-    id, label, group = "reorder", "Set initiative", "Rulings"
-
-    def barred(self, sight: Sight) -> str:
-        return "" if sight.fighting else "No fight is on."
-
-    def fields(self, sight: Sight) -> Sequence[Field]:
-        return [who_field(sight.combatants()), Number("initiative", "Initiative", 0, 200)]
-
-    def run(self, game: Game, answer: Answer) -> None:
-        who, value = answer.text("who"), answer.number("initiative")
-        if game.get(POOL, who) is None:
-            raise Refused(f"{game.name(who)} has not rolled this round.")
-        group = next((group for group in ranks.groups(game) if who in group), (who,))
-        pools = ((each, game.get(POOL, each)) for each in group)
-        changes = [POOL.put(each, replace(pool, initiative=value)) for each, pool in pools if pool]
-        text = f"The GM sets the initiative of {ranks.billing(game, group)} to {value}."
-        ruling(game, "lost-songs.reordered", text, *changes, about=[who])
-        reorder_declarations(game, game.need(OPTIONS).declare, lambda each: initiative(game, each))

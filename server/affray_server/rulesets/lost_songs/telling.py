@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from affray_protocol.views import Tone
 from affray_server.engine import EVERYONE, Game, sheet_audience
+from affray_server.kit.appearances import if_open
 from affray_server.rulesets.lost_songs.sheet import SHEET
 
 
@@ -19,7 +20,7 @@ def befall(
         *([SHEET.put(who, replace(game.need(SHEET, who), **changes))] if changes else []),
         to=EVERYONE,
         about=[who],
-        detail=sums if sheet_audience(game, who) == EVERYONE else "",
+        detail=if_open(game, who, sums),
         gm_detail=sums,
         tone=tone,
         who=who,

@@ -1,6 +1,8 @@
 """An attack, from the roll to the defence that it waits for, and on to the wound."""
 
 from affray_server.engine import EVERYONE, GM, Game, Step
+from affray_server.kit.appearances import if_open, in_the_open
+from affray_server.kit.sums import Term
 from affray_server.rulesets.songs_of_loss import exploits
 from affray_server.rulesets.songs_of_loss.blows import (
     Attack,
@@ -14,8 +16,8 @@ from affray_server.rulesets.songs_of_loss.blows import (
 from affray_server.rulesets.songs_of_loss.defending import DEFENDED, Defend
 from affray_server.rulesets.songs_of_loss.points import purse_of
 from affray_server.rulesets.songs_of_loss.sheet import SHEET
-from affray_server.rulesets.songs_of_loss.trials import Term, attempt, if_public
-from affray_server.rulesets.songs_of_loss.wounds import Reckon, Wound, in_the_open, still_coming
+from affray_server.rulesets.songs_of_loss.trials import attempt
+from affray_server.rulesets.songs_of_loss.wounds import Reckon, Wound, still_coming
 
 _VERBS = {"melee": "attacks", "missile": "shoots at", "gun": "fires at", "explosive": "throws at"}
 
@@ -36,7 +38,7 @@ class Strike(Step, frozen=True, tag="songs-of-loss.strike"):
             f"{', on target' if outcome.succeeds else ' and misses'}.",
             to=EVERYONE,
             about=[who, target, *attack.exploits.further],
-            detail=if_public(game, who, outcome.working, f"against {test.difficulty}"),
+            detail=if_open(game, who, outcome.working, f"against {test.difficulty}"),
             gm_detail=outcome.working,
             tone="roll",
             who=who,

@@ -12,10 +12,19 @@ from affray_protocol.prompts import Answer
 from affray_server.engine import Reader
 from affray_server.kit import effects
 from affray_server.kit.positions import distance, ranges_count
+from affray_server.kit.sums import Term
 from affray_server.rulesets.songs_of_loss.exploits import RAISE, Exploits, declared
 from affray_server.rulesets.songs_of_loss.points import DEFENCE_COST, purse_of
-from affray_server.rulesets.songs_of_loss.sheet import BARE_HANDS, HENCHMAN, SHEET, Sheet, Weapon, WeaponKind
-from affray_server.rulesets.songs_of_loss.trials import BLINDED, DIFFICULTY, Term, Trial, trial
+from affray_server.rulesets.songs_of_loss.sheet import (
+    BARE_HANDS,
+    HENCHMAN,
+    OPTIONS,
+    SHEET,
+    Sheet,
+    Weapon,
+    WeaponKind,
+)
+from affray_server.rulesets.songs_of_loss.trials import BLINDED, DIFFICULTY, Trial, trial
 
 ATTACKS = ("attack", "unarmed")
 LONG_RANGE_DIFFICULTY = 20
@@ -81,7 +90,12 @@ def attack_trial(reader: Reader, attack: Attack) -> Trial:
     far = attack.far or any(is_far(reader, who, each, attack.weapon) for each in attack.exploits.further)
     difficulty = (LONG_RANGE_DIFFICULTY if far else DIFFICULTY) + attack.exploits.raised
     score = (sheet.shooting, "shooting") if attack.weapon.ranged else (sheet.melee, "melee")
-    return trial(reader, who, difficulty, score)
+    return trial(reader, who, difficulty, score, _speciality(reader, sheet, attack.weapon))
+
+
+def _speciality(reader: Reader, sheet: Sheet, weapon: Weapon | None) -> Term:
+    bonus = reader.need(OPTIONS).speciality_bonus
+    return bonus if bonus and weapon and sheet.is_specialist(weapon) else 0, "speciality"
 
 
 def in_blast(reader: Reader, attack: Attack) -> list[str]:
@@ -138,7 +152,10 @@ def defence_trial(reader: Reader, blow: Blow, defence: Defence) -> Trial:
     difficulty = DIFFICULTY + RAISE * blow.exploits + defence.exploits.raised
     if defence.action == "dodge":
         return trial(reader, who, difficulty, (sheet.dodge, "dodge"))
-    return trial(reader, who, difficulty, (sheet.melee, "melee"), (sheet.shield_parry, "shield"))
+    # A shot meets the shield alone, and being good with a gun is no help in parrying with it.
+    blade = sheet.weapon if blow.kind == "melee" and sheet.weapon and not sheet.weapon.ranged else None
+    terms = (sheet.melee, "melee"), (sheet.shield_parry, "shield"), _speciality(reader, sheet, blade)
+    return trial(reader, who, difficulty, *terms)
 
 
 def best_defence(reader: Reader, blow: Blow) -> Defence | None:

@@ -6,16 +6,10 @@ from affray_protocol.prompts import Answer
 from affray_protocol.text import counted, fold
 from affray_server.engine import EVERYONE, Change, Game, Reader, Step
 from affray_server.kit import effects, positions
+from affray_server.kit.appearances import if_open
 from affray_server.rulesets.songs_of_loss.points import COSTS
 from affray_server.rulesets.songs_of_loss.sheet import REACH, SHEET
-from affray_server.rulesets.songs_of_loss.trials import (
-    DIFFICULTY,
-    Trial,
-    attempt,
-    hindrances,
-    if_public,
-    trial,
-)
+from affray_server.rulesets.songs_of_loss.trials import DIFFICULTY, Trial, attempt, hindrances, trial
 
 _EVENTS = {
     "close": "closed",
@@ -99,7 +93,7 @@ class TakeTest(Step, frozen=True, tag="songs-of-loss.take-test"):
                 f"{game.name(who)} {'succeeds' if outcome.succeeds else 'fails'}.",
                 to=EVERYONE,
                 about=[who],
-                detail=if_public(game, who, outcome.working),
+                detail=if_open(game, who, outcome.working),
                 gm_detail=outcome.working,
                 tone="roll",
                 who=who,

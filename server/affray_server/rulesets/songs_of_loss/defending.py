@@ -7,6 +7,7 @@ from affray_protocol.prompts import Action, Answer, Field, Number, Option
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted
 from affray_server.engine import EVERYONE, NOBODY, Game, Kind, Life, Offer, Question, Reader, Sight
+from affray_server.kit.appearances import if_open
 from affray_server.rulesets.songs_of_loss import bot, exploits, previews
 from affray_server.rulesets.songs_of_loss.blows import (
     Blow,
@@ -17,7 +18,7 @@ from affray_server.rulesets.songs_of_loss.blows import (
 )
 from affray_server.rulesets.songs_of_loss.points import paid, purse_of
 from affray_server.rulesets.songs_of_loss.sheet import SHEET
-from affray_server.rulesets.songs_of_loss.trials import DIFFICULTY, attempt, if_public
+from affray_server.rulesets.songs_of_loss.trials import DIFFICULTY, attempt
 from affray_server.rulesets.songs_of_loss.wounds import still_coming, work_feats
 
 STANDING_ANSWERS = (
@@ -96,7 +97,7 @@ class Defend(Question, frozen=True, tag="songs-of-loss.defend"):
             DEFENDED.put(who, "stopped" if outcome.succeeds else f"{do} failed"),
             to=EVERYONE,
             about=[who],
-            detail=if_public(game, who, outcome.working, f"against {test.difficulty}"),
+            detail=if_open(game, who, outcome.working, f"against {test.difficulty}"),
             gm_detail=outcome.working,
             tone="roll",
             who=who,

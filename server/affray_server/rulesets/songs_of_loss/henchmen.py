@@ -32,7 +32,7 @@ READY_MADE = {
 
 
 class AddHenchmen(Command):
-    id, label, group = "henchmen", "Add henchmen", "Songs of Loss"
+    id, label, group = "henchmen", "Add henchmen", "Combatants"
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         kinds = tuple(Option(id, each.name) for id, each in READY_MADE.items())
@@ -47,7 +47,7 @@ class AddHenchmen(Command):
 
 
 class Paste(Command):
-    id, label, group = "paste", "Paste henchmen", "Songs of Loss"
+    id, label, group = "paste", "Paste henchmen", "Combatants"
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         hint = "3 Thug: melee 6, dodge 4, 10 HP, armor 2, club: dmg +3, speed 3"

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from affray_protocol.text import listed
 from affray_server.engine import Sight
+from affray_server.kit.sums import spelled
 from affray_server.rulesets.songs_of_loss import blows
 from affray_server.rulesets.songs_of_loss.blows import Attack, Blow, Defence
 from affray_server.rulesets.songs_of_loss.points import price
 from affray_server.rulesets.songs_of_loss.sheet import BARE_HANDS, SHEET
-from affray_server.rulesets.songs_of_loss.trials import Trial, spelled
+from affray_server.rulesets.songs_of_loss.trials import Trial
 
 
 class Prospect(NamedTuple):

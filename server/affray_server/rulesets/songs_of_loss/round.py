@@ -1,36 +1,28 @@
 """The round: intents, initiative, and the countdown until nobody has points to act with."""
 
-from collections.abc import Sequence
 from itertools import takewhile
 
 from msgspec.structs import replace
 
-from affray_protocol.prompts import Answer, Field, Number
 from affray_protocol.text import counted
-from affray_protocol.views import Order, Turn
 from affray_server.engine import (
-    AWAITED,
     EVERYONE,
-    Command,
     Game,
-    Sight,
     Step,
     declare,
     end_if_decided,
-    ruling,
-    who_field,
 )
 from affray_server.engine.asking import PROMPT
 from affray_server.kit import effects
-from affray_server.kit.rounds import STAGE, begin_round, round_of, set_stage
+from affray_server.kit.appearances import if_open
+from affray_server.kit.rounds import begin_round, round_of, set_stage
+from affray_server.kit.sums import spelled
 from affray_server.rulesets.songs_of_loss.acting import Act, Ambush
 from affray_server.rulesets.songs_of_loss.intent import INTENT, StateIntent
 from affray_server.rulesets.songs_of_loss.points import PURSE, Purse, next_up, purse_of, queue
 from affray_server.rulesets.songs_of_loss.sheet import OPTIONS, SHEET
-from affray_server.rulesets.songs_of_loss.trials import if_public, spelled
 
 COUNTDOWN = "Countdown"
-SHORTEST_TRACK = 10
 
 
 class NewRound(Step, frozen=True, tag="songs-of-loss.new-round"):
@@ -69,7 +61,7 @@ class RollInitiative(Step, frozen=True, tag="songs-of-loss.roll-initiative"):
             PURSE.put(who, Purse(round_of(game), rolled=points, left=points)),
             to=EVERYONE,
             about=[who],
-            detail=if_public(game, who, working),
+            detail=if_open(game, who, working),
             gm_detail=working,
             tone="roll",
             who=who,
@@ -124,38 +116,3 @@ def _end_turn(game: Game, who: str) -> None:
     if not (purse := purse_of(game, who)).turn_ended:
         game.record("songs-of-loss.turn-ended", PURSE.put(who, replace(purse, turn_ended=True)))
         effects.tick(game, "turn-end", who)
-
-
-def counting_down(sight: Sight) -> bool:
-    return sight.fighting and sight.get(STAGE) == COUNTDOWN
-
-
-def track(sight: Sight) -> Order:
-    purses, awaited = sight.all(PURSE), sight.all(AWAITED)
-    turns, longest = [], SHORTEST_TRACK
-    for each in sight.fighters():
-        purse = purses.get(each.id, Purse())
-        note = "on guard" if purse.on_guard else "" if each.id in purses else "joins next round"
-        active = each.id in awaited
-        turns.append(Turn(each.name, each.id, purse.left, note, active, not (active or purse.can_act)))
-        longest = max(longest, purse.rolled)
-    turns.sort(key=lambda turn: (-(turn.value or 0), not turn.active))
-    return Order("Action points", tuple(turns), track=longest)
-
-
-class Reorder(Command):
-    id, label, group = "reorder", "Set action points", "Rulings"
-    hint = "It also brings a newcomer into this round."
-
-    def barred(self, sight: Sight) -> str:
-        return "" if counting_down(sight) else "Initiative has not been rolled."
-
-    def fields(self, sight: Sight) -> Sequence[Field]:
-        return [who_field(sight.fighters()), Number("points", "Points", 0, 99)]
-
-    def run(self, game: Game, answer: Answer) -> None:
-        who, points = answer.text("who"), answer.number("points")
-        old = purse_of(game, who)
-        new = replace(old, round=round_of(game), rolled=max(old.rolled, points), left=points, on_guard=False)
-        text = f"The GM sets {game.name(who)}'s action points to {points}."
-        ruling(game, "songs-of-loss.reordered", text, PURSE.put(who, new), about=[who])

@@ -11,8 +11,9 @@ from affray_server.kit.rounds import RoundGame
 from affray_server.rulesets.songs_of_loss.defending import STANDING_ANSWERS, Defend
 from affray_server.rulesets.songs_of_loss.henchmen import AddHenchmen, Paste
 from affray_server.rulesets.songs_of_loss.portrait import portrait
-from affray_server.rulesets.songs_of_loss.round import NewRound, Reorder, counting_down, track
+from affray_server.rulesets.songs_of_loss.round import NewRound
 from affray_server.rulesets.songs_of_loss.sheet import HENCHMAN, OPTIONS, SHEET, Sheet, Weapon
+from affray_server.rulesets.songs_of_loss.track import Reorder, counting_down, track
 from affray_server.rulesets.songs_of_loss.trials import BLINDED, HINDRANCES
 from affray_server.rulesets.songs_of_loss.wounds import Reckon, fall_if_spent
 
@@ -58,7 +59,8 @@ class SongsOfLoss(RoundGame[Sheet]):
         if sheet.status == "down" and sheet.health_left and not before.health_left:
             game.record("songs-of-loss.recovered", SHEET.put(who, replace(sheet, status="fighting")), who=who)
         fall_if_spent(game, who)
-        game.then(Reckon())
+        if not game.hidden(who):
+            game.then(Reckon())
 
     def ended(self, game: Game) -> None:
         super().ended(game)

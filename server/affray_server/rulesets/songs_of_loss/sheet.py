@@ -1,5 +1,6 @@
 """A fighter's sheet: its scores, its weapons and its wounds."""
 
+import re
 from itertools import accumulate
 from typing import Annotated, Literal
 
@@ -7,6 +8,7 @@ from msgspec import Meta, Struct
 
 from affray_protocol.text import fold, hint
 from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Refused, keepers
+from affray_server.kit.entries import vet_entry, vet_names
 from affray_server.kit.positions import Position, RangeOptions
 
 Rank = Literal["character", "npc", "henchman"]
@@ -33,8 +35,7 @@ class Weapon(Struct, frozen=True):
     blast: Metres = 0  # an explosive's radius
 
     def vet(self) -> None:
-        if not self.name:
-            raise Refused("a weapon needs a name.")
+        vet_entry(self.name)
         if self.ranged and not self.range:
             raise Refused(f"{self.name} needs a range, in metres.")
         if not self.ranged and (self.range or self.long_range):
@@ -65,7 +66,9 @@ class Sheet(Struct, frozen=True, kw_only=True):
     melee: Annotated[Score, Meta(description="Trait + talent, to strike and to parry.")]
     dodge: Annotated[Score, Meta(description="Trait + talent.")]
     shooting: Annotated[Score, Meta(description="Trait + talent.")] = 0
-    speciality: Annotated[str, Meta(description="A note: it changes no roll.")] = ""
+    speciality: Annotated[
+        str, Meta(description="Weapons, as in: rifle, sabre. A table option says what it is worth.")
+    ] = ""
     agility: Annotated[Amount, Meta(description="With Instinct, a character's initiative.")] = 3
     instinct: Amount = 3
     courage: Annotated[Amount, Meta(description="The initiative of an NPC or a henchman.")] = 3
@@ -102,8 +105,7 @@ class Sheet(Struct, frozen=True, kw_only=True):
         if self.rank == "henchman" and (self.augmentations or self.tokens):
             raise Refused("a henchman has no Free Augmentations.")
         names = [weapon.name for weapon in self.weapons]
-        if len(set(map(fold, names))) < len(names):
-            raise Refused("two weapons have the same name. Number them.")
+        vet_names(names)
         for name in filter(None, (self.in_hand, *self.dropped)):
             if self.weapon_named(name) is None:
                 raise Refused(f'"{name}" is in hand or dropped, but is no weapon. {hint(name, names)}')
@@ -148,12 +150,18 @@ class Sheet(Struct, frozen=True, kw_only=True):
     def weapon_named(self, name: str) -> Weapon | None:
         return next((each for each in self.weapons if fold(each.name) == fold(name)), None) if name else None
 
+    def is_specialist(self, weapon: Weapon) -> bool:
+        """A speciality in `sword` or `swords` counts for a short sword."""
+        kinds = (fold(each).removesuffix("s") for each in self.speciality.split(","))
+        return any(kind and re.search(rf"\b{re.escape(kind)}s?\b", fold(weapon.name)) for kind in kinds)
+
     def has_dropped(self, weapon: Weapon) -> bool:
         return any(fold(name) == fold(weapon.name) for name in self.dropped)
 
 
 class Options(RangeOptions, frozen=True, kw_only=True):
     declare: Annotated[Manner, Meta(description="Intents all at once, or the lowest score first.")] = "sealed"
+    speciality_bonus: Annotated[int, Between(0, 10, "To attack or parry with a speciality's weapon.")] = 0
 
 
 SHEET = Kind("songs-of-loss.sheet", Sheet, audience=keepers, life=Life.CAMPAIGN)

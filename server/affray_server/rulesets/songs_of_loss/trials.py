@@ -1,19 +1,18 @@
 """The game's one test: trait + talent + d10, against 15 or more."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from affray_server.engine import EVERYONE, Game, Reader, sheet_audience
+from affray_server.engine import Game, Reader
 from affray_server.kit import effects
+from affray_server.kit.sums import Term, spelled
 from affray_server.rulesets.songs_of_loss.sheet import SHEET
 
 DIFFICULTY = 15
 HINDRANCES = {"prone": -5, "off balance": -2}  # on every test, until one gets up
 BLINDED = "blinded"
-
-Term = tuple[int, str]  # a number, and what it is for
 
 
 class Trial(NamedTuple):
@@ -61,16 +60,6 @@ def attempt(game: Game, who: str, test: Trial) -> Outcome:
     return Outcome(
         total >= test.difficulty, total, f"d10 {first}{terms} = {total}, against {test.difficulty}"
     )
-
-
-def spelled(terms: Iterable[Term]) -> str:
-    """` + 6 melee − 2 wounds`."""
-    return "".join(f" {'+' if number > 0 else '−'} {abs(number)} {name}" for number, name in terms if number)
-
-
-def if_public(game: Game, who: str, working: str, otherwise: str = "") -> str:
-    """A sum that holds numbers from a sheet is for those who may see the sheet."""
-    return working if sheet_audience(game, who) == EVERYONE else otherwise
 
 
 @cache

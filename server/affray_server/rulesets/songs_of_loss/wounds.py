@@ -17,13 +17,10 @@ from affray_server.engine import (
     ruling,
 )
 from affray_server.kit import effects
+from affray_server.kit.appearances import if_open, in_the_open
+from affray_server.kit.sums import Term, spelled
 from affray_server.rulesets.songs_of_loss.blows import Blow, damage, protection
 from affray_server.rulesets.songs_of_loss.sheet import SHEET
-from affray_server.rulesets.songs_of_loss.trials import Term, if_public, spelled
-
-
-def in_the_open(reader: Reader, who: str) -> bool:
-    return reader.active(who) and not reader.hidden(who)
 
 
 def still_coming(reader: Reader, blow: Blow) -> bool:
@@ -60,7 +57,7 @@ class Wound(Step, frozen=True, tag="songs-of-loss.wound"):
             SHEET.put(target, replace(sheet, health_lost=sheet.health_lost + dealt)),
             to=EVERYONE,
             about=[who, target],
-            detail=if_public(game, who, if_public(game, target, working, f"{rolled}, less any armour")),
+            detail=if_open(game, who, if_open(game, target, working, f"{rolled}, less any armour")),
             gm_detail=working,
             tone="blow",
             who=target,
@@ -123,8 +120,8 @@ class WordStunt(Question, frozen=True, tag="songs-of-loss.word-stunt"):
     def offer(self, sight: Sight) -> Offer:
         return Offer(
             f"{sight.name(self.who)}'s stunt against {sight.name(self.victim)} succeeds",
-            [Action("word", "Tell it", (Text("words", "What happens", 300),)), Action("leave", "Leave it")],
-            Answer("leave"),
+            [Action("word", "Tell it", (Text("words", "What happens", 300),)), Action("pass", "Leave it")],
+            Answer("pass"),
             "If it changes a number, add an effect too.",
         )
 

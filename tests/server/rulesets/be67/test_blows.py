@@ -223,7 +223,7 @@ def test_an_npc_s_numbers_stay_out_of_the_log():
         ({"mastery": {"small rangd": 6}}, 'Did you mean "small ranged"'),
         ({"mastery": {"unarmed": 7}}, "4, 6, 8, 10 or 12"),
         ({"weapons": "axe; Axe"}, "a name of its own"),
-        ({"spells": "Hex, damage lots"}, "the damage of Hex"),
+        ({"spells": "Hex, damage lots"}, "Hex's damage"),
     ],
 )
 def test_a_bad_sheet_is_refused_with_its_cause(sheet, reason):

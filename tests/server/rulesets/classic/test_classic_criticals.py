@@ -147,7 +147,7 @@ def test_row_15_also_doubles_the_xp():
 
 
 def test_row_16_also_gives_4_in_the_next_fight_with_that_kind_alone():
-    table = slain(10, 6, answers=["silent", "attack"], dice=[9, 9, 1, 9], later=[1, 1, 1, 1, *ANN_FIRST * 2])
+    table = slain(10, 6, answers=["pass", "attack"], dice=[9, 9, 1, 9], later=[1, 1, 1, 1, *ANN_FIRST * 2])
     assert (table.sheet("Ann").insights, table.sheet("Orc chief").hit_points_lost) == (("Orc",), 0)
     for _ in range(2):
         table.command("end")

@@ -135,6 +135,29 @@ def test_fortune_turns_a_miss_into_a_hit_and_a_d6_into_a_6():
     assert (table.sheet("Orc").damage, table.sheet("Ann").fortune) == (6, 0)
 
 
+def keen_attack(*dice, boons=1, defense=10):
+    blade = {"name": "Blade", "damage": "3", "twenty_plus": "4", "boons": boons}
+    table = fight(hero(fortune=1, weapons=[blade], dice=dice), monster(defense=defense))
+    return play(choose(table), "Ann: attack")
+
+
+@pytest.mark.parametrize(("answer", "damage", "fortune"), [("spend", 7, 0), ("keep", 3, 1)])
+def test_fortune_turns_a_boon_into_a_6_for_20_plus(answer, damage, fortune):
+    table = keen_attack(14, 2)
+    assert offer(table, "Ann").text == "Spend Fortune, and the 2 becomes a 6, for 20+."
+    play(table, f"Ann: {answer}")
+    assert (table.sheet("Orc").damage, table.sheet("Ann").fortune) == (damage, fortune)
+
+
+@pytest.mark.parametrize(
+    ("dice", "boons", "defense", "damage"),
+    [((13, 2), 1, 10, 3), ((14, 2), 1, 16, 3), ((18, 2), 1, 10, 7), ((18, 2), -1, 10, 3), ((18,), 0, 10, 3)],
+    ids=["short of 20", "short of 5 over", "20+ already", "a bane", "no boon"],
+)
+def test_fortune_is_not_offered_for_a_6_that_would_change_nothing(dice, boons, defense, damage):
+    assert keen_attack(*dice, boons=boons, defense=defense).sheet("Orc").damage == damage
+
+
 def test_fortune_that_is_kept_changes_nothing_and_can_be_kept_unasked():
     table = fight(hero(fortune=1, dice=[15, 2]), monster(), before=["standing Ann Keep Fortune on damage"])
     play(choose(table), "Ann: attack")

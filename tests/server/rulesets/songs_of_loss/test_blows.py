@@ -251,7 +251,7 @@ def test_the_log_keeps_an_npcs_numbers_for_the_gm():
     [
         ({"health": [5, 5]}, "four numbers"),
         ({"rank": "henchman", "augmentations": 1}, "no Free Augmentations"),
-        ({"weapons": [SABRE, SABRE]}, "same name"),
+        ({"weapons": [SABRE, SABRE]}, 'two entries are called "sabre"'),
         ({"weapons": ["bow, damage 3, speed 4, kind missile"]}, "needs a range"),
         ({"weapons": ["bow, damage 3, speed 4, range 30"]}, "give its kind"),
         ({"in_hand": "saber"}, 'Did you mean "sabre"'),
@@ -275,3 +275,27 @@ def test_real_dice_are_asked_for_one_roll_at_a_time_and_each_cost_is_paid_once()
     ]:
         table.answer(name, typed)
     assert (points(table, "Ann"), points(table, "Bo"), table.sheet("Bo").health_lost) == (10, 4, 11)
+
+
+@pytest.mark.parametrize(
+    ("speciality", "options", "bonus"),
+    [
+        ("rifle, Sabres", {"speciality_bonus": 2}, 2),
+        ("rifle, sab", {"speciality_bonus": 2}, 0),
+        ("", {"speciality_bonus": 2}, 0),
+        ("sabre", {}, 0),
+    ],
+)
+def test_a_speciality_adds_what_the_table_says_to_attacks_and_parries(speciality, options, bonus):
+    attacker = ann(HIT, answers=["attack"], speciality=speciality)
+    table = fight(attacker, bo(HIT, answers=["parry"], speciality=speciality), options=options)
+    (attack,), (parry,) = figures(table, "attack-hit"), figures(table, "defence-held")
+    assert (attack["total"], parry["total"]) == (19 + bonus, 19 + bonus)
+
+
+def test_a_speciality_in_a_gun_helps_the_shot_and_not_the_parry():
+    gunner = {"weapons": [PISTOL], "speciality": "pistol", **SHIELD}
+    cast = ann(HIT, answers=["attack"], **gunner), bo(HIT, answers=["parry"], **gunner)
+    table = fight(*cast, options={"speciality_bonus": 5})
+    (attack,), (parry,) = figures(table, "attack-hit"), figures(table, "defence-held")
+    assert (attack["total"], parry["total"]) == (24, 21)

@@ -6,6 +6,7 @@ from math import ceil
 
 from affray_protocol.prompts import Answer, Field
 from affray_server.engine import Step
+from affray_server.kit.appearances import in_sight
 from affray_server.rulesets.demon_lord.afflictions import source_of
 from affray_server.rulesets.demon_lord.assaults import Assault
 from affray_server.rulesets.demon_lord.attempts import Attempt
@@ -13,7 +14,7 @@ from affray_server.rulesets.demon_lord.deeds.deed import CONTESTS, Deed, target_
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.marks import Edges
 from affray_server.rulesets.demon_lord.outcomes import Afflict, Lift, Push
-from affray_server.rulesets.demon_lord.reach import in_sight, size_of
+from affray_server.rulesets.demon_lord.reach import size_of
 from affray_server.rulesets.demon_lord.trials import Trial
 
 

@@ -55,10 +55,8 @@ class Move(Deed):
             raise Refused(f"{me.reader.name(target)} is in your reach already.")
 
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Stride]:
-        yards, away = (
-            min(answer.number("yards") or self.yards(me), self.yards(me)),
-            answer.text("way") == "from",
-        )
+        yards = min(answer.number("yards") or self.yards(me), self.yards(me))
+        away = answer.text("way") == "from"
         way = stride(me, self.verb, answer.text("target"), yards, away=away, leaves=answer.picked("leaving"))
         return [replace(way, safe=self.safe)]
 

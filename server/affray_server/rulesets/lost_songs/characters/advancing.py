@@ -118,11 +118,9 @@ class PlaceCorePoint(Question, frozen=True, tag="lost-songs.place-core-point"):
 
 def _gain_level(game: Game, who: str, quality: Quality) -> None:
     sheet = game.need(SHEET, who)
-    level, core, (low, high) = (
-        sheet.level + 1,
-        adding(sheet.core, quality, 1),
-        sorted(game.roll_many(who, 2, 6)),
-    )
+    level = sheet.level + 1
+    core = adding(sheet.core, quality, 1)
+    low, high = sorted(game.roll_many(who, 2, 6))
     note(
         game,
         "advanced",

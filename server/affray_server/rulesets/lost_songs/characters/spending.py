@@ -156,10 +156,8 @@ def _new_spell(answer: Answer) -> Spell:
 
 def _buy(game: Game, who: str, sheet: Sheet, ware: Ware) -> None:
     price, step = traits.trait_price(sheet, ware), MASTERY[traits.mastery(sheet, ware)]
-    text, now = (
-        f"buys {ware.name} ({step}) for {counted(price, 'point')}",
-        traits.with_step(sheet.traits, ware),
-    )
+    text = f"buys {ware.name} ({step}) for {counted(price, 'point')}"
+    now = traits.with_step(sheet.traits, ware)
     note(game, "trait-bought", text, who, traits=now, trait_points=sheet.trait_points - price)
     if ware is traits.MANA:
         game.then(RollManaDie(who))

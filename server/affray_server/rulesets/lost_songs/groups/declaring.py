@@ -39,10 +39,8 @@ class DeclareTogether(ForGroup, frozen=True, tag="lost-songs.declare-together"):
         places = tuple(
             s for s in slots.all_slots(sight, who, foes, mates) if not s.disabled and s.id != "cast"
         )
-        items, hint = (
-            slots.items_of(dice_of(sight, who)),
-            f"Against {sight.name(foe)}" if foe else "Hanging back",
-        )
+        items = slots.items_of(dice_of(sight, who))
+        hint = f"Against {sight.name(foe)}" if foe else "Hanging back"
         return Allocate(
             self._field_id(who), sight.name(who), items, places, slots.placements(suggested), hint
         )

@@ -46,10 +46,8 @@ class Force(Step, frozen=True, tag="lost-songs.force-mana"):
         if not game.active(who := self.who) or not (count := forcing_dice(sheet := game.need(SHEET, who))):
             return
         rolled = dice.roll(f"{count}d6", game.roller(who))
-        text, spent = (
-            f"forces {rolled.total} mana from the surroundings",
-            max(sheet.mana_spent - rolled.total, 0),
-        )
+        text = f"forces {rolled.total} mana from the surroundings"
+        spent = max(sheet.mana_spent - rolled.total, 0)
         befall(game, "mana-forced", text, who, rolled.working, mana_spent=spent)
         game.then(*(Resist(each.id, rolled.total) for each in game.fighters() if each.id != who))
 

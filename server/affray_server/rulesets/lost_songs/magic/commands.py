@@ -32,11 +32,9 @@ class Cast(Downtime):
         ]
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        sheet, name, from_wits = (
-            sight.need(SHEET, answer.text("who")),
-            answer.text("spell"),
-            answer.number("wits"),
-        )
+        sheet = sight.need(SHEET, answer.text("who"))
+        name = answer.text("spell")
+        from_wits = answer.number("wits")
         spell = mana.check_casting(sheet, name, from_wits)
         return Previewed((f"{name}: {expected(sight, spell)}.", mana.bill(sheet, name, from_wits)))
 
