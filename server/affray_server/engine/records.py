@@ -17,6 +17,8 @@ from affray_server.engine.facts import KINDS, Change, Fact, State, apply, differ
 from affray_server.engine.steps import AnyStep, step_named
 
 FORMAT = 1
+# Any visitor may be told this, so it leaves out the decoder's words, which can quote a secret.
+_DAMAGED = "A stored commit of this table is damaged. Ask the host to restore it from a backup."
 _encode = msgspec.msgpack.Encoder().encode
 _DAMAGE = (
     msgspec.MsgspecError,
@@ -39,9 +41,9 @@ def encode_entry(entry: Entry) -> bytes:
 
 def decode_entry(body: bytes) -> Entry:
     try:
-        return entry_from_plain(msgspec.msgpack.decode(body))
+        return _entry(msgspec.msgpack.decode(body))
     except _DAMAGE as error:
-        raise Unreadable(f"A stored commit is damaged ({error}).") from error
+        raise Unreadable(_DAMAGED) from error
 
 
 def decode_told(body: bytes) -> list[Told]:
@@ -49,16 +51,13 @@ def decode_told(body: bytes) -> list[Told]:
     try:
         return [_told(event[3]) for event in _versioned(msgspec.msgpack.decode(body))[1] if event[3]]
     except _DAMAGE as error:
-        raise Unreadable(f"A stored commit is damaged ({error}).") from error
+        raise Unreadable(_DAMAGED) from error
 
 
 def entry_from_plain(plain: Any) -> Entry:
     """An entry from the lists and maps that msgpack or JSON made of it."""
     try:
-        by, events, rolls = _versioned(plain)
-        return Entry(
-            msgspec.convert(by, str), tuple(map(_event, events)), msgspec.convert(rolls, tuple[Roll, ...])
-        )
+        return _entry(plain)
     except _DAMAGE as error:
         raise Unreadable(f"A stored commit is damaged ({error}).") from error
 
@@ -81,6 +80,13 @@ def _versioned(plain: Any) -> list[Any]:
     if version > FORMAT:
         raise Unreadable(f"This table was stored by a newer Affray (format {version}). Upgrade to open it.")
     return list(rest)
+
+
+def _entry(plain: Any) -> Entry:
+    by, events, rolls = _versioned(plain)
+    return Entry(
+        msgspec.convert(by, str), tuple(map(_event, events)), msgspec.convert(rolls, tuple[Roll, ...])
+    )
 
 
 def _event(plain: Any) -> Event:

@@ -20,6 +20,9 @@ from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.sheets import key_of, read_sheet, sheet_fields
 
 MAX_SCENARIO = 500_000
+MAX_KEY_PARTS = 32  # tomllib's time and memory grow with the square of this
+_KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_ENDLESS_KEY = re.compile(rf"(?:\.{_KEY_PART}){{{MAX_KEY_PARTS}}}")
 _KEYS = ("ruleset", "title", "about", "options", "combatants", "rehearsal")
 
 
@@ -114,6 +117,8 @@ def _parse(text: str) -> Any:
         raise Refused(f"a scenario may be {MAX_SCENARIO:,} characters long.")
     # Pasting through a web page or a word processor leaves no-break spaces behind.
     text = text.removeprefix("\ufeff").replace("\xa0", " ")
+    if _ENDLESS_KEY.search(text):
+        raise Refused(f"a key may have {MAX_KEY_PARTS} parts between dots, at most.")
     try:
         parsed = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
         json.dumps(parsed, ensure_ascii=False, default=str).encode()  # fails on half an emoji

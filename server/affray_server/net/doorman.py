@@ -14,6 +14,10 @@ from affray_server.net.settings import Limits, Settings
 from affray_server.net.share import Share
 
 
+class Crowded(TurnedAway):
+    pass
+
+
 class Doorman:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
@@ -36,7 +40,7 @@ class Doorman:
         share = None
         if not is_loopback(address):
             if self._connections[address] >= (most := self._limits.connections_per_address):
-                raise TurnedAway(f"Your address has {most} connections open already. Close some.", retry=True)
+                raise Crowded(f"Your address has {most} connections open already. Close some.", retry=True)
             share = self._shares.setdefault(address, Share(self._limits.busy_percent))
         with _counted(self._connections, address):
             yield share

@@ -26,7 +26,7 @@ from affray_server.net.settings import Settings
 from affray_server.net.visit import Reception
 from affray_server.store import Store
 
-CLOSING_SECONDS = 1.5
+CLOSING_SECONDS = 1.0  # with the store's own waits, stopping must stay well under five seconds
 
 
 class Running(NamedTuple):

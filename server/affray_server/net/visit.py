@@ -4,6 +4,7 @@ import asyncio
 import hmac
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 
 from websockets.asyncio.server import ServerConnection
@@ -16,7 +17,7 @@ from affray_server.engine import moves
 from affray_server.net.addresses import Origins, origins_for, visitor_address
 from affray_server.net.admission import admit
 from affray_server.net.connection import Connection, TurnedAway, WrongSecret
-from affray_server.net.doorman import Doorman
+from affray_server.net.doorman import Crowded, Doorman
 from affray_server.net.feed import Receipt
 from affray_server.net.frames import read_frame, read_hello
 from affray_server.net.hall import Hall
@@ -32,6 +33,7 @@ from affray_server.store import StoreUnavailable
 log = logging.getLogger(__name__)
 NO_DATABASE = "The server cannot reach its database just now. Try again in a moment."
 OUR_FAULT = "The server failed to deal with that, and its log says why. Open the link again to go on."
+HELLO_GRACE_SECONDS = 2
 Handler = Callable[[Respond | Command | Request], Awaitable[None]]
 
 
@@ -57,6 +59,9 @@ class Reception:
             TALLY.turned_away += 1
             if isinstance(error, WrongSecret):
                 self.doorman.note_wrong_secret(address)
+            elif isinstance(error, Crowded):  # a client whose hello cannot be sent never reads the reason
+                with suppress(TimeoutError, ConnectionClosed):
+                    await connection.receive(HELLO_GRACE_SECONDS)
             passing = isinstance(error, StoreUnavailable) or (isinstance(error, TurnedAway) and error.retry)
             connection.turn_away(_explained(error, connection), retry=passing)
 

@@ -14,7 +14,7 @@ from affray_server.store.pool import fail, root_cause, succeed
 from affray_server.store.records import Commit, StoreUnavailable
 
 BATCH_LIMIT = 1000  # well within the 32,766 parameters that SQLite takes
-DRAIN_SECONDS = 2.0
+DRAIN_SECONDS = 1.5
 
 Batch = list[tuple[Commit, asyncio.Future[bool]]]
 
