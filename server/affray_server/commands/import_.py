@@ -1,6 +1,8 @@
 """`affray import`"""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
@@ -12,6 +14,7 @@ from affray_protocol.links import Link
 from affray_protocol.requests import Invitations
 from affray_protocol.transfers import upload_export
 from affray_server.commands import hosting
+from affray_server.engine.records import Unreadable
 
 
 def import_(
@@ -24,18 +27,25 @@ def import_(
 
     Example: affray import campaign.json
     """
+    with opened_export(file) as export:
+        invitations = asyncio.run(_upload(hosting.host_link(server, data), export))
+    hosting.print_links(invitations, as_json=as_json)
+    if not as_json:
+        print(f"Players who give their old names get their seats back. {invitations.note}".strip())
+
+
+@contextmanager
+def opened_export(file: Path) -> Iterator[BinaryIO]:
+    """Whatever turns out to be wrong with the file is said with its name."""
     try:
         with file.open("rb") as export:
-            invitations = asyncio.run(_upload(hosting.host_link(server, data), export))
+            yield export
     except FileNotFoundError:
         raise AffrayError(f"There is no file {file}. Check its name and folder.") from None
     except OSError as error:
         raise AffrayError(f"{file} cannot be read: {error.strerror or error}.") from None
-    except Refused as refusal:
+    except (Refused, Unreadable) as refusal:
         raise Refused(f"{file}: {refusal}") from None
-    hosting.print_links(invitations, as_json=as_json)
-    if not as_json:
-        print(f"Players who give their old names get their seats back. {invitations.note}".strip())
 
 
 async def _upload(link: Link, export: BinaryIO) -> Invitations:

@@ -10,6 +10,7 @@ import typer
 
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import counted, printable
+from affray_server.commands.import_ import opened_export
 from affray_server.engine.archive.audit import Audit, Finding, SeedReport, audit
 from affray_server.engine.archive.export_file import ExportReader
 from affray_server.net.importing import export_text
@@ -30,15 +31,8 @@ def verify(
     Example: affray verify campaign.json --commitment HEX
     """
     given = [_commitment(each) for each in commitment or ()]
-    try:
-        with file.open("rb") as export:
-            found = audit(ExportReader(export_text(export.read(LARGEST + 1), LARGEST)), given)
-    except FileNotFoundError:
-        raise AffrayError(f"There is no file {file}. Check its name and folder.") from None
-    except OSError as error:
-        raise AffrayError(f"{file} cannot be read: {error.strerror or error}.") from None
-    except AffrayError as error:
-        raise AffrayError(f"{file}: {error}") from None
+    with opened_export(file) as export:
+        found = audit(ExportReader(export_text(export.read(LARGEST + 1), LARGEST)), given)
     print(msgspec.json.encode(found).decode() if as_json else "\n".join(map(printable, _lines(found))))
     if not found.ok:
         raise typer.Exit(1)

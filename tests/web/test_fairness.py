@@ -1,0 +1,69 @@
+"""The browser as a witness of the dice, on plain http, at a server with real chance."""
+
+import asyncio
+
+import pytest
+from playwright.async_api import expect
+
+from affray_server.store import open_store
+from tests.support.browser import LAN_NAME, prepare_client
+from tests.support.fair import LIES, lying
+from tests.support.server import order, reply, venue
+
+STIRRED = """commitment => Object.entries(localStorage).some(
+  ([key, notes]) => key.includes(":dice:") && JSON.parse(notes)[commitment]?.stirred)"""
+
+
+@pytest.fixture
+async def house(tmp_path):
+    prepare_client()
+    store = await open_store(None, tmp_path)
+    async with venue(store) as house:
+        yield house
+    await store.close()
+
+
+async def test_the_badge_follows_honest_fights_and_lies(house, browser, monkeypatch):
+    links = await house.new_table("duel", options={"declare": "sealed"})
+    gm = await house.join(links["gm"])
+    hugin = await browser.join(links["players"].replace("127.0.0.1", LAN_NAME), "Hugin")
+    assert await hugin.page.evaluate("crypto.subtle === undefined")
+    badge = hugin.page.locator("p.fairness button")
+    await expect(badge).to_have_text("Dice sealed")
+
+    async def fight():
+        commitment = gm.view["seeds"].commitment
+        async with asyncio.timeout(60):
+            while not await hugin.page.evaluate(STIRRED, commitment):
+                await asyncio.sleep(0.05)
+        await order(gm, "start")
+        await reply(gm, "pass", "Hugin")
+        await reply(gm, "pass", "Snöri")
+        await order(gm, "end")
+        await expect(hugin.page.locator(".status.over")).to_be_visible()
+        return commitment
+
+    commitment = await fight()
+    await hugin.page.reload()
+    await order(gm, "open")
+    await expect(badge).to_have_text("Fight 1: dice checked")
+    await badge.click()
+    for text in (
+        commitment,
+        "2 declarations opened, 1 as you saw",
+        "Hugin added randomness before the first",
+    ):
+        await expect(hugin.dialog).to_contain_text(text)
+    assert await hugin.faults() == []
+
+    latecomer = await browser.open(links["watch"])
+    await expect(latecomer.button("Fight 1: dice not witnessed")).to_be_visible()
+
+    for number, (named, lie) in enumerate(LIES.items(), 2):
+        await fight()
+        with monkeypatch.context() as patch:
+            lying(patch, lie)
+            await order(gm, "open")
+            section = hugin.dialog.locator("section", has_text=f"Fight {number}: dice failed the check")
+            await expect(section).to_contain_text(named)
+    await expect(badge).to_contain_text("failed the check")
