@@ -12,13 +12,13 @@ import typer
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import hint
 from harness import report
-from harness.plan import AFFRAY, REPEATS, SERVERS, WORKLOADS, Trial, trials
+from harness.plan import AFFRAY, QUICK, REPEATS, SERVERS, WORKLOADS, Trial, trials
 from harness.results import Result, check_same_state, medians, verdicts
 from harness.rig import Rig
 
 
 def run(
-    quick: Annotated[bool, typer.Option("--quick", help="Shorter workloads, once each.")] = False,
+    quick: Annotated[bool, typer.Option("--quick", help="Shorter, once each, and no tenfold.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="A line for each trial, then the medians.")] = False,
     only: Annotated[str, typer.Option(help=f"Some of {','.join(SERVERS)}.")] = "",
     workload: Annotated[str, typer.Option(help=f"Some of {','.join(WORKLOADS)}.")] = "",
@@ -37,7 +37,7 @@ def run(
     Example: infra/bench/run --only affray --workload flat
     """
     servers = _chosen("server", only or (AFFRAY if profile else ""), SERVERS)
-    workloads = _chosen("workload", workload or ("flat" if profile else ""), WORKLOADS)
+    workloads = _chosen("workload", workload or ("flat" if profile else QUICK if quick else ""), WORKLOADS)
     repeats = repeats or (1 if quick or len(servers) == 1 else REPEATS)
     planned = list(trials(workloads, servers, repeats))
     if not planned:

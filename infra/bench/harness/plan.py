@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 AFFRAY, COLYSEUS, BOARDGAME = SERVERS = ("affray", "colyseus", "boardgame.io")
 REPEATS = 3
+QUICK = "flat,paced,crowd,idle,songs"  # merely seating tenfold's 6,000 players is not quick
 Size = dict[str, int]  # `warm_up` and `strikes` are for each table; `rate` is for all, a second
 
 
