@@ -130,6 +130,7 @@ def compare_twins(seed, ruleset, secret):
             await run.improvise()
             if wits.random() < 0.4:
                 await run.pry()
+        await run.do(run.gm, "pause")
 
     async def follow(run):
         for step in first.script:
@@ -140,7 +141,6 @@ def compare_twins(seed, ruleset, secret):
         async with World(seed, scenario).running() as world:
             await gather(world, players=2)
             await part(run := Run(world, wits, secret))
-            await run.do(run.gm, "pause")
             no_rule_fails(world)
             return run
 

@@ -52,6 +52,7 @@ class Storm:
         """Without `meddling`, nobody touches a sheet or the roster, so the rules alone decide the fight."""
         meddlesome = (self.rule, self.use_the_menu, self.misbehave, self.hide)
         odds = {deed: odds for deed, odds in self._odds.items() if meddling or deed not in meddlesome}
+        self.world.disk.flakiness = self.wits.choice((0, 0, 0.2))
         for deed in self.wits.choices(list(odds), list(odds.values()), k=draw_length(self.wits)):
             self.world.tally[deed.__name__] += 1
             self.under_way.append(task := asyncio.create_task(deed()))
