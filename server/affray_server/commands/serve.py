@@ -1,6 +1,7 @@
 """`affray serve`"""
 
 import asyncio
+import gc
 import json
 import logging
 import os
@@ -92,6 +93,9 @@ def serve(
     announcing = Announcing(as_json, not (as_json or log_json), sample, qr=lan)
     hosting.set_up_logging(as_json=log_json)
     with suppress(KeyboardInterrupt):
+        # Commands make many small objects and hardly a cycle, and what has been imported stays for good.
+        gc.freeze()
+        gc.set_threshold(20_000)
         hosting.run(_serve(settings, data_folder(data), database, announcing, drain))
 
 

@@ -1,17 +1,18 @@
 """Views, kept current at the cost of what changed.
 
-A piece is drawn again only if a fact that it read has changed. It is drawn once for all the viewers who stand
-alike towards the audiences that it consulted, so the public part of a table is built a single time.
+A piece is drawn again only if a fact that it read has changed. One that consulted no audience is the same for
+everybody: these make the public part, which a table's viewers share. Each one's private pieces are laid over
+it, and even those are drawn once for all who stand alike towards the audiences that they consulted.
 """
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
 
 from affray_protocol.views import Panel, Piece, View
-from affray_server.engine.audiences import GM, Audience, Viewer
+from affray_server.engine.audiences import GM, ONLOOKER, Audience, Viewer
 from affray_server.engine.facts import NO_FACTS, State, differences
 from affray_server.engine.menu import groups_of
 from affray_server.engine.presenters import ONE_FOR_EACH, PRESENTERS
@@ -28,7 +29,17 @@ class Drawn(Struct, gc=False):
     consulted: dict[Audience, bool]
 
 
+Canvas = dict[str, Drawn]  # by key
 _NOTHING = Drawn(None, set(), {})
+
+
+class Repainted(Struct, gc=False):
+    """The public part after a move."""
+
+    canvas: Canvas
+    fresh: View
+    dropped: list[str]
+    private: Canvas  # as they were: pieces that have turned out to depend on the viewer
 
 
 class Easel:
@@ -41,6 +52,7 @@ class Easel:
         self.born: list[str] = []
         self.gone: list[str] = []
         self._drawn: dict[str, list[Drawn]] = {}
+        self._repainted: list[tuple[Canvas, Repainted]] = []
         for kind, subject, fact in differences(before, after):
             self.changed.add((kind, subject))
             self.changed.add((kind, EVERY))
@@ -50,9 +62,39 @@ class Easel:
                 elif subject not in before.get(kind, NO_FACTS):
                     self.born.append(f"{piece}/{subject}")
 
-    def borrow(self, pieces: Mapping[str, Drawn]) -> None:
+    def borrow(self, pieces: Canvas) -> None:
         for key, drawn in pieces.items():
             self._drawn.setdefault(key, []).append(drawn)
+
+    def repaint(self, public: Canvas) -> Repainted:
+        for old, known in self._repainted:
+            if old is public:
+                return known
+        canvas, private = dict(public), Canvas()
+        fresh, dropped = self.touch_up(canvas, dict.fromkeys(self.born, _NOTHING), ONLOOKER, private)
+        self._repainted.append((public, repainted := Repainted(canvas, fresh, dropped, private)))
+        return repainted
+
+    def touch_up(
+        self, canvas: Canvas, added: Canvas, viewer: Viewer, private: Canvas | None = None
+    ) -> tuple[View, list[str]]:
+        """Draws what is stale or added. Given `private`, it moves there whatever depends on the viewer."""
+        dropped = [key for key in self.gone if canvas.pop(key, _NOTHING).piece is not None]
+        unchanged = self.changed.isdisjoint
+        stale = [key for key, old in canvas.items() if not unchanged(old.reads)]
+        canvas.update(added)
+        fresh: View = {}
+        for key in sorted([*stale, *added]):
+            old, new = canvas[key], self.draw(key, viewer)
+            if private is not None and new.consulted:
+                private[key] = canvas.pop(key)
+                continue
+            canvas[key] = new
+            if new.piece is None and old.piece is not None:
+                dropped.append(key)
+            elif new.piece is not None and new.piece != old.piece:
+                fresh[key] = new.piece
+        return fresh, sorted(dropped)
 
     def draw(self, key: str, viewer: Viewer) -> Drawn:
         for drawn in self._drawn.get(key, ()):
@@ -89,36 +131,33 @@ class Projection:
         """`kin` are other viewers' projections, whose pieces it shares where they would be the same."""
         self.viewer, self.state = viewer, state
         easel = Easel(ruleset, {}, state, strict=strict)
+        kin = [other for other in kin if other.state is state]
         for other in kin:
-            if other.state is state:
-                easel.borrow(other._drawn)
+            easel.borrow(other._private)
         single = [name for name in PRESENTERS if name not in ONE_FOR_EACH and name != "menu"]
         keys = [*single, "panel", *(f"menu/{group}" for group in groups_of(ruleset)), *easel.born]
-        self._drawn = {key: easel.draw(key, viewer) for key in keys}
+        public = kin[0]._public if kin else {}
+        drawn = {key: easel.draw(key, viewer) for key in keys if key not in public}
+        self._public: Canvas = public or {key: each for key, each in drawn.items() if not each.consulted}
+        self._private: Canvas = {key: each for key, each in drawn.items() if key not in self._public}
+        self._note_private_reads()
 
     @property
     def view(self) -> View:
-        # Sorted, since the order in which facts were first put could tell a story of its own.
-        return {key: drawn.piece for key, drawn in sorted(self._drawn.items()) if drawn.piece is not None}
+        # Sorted, here and in patches: the order of the keys could tell a story of its own.
+        pieces = sorted((self._public | self._private).items())
+        return {key: drawn.piece for key, drawn in pieces if drawn.piece is not None}
 
     def advance(self, easel: Easel) -> tuple[View, list[str]]:
         """Moves on to the easel's later state, and returns the pieces to set and the keys to drop."""
         assert easel.before is self.state
-        self.state, drawn, unchanged = easel.after, self._drawn, easel.changed.isdisjoint
-        dropped = [key for key in easel.gone if drawn.pop(key).piece is not None] if easel.gone else []
-        stale = [key for key, old in drawn.items() if not unchanged(old.reads)]
-        if easel.born:
-            drawn.update(dict.fromkeys(easel.born, _NOTHING))
-            stale += easel.born
-        fresh: View = {}
-        stale.sort()
-        for key in stale:
-            old = drawn[key].piece
-            drawn[key] = redrawn = easel.draw(key, self.viewer)
-            if redrawn.piece != old:
-                if redrawn.piece is None:
-                    dropped.append(key)
-                else:
-                    fresh[key] = redrawn.piece
-        dropped.sort()
-        return fresh, dropped
+        public = easel.repaint(self._public)
+        self.state, self._public = easel.after, public.canvas
+        if not (public.private or easel.gone) and easel.changed.isdisjoint(self._private_reads):
+            return public.fresh, public.dropped
+        fresh, dropped = easel.touch_up(self._private, public.private, self.viewer)
+        self._note_private_reads()
+        return dict(sorted((public.fresh | fresh).items())), sorted(public.dropped + dropped)
+
+    def _note_private_reads(self) -> None:
+        self._private_reads = _NOTHING.reads.union(*[drawn.reads for drawn in self._private.values()])
