@@ -16,11 +16,15 @@ from affray_protocol.messages import Command, Hello, Patch, Reject, Request, Sna
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import DeleteTable, History, Preview, ReadFile
 from affray_server import textfiles
+from affray_server.engine.chance import SeededChance
+from affray_server.engine.kinds import FIGHT, Fight
 from affray_server.engine.menu.seats import MAX_SEATS, sit_down
+from affray_server.engine.scenarios import built_in
 from affray_server.net import doorman, share
 from affray_server.net.frames import MOST_VALUES
 from affray_server.net.ledger import Ledger
 from affray_server.net.settings import Limits
+from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.faults.load import saying, stop_reading, table_id
 from tests.support.server import venue
 from tests.support.wire import Wire, dial
@@ -266,6 +270,14 @@ async def test_a_long_look_into_the_past_holds_up_only_those_who_share_it(house,
     over.clear()
     await asyncio.gather(*(each.ask(History()) for each in crowd), others_come_and_play("Bo"))
     assert "goes back 50,000 lines" in (await crowd[0].ask(History(50_001))).reason
+
+
+def test_the_menu_does_not_grow_with_the_number_of_fights():
+    table = OfflineTable(built_in("duel"), SeededChance(1))
+    table.play(GAME_MASTER, lambda game: game.record("aged", FIGHT.set(Fight("over", 2000))))
+    table.command("open 2000")
+    [offered] = next(each.fields for each in table.menu(GAME_MASTER) if each.id == "open")
+    assert [each.id for each in offered.options] == [str(n) for n in range(1999, 1899, -1)]
 
 
 def test_the_manual_states_every_limit_that_can_be_set():

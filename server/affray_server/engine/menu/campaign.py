@@ -6,6 +6,7 @@ never takes away an evening's preparation.
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -220,10 +221,12 @@ class Open(Command):
     id, label, group = "open", "Open a fight's replay", "Campaign"
     hint = "All see it as the GM did, and can check its dice. Private talk and preparation stay private."
     confirm = "Show everybody that fight as you saw it, with any combatant that is still hidden?"
+    most_offered = 100  # the latest; or the menu would cost more with every fight
 
     def _closed(self, sight: Sight) -> list[str]:
         finished = range(sight.need(FIGHT).number - sight.fighting, 0, -1)
-        return [str(number) for number in finished if number not in (sight.get(OPENED) or ())]
+        opened = set(sight.get(OPENED) or ())
+        return list(islice((str(number) for number in finished if number not in opened), self.most_offered))
 
     def barred(self, sight: Sight) -> str:
         return "" if self._closed(sight) else "No finished fight is left to open."
