@@ -7,7 +7,7 @@ import msgpack
 import msgspec
 
 from affray_protocol.errors import AffrayError, Refused
-from affray_protocol.messages import MAX_FRAME, FromClient, FromServer, Message, Patch
+from affray_protocol.messages import MAX_FRAME, FromClient, FromServer, Message
 from affray_protocol.views import Line, Piece, View
 
 MAX_DEPTH = 12
@@ -15,6 +15,7 @@ MAX_INTEGER = 2**53  # browsers round anything larger
 _KNOWN_PIECES = frozenset(kind.__struct_config__.tag for kind in get_args(Piece))
 _BYTES = (bytes,)
 _pack: Callable[[Any], bytes] = msgpack.Packer(unicode_errors="replace").pack  # half an emoji has no UTF-8
+_pack_struct = msgspec.msgpack.Encoder().encode
 _SEQ, _ACK = _pack("seq"), _pack("ack")
 
 
@@ -28,18 +29,25 @@ def encode(message: Message) -> bytes:
     return _pack(msgspec.to_builtins(message, builtin_types=_BYTES))
 
 
+class _PatchContents(Message, frozen=True, tag="patch"):
+    set: View = {}  # noqa: RUF012 (msgspec copies it)
+    drop: tuple[str, ...] = ()
+    log: tuple[Line, ...] = ()
+
+
 class PatchBody:
     """A patch's contents, packed once for all the audiences that get the same under another `seq`."""
 
     def __init__(self, set: View, drop: Sequence[str], log: Sequence[Line]) -> None:
-        plain = msgspec.to_builtins(Patch(0, set, tuple(drop), tuple(log)))
-        del plain["seq"]
+        # Straight from the structs: going through plain dicts first would take a twentieth of a command.
+        packed = _pack_struct(_PatchContents(set, tuple(drop), tuple(log)))
         # A small msgpack map is one byte that holds its size, and then its keys and values.
-        packed = _pack(plain)
-        self._plain, self._acked = (bytes([packed[0] + more]) + packed[1:] + _SEQ for more in (1, 2))
+        self._size, self._contents = packed[0], packed[1:] + _SEQ
 
     def encode(self, seq: int, ack: str = "") -> bytes:
-        return self._acked + _pack(seq) + _ACK + _pack(ack) if ack else self._plain + _pack(seq)
+        if ack:
+            return b"%c%b%b%b%b" % (self._size + 2, self._contents, _pack(seq), _ACK, _pack(ack))
+        return b"%c%b%b" % (self._size + 1, self._contents, _pack(seq))
 
 
 def encode_for_server(message: FromClient) -> bytes:

@@ -8,6 +8,7 @@ import pytest
 
 from affray_protocol.codec import (
     MalformedFrame,
+    PatchBody,
     decode_from_client,
     decode_from_server,
     encode,
@@ -17,7 +18,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.messages import MAX_FRAME, Command, Hello, Patch, Reply, Request, Respond, Snapshot
 from affray_protocol.prompts import Answer, Placement
 from affray_protocol.requests import ReadFile, Seen
-from affray_protocol.views import Bar, Line, Menu, Panel, Prompt, You
+from affray_protocol.views import Bar, Line, Menu, Panel, Prompt, Trouble, You
 from tests.support.offers import DECLARE, MENU
 
 VIEW = {
@@ -119,3 +120,13 @@ def test_any_frame_is_read_or_refused(messages, decode):
         except MalformedFrame:
             outcomes["refused"] += 1
     assert outcomes.keys() == {"read", "refused"}
+
+
+@pytest.mark.parametrize("ack", ["", "tap"])
+@pytest.mark.parametrize(
+    "contents", [({}, [], []), ({"trouble": Trouble("ö")}, ["clock"], [Line("x" * 300)])]
+)
+def test_a_shared_patch_reads_like_one_encoded_alone(contents, ack):
+    pieces, drop, log = contents
+    alone = encode(Patch(70_000, pieces, tuple(drop), tuple(log), ack))
+    assert msgpack.unpackb(PatchBody(pieces, drop, log).encode(70_000, ack)) == msgpack.unpackb(alone)

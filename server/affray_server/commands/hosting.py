@@ -70,9 +70,12 @@ def set_up_logging(*, as_json: bool = False) -> None:
 
 def leave_calling_card(folder: Path, host: Link) -> None:
     draft = folder / f"{CALLING_CARD}.{os.getpid()}"
-    with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
-        json.dump({"server": host.origin, "key": host.secret}, file)
-    draft.replace(folder / CALLING_CARD)
+    try:
+        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+            json.dump({"server": host.origin, "key": host.secret}, file)
+        draft.replace(folder / CALLING_CARD)
+    except OSError as error:
+        raise AffrayError(f"Cannot write to the data folder {folder}: {error.strerror}.") from None
 
 
 def host_link(server: str, data: Path | None) -> Link:

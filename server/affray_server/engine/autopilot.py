@@ -34,8 +34,6 @@ def on_autopilot(reader: Reader, actor: str) -> bool:
 
 def due_for_autopilot(reader: Reader) -> list[tuple[str, Asked]]:
     """The bot waits for its turn, to see what the slower declare; so it never gives a hidden fighter away."""
-    if not reader.all(AUTOPILOT):
-        return []
     return [
         (id, asked)
         for id, asked in open_prompts(reader)

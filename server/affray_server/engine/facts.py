@@ -86,15 +86,17 @@ def differences(before: State, after: State) -> Iterator[Change]:
     for kind, new in after.items():
         old = before.get(kind, NO_FACTS)
         if old is not new:
+            born = 0
             for subject, fact in new.items():
                 if (was := old.get(subject)) is not fact and was != fact:
                     yield Change(kind, subject, fact)
-            for subject in old:
-                if subject not in new:
-                    yield Change(kind, subject, None)
-    for kind, old in before.items():
-        if kind not in after:
-            yield from (Change(kind, subject, None) for subject in old)
+                    born += was is None
+            if len(old) + born > len(new):
+                yield from (Change(kind, subject, None) for subject in old if subject not in new)
+    if not before.keys() <= after.keys():
+        for kind, old in before.items():
+            if kind not in after:
+                yield from (Change(kind, subject, None) for subject in old)
 
 
 def game_facts(state: State) -> State:

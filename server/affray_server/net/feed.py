@@ -34,7 +34,7 @@ _last_packed: deque[tuple[View, list[str], list[Line], PatchBody]] = deque(maxle
 def _packed(fresh: View, dropped: list[str], lines: list[Line]) -> PatchBody:
     """A table's feeds are served one after another, and mostly get the very same."""
     for known in _last_packed:
-        if known[0] == fresh and known[1] == dropped and known[2] == lines:
+        if (known[0] is fresh or known[0] == fresh) and known[1] == dropped and known[2] == lines:
             return known[3]
     _last_packed.appendleft((fresh, dropped, lines, body := PatchBody(fresh, dropped, lines)))
     return body

@@ -15,7 +15,7 @@ from affray_server.engine.autopilot import due_for_autopilot
 from affray_server.engine.chance import Chance
 from affray_server.engine.facts import State
 from affray_server.engine.game import Game, PastNeeded
-from affray_server.engine.kinds import CLOSED, SEAT, TROUBLE
+from affray_server.engine.kinds import AUTOPILOT, CLOSED, SEAT, TROUBLE
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.net.archive import Archive
@@ -153,7 +153,8 @@ class LiveTable:
             self._note_trouble(None)
             self.stage.lay_over(*clock, TROUBLE.drop())
         self.stage.show(moment, receipt)
-        self._wake_bot()
+        if AUTOPILOT.name in moment.state:
+            self._wake_bot()
 
     # Keeping up with the store
 
