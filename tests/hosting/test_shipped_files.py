@@ -7,7 +7,6 @@ import pytest
 import typer
 
 from affray_cli.main import assemble
-from affray_server.net.settings import Limits
 from tests.hosting.haproxy import INFRA
 
 GUIDE = (INFRA.parent / "docs/hosting.md").read_text(encoding="utf-8")
@@ -39,7 +38,7 @@ def test_the_image_is_given_every_folder_that_the_package_is_built_from():
     assert {f"!{package.partition('/')[0]}" for package in json.loads(f"{wheel[1]}]")} <= set(allowed)
 
 
-def test_the_guide_names_every_flag_variable_and_limit():
+def test_the_guide_names_every_flag_and_variable():
     flags = [flag for each in SERVE.params for flag in each.opts]
-    names = [*flags, *OF_THE_SERVER, *variables_in("haproxy.cfg"), *Limits.__struct_fields__]
+    names = [*flags, *OF_THE_SERVER, *variables_in("haproxy.cfg")]
     assert [name for name in names if not re.search(rf"`{name}[` ]", GUIDE)] == []

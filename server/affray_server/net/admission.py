@@ -11,11 +11,12 @@ from affray_server.engine.audiences import REFEREE
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import SEAT
 from affray_server.net import links
+from affray_server.net.company import KICKED
 from affray_server.net.connection import Connection, TurnedAway, WrongSecret
 from affray_server.net.hall import NO_SUCH_LINK
 from affray_server.net.homecoming import retake_seat
 from affray_server.net.keeping_up import is_behind
-from affray_server.net.table import KICKED, LiveTable
+from affray_server.net.table import LiveTable
 from affray_server.store import Link
 
 
@@ -24,8 +25,8 @@ async def admit(table: LiveTable, hello: Hello, connection: Connection) -> None:
     # News or no news: what another node has acknowledged must show here, and what it revoked be dead.
     if table.store.shared and await is_behind(table):
         await table.catch_up()
-    link = links.find_link(table.links, hello.secret)
-    own = links.find_link(table.links, hello.seat) if hello.seat else None
+    link = links.find_link(table.company.links, hello.secret)
+    own = links.find_link(table.company.links, hello.seat) if hello.seat else None
     if own and own.role == "seat" and (link is None or link.role == "players"):
         # A seat outlives the players' link by which it was taken.
         link = own if link is None or await _is_seated(table, own) else link

@@ -88,7 +88,7 @@ class Hall:
     def on_news(self, id: str | None) -> None:
         """Another node has written to that table or, if news may have been missed, to any."""
         for table in self.live.values() if id is None else filter(None, [self.live.get(id)]):
-            table.run_chore(table.catch_up())
+            table.chores.start(table.catch_up())
         for each, loading in self._loading.items():
             if id in (None, each):
                 loading.add_done_callback(partial(self._news_for_the_loaded, each))

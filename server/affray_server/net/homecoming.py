@@ -14,7 +14,7 @@ from affray_server.store import Link
 async def retake_seat(table: LiveTable, hello: Hello) -> Link | None:
     """The link to the seat that waits for this name, if one does. Of two who come at once, one gets it."""
     seat = next((id for id, each in table.truth.all(SEAT).items() if fold(each.name) == fold(hello.name)), "")
-    if not seat or table.truth.get(CLOSED) or any(link.seat == seat for link in table.links):
+    if not seat or table.truth.get(CLOSED) or any(link.seat == seat for link in table.company.links):
         return None
     link = links.stored_link(table.id, "seat", hello.seat, seat)
     try:

@@ -62,7 +62,7 @@ async def reply_to_host(hall: Hall, connection: Connection, ask: Ask) -> Body:
         case RecoverTable():
             async with hall.visit(ask.table) as table:
                 await replace_link(table, "gm", secret := links.new_secret(), FIRST_GM)
-                secrets = {"gm": secret, **links.shared_secrets(table.links)}
+                secrets = {"gm": secret, **links.shared_secrets(table.company.links)}
             return links.invitations(ask.table, secrets, connection.origins)
         case DeleteTable():
             await hall.delete(ask.table)

@@ -13,7 +13,7 @@ SHORTEST_PAUSE = 0.05  # between two tables: a fuller hall makes the round longe
 
 async def is_behind(table: LiveTable) -> bool:
     """Two reads by key, which hold up nobody's command."""
-    if await table.store.links(table.id) != table.links:
+    if await table.store.links(table.id) != table.company.links:
         return True
     return bool(await table.store.commits(table.id, after=table.ledger.latest.n, limit=1))
 

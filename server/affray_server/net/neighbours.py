@@ -105,4 +105,4 @@ class Neighbours:
 def _show(table: LiveTable, circle: _Circle) -> None:
     notes = [note for note, _ in circle.heard.values()]
     seats = frozenset(seat for note in notes for seat in note.seats)
-    table.note_company_elsewhere(seats, gm=any(note.gm for note in notes))
+    table.company.note_elsewhere(seats, gm=any(note.gm for note in notes))

@@ -60,7 +60,7 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
         case Reissue():
             return await _reissue(table, connection, ask)
         case Invite() if is_gm:
-            return links.invitations(table.id, links.shared_secrets(table.links), connection.origins)
+            return links.invitations(table.id, links.shared_secrets(table.company.links), connection.origins)
         case ViewAs() if is_gm:
             return await _view_as(table, viewer, ask.seat)
         case Invite() | ViewAs():
@@ -109,9 +109,9 @@ async def replace_link(
     old = [
         link.digest for link in await table.store.links(table.id) if (link.role, link.seat) == (kind, seat)
     ]
-    async with table.minding_links:
+    async with table.company.minding_links:
         await table.store.replace_links(table.id, old, [new])
         if keeping and keeping.digest in old:
             keeping.digest = new.digest
-            table.links = [*table.links, new]
+            table.company.links = [*table.company.links, new]
     await table.reload_links()

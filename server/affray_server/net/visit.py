@@ -108,7 +108,7 @@ class Reception:
             try:
                 await _converse(connection, partial(_handle_at_table, table, connection))
             finally:
-                table.leave(connection)
+                table.company.leave(connection)
                 self.neighbours.note_company(table)
 
 
