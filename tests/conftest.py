@@ -1,10 +1,13 @@
 """What every test gets: a home of its own, seeded property tests, and a store on either database."""
 
 import os
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from affray_server.engine import chance
 from affray_server.store import open_store
 from tests.support.postgres import Cluster, find_binaries, fresh_database
 
@@ -23,6 +26,18 @@ def private_home(tmp_path_factory, monkeypatch):
     for kind in ("DATA", "CONFIG", "STATE", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     return home
+
+
+@pytest.fixture(autouse=True)
+def steady_luck(monkeypatch):
+    """A server in this process draws the same seeds in every run, so no test can fail on a rare roll."""
+    faces, ids, seeds = (Random(purpose) for purpose in ("faces", "ids", "seeds"))
+    luck = SimpleNamespace(
+        randbelow=faces.randrange,
+        randbits=ids.getrandbits,
+        token_hex=lambda size: seeds.randbytes(size).hex(),
+    )
+    monkeypatch.setattr(chance, "secrets", luck)
 
 
 @pytest.fixture(scope="session")

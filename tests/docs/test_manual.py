@@ -51,7 +51,7 @@ def test_the_commands_shown_run(page, tmp_path, private_home, monkeypatch, reque
     commands = commands_in(page)
     stand_ins = {}
     if {"new", "join", "export", "import", "backup", "verify"} & {arguments[0] for arguments in commands}:
-        server = ServerProcess(private_home / "affray").start()
+        server = ServerProcess(private_home / "affray", seed=None).start()
         request.addfinalizer(server.__exit__)
         links = server.new_table("brawl")
         stand_ins = {"GM_LINK": links["gm"], "LINK": links["players"], "HOST_LINK": server.host_link}

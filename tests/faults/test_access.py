@@ -166,7 +166,7 @@ async def test_secrets_are_judged_by_the_constant_time_comparison_alone(house, p
 
 
 async def test_no_secret_is_logged_and_the_data_is_its_owners(tmp_path, plug):
-    with ServerProcess(tmp_path / "data", flags=["--log-json"]) as server:  # the log that says the most
+    with ServerProcess(tmp_path / "data", seed=None, flags=["--log-json"]) as server:  # the fullest log
         links = server.new_table(start=True)
         secrets = [server.host.secret, seat_secret("Ann"), "mistyped" * 3]
         secrets += [Link.parse(each).secret for each in links.values()]

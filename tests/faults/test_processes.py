@@ -18,7 +18,7 @@ from tests.support.server import ServerProcess, affray
 @pytest.mark.parametrize("kills", [3, pytest.param(100, marks=[pytest.mark.soak, pytest.mark.timeout(3600)])])
 async def test_sigkill_under_load_loses_and_doubles_nothing(tmp_path, database, join, kills):
     moments = random.Random(kills)
-    with ServerProcess(tmp_path / "data", database) as server:
+    with ServerProcess(tmp_path / "data", database, seed=None) as server:
         async with under_load(server, join, database) as load:
             for _ in range(kills):
                 await load.goes_on()

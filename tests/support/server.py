@@ -39,7 +39,7 @@ async def open_table(host, scenario="duel", **asked):
 class ServerProcess:
     """`with ServerProcess(folder) as server:` It comes back on the same port after kill() or stop()."""
 
-    def __init__(self, data, database=None, *, seed=None, flags=(), env=None):
+    def __init__(self, data, database=None, *, seed=1, flags=(), env=None):
         self.data, self.port, self.env = Path(data), 0, env or {}
         self.flags = [*flags, *(["--database", database] if database else [])]
         self.flags += ["--seed", str(seed)] if seed is not None else []

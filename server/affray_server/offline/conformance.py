@@ -21,7 +21,7 @@ from affray_server.engine.chance import SeededChance
 from affray_server.engine.events import fold
 from affray_server.engine.facts import State, differences, game_facts
 from affray_server.engine.kinds import GLIMPSE
-from affray_server.engine.records import decode_entry, decode_state, encode_entry, encode_state
+from affray_server.engine.records import Unreadable, decode_entry, decode_state, encode_entry, encode_state
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.scenarios import Billing, Scenario, built_in
 from affray_server.engine.undo import MARK
@@ -214,7 +214,11 @@ def _expect_same(state: State, other: State, what: str) -> None:
 
 def _expect_fold(table: OfflineTable) -> None:
     stored = (decode_entry(encode_entry(entry)) for entry in table.entries)
-    _expect_same(table.state, fold({}, stored), "the folded log")
+    try:
+        folded = fold({}, stored)
+    except Unreadable as error:
+        raise Nonconforming(f"what was stored cannot be read back: {error.__cause__}") from error
+    _expect_same(table.state, folded, "the folded log")
 
 
 def _expect_fresh_views(table: WatchedTable, only: str = "") -> None:

@@ -74,7 +74,8 @@ def _party(reader: Reader) -> list[Combatant]:
     sides = {
         each.side
         for each in reader.combatants()
-        if not each.benched and (reader.get(CONTROL, each.id) or not reader.need(GLIMPSE, each.id).npc)
+        if not each.benched
+        and (reader.get(CONTROL, each.id) is not None or not reader.need(GLIMPSE, each.id).npc)
     }
     return [each for each in reader.fighters() if each.side in sides]
 
