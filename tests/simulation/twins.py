@@ -65,7 +65,8 @@ class Run:
         return await attempt(guest, message)
 
     async def secretly(self, guest, message):
-        self.world.chance.begin(f"secret {(before := len(self.world.log))}")
+        """Within the act that is on: a bot that moves meanwhile must draw the ids that it drew before."""
+        before = len(self.world.log)
         done = await attempt(guest, message)
         self.secret_commits.update(range(before + 1, len(self.world.log) + 1))
         return done
@@ -101,11 +102,12 @@ class Run:
             await self.do(self.gm, wits.choice(("restart", "pause")))
 
     async def follow(self, step):
+        self.world.chance.begin(len(self.script) + 1)
+        await self.secret.slip_in(self)
         message = step.twins_message or step.message
         if isinstance(message, Command) and message.answer.action == "undo" and step.guest == GM:
             message = command("undo", steps=self._steps_back(message.answer.values.get("steps", 1)) or 1)
         self.script.append(step)
-        self.world.chance.begin(len(self.script))
         await self.perform(self.world.guests[step.guest], message)
         await asyncio.sleep(0.01)
 
@@ -134,7 +136,6 @@ def compare_twins(seed, ruleset, secret):
 
     async def follow(run):
         for step in first.script:
-            await secret.slip_in(run)
             await run.follow(step)
 
     async def play(part):
