@@ -117,6 +117,7 @@ def _parse(text: str) -> Any:
         raise Refused(f"a scenario may be {MAX_SCENARIO:,} characters long.")
     # Pasting through a web page or a word processor leaves no-break spaces behind.
     text = text.removeprefix("\ufeff").replace("\xa0", " ")
+    text = re.sub(r"\A(\s*)```\w*|```\s*\Z", r"\1", text)  # and a chat, its code fence
     if _ENDLESS_KEY.search(text):
         raise Refused(f"a key may have {MAX_KEY_PARTS} parts between dots, at most.")
     try:

@@ -28,8 +28,19 @@ BUILT_IN = [(ruleset.id, name) for ruleset in rulesets() for name in ruleset.sce
         DUEL.replace("armor_class", "Armor_Class").replace("combatants", "Combatants").encode(),
         DUEL.replace("lost-songs", "Lost Songs").replace("attack = 12", 'ATTACK = "12"').encode(),
         json.dumps(tomllib.loads(DUEL)).encode(),
+        f"```toml\n{DUEL}```\n".encode(),
     ],
-    ids=["BOM", "UTF-16", "Windows-1252", "CRLF", "no-break spaces", "letter case", "as typed", "JSON"],
+    ids=[
+        "BOM",
+        "UTF-16",
+        "Windows-1252",
+        "CRLF",
+        "no-break spaces",
+        "letter case",
+        "as typed",
+        "JSON",
+        "fenced",
+    ],
 )
 def test_a_scenario_reads_the_same_however_it_was_saved(tmp_path, saved):
     (file := tmp_path / "duel.toml").write_bytes(saved)
