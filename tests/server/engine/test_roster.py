@@ -118,3 +118,8 @@ def test_a_player_takes_one_character_and_never_a_monster():
 def test_a_new_monster_does_not_join_the_party_unless_told_to():
     table = after("add Troll morale 9", "add Imp morale 5 side Pit", "add Rat morale 2")
     assert [card(table, name).side for name in ("Troll", "Imp", "Rat")] == ["Foes", "Pit", "Pit"]
+
+
+def test_a_newcomer_is_never_put_on_a_side_that_only_a_hidden_fighter_has():
+    table = after("add Ghoul morale 9 side Lurkers hidden", "add Rat morale 2")
+    assert card(table, "Rat").side == "Foes"

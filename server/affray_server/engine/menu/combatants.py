@@ -22,7 +22,8 @@ from affray_server.engine.sheets import filled_in, form, form_values
 
 def billing_fields(sight: Sight, *, npc: bool) -> list[Field]:
     """A new combatant's name and side. The side starts as the one that its like are on."""
-    sides = [each.side for each in sight.combatants() if sight.need(GLIMPSE, each.id).npc == npc]
+    known = [each for each in sight.combatants() if not each.hidden]  # or the side would betray one
+    sides = [each.side for each in known if sight.need(GLIMPSE, each.id).npc == npc]
     likely = (sides[-1] if npc else sides[0]) if sides else "Foes" if npc else "Party"
     return [Text("name", "Name", MAX_NAME), Text("side", "Side", MAX_NAME, value=likely)]
 
