@@ -82,10 +82,13 @@ class News:
                 for table in json.loads(tables):
                     loop.call_soon(on_news, table)
 
-        connection = await asyncio.wait_for(self._connect(), patience)
+        # Not wait_for, which before Python 3.12 swallows a cancellation that comes as the wait ends.
+        async with asyncio.timeout(patience):
+            connection = await self._connect()
         try:
             connection.add_termination_listener(lambda _: lost.set())
-            await asyncio.wait_for(connection.add_listener(CHANNEL, hear), patience)
+            async with asyncio.timeout(patience):
+                await connection.add_listener(CHANNEL, hear)
             if tried.is_set():
                 loop.call_soon(on_news, None)
             tried.set()
@@ -102,9 +105,11 @@ class News:
         if self._sender:
             await asyncio.wait([self._sender], timeout=CLOSING_SECONDS)
             tasks.append(self._sender)
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        # Again and again, since the driver may turn a cancellation into an error that is then retried.
+        while tasks := [task for task in tasks if not task.done()]:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks, timeout=GATHER_SECONDS)
 
 
 def _chunks(tables: Iterable[str]) -> Iterator[str]:
