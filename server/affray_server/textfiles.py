@@ -1,11 +1,17 @@
-"""Text as people's programs save it: any common encoding and line ending in, plain text out."""
+"""Text as people's programs save it: any common encoding and line ending in, plain text out.
+
+Nothing is guessed from how likely the letters are, as a charset detector would: that garbles a short line, or
+a file that two editors have touched, and says nothing.
+"""
 
 import codecs
 import re
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 from affray_protocol.errors import AffrayError
+from affray_server import disk
 
 LIMIT = 5_000_000
 
@@ -54,18 +60,8 @@ def read(path: Path, limit: int = LIMIT) -> str:
     """The text of the file at `path`, or of standard input for `-`, if it holds at most `limit` bytes."""
     piped = str(path) == "-"
     name = "Standard input" if piped else str(path)
-    try:
-        if piped:
-            data = sys.stdin.buffer.read(limit + 1)
-        elif path.is_dir():
-            raise AffrayError(f"{name} is a folder. Name a file in it.")
-        else:
-            with path.open("rb") as file:
-                data = file.read(limit + 1)
-    except FileNotFoundError:
-        raise AffrayError(f"There is no file {name}. Check its name and folder.") from None
-    except OSError as error:
-        raise AffrayError(f"{name} cannot be read: {error.strerror or error}.") from None
+    with nullcontext(sys.stdin.buffer) if piped else disk.reading(path) as file:
+        data = file.read(limit + 1)
     if len(data) > limit:
         raise AffrayError(f"{name} is too large: the limit is {limit:,} bytes. Split it, or check the name.")
     return decode(data, name)

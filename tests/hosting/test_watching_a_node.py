@@ -10,7 +10,7 @@ from affray_protocol.client import Client, Disconnected
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.links import Link
 from affray_protocol.prompts import Answer
-from affray_server.commands.hosting import JsonLines
+from affray_server.commands.process import JsonLines
 from affray_server.commands.serve import serve
 from affray_server.net import readiness
 from affray_server.net.server import running

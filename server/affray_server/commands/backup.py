@@ -9,6 +9,7 @@ import typer
 
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import counted, printable
+from affray_server.commands.options import DataOption, JsonOption
 from affray_server.folder import locate_folder
 from affray_server.store.backup import copy_store
 from affray_server.store.sqlite import FILE_NAME
@@ -16,11 +17,9 @@ from affray_server.store.sqlite import FILE_NAME
 
 def backup(
     file: Annotated[Path, typer.Argument(help="The file to write.")],
-    data: Annotated[
-        Path | None, typer.Option(help="The server's data folder (also AFFRAY_DATA).", metavar="DIR")
-    ] = None,
+    data: DataOption = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Copy every table in the SQLite store to one file, even while the server runs.
 
@@ -31,9 +30,7 @@ def backup(
             "AFFRAY_DATABASE_URL is set, so the tables are in Postgres: back them up with pg_dump. "
             "To copy a SQLite store instead, name its folder with --data."
         )
-    if os.path.isdir(file):  # noqa: PTH112 (pathlib's raises where it may not look)
-        raise AffrayError(f"{file} is a folder. Name a file, such as {file / 'backup.sqlite'}.")
-    if os.path.lexists(file) and not force:
+    if os.path.isfile(file) and not force:  # noqa: PTH113 (pathlib's raises where it may not look)
         raise AffrayError(f"{file} already exists. Name another file, or replace it with --force.")
     folder = locate_folder(data)
     copied = copy_store(folder, file)

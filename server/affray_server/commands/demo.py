@@ -1,4 +1,4 @@
-"""`affray demo`"""
+"""`affray demo`: bots play a fight through real sockets."""
 
 import asyncio
 import json
@@ -16,14 +16,15 @@ from affray_protocol.errors import AffrayError
 from affray_protocol.links import Link
 from affray_protocol.prompts import Answer
 from affray_protocol.views import Card, Phase, TableInfo, piece, pieces
-from affray_server.commands import hosting
+from affray_server.commands import process
 from affray_server.commands.telling import tell
 from affray_server.engine.registry import ruleset_named, rulesets
 from affray_server.engine.scenarios import Scenario, built_in, find_scenario
+from affray_server.folder import data_folder
 from affray_server.net import links
 from affray_server.net.server import running
 from affray_server.net.settings import Limits, Settings
-from affray_server.store import data_folder, open_store
+from affray_server.store import open_store
 
 PAUSE = 0.35  # seconds a line, on a terminal
 
@@ -46,10 +47,10 @@ def demo(
     chosen = find_scenario(scenario, ruleset) if scenario else built_in(next(iter(game.scenarios())), game.id)
     seed = secrets.randbits(64) if seed is None else seed
     settings = Settings(port=0, seed=seed, limits=Limits(frames_per_second=1_000_000))
-    hosting.set_up_logging()
+    process.set_up_logging()
     with TemporaryDirectory() as scratch:
         folder, kept = data_folder(data or Path(scratch)), bool(data or database)
-        hosting.run(
+        process.run(
             _demo(chosen, settings, folder, database, kept=kept, console=None if as_json else Console())
         )
 

@@ -10,6 +10,7 @@ from rich.table import Column, Table
 
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import listed
+from affray_server.commands.options import JsonOption
 from affray_server.rulesets.demon_lord import encounters as tables
 
 
@@ -24,7 +25,7 @@ def encounters(
     splits: Annotated[bool, typer.Option("--splits", help="Suggest monsters of real Difficulties.")] = False,
     as_markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Make a Demon Lord 2d6 encounter table whose mean is exactly the average.
 

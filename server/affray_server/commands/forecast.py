@@ -1,4 +1,4 @@
-"""`affray forecast`"""
+"""`affray forecast`: how a fight is likely to go."""
 
 import asyncio
 import json
@@ -13,6 +13,7 @@ from rich.text import Text
 
 from affray_protocol.text import printable
 from affray_protocol.views import Panel
+from affray_server.commands.options import JsonOption
 from affray_server.engine.scenarios import find_scenario
 from affray_server.offline.forecast.crew import cores
 from affray_server.offline.forecast.forecaster import Forecast, make_forecast
@@ -33,7 +34,7 @@ def forecast(
     workers: Annotated[
         int | None, typer.Option(min=1, max=64, help="Processes to use; by default, one a core.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Will this kill them? The bots play a scenario out many times, on the real rules.
 

@@ -1,14 +1,9 @@
-"""What the subcommands that run a server, or speak to one as its host, have in common."""
+"""Speaking to a running server as its host: finding it, and printing the links that it gives."""
 
-import asyncio
 import json
-import logging
 import os
-import sys
-from collections.abc import Coroutine
-from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated
 from urllib.parse import urlsplit
 
 import typer
@@ -16,66 +11,25 @@ import typer
 from affray_protocol.errors import AffrayError
 from affray_protocol.links import Link, origin_of
 from affray_protocol.requests import Invitations
-from affray_server.folder import data_folder
+from affray_server import disk
+from affray_server.commands.options import DataOption as DataOption
+from affray_server.commands.options import JsonOption as JsonOption
+from affray_server.folder import locate_folder
 
-T = TypeVar("T")
 CALLING_CARD = "server.json"  # in the data folder: where the server is, and the host's key
 LABELS = {"gm": "GM", "players": "Players", "watch": "Watch"}
 
-DataOption = Annotated[Path | None, typer.Option("--data", help="The data folder (also AFFRAY_DATA).")]
-DatabaseOption = Annotated[
-    str | None,
-    typer.Option(envvar="AFFRAY_DATABASE_URL", help="A Postgres URL. Without one, SQLite is used."),
-]
 ServerOption = Annotated[
-    str, typer.Option(help="The server's address or, on another machine, the host's link that it printed.")
+    str,
+    typer.Option(
+        metavar="URL", help="The server's address or, on another machine, the host's link that it printed."
+    ),
 ]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-
-def run(main: Coroutine[Any, Any, T]) -> T:
-    if sys.platform == "win32":
-        return asyncio.run(main)
-    import uvloop
-
-    return uvloop.run(main)
-
-
-class JsonLines(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        entry = {
-            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
-            "level": record.levelname.lower(),
-            "logger": record.name,
-            "message": record.getMessage(),
-        }
-        if record.exc_info and record.exc_info[0]:
-            entry["exception"] = self.formatException(record.exc_info)
-        return json.dumps(entry)
-
-
-def set_up_logging(*, as_json: bool = False) -> None:
-    handler = logging.StreamHandler()
-    handler.setFormatter(
-        JsonLines() if as_json else logging.Formatter("%(asctime)s %(levelname)s %(message)s")
-    )
-    # Libraries say no more than warnings: websockets would log the frames, and with them the secrets.
-    logging.basicConfig(level=logging.WARNING, handlers=[handler])
-    if as_json:
-        logging.captureWarnings(True)
-        logging.getLogger("affray_server").setLevel(logging.INFO)
-    # It reports every port scan and every dropped phone with a traceback.
-    logging.getLogger("websockets.server").addFilter(lambda record: "handler failed" in record.getMessage())
 
 
 def leave_calling_card(folder: Path, host: Link) -> None:
-    draft = folder / f"{CALLING_CARD}.{os.getpid()}"
-    try:
-        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
-            json.dump({"server": host.origin, "key": host.secret}, file)
-        draft.replace(folder / CALLING_CARD)
-    except OSError as error:
-        raise AffrayError(f"Cannot write to the data folder {folder}: {error.strerror}.") from None
+    with disk.replacing(folder / CALLING_CARD, mode=0o600) as draft:
+        draft.write_text(json.dumps({"server": host.origin, "key": host.secret}))
 
 
 def host_link(server: str, data: Path | None) -> Link:
@@ -83,7 +37,7 @@ def host_link(server: str, data: Path | None) -> Link:
     address, _, key = server.strip().partition("#")
     if (key := key or os.environ.get("AFFRAY_HOST_KEY", "")) and address:
         return Link.to_host(address, key)
-    folder = data_folder(data)
+    folder = locate_folder(data)
     try:
         card = json.loads((folder / CALLING_CARD).read_text())
         known = Link.to_host(card["server"], card["key"])

@@ -1,4 +1,4 @@
-"""`affray import`"""
+"""`affray import`: a new table from an export."""
 
 import asyncio
 from collections.abc import Iterator
@@ -9,19 +9,21 @@ from typing import Annotated, BinaryIO
 import typer
 
 from affray_protocol.client import Client
-from affray_protocol.errors import AffrayError, Refused
+from affray_protocol.errors import Refused
 from affray_protocol.links import Link
 from affray_protocol.requests import Invitations
 from affray_protocol.transfers import upload_export
+from affray_server import disk
 from affray_server.commands import hosting
+from affray_server.commands.options import DataOption, JsonOption
 from affray_server.engine.records import Unreadable
 
 
 def import_(
     file: Annotated[Path, typer.Argument(help="What `affray export` wrote.")],
     server: hosting.ServerOption = "",
-    data: hosting.DataOption = None,
-    as_json: hosting.JsonOption = False,
+    data: DataOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Open a new table from an export, on a running server, and print its links.
 
@@ -38,12 +40,8 @@ def import_(
 def opened_export(file: Path) -> Iterator[BinaryIO]:
     """Whatever turns out to be wrong with the file is said with its name."""
     try:
-        with file.open("rb") as export:
+        with disk.reading(file) as export:
             yield export
-    except FileNotFoundError:
-        raise AffrayError(f"There is no file {file}. Check its name and folder.") from None
-    except OSError as error:
-        raise AffrayError(f"{file} cannot be read: {error.strerror or error}.") from None
     except (Refused, Unreadable) as refusal:
         raise Refused(f"{file}: {refusal}") from None
 

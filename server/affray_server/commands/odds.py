@@ -2,9 +2,8 @@
 
 import json
 import math
-from collections import defaultdict
 from fractions import Fraction
-from typing import Annotated
+from itertools import groupby
 
 import typer
 from rich.console import Console
@@ -12,16 +11,14 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from affray_protocol.text import counted, printable
-from affray_server.dice.odds import distribution, explosion_depths, mean
-
-from .roll import DiceWords, read_words
+from affray_server.commands.options import JsonOption
+from affray_server.commands.roll import DiceWords, read_words
+from affray_server.dice.odds import distribution, explosion_depths, mean, percent
 
 MOST_BARS = 100  # beyond this, neighbouring totals share a bar
 
 
-def odds(
-    words: DiceWords, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
-) -> None:
+def odds(words: DiceWords, as_json: JsonOption = False) -> None:
     """Draw the exact odds of any dice that `roll` takes.
 
     Example: affray odds 4d6dl1
@@ -48,15 +45,12 @@ def odds(
 def _bars(chances: dict[int, Fraction]) -> dict[str, Fraction]:
     lowest = min(chances)
     width = 1 if len(chances) <= MOST_BARS else math.ceil((max(chances) - lowest + 1) / MOST_BARS)
-    groups = defaultdict(list)
-    for total in chances:
-        groups[(total - lowest) // width].append(total)
-    return {
-        f"{totals[0]} to {totals[-1]}" if totals[1:] else str(totals[0]): sum(
-            map(chances.__getitem__, totals), Fraction()
-        )
-        for totals in groups.values()
-    }
+    bars = {}
+    for _, group in groupby(chances, key=lambda total: (total - lowest) // width):
+        totals = list(group)
+        label = f"{totals[0]} to {totals[-1]}" if totals[1:] else str(totals[0])
+        bars[label] = sum((chances[total] for total in totals), Fraction())
+    return bars
 
 
 def _chart(chances: dict[int, Fraction]) -> Table:
@@ -71,12 +65,6 @@ def _chart(chances: dict[int, Fraction]) -> Table:
         bar = ProgressBar(
             total=1, completed=float(chance / tallest), complete_style="cyan", finished_style="cyan"
         )
-        chart.add_row(totals, _percent(chance), _percent(at_least), bar)
+        chart.add_row(totals, percent(chance, 2), percent(at_least, 2), bar)
         at_least -= chance
     return chart
-
-
-def _percent(chance: Fraction) -> str:
-    """Never rounds the possible to 0%, or the uncertain to 100%."""
-    shown = f"{float(chance):.2%}"
-    return shown if chance == 1 else {"0.00%": "<0.01%", "100.00%": ">99.99%"}.get(shown, shown)

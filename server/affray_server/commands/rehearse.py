@@ -1,4 +1,4 @@
-"""`affray rehearse`"""
+"""`affray rehearse`: a fight with scripted dice and answers."""
 
 import json
 from typing import Annotated

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -10,6 +11,7 @@ import typer
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import printable
 from affray_server import dice
+from affray_server.commands.options import JsonOption
 
 DiceWords = Annotated[list[str], typer.Argument(metavar="EXPR", help="Dice, such as 2d6+3 or d20 adv.")]
 
@@ -22,21 +24,16 @@ def read_words(words: list[str]) -> dice.Expression:
     return dice.parse(" ".join(words))
 
 
-def seeded_roller(seed: int | None) -> dice.Roller:
-    chance = random.Random(seed)
-    return lambda sides: chance.randint(1, sides)
-
-
 def roll(
     words: DiceWords,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same roll.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Roll dice, and show how they were read.
 
     Example: affray roll d20+2 2 boons 1 bane
     """
-    rolled = dice.roll(read_words(words), seeded_roller(seed))
+    rolled = dice.roll(read_words(words), partial(random.Random(seed).randint, 1))
     if as_json:
         report = {
             "expression": rolled.expression,

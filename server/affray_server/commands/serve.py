@@ -1,41 +1,31 @@
-"""`affray serve`"""
+"""`affray serve`: the server."""
 
 import asyncio
 import gc
-import json
 import logging
 import os
 import re
 import signal
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
-import segno
 import typer
 
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.links import TOKEN, Link, origin_of
-from affray_server.commands import hosting
-from affray_server.engine.registry import rulesets
-from affray_server.engine.scenarios import built_in
+from affray_server.commands import hosting, process
+from affray_server.commands.greeting import Greeting, greet
+from affray_server.commands.options import DataOption, JsonOption
 from affray_server.engine.sheets import read_sheet
+from affray_server.folder import data_folder
 from affray_server.net import links
-from affray_server.net.server import Running, running
+from affray_server.net.server import running
 from affray_server.net.settings import Limits, Settings
-from affray_server.store import data_folder, open_store
+from affray_server.store import open_store
 
 _USUAL = Settings()
 log = logging.getLogger(__name__)
-
-
-class Announcing(NamedTuple):
-    """What is printed at the start."""
-
-    as_json: bool
-    for_people: bool  # not where the output is a log, since this has the host's link in it
-    sample: bool
-    qr: bool
 
 
 def serve(
@@ -44,8 +34,11 @@ def serve(
     lan: Annotated[
         bool, typer.Option("--lan", help="Let the local network in, and print a QR code.")
     ] = False,
-    data: hosting.DataOption = None,
-    database: hosting.DatabaseOption = None,
+    data: DataOption = None,
+    database: Annotated[
+        str | None,
+        typer.Option(envvar="AFFRAY_DATABASE_URL", help="A Postgres URL. Without one, SQLite is used."),
+    ] = None,
     sample: Annotated[
         bool, typer.Option("--sample", help="Open a sample table, and print its links.")
     ] = False,
@@ -73,7 +66,7 @@ def serve(
     ] = 0,
     limit: Annotated[list[str] | None, typer.Option(help="Change a limit, as in tables=50000.")] = None,
     seed: Annotated[int | None, typer.Option(help="Repeatable, and so guessable, dice: for tests.")] = None,
-    as_json: hosting.JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Run the server: the web client, its WebSocket and /healthz, on one port.
 
@@ -90,13 +83,13 @@ def serve(
         seed=seed,
         limits=_limits(limit or []),
     )
-    announcing = Announcing(as_json, not (as_json or log_json), sample, qr=lan)
-    hosting.set_up_logging(as_json=log_json)
+    greeting = Greeting(as_json, not (as_json or log_json), sample, qr=lan)
+    process.set_up_logging(as_json=log_json)
     with suppress(KeyboardInterrupt):
         # Commands make many small objects and hardly a cycle, and what has been imported stays for good.
         gc.freeze()
         gc.set_threshold(20_000)
-        hosting.run(_serve(settings, data_folder(data), database, announcing, drain))
+        process.run(_serve(settings, data_folder(data), database, greeting, drain))
 
 
 def _host_key() -> str:
@@ -117,7 +110,7 @@ def _limits(given: list[str]) -> Limits:
 
 
 async def _serve(
-    settings: Settings, folder: Path, database: str | None, announcing: Announcing, drain: int
+    settings: Settings, folder: Path, database: str | None, greeting: Greeting, drain: int
 ) -> None:
     signals = asyncio.Semaphore(0)
     with suppress(NotImplementedError):  # Windows has Ctrl-C alone
@@ -129,47 +122,13 @@ async def _serve(
             host = Link.to_host(server.origins.own, server.host_key)
             hosting.leave_calling_card(folder, host)
             log.info("Serving at %s, with %s.", server.origins.others, store.description)
-            await _announce(server, host, store.description, announcing)
+            await greet(server, host, store.description, greeting)
             await signals.acquire()
             server.readiness.draining = True
             log.info("Stopping in %d seconds.", drain)
             with suppress(TimeoutError):  # a second signal cuts it short
-                await asyncio.wait_for(signals.acquire(), drain)
+                async with asyncio.timeout(drain):
+                    await signals.acquire()
     finally:
         await store.close()
     log.info("Stopped.")
-
-
-async def _announce(server: Running, host: Link, store: str, how: Announcing) -> None:
-    if how.as_json:
-        said = {"server": host.origin, "host": str(host), "store": store}
-        print(json.dumps(said | ({"metrics": server.metrics_url} if server.metrics_url else {})), flush=True)
-    elif how.for_people:
-        _introduce(server, host, store)
-    scanned = str(host._replace(origin=server.origins.others))
-    if how.sample:
-        scanned = await _open_sample(server, as_json=how.as_json)
-    if how.qr and how.for_people:
-        print("\nPlayers scan this:" if how.sample else "\nThe host's link, for your own phone:")
-        segno.make_qr(scanned, error="l").terminal(compact=True)
-    print(end="", flush=True)
-
-
-def _introduce(server: Running, host: Link, store: str) -> None:
-    print(f"Affray is serving at {server.origins.others}, with {store}. Ctrl-C stops it.")
-    if server.origins.note:
-        print(server.origins.note)
-    if server.metrics_url:
-        print(f"Metrics are at {server.metrics_url}.")
-    print(f"\nOpen tables with the host's link, and keep it to yourself:\n  {host}")
-
-
-async def _open_sample(server: Running, *, as_json: bool) -> str:
-    """Returns the players' link."""
-    game = rulesets()[0]
-    scenario = built_in(next(iter(game.scenarios())), game.id)
-    id, secrets = await server.hall.open_table(scenario, start=False)
-    if not as_json:
-        print(f"\nA sample table, {scenario.title}:")
-    hosting.print_links(links.invitations(id, secrets, server.origins), as_json=as_json)
-    return str(Link(server.origins.others, id, secrets["players"]))

@@ -1,4 +1,4 @@
-"""`affray verify`"""
+"""`affray verify`: whether an export's dice and declarations add up."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ import typer
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import counted, printable
 from affray_server.commands.import_ import opened_export
+from affray_server.commands.options import JsonOption
 from affray_server.engine.archive.audit import Audit, Finding, SeedReport, audit
 from affray_server.engine.archive.export_file import ExportReader
 from affray_server.net.importing import export_text
@@ -24,7 +25,7 @@ def verify(
         list[str] | None,
         typer.Option(metavar="HEX", help="One that your client showed during play. May be given again."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Check an export's dice and sealed declarations. Exits with 1 if anything does not add up.
 
@@ -102,4 +103,4 @@ def _verdict(found: Audit) -> str:
 
 
 def _dice(count: int) -> str:
-    return "1 die" if count == 1 else f"{count:,} dice"
+    return counted(count, "die", "dice")

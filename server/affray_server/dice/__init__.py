@@ -4,9 +4,9 @@ There is no randomness here: every die is drawn through the `Roller` that is pas
 Exact odds are in `affray_server.dice.odds`.
 """
 
-from .errors import DiceError
-from .expression import Expression
-from .parser import parse
-from .rolling import Rolled, Roller, boons, echo, maximum_damage, roll
+from affray_server.dice.errors import DiceError
+from affray_server.dice.expression import Expression
+from affray_server.dice.parser import parse
+from affray_server.dice.rolling import Rolled, Roller, boons, echo, maximum_damage, roll
 
 __all__ = ["DiceError", "Expression", "Rolled", "Roller", "boons", "echo", "maximum_damage", "parse", "roll"]

@@ -7,7 +7,15 @@ are accepted on every machine, however busy.
 import math
 from typing import NamedTuple
 
-from .expression import MOST_EXPLOSIONS, Dice, Operation, Term, Wrapped, combined_bounds, faces_of
+from affray_server.dice.expression import (
+    MOST_EXPLOSIONS,
+    Dice,
+    Operation,
+    Term,
+    Wrapped,
+    combined_bounds,
+    faces_of,
+)
 
 MOST_STEPS = 2_500_000
 CUT_OFF = 1_000_000  # explosions are followed until going on is a chance of one in this many, or less

@@ -8,10 +8,10 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from .effort import MOST_STEPS, explosion_depth, steps_for
-from .errors import DiceError
-from .expression import ARITHMETIC, Dice, Expression, Operation, Term, Wrapped, faces_of
-from .parser import parsed
+from affray_server.dice.effort import MOST_STEPS, explosion_depth, steps_for
+from affray_server.dice.errors import DiceError
+from affray_server.dice.expression import ARITHMETIC, Dice, Expression, Operation, Term, Wrapped, faces_of
+from affray_server.dice.parser import parsed
 
 if TYPE_CHECKING:
     from icepool import Die  # type: ignore[import-untyped]
@@ -35,6 +35,16 @@ def chance(expression: str | Expression, at_least: int) -> float:
 def mean(expression: str | Expression) -> float:
     weights = _weights(parsed(expression))
     return sum(total * weight for total, weight in weights.items()) / sum(weights.values())
+
+
+def percent(chance: float | Fraction, places: int = 0) -> str:
+    """Never rounds the possible to 0%, or the uncertain to 100%."""
+    shown, step = f"{float(chance):.{places}%}", 10**-places
+    if chance != 0 and float(shown[:-1]) == 0:
+        return f"<{step:.{places}f}%"
+    if chance != 1 and float(shown[:-1]) == 100:
+        return f">{100 - step:.{places}f}%"
+    return shown
 
 
 def explosion_depths(expression: str | Expression) -> dict[int, int]:

@@ -11,9 +11,9 @@ in, and because one tree has to give both the roll and its exact odds, with echo
 from collections import deque
 from functools import lru_cache
 
-from .errors import DiceError, misread
-from .expression import Expression, Operation, Term, Wrapped, bounds, combined_bounds
-from .scanner import Scanner, Token
+from affray_server.dice.errors import DiceError, misread
+from affray_server.dice.expression import Expression, Operation, Term, Wrapped, bounds, combined_bounds
+from affray_server.dice.scanner import Scanner, Token
 
 MOST_CHARACTERS = 300
 MOST_NESTING = 12

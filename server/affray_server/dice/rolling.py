@@ -4,9 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from .errors import DiceError
-from .expression import ARITHMETIC, D66, ECHO_LADDER, Dice, Expression, Operation, Term, Wrapped, with_boons
-from .parser import parsed
+from affray_server.dice.errors import DiceError
+from affray_server.dice.expression import (
+    ARITHMETIC,
+    D66,
+    ECHO_LADDER,
+    Dice,
+    Expression,
+    Operation,
+    Term,
+    Wrapped,
+    with_boons,
+)
+from affray_server.dice.parser import parsed
 
 Roller: TypeAlias = Callable[[int], int]  # sides -> face
 

@@ -8,8 +8,8 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
-from .errors import DiceError, misread
-from .expression import ECHO_LADDER, Condition, Dice, Keep
+from affray_server.dice.errors import DiceError, misread
+from affray_server.dice.expression import ECHO_LADDER, Condition, Dice, Keep
 
 MOST_DICE = 1_000
 MOST_SIDES = 10_000

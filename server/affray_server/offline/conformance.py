@@ -8,9 +8,8 @@ Each plays the ruleset's own scenarios with its own bot, and raises `Nonconformi
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from random import Random
-from typing import Any
+from typing import Any, Protocol
 
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.requests import Preview
@@ -33,112 +32,118 @@ LURKER = "Lurker"
 MEDDLING_STEPS = 120
 
 
+class Check(Protocol):
+    def __call__(self, ruleset: Ruleset[Any], seed: int) -> None: ...
+
+
 class Nonconforming(AffrayError):
-    pass
+    """A ruleset failed a check."""
 
 
-def check_fights_end(ruleset: Ruleset[Any], seed: int) -> None:
+def _on_each_scenario(check: Callable[[Scenario, int], None]) -> Check:
+    def on_each(ruleset: Ruleset[Any], seed: int) -> None:
+        for name, scenario in _scenarios(ruleset):
+            try:
+                check(scenario, seed)
+            except Exception as error:
+                raise Nonconforming(f"{ruleset.id}, scenario {name}, seed {seed}: {error}") from error
+
+    on_each.__name__, on_each.__doc__ = check.__name__, check.__doc__
+    return on_each
+
+
+@_on_each_scenario
+def check_fights_end(scenario: Scenario, seed: int) -> None:
     """Bots finish every fight. Defaults and suggestions are legal, can be previewed, and can be typed."""
-    for scenario, blame in _scenarios(ruleset, seed):
-        with blame:
-            table = _begun(WatchedTable(scenario, SeededChance(seed)), watch=False)
-            for id, asked in _turns(table):
-                sight, question = table.truth.sight(table.answerer(asked)), asked.question
-                offer = question.offer(sight)
-                for answer in (offer.default, bots_suggestion(sight, question, table.chance).answer):
-                    moves.preview(sight, Preview(answer, id))
-                    typed = spell_answer(offer.actions, vetted(sight, question, answer))
-                    vetted(sight, question, table.read(asked, typed))
-                table.let_bot_answer(id, asked)
+    table = _begun(scenario, seed, watch=False)
+    for id, asked in _turns(table):
+        sight, question = table.truth.sight(table.answerer(asked)), asked.question
+        offer = question.offer(sight)
+        for answer in (offer.default, bots_suggestion(sight, question, table.chance).answer):
+            moves.preview(sight, Preview(answer, id))
+            typed = spell_answer(offer.actions, vetted(sight, question, answer))
+            vetted(sight, question, table.read(asked, typed))
+        table.let_bot_answer(id, asked)
 
 
-def check_views(ruleset: Ruleset[Any], seed: int) -> None:
+@_on_each_scenario
+def check_views(scenario: Scenario, seed: int) -> None:
     """After each command, every viewer's patched view equals a fresh one."""
-    for scenario, blame in _scenarios(ruleset, seed):
-        with blame:
-            table = _begun(WatchedTable(scenario, SeededChance(seed)))
-            for id, asked in _turns(table):
-                table.let_bot_answer(id, asked)
-                _expect_fresh_views(table)
+    table = _begun(scenario, seed)
+    for id, asked in _turns(table):
+        table.let_bot_answer(id, asked)
+        _expect_fresh_views(table)
 
 
-def check_fold(ruleset: Ruleset[Any], seed: int) -> None:
+@_on_each_scenario
+def check_fold(scenario: Scenario, seed: int) -> None:
     """The stored log folds to the live state."""
-    for scenario, blame in _scenarios(ruleset, seed):
-        with blame:
-            table = _begun(WatchedTable(scenario, SeededChance(seed)), watch=False)
-            table.play_out()
-            _expect_fold(table)
+    table = _begun(scenario, seed, watch=False)
+    table.play_out()
+    _expect_fold(table)
 
 
-def check_restart(ruleset: Ruleset[Any], seed: int) -> None:
+@_on_each_scenario
+def check_restart(scenario: Scenario, seed: int) -> None:
     """A twin that is reloaded from a snapshot after every answer plays the very same fight."""
-    for scenario, blame in _scenarios(ruleset, seed):
-        with blame:
-            table, twin = (_begun(WatchedTable(scenario, SeededChance(seed)), watch=False) for _ in range(2))
-            for id, asked in _turns(table):
-                twin.states[len(twin.entries)] = decode_state(encode_state(twin.state))
-                twin.let_bot_answer(*twin.due()[0])
-                table.let_bot_answer(id, asked)
-                _expect_same(table.state, twin.state, "the reloaded twin")
+    table, twin = (_begun(scenario, seed, watch=False) for _ in range(2))
+    for id, asked in _turns(table):
+        twin.states[len(twin.entries)] = decode_state(encode_state(twin.state))
+        twin.let_bot_answer(*twin.due()[0])
+        table.let_bot_answer(id, asked)
+        _expect_same(table.state, twin.state, "the reloaded twin")
 
 
-def check_hidden_fighters(ruleset: Ruleset[Any], seed: int) -> None:
+@_on_each_scenario
+def check_hidden_fighters(scenario: Scenario, seed: int) -> None:
     """With a hidden fighter who lies low, and without, everybody but the GM is sent the same."""
-    for scenario, blame in _scenarios(ruleset, seed):
-        with blame:
-            billing, sheet = scenario.combatants[seed % len(scenario.combatants)]
-            if ruleset.portrait(sheet).npc != ruleset.portrait(scenario.combatants[-1][1]).npc:
-                billing, sheet = scenario.combatants[-1]
-            cast = list(scenario.combatants)
-            cast.insert(seed % len(cast), (Billing(LURKER, billing.side, hidden=True), sheet))
-            plain, haunted = (
-                _begun(WatchedTable(each, SeededChance(seed)))
-                for each in (scenario, scenario._replace(combatants=cast))
-            )
-            for id, asked in _turns(plain):
-                by = plain.answerer(asked)
-                answer = bots_suggestion(plain.truth.sight(by), asked.question, plain.chance).answer
-                twin_id = next((key for key, each in haunted.due() if each.question == asked.question), id)
-                plain.play(by, moves.answering(id, answer))
-                haunted.play(by, moves.answering(twin_id, answer))
-                _expect_same_news(plain, haunted, but=GAME_MASTER.seat)
+    billing, sheet = scenario.combatants[seed % len(scenario.combatants)]
+    if scenario.ruleset.portrait(sheet).npc != scenario.ruleset.portrait(scenario.combatants[-1][1]).npc:
+        billing, sheet = scenario.combatants[-1]
+    cast = list(scenario.combatants)
+    cast.insert(seed % len(cast), (Billing(LURKER, billing.side, hidden=True), sheet))
+    plain, haunted = (_begun(each, seed) for each in (scenario, scenario._replace(combatants=cast)))
+    for id, asked in _turns(plain):
+        by = plain.answerer(asked)
+        answer = bots_suggestion(plain.truth.sight(by), asked.question, plain.chance).answer
+        twin_id = next((key for key, each in haunted.due() if each.question == asked.question), id)
+        plain.play(by, moves.answering(id, answer))
+        haunted.play(by, moves.answering(twin_id, answer))
+        _expect_same_news(plain, haunted, but=GAME_MASTER.seat)
 
 
-def check_sealed_declarations(ruleset: Ruleset[Any], seed: int) -> None:
+@_on_each_scenario
+def check_sealed_declarations(scenario: Scenario, seed: int) -> None:
     """Whatever a player locks, everybody else is sent the same until its reveal: the GM too."""
-    for scenario, blame in _scenarios(ruleset, seed):
-        with blame:
-            table, twin = (_begun(WatchedTable(scenario, SeededChance(seed))) for _ in range(2))
-            for id, asked in _turns(table):
-                by, sealed = table.answerer(asked), asked.mode == "sealed"
-                sight = table.truth.sight(by)
-                answer = bots_suggestion(sight, asked.question, SeededChance(len(table.entries))).answer
-                if sealed:
-                    for each, first in ((table, answer), (twin, asked.question.offer(sight).default)):
-                        each.command("hold")
-                        each.play(by, moves.answering(id, first))
-                    _expect_same_news(table, twin, but=by.seat)
-                for each in (table, twin):
-                    each.play(by, moves.answering(id, answer))
-                    if sealed:
-                        each.command("resume")
-                    each.forget_news()
+    table, twin = (_begun(scenario, seed) for _ in range(2))
+    for id, asked in _turns(table):
+        by, sealed = table.answerer(asked), asked.mode == "sealed"
+        sight = table.truth.sight(by)
+        answer = bots_suggestion(sight, asked.question, SeededChance(len(table.entries))).answer
+        if sealed:
+            for each, first in ((table, answer), (twin, asked.question.offer(sight).default)):
+                each.command("hold")
+                each.play(by, moves.answering(id, first))
+            _expect_same_news(table, twin, but=by.seat)
+        for each in (table, twin):
+            each.play(by, moves.answering(id, answer))
+            if sealed:
+                each.command("resume")
+            each.forget_news()
 
 
-def check_meddling(ruleset: Ruleset[Any], seed: int) -> None:
+@_on_each_scenario
+def check_meddling(scenario: Scenario, seed: int) -> None:
     """Random answers and rulings never break a rule or a view, and undo brings back exactly what was."""
-    for scenario, blame in _scenarios(ruleset, seed):
-        with blame:
-            table, wits = _begun(WatchedTable(scenario, SeededChance(seed))), Random(seed)
-            for _ in range(MEDDLING_STEPS):
-                _meddle(table, wits)
-                _expect_fresh_views(table, wits.choice(list(table.watchers)))
-            _expect_fold(table)
-            _expect_undo(table, wits.randint(1, 20))
+    table, wits = _begun(scenario, seed), Random(seed)
+    for _ in range(MEDDLING_STEPS):
+        _meddle(table, wits)
+        _expect_fresh_views(table, wits.choice(list(table.watchers)))
+    _expect_fold(table)
+    _expect_undo(table, wits.randint(1, 20))
 
 
-CHECKS: tuple[Callable[[Ruleset[Any], int], None], ...] = (
+CHECKS = (
     check_fights_end,
     check_views,
     check_fold,
@@ -149,24 +154,14 @@ CHECKS: tuple[Callable[[Ruleset[Any], int], None], ...] = (
 )
 
 
-def _scenarios(ruleset: Ruleset[Any], seed: int) -> list[tuple[Scenario, Any]]:
+def _scenarios(ruleset: Ruleset[Any]) -> list[tuple[str, Scenario]]:
     if not ruleset.scenarios():
         raise Nonconforming(f"{ruleset.id} has no scenario to play.")
-    return [
-        (built_in(name, ruleset.id), _blaming(f"{ruleset.id}, scenario {name}, seed {seed}"))
-        for name in ruleset.scenarios()
-    ]
+    return [(name, built_in(name, ruleset.id)) for name in ruleset.scenarios()]
 
 
-@contextmanager
-def _blaming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise Nonconforming(f"{place}: {error}") from error
-
-
-def _begun(table: WatchedTable, *, watch: bool = True) -> WatchedTable:
+def _begun(scenario: Scenario, seed: int, *, watch: bool = True) -> WatchedTable:
+    table = WatchedTable(scenario, SeededChance(seed))
     for each in table.truth.combatants():
         if not each.hidden and not table.truth.need(GLIMPSE, each.id).npc:
             table.sit(each.name)

@@ -4,7 +4,6 @@ Text is cut into blocks (`blocks` for running text, `tables` for CSV), and each 
 (`reading`). An entry says what was read, what was assumed and what must still be asked.
 """
 
-from collections.abc import Mapping
 from itertools import islice
 
 from affray_protocol.errors import AffrayError
@@ -43,14 +42,8 @@ MOST_LINES = 50_000
 MOST_ENTRIES = 5_000
 
 
-def parse(
-    text: str, dialect: Dialect | None = None, corrections: Mapping[int, Mapping[str, str]] | None = None
-) -> Bestiary:
-    """Every monster in `text`, and every line that holds none.
-
-    `dialect` overrides what each entry looks like. `corrections` holds, by an entry's line number, what
-    `correct` takes.
-    """
+def parse(text: str, dialect: Dialect | None = None) -> Bestiary:
+    """Every monster in `text`, and every line that holds none. `dialect` overrides what each looks like."""
     if len(text) > MOST_CHARACTERS:
         raise AffrayError(f"The text is too long: the limit is {MOST_CHARACTERS:,} characters. Split it.")
     lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
@@ -61,10 +54,6 @@ def parse(
         raise AffrayError(f"The text has more than {MOST_ENTRIES:,} monsters and other lines. Split it.")
     for_all = {Field.DIALECT.value: dialect.value} if dialect else {}
     return Bestiary(
-        entries=tuple(
-            read_block(block, {**for_all, **(corrections or {}).get(block.line, {})})
-            for block in found
-            if isinstance(block, Block)
-        ),
+        entries=tuple(read_block(block, for_all) for block in found if isinstance(block, Block)),
         unread=tuple(line for line in found if isinstance(line, Unread)),
     )

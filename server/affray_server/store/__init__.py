@@ -3,9 +3,8 @@
 The store knows nothing of the game. Bodies are opaque bytes.
 """
 
-from affray_server.folder import data_folder
 from affray_server.store.opening import open_store
 from affray_server.store.records import Commit, Link, StoreUnavailable, TableRecord
 from affray_server.store.store import Store
 
-__all__ = ["Commit", "Link", "Store", "StoreUnavailable", "TableRecord", "data_folder", "open_store"]
+__all__ = ["Commit", "Link", "Store", "StoreUnavailable", "TableRecord", "open_store"]

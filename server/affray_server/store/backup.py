@@ -1,12 +1,12 @@
 """Copies the SQLite store while a server writes to it. A plain file copy would miss the newest commits."""
 
 import sqlite3
-import tempfile
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from affray_protocol.errors import AffrayError
+from affray_server import disk
 from affray_server.store import schema
 from affray_server.store.sqlite import FILE_NAME, LOCK_NAME
 
@@ -25,16 +25,12 @@ def copy_store(folder: Path, target: Path) -> Copied:
         in_use = (LOCK_NAME, FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
         if target.resolve() in [(folder / name).resolve() for name in in_use]:
             raise AffrayError(f"{target} is part of the store itself. Name another file for the backup.")
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".affray-") as scratch:
-            draft = Path(scratch) / FILE_NAME
-            draft.touch(mode=0o600)
-            copied = _copy(source, draft)
-            draft.replace(target)
+        with disk.replacing(target, mode=0o600) as draft:
+            return _copy(source, draft)
     except OSError as error:
         raise AffrayError(f"Cannot back up {source} to {target}: {error.strerror}.") from error
     except sqlite3.Error as error:
         raise AffrayError(f"Cannot back up {source} to {target}: {error}.") from error
-    return copied
 
 
 def _copy(source: Path, draft: Path) -> Copied:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 from affray_server.dice import DiceError, parse, roll
-from affray_server.dice.odds import chance, distribution, explosion_depths, mean
+from affray_server.dice.odds import chance, distribution, explosion_depths, mean, percent
 from tests.support.dice_notation import expressions
 
 
@@ -90,3 +90,9 @@ def test_a_caller_cannot_spoil_the_cache():
 def test_icepool_waits_until_odds_are_asked_for():
     program = "import sys, affray_server.dice.odds; sys.exit('icepool' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_a_chance_is_never_rounded_to_a_certainty():
+    chances = 0, 0.00001, 0.004, 0.5, 0.996, 1 - Fraction(1, 10**30), 1
+    assert " ".join(percent(each) for each in chances) == "0% <1% <1% 50% >99% >99% 100%"
+    assert [percent(each, 2) for each in chances[1::2]] == ["<0.01%", "50.00%", ">99.99%"]

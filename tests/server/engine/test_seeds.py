@@ -135,6 +135,6 @@ def test_answering_again_shows_a_new_commitment_and_nothing_else():
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
 def test_no_commitment_betrays_a_hidden_fighter(ruleset, monkeypatch):
     monkeypatch.setattr(conformance, "SeededChance", CommittingChance)
-    first = conformance._scenarios(ruleset, 1)[:1]
+    first = conformance._scenarios(ruleset)[:1]
     monkeypatch.setattr(conformance, "_scenarios", lambda *_: first)
     conformance.check_hidden_fighters(ruleset, 1)

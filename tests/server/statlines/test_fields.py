@@ -228,9 +228,10 @@ def test_corrections_add_up_and_clear_their_questions():
     assert Field.MOVEMENT not in entry.questions
 
 
-def test_corrections_go_to_the_entry_on_their_line():
+def test_one_entry_may_be_corrected_to_another_dialect():
     text = "Orc: AC 12, HD 1, MV 30'\nElf: AC 12, HD 1, MV 30'"
-    orc, elf = parse(text, corrections={2: {"dialect": "bx"}}).entries
+    orc, elf = parse(text).entries
+    elf = correct(elf, {"dialect": "bx"})
     assert (orc.dialect, elf.dialect) == (Dialect.BASIC_FANTASY, Dialect.BX)
 
 

@@ -12,7 +12,8 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import inspect
 
 from affray_protocol.errors import AffrayError
-from affray_server.store import data_folder, open_store, schema
+from affray_server.folder import data_folder
+from affray_server.store import open_store, schema
 from affray_server.store.address import read_address
 from affray_server.store.migrations import VERSION_TABLE
 from tests.server.store.support import open_tables, opened, sql

@@ -51,10 +51,8 @@ def check_commit(ruleset: Ruleset[Any], n: int, entry: Entry, state: State) -> N
         raise ValueError("a combatant has lost its sheet")
     if not 0 <= table.need(FIGHT).number <= n:
         raise ValueError("it counts more fights than there can have been")
-    mark, rewinds = (
-        table.get(MARK),
-        (each.figures.get("commit") for each in entry.events if each.name == REWOUND),
-    )
+    mark = table.get(MARK)
+    rewinds = (each.figures.get("commit") for each in entry.events if each.name == REWOUND)
     earlier = [*rewinds, *(table.get(REDO) or ()), *([mark.before] if mark else [])]
     if not all(type(each) is int and 0 < each < n for each in earlier):
         raise ValueError("undo leads to a commit that is not before it")

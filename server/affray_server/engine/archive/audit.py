@@ -11,13 +11,13 @@ from affray_protocol.fairness import BY_HAND
 from affray_protocol.requests import Proof, ProvenRoll
 from affray_protocol.text import listed
 from affray_server.engine.archive.arrival import check_commit
-from affray_server.engine.archive.chronicle import Chronicle
+from affray_server.engine.archive.chronicle import Chronicle, touches_game
 from affray_server.engine.archive.dice_books import Book, Bookkeeper
 from affray_server.engine.archive.echoes import disagreements
 from affray_server.engine.archive.export_file import ExportReader, blaming
 from affray_server.engine.audiences import REFEREE
 from affray_server.engine.events import Entry, fold, lines_for
-from affray_server.engine.facts import KINDS, NO_FACTS, Life, State
+from affray_server.engine.facts import NO_FACTS, State
 from affray_server.engine.kinds import SEAT
 from affray_server.engine.menu.campaign import OPENED
 
@@ -105,7 +105,7 @@ class _Reading:
             if roll.number == BY_HAND:
                 by_hand.setdefault(roll.stream, []).append(f"d{roll.sides}={roll.face}")
         self.physical += (Finding(n, f"{stream}: {' '.join(dice)}") for stream, dice in by_hand.items())
-        if any(KINDS[each.kind].life is not Life.TABLE for event in entry.events for each in event.changes):
+        if touches_game(entry):
             self._in_game.add(n)
             sender = state.get(SEAT.name, NO_FACTS).get(entry.by)
             if sender and sender.value.role == "gm":

@@ -4,9 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from affray_server.engine.events import Entry
+from affray_server.engine.facts import KINDS, Life
 from affray_server.engine.kinds import FIGHT, Fight
 
 REWOUND = "table.rewound"
+
+
+def touches_game(entry: Entry) -> bool:
+    """Else it is chat or the like, which no undo takes back."""
+    return any(KINDS[each.kind].life is not Life.TABLE for event in entry.events for each in event.changes)
 
 
 class Turning(NamedTuple):

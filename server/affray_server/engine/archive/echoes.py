@@ -58,10 +58,8 @@ def _free_roll(entry: Entry, event: Event) -> Iterator[str]:
     faces = (face for _, face in thrown)
     try:
         rolled = dice.roll(str(event.figures.get("dice")), lambda _: next(faces, 1))
-        agrees = (rolled.faces, rolled.total) == (
-            thrown,
-            event.figures.get("total"),
-        ) and rolled.working in line
+        total = event.figures.get("total")
+        agrees = rolled.faces == thrown and rolled.total == total and rolled.working in line
     except AffrayError:
         agrees = False
     if not agrees:

@@ -21,8 +21,8 @@ from affray_server.engine.reader import Sight
 from affray_server.engine.seeds import SEED
 from affray_server.engine.undo import MARK, REDO
 
-# One fighter's locks, from the first to the reveal, hold one of these: those of them that were revealed.
-# Undo may lead back into it, and to a further reveal.
+# Which of a fighter's locks, from its first to the reveal, were revealed. They all share the one list.
+# It may hold several, since undo can lead back among them, and on to another reveal.
 Revealed = list[Fact]
 _DECLARING = LOCKED.name, STANCE.name, SEAL.name
 

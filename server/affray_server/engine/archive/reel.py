@@ -8,11 +8,12 @@ from bisect import bisect_right
 from typing import Any, NamedTuple
 
 from affray_protocol.views import Line, Role, View
+from affray_server.engine.archive.chronicle import touches_game
 from affray_server.engine.asking import PROMPT
 from affray_server.engine.audiences import GM, REFEREE, Viewer, plain_viewer
 from affray_server.engine.declarations import SEAL
-from affray_server.engine.events import Entry
-from affray_server.engine.facts import KINDS, Life, State
+from affray_server.engine.events import Entry, Event
+from affray_server.engine.facts import State
 from affray_server.engine.kinds import SEAT
 from affray_server.engine.menu.campaign import SHELVED
 from affray_server.engine.menu.talk import TALK
@@ -46,24 +47,17 @@ class Reel:
     def shoot(self, n: int, entry: Entry, state: State) -> None:
         """`state` is the table after `entry`, which is commit `n`."""
         table = Reader(self._ruleset, state)
-        own = (
-            table.viewer_at(self._seat)
-            if table.get(SEAT, self._seat)
-            else plain_viewer(self._role, self._seat)
-        )
-        lines = tuple(
-            event.told.line
-            for event in entry.events
-            if event.told
-            if event.told.reaches(
-                REFEREE if self._opened and not event.name.startswith((TALK, SHELVED)) else own
-            )
-        )
+        seated = table.get(SEAT, self._seat)
+        own = table.viewer_at(self._seat) if seated else plain_viewer(self._role, self._seat)
+        lines = tuple(each.told.line for each in entry.events if each.told and self._hears(own, each))
         view = self._view(own, state)
         if lines or not self._frames or view != self._frames[-1].view:
-            lives = {KINDS[change.kind].life for event in entry.events for change in event.changes}
-            self._frames.append(Frame(n, view, lines, bool(lives - {Life.TABLE})))
+            self._frames.append(Frame(n, view, lines, touches_game(entry)))
         self.n = n
+
+    def _hears(self, own: Viewer, event: Event) -> bool:
+        as_the_gm = self._opened and not event.name.startswith((TALK, SHELVED))
+        return event.told is not None and event.told.reaches(REFEREE if as_the_gm else own)
 
     def _view(self, own: Viewer, state: State) -> View:
         # Without a seat it is offered no menu, and without their facts no prompts.

@@ -5,6 +5,7 @@ from typing import Any
 
 from affray_protocol.text import counted
 from affray_protocol.views import Bar, Panel
+from affray_server.dice.odds import percent
 from affray_server.offline.forecast.forecaster import Forecast, Search
 from affray_server.offline.forecast.tally import Share, Tally, Who
 
@@ -71,11 +72,11 @@ def _chances(forecast: Forecast) -> Panel:
 def _risks(tally: Tally) -> Panel:
     def row(who: Who) -> tuple[str, ...]:
         count = tally.headcount(who)
-        ends = ", ".join(f"{status} {_percent(share)}" for status, share in tally.ways_out(who).items())
+        ends = ", ".join(f"{status} {percent(share)}" for status, share in tally.ways_out(who).items())
         return (
             f"{who.name} (each of {count})" if count > 1 else who.name,
             who.side,
-            _percent(tally.risk(who)),
+            percent(tally.risk(who)),
             ends,
         )
 
@@ -90,7 +91,7 @@ def _length(tally: Tally) -> Panel:
     for first in range(shortest, longest + 1, width):
         share = sum(tally.rounds[length] for length in range(first, first + width)) / tally.fights
         label = counted(first, "round") if width == 1 else f"{first} to {first + width - 1} rounds"
-        bars.append(Bar(label, share, _percent(share)))
+        bars.append(Bar(label, share, percent(share)))
     return Panel("Length of the fight", f"{tally.mean_rounds:.1f} rounds on average.", bars=tuple(bars))
 
 
@@ -110,10 +111,4 @@ def _fairness(forecast: Forecast, search: Search) -> Panel:
 
 
 def _chance(share: Share) -> tuple[str, str]:
-    return _percent(share.chance), " to ".join(map(_percent, share.interval))
-
-
-def _percent(share: float) -> str:
-    """Never rounds what happened to 0%, or what did not always happen to 100%."""
-    shown = f"{share:.0%}"
-    return shown if share in (0, 1) else {"0%": "<1%", "100%": ">99%"}.get(shown, shown)
+    return percent(share.chance), " to ".join(map(percent, share.interval))
