@@ -27,10 +27,8 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-ifneq ($(wildcard web_client/package.json),)
 	cd web_client && npm ci && npm run check
 	cd infra/bench && ../../web_client/node_modules/.bin/biome ci .
-endif
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix-only .
@@ -40,8 +38,8 @@ $(BIN)/pip:
 	sh infra/venv.sh "$(PYTHON)"
 
 # Installing builds the web client, so it is done again when that changes.
-BUILT_FROM := pyproject.toml constraints.txt $(wildcard web_client/package-lock.json) \
-	$(shell find web_client/src -type f 2>/dev/null)
+BUILT_FROM := pyproject.toml constraints.txt web_client/package-lock.json web_client/build.mjs \
+	$(shell find web_client/src -type f)
 
 .venv/installed: $(BUILT_FROM) | $(BIN)/pip
 	$(INSTALL) --editable .
