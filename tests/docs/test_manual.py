@@ -9,10 +9,12 @@ import pytest
 from typer.testing import CliRunner
 
 from affray_cli.main import SUBCOMMANDS, assemble
+from affray_server.engine.registry import rulesets
 from tests.support.server import AFFRAY, ServerProcess, affray
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(DOCS.rglob("*.md"))]
 # These need what their page has just installed or set up, and that page's own tests run them.
 ELSEWHERE = ("snowball", "schoolyard", "--commitment")
 
@@ -21,9 +23,16 @@ def name_of(page):
     return str(page.relative_to(ROOT))
 
 
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+def help_of(name):
+    return CliRunner().invoke(assemble([name]), [name, "--help"], env={"COLUMNS": "200"}).output
+
+
 def commands_in(page):
-    blocks = re.findall(r"^```\w*\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
-    lines = (line.removeprefix("$ ") for block in blocks for line in block.replace("\\\n", " ").splitlines())
+    lines = (line.strip().removeprefix("$ ") for line in text_of(page).replace("\\\n", " ").splitlines())
     shown = [line for line in lines if line.startswith("affray ") and not any(w in line for w in ELSEWHERE)]
     return [shlex.split(line, comments=True)[1:] for line in shown]
 
@@ -70,22 +79,48 @@ def test_the_commands_shown_run(page, tmp_path, private_home, monkeypatch, reque
 
 @pytest.mark.parametrize("name", SUBCOMMANDS)
 def test_every_subcommand_has_help_with_an_example(name):
-    said = CliRunner().invoke(assemble([name]), [name, "--help"]).output
-    assert "Example" in said
+    said = help_of(name)
+    assert f"Example: affray {name}" in said
     assert "--json" in said
+
+
+def test_the_commands_named_in_prose_have_those_flags():
+    spans = {
+        span for page in PAGES for span in re.findall(r"`(?:[\w./]*/)?affray (\w[^`\n]*)`", text_of(page))
+    }
+    helps = {name: help_of(name).split() for name in SUBCOMMANDS}
+    assert spans
+    for name, *words in map(str.split, spans):
+        assert {word for word in words if word.startswith("--")} <= set(helps[name])
+
+
+def test_the_stat_line_shown_converts_as_shown():
+    shown = re.search(
+        r'^\$ echo "(.*?)" \| affray (.*?)\n(.*?)```', text_of(DOCS / "stat-lines.md"), re.S | re.M
+    )
+    assert affray(*shown[2].split(), input=shown[1]).stdout == shown[3]
+
+
+def test_the_built_in_scenarios_are_listed():
+    rows = re.findall(r"^\| `([\w-]+)` \| (`.*`) \|$", text_of(DOCS / "files.md"), re.MULTILINE)
+    listed = {game: set(re.findall(r"[\w-]+", names)) for game, names in rows}
+    assert listed == {game.id: set(game.scenarios()) for game in rulesets()}
+
+
+def test_the_readme_leads_to_every_page():
+    readme = text_of(ROOT / "README.md")
+    assert [name_of(page) for page in PAGES[1:] if f"({name_of(page)})" not in readme] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_to_files_and_headings_that_exist(page):
-    prose = re.sub(
-        r"^```.*?^```|`[^`\n]*\]\([^`\n]*`", "", page.read_text(encoding="utf-8"), flags=re.S | re.M
-    )
+    prose = re.sub(r"^```.*?^```|`[^`\n]*\]\([^`\n]*`", "", text_of(page), flags=re.S | re.M)
     for target in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose):
         path, _, anchor = target.partition("#")
         file = page.parent / path if path else page
         assert file.exists(), target
         if anchor:
-            headings = re.findall("^#+ (.*)", file.read_text(encoding="utf-8"), re.MULTILINE)
+            headings = re.findall("^#+ (.*)", text_of(file), re.MULTILINE)
             assert anchor in {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}, (
                 target
             )
