@@ -1,9 +1,9 @@
-# Needs only Python 3.11 or later and make. Each target sets up what it needs, in .venv and .tools.
+# Each target sets up what it needs, in .venv and .tools. It takes Python 3.11 or later and, to lint, Node.
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test soak lint format
+.PHONY: run test soak lint format hooks
 
 # Serves, opens a sample table and prints its links: make run ARGS="--port 9000"
 run: .venv/installed
@@ -33,6 +33,11 @@ lint: .venv/installed-dev
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+	cd web_client && npm run format
+
+hooks: .venv/installed-dev
+	$(INSTALL) pre-commit
+	$(BIN)/pre-commit install
 
 $(BIN)/pip:
 	sh infra/venv.sh "$(PYTHON)"
