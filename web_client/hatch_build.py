@@ -9,12 +9,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from hatchling.builders.config import BuilderConfig
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 OLDEST_NODE = 18
 
 
-class WebClientHook(BuildHookInterface):
+class WebClientHook(BuildHookInterface[BuilderConfig]):
     @property
     def client(self) -> Path:
         return Path(self.root, "web_client")

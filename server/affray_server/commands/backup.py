@@ -16,12 +16,12 @@ from affray_server.store.sqlite import FILE_NAME
 
 
 def backup(
-    file: Annotated[Path, typer.Argument(help="The file to write.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="The file to write.")],
     data: DataOption = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Copy every table in the SQLite store to one file, even while the server runs.
+    """Copy the SQLite store to one file, even while the server runs.
 
     Example: affray backup friday.sqlite
     """

@@ -17,20 +17,26 @@ from affray_server.statlines import Entry, Field, Size, correct, dialect_named, 
 
 def convert(
     file: Annotated[
-        Path, typer.Argument(help="Stat lines, or a bestiary as CSV; - for standard input.", readable=False)
+        Path,
+        typer.Argument(
+            metavar="FILE", help="Stat lines, or a bestiary as CSV; - for standard input.", readable=False
+        ),
     ],
     size: Annotated[
-        Size | None, typer.Option(case_sensitive=False, help="Every monster's size. Asked for if left out.")
+        Size | None,
+        typer.Option(
+            case_sensitive=False, metavar="SIZE", help="small, medium or big. Asked for if left out."
+        ),
     ] = None,
     dialect: Annotated[
         str | None,
-        typer.Option(help="bx, adnd, ascending or basic-fantasy. Told from each line if left out."),
+        typer.Option(metavar="NAME", help="bx, adnd, ascending or basic-fantasy. Else each line decides."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the monsters as JSON.")] = False,
 ) -> None:
     """Convert old-school stat lines to Lost Songs monsters.
 
-    Example: affray convert examples/statlines.txt --size medium
+    Example: affray convert examples/cellar.txt --size medium
     """
     chosen = None if dialect is None else dialect_named(dialect)
     on_terminal = sys.stdin is not None and sys.stdin.isatty()

@@ -12,14 +12,14 @@ import typer
 from rich.console import Console
 
 from affray_protocol.client import Client
-from affray_protocol.errors import AffrayError
 from affray_protocol.links import Link
 from affray_protocol.prompts import Answer
-from affray_protocol.views import Card, Phase, TableInfo, piece, pieces
+from affray_protocol.text import counted
+from affray_protocol.views import Card, Line, Phase, TableInfo, piece, pieces
 from affray_server.commands import process
+from affray_server.commands.sample import sample_scenario
 from affray_server.commands.telling import tell
-from affray_server.engine.registry import ruleset_named, rulesets
-from affray_server.engine.scenarios import Scenario, built_in, find_scenario
+from affray_server.engine.scenarios import Scenario, find_scenario
 from affray_server.folder import data_folder
 from affray_server.net import links
 from affray_server.net.server import running
@@ -30,21 +30,24 @@ PAUSE = 0.35  # seconds a line, on a terminal
 
 
 def demo(
-    ruleset: Annotated[str, typer.Option(help="The game.")] = "",
-    scenario: Annotated[str, typer.Option(help="A file, or another built-in scenario.")] = "",
-    seed: Annotated[int | None, typer.Option(help="The same seed plays the same fight.")] = None,
-    database: Annotated[str | None, typer.Option(help="Keep the table in this Postgres.")] = None,
-    data: Annotated[Path | None, typer.Option(help="Keep the table in this data folder.")] = None,
+    ruleset: Annotated[str, typer.Option(metavar="ID", help="The game.")] = "",
+    scenario: Annotated[
+        str, typer.Option(metavar="SCENARIO", help="A file, or another built-in scenario.")
+    ] = "",
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The same seed plays the same fight.")] = None,
+    database: Annotated[
+        str | None, typer.Option(metavar="URL", help="Keep the table in this Postgres.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep the table in this data folder.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="No pauses; the result as JSON.")] = False,
 ) -> None:
-    """Start a server, and watch bots play a fight to its end through real sockets.
+    """Watch bots play a fight, on a server of their own.
 
     Example: affray demo --ruleset lost-songs --seed 7
     """
-    game = ruleset_named(ruleset) if ruleset else rulesets()[0]
-    if not scenario and not game.scenarios():
-        raise AffrayError(f"{game.name} has no built-in scenario. Name a file with --scenario.")
-    chosen = find_scenario(scenario, ruleset) if scenario else built_in(next(iter(game.scenarios())), game.id)
+    chosen = find_scenario(scenario, ruleset) if scenario else sample_scenario(ruleset)
     seed = secrets.randbits(64) if seed is None else seed
     settings = Settings(port=0, seed=seed, limits=Limits(frames_per_second=1_000_000))
     process.set_up_logging()
@@ -86,7 +89,9 @@ async def _demo(
             result = {"ruleset": table.ruleset, "rounds": phase.round, "winner": table.winner or None}
             print(json.dumps(result | {"commands": commands}))
         else:
-            console.print(f"\n{phase.round} rounds, and {commands} commands stored.", highlight=False)
+            console.print(
+                f"\n{counted(phase.round, 'round')}, and {commands} commands stored.", highlight=False
+            )
             afterwards = (
                 f"The table is kept in {store.description}." if kept else "To play: affray serve --sample"
             )
@@ -98,10 +103,8 @@ async def _play(gm: Client, players: list[Client], console: Console | None) -> N
     shown = len(gm.log)
     await gm.command(Answer("start"))
     while True:
-        for line in gm.log[shown:] if console else ():
-            assert console
-            tell(console, line)
-            await asyncio.sleep(PAUSE if console.is_terminal else 0)
+        if console:
+            await _narrate(console, gm.log[shown:])
         shown = len(gm.log)
         hidden = {card.id for card in pieces(gm.view, Card) if card.hidden}
         due = [p for p in gm.prompts if not p.locked and (p.awaited or not p.sealed or p.actor in hidden)]
@@ -112,3 +115,9 @@ async def _play(gm: Client, players: list[Client], console: Console | None) -> N
         await player.answer(prompt.id, (await player.suggest(prompt.id)).answer)
         if player is not gm:
             await gm.until(lambda: gm.view.get(f"prompt/{prompt.id}") != prompt)  # noqa: B023 (awaited at once)
+
+
+async def _narrate(console: Console, lines: list[Line]) -> None:
+    for line in lines:
+        tell(console, line)
+        await asyncio.sleep(PAUSE if console.is_terminal else 0)

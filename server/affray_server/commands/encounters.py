@@ -15,11 +15,18 @@ from affray_server.rulesets.demon_lord import encounters as tables
 
 
 def encounters(
-    minimum: Annotated[float | None, typer.Option("--min", help="The Difficulty on a 2.")] = None,
-    average: Annotated[float | None, typer.Option(help="The Difficulty on a 7, and the mean.")] = None,
-    maximum: Annotated[float | None, typer.Option("--max", help="The Difficulty on a 12.")] = None,
+    minimum: Annotated[
+        float | None, typer.Option("--min", metavar="N", help="The Difficulty on a 2.")
+    ] = None,
+    average: Annotated[
+        float | None, typer.Option(metavar="N", help="The Difficulty on a 7, and the mean.")
+    ] = None,
+    maximum: Annotated[
+        float | None, typer.Option("--max", metavar="N", help="The Difficulty on a 12.")
+    ] = None,
     tier: Annotated[
-        str | None, typer.Option(help=f"Figures for four characters: {listed(tables.TIERS, 'or')}.")
+        str | None,
+        typer.Option(metavar="NAME", help=f"Figures for four characters: {listed(tables.TIERS, 'or')}."),
     ] = None,
     whole: Annotated[bool, typer.Option("--whole", help="Whole numbers, with the same exact mean.")] = False,
     splits: Annotated[bool, typer.Option("--splits", help="Suggest monsters of real Difficulties.")] = False,
@@ -27,7 +34,7 @@ def encounters(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Make a Demon Lord 2d6 encounter table whose mean is exactly the average.
+    """Make a 2d6 encounter table for Shadow of the Demon Lord.
 
     Example: affray encounters --min 3 --average 15 --max 30 --whole --splits
     """

@@ -17,11 +17,15 @@ from affray_server.commands.options import JsonOption
 
 
 def export(
-    gm_link: Annotated[str, typer.Argument(help="The GM's link, in quotes.")],
-    file: Annotated[Path, typer.Argument(help="Where to write it. A name ending in .gz is compressed.")],
+    gm_link: Annotated[str, typer.Argument(metavar="GM_LINK", help="The GM's link, in quotes.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Where to write it. A name ending in .gz is compressed.")
+    ],
     as_json: JsonOption = False,
 ) -> None:
-    """Save a table's whole history as a file, for `affray import`. It holds the GM's secrets, but no link.
+    """Save a table's whole history as a file, for `affray import`.
+
+    It holds the GM's secrets, but no link.
 
     Example: affray export "http://localhost:8420/t/TABLE#SECRET" campaign.json
     """

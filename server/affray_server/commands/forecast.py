@@ -25,18 +25,24 @@ FIGHTS_A_WORKER = 25  # for fewer, starting one more takes longer than it saves
 
 
 def forecast(
-    scenario: Annotated[str, typer.Argument(help="A scenario file, or a built-in scenario's name.")],
-    fights: Annotated[int, typer.Option(min=1, max=100_000, help="How many times to play it.")] = 1000,
-    seed: Annotated[int | None, typer.Option(min=0, max=2**53, help="Repeats a forecast.")] = None,
+    scenario: Annotated[
+        str, typer.Argument(metavar="SCENARIO", help="A scenario file, or a built-in scenario's name.")
+    ],
+    fights: Annotated[
+        int, typer.Option(min=1, max=100_000, metavar="N", help="How many times to play it.")
+    ] = 1000,
+    seed: Annotated[
+        int | None, typer.Option(min=0, max=2**53, metavar="N", help="Repeats a forecast.")
+    ] = None,
     fair: Annotated[
         str, typer.Option(metavar="NAME", help="Find how many of this creature make a fair fight.")
     ] = "",
     workers: Annotated[
-        int | None, typer.Option(min=1, max=64, help="Processes to use; by default, one a core.")
+        int | None, typer.Option(min=1, max=64, metavar="N", help="Processes to use; by default, one a core.")
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Will this kill them? The bots play a scenario out many times, on the real rules.
+    """Have bots play a scenario many times, to see who wins.
 
     Example: affray forecast goblins --fights 200 --fair Goblin
     """

@@ -7,8 +7,7 @@ import segno
 
 from affray_protocol.links import Link
 from affray_server.commands import hosting
-from affray_server.engine.registry import rulesets
-from affray_server.engine.scenarios import built_in
+from affray_server.commands.sample import sample_scenario
 from affray_server.net import links
 from affray_server.net.server import Running
 
@@ -46,8 +45,7 @@ def _introduce(server: Running, host: Link, store: str) -> None:
 
 async def _open_sample(server: Running, *, as_json: bool) -> str:
     """Returns the players' link."""
-    game = rulesets()[0]
-    scenario = built_in(next(iter(game.scenarios())), game.id)
+    scenario = sample_scenario()
     id, secrets = await server.hall.open_table(scenario, start=False)
     if not as_json:
         print(f"\nA sample table, {scenario.title}:")

@@ -20,12 +20,12 @@ from affray_server.engine.records import Unreadable
 
 
 def import_(
-    file: Annotated[Path, typer.Argument(help="What `affray export` wrote.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="What `affray export` wrote.")],
     server: hosting.ServerOption = "",
     data: DataOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Open a new table from an export, on a running server, and print its links.
+    """Open a table from an export, on a running server.
 
     Example: affray import campaign.json
     """

@@ -18,10 +18,13 @@ from affray_server.offline.table import GAME_MASTER
 
 
 def rehearse(
-    file: Annotated[str, typer.Argument(help="A scenario with rehearsal tables: scripted dice and answers.")],
+    file: Annotated[
+        str,
+        typer.Argument(metavar="FILE", help="A scenario with rehearsal tables: scripted dice and answers."),
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print the sheets and the log as JSON.")] = False,
 ) -> None:
-    """Play a scenario with scripted dice and answers on the real engine, and tell the fight.
+    """Play a scenario with scripted dice and answers.
 
     Example: affray rehearse examples/hugin-and-snori.toml
     """

@@ -26,7 +26,7 @@ def read_words(words: list[str]) -> dice.Expression:
 
 def roll(
     words: DiceWords,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same roll.")] = None,
+    seed: Annotated[int | None, typer.Option(metavar="N", help="The same seed gives the same roll.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Roll dice, and show how they were read.

@@ -29,32 +29,45 @@ log = logging.getLogger(__name__)
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="The address to listen on.")] = _USUAL.host,
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = _USUAL.port,
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="The address to listen on.")] = _USUAL.host,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")
+    ] = _USUAL.port,
     lan: Annotated[
         bool, typer.Option("--lan", help="Let the local network in, and print a QR code.")
     ] = False,
     data: DataOption = None,
     database: Annotated[
         str | None,
-        typer.Option(envvar="AFFRAY_DATABASE_URL", help="A Postgres URL. Without one, SQLite is used."),
+        typer.Option(
+            envvar="AFFRAY_DATABASE_URL", metavar="URL", help="A Postgres URL. Without one, SQLite is used."
+        ),
     ] = None,
     sample: Annotated[
         bool, typer.Option("--sample", help="Open a sample table, and print its links.")
     ] = False,
     public_url: Annotated[
         str,
-        typer.Option(envvar="AFFRAY_PUBLIC_URL", help="The address for links, behind a proxy or a tunnel."),
+        typer.Option(
+            envvar="AFFRAY_PUBLIC_URL",
+            metavar="URL",
+            help="The address for links, behind a proxy or a tunnel.",
+        ),
     ] = "",
     behind_proxy: Annotated[
         bool, typer.Option("--behind-proxy", envvar="AFFRAY_BEHIND_PROXY", help="Believe X-Forwarded-For.")
     ] = False,
     metrics_port: Annotated[
         int | None,
-        typer.Option(min=0, max=65535, envvar="AFFRAY_METRICS_PORT", help="Serve /metrics on this port."),
+        typer.Option(
+            min=0, max=65535, envvar="AFFRAY_METRICS_PORT", metavar="N", help="Serve /metrics on this port."
+        ),
     ] = None,
     metrics_host: Annotated[
-        str, typer.Option(envvar="AFFRAY_METRICS_HOST", help="The address to serve /metrics on.")
+        str,
+        typer.Option(
+            envvar="AFFRAY_METRICS_HOST", metavar="ADDRESS", help="The address to serve /metrics on."
+        ),
     ] = _USUAL.metrics_host,
     log_json: Annotated[
         bool,
@@ -62,13 +75,23 @@ def serve(
     ] = False,
     drain: Annotated[
         int,
-        typer.Option(min=0, max=3600, envvar="AFFRAY_DRAIN", help="Seconds to fail /readyz before stopping."),
+        typer.Option(
+            min=0,
+            max=3600,
+            envvar="AFFRAY_DRAIN",
+            metavar="SECONDS",
+            help="Seconds to fail /readyz before stopping.",
+        ),
     ] = 0,
-    limit: Annotated[list[str] | None, typer.Option(help="Change a limit, as in tables=50000.")] = None,
-    seed: Annotated[int | None, typer.Option(help="Repeatable, and so guessable, dice: for tests.")] = None,
+    limit: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Change a limit, as in tables=50000.")
+    ] = None,
+    seed: Annotated[
+        int | None, typer.Option(metavar="N", help="Repeatable, and so guessable, dice: for tests.")
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run the server: the web client, its WebSocket and /healthz, on one port.
+    """Run the server, for browsers and terminals alike.
 
     Example: affray serve --lan
     """

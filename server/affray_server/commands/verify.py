@@ -20,14 +20,16 @@ LARGEST = 999_999_999  # bytes; no server can be set to import more
 
 
 def verify(
-    file: Annotated[Path, typer.Argument(help="What `affray export` wrote.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="What `affray export` wrote.")],
     commitment: Annotated[
         list[str] | None,
         typer.Option(metavar="HEX", help="One that your client showed during play. May be given again."),
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check an export's dice and sealed declarations. Exits with 1 if anything does not add up.
+    """Check an export's dice and sealed declarations.
+
+    Exits with 1 if anything does not add up.
 
     Example: affray verify campaign.json --commitment HEX
     """

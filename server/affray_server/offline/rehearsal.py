@@ -32,7 +32,7 @@ _WHEN = re.compile(r"\s*(?:round\s+(\d{1,4})|before\s+([^:]+?))\s*:(.*)", re.IGN
 
 
 class RanOut(AffrayError):
-    pass
+    """A list of dice or of answers is used up, which is where a rehearsal stops."""
 
 
 class ScriptedChance(SeededChance):

@@ -26,10 +26,6 @@ GAME_MASTER = plain_viewer("gm", FIRST_GM)
 MAX_ANSWERS = 5_000  # in one fight between bots
 
 
-class EndlessFight(AffrayError):
-    pass
-
-
 class OfflineTable:
     def __init__(self, scenario: Scenario, chance: Chance) -> None:
         self.ruleset, self.chance = scenario.ruleset, chance
@@ -136,4 +132,4 @@ class OfflineTable:
             if not self.truth.fighting:
                 return
             self.let_bot_answer(*self.due()[0])
-        raise EndlessFight(f"The fight is still on after {MAX_ANSWERS:,} answers.")
+        raise AffrayError(f"The fight is still on after {MAX_ANSWERS:,} answers.")

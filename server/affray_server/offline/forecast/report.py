@@ -60,7 +60,9 @@ def figures(forecast: Forecast) -> dict[str, Any]:
 def _chances(forecast: Forecast) -> Panel:
     matchup, tally, _ = forecast
     results = [(f"Victory for {side}", wins) for side, wins in tally.wins.items()]
-    results += [("Draw", tally.draws), *[("Never ends", tally.unfinished)] * bool(tally.unfinished)]
+    results.append(("Draw", tally.draws))
+    if tally.unfinished:
+        results.append(("Never ends", tally.unfinished))
     return Panel(
         f"Forecast: {matchup.scenario.title}",
         f"The bots fought {counted(tally.fights, 'time')}, with seed {matchup.seed}. {CAVEAT}",
