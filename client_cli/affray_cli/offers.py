@@ -11,8 +11,9 @@ from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Allocate, Choice, Field, Item, Number, Option, Text, Toggle
 from affray_protocol.spelling import field_word, slot_usage, spell_option, usage
 from affray_protocol.text import listed, printable
-from affray_protocol.typed import allocations, first_words, names_an_action, slots_of
+from affray_protocol.typed import names_an_action
 from affray_protocol.views import Card, Panel, Prompt, Seat, View, commands, pieces
+from affray_protocol.vocabulary import allocations, first_words, slots_of
 from affray_protocol.words import Words, plain
 
 _SHAPES = {Choice: "CHOICE", Number: "NUMBER", Text: "TEXT"}

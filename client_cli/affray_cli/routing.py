@@ -12,8 +12,9 @@ from typing import NamedTuple
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer
 from affray_protocol.text import fold, hint
-from affray_protocol.typed import UnknownAction, first_words, names_an_action, read_answer
+from affray_protocol.typed import UnknownAction, names_an_action, read_answer
 from affray_protocol.views import Card, Prompt, View, commands, pieces
+from affray_protocol.vocabulary import first_words
 from affray_protocol.words import Words, plain
 
 STRIDES = ("next", "back", "first", "last")  # through a replay

@@ -13,7 +13,6 @@ from affray_cli import phrases
 from affray_cli.offers import by_shape, choices, field_help, hands, offers
 from affray_cli.session import Report
 from affray_protocol.text import listed
-from affray_protocol.typed import slots_of
 from affray_protocol.views import (
     Board,
     Card,
@@ -32,6 +31,7 @@ from affray_protocol.views import (
     piece,
     pieces,
 )
+from affray_protocol.vocabulary import slots_of
 
 WAYS = "ways"  # the topic of what can be typed
 UNDONE = 200  # how many lines that were told a fresh log may lack

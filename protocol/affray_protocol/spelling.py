@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from affray_protocol.placing import holds_dice
 from affray_protocol.prompts import (
     Action,
     Allocate,
@@ -17,7 +18,8 @@ from affray_protocol.prompts import (
     Text,
     Toggle,
 )
-from affray_protocol.typed import allocations, is_long, slots_of
+from affray_protocol.typed import is_long
+from affray_protocol.vocabulary import allocations, slots_of
 from affray_protocol.words import Words, plain, quoted
 
 _RESERVED = ("and", "at", "none")
@@ -64,7 +66,7 @@ def field_word(field: Field) -> str:
 
 def slot_usage(pool: Allocate, slot: Slot) -> str:
     """A slot's shape, such as `attack DICE at NAME`."""
-    things = "COUNT" if not any(item.face for item in pool.items) else "DIE" if slot.max == 1 else "DICE"
+    things = "COUNT" if not holds_dice(pool) else "DIE" if slot.max == 1 else "DICE"
     return f"{slot.id} {things}{' at NAME' if slot.targets else ''}"
 
 
@@ -128,7 +130,7 @@ def _placements(action: Action, pool: Allocate, answer: Answer) -> list[str]:
         for target in dict.fromkeys(placement.target for placement in here):
             placed = [items[placement.item] for placement in here if placement.target == target]
             at = f" at {spell_option(slot.targets, target)}" if target else ""
-            if any(item.face for item in pool.items):
+            if holds_dice(pool):
                 phrases.append(f"{slot.id} {' '.join(_item(action, pool, item) for item in placed)}{at}")
             elif len({item.label for item in pool.items}) == 1:
                 phrases.append(f"{slot.id} {len(placed)}{at}")

@@ -8,25 +8,20 @@ Case, accents and curly apostrophes do not matter, and an unambiguous prefix is 
 """
 
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from affray_protocol.errors import Refused
-from affray_protocol.prompts import (
-    Action,
-    Allocate,
-    Answer,
-    Choice,
-    Field,
-    Item,
-    Number,
-    Option,
-    Placement,
-    Slot,
-    Text,
-    Toggle,
-    Value,
+from affray_protocol.placing import Placing
+from affray_protocol.prompts import Action, Allocate, Answer, Choice, Field, Number, Text, Toggle, Value
+from affray_protocol.text import hint
+from affray_protocol.vocabulary import (
+    allocations,
+    first_words,
+    names_of,
+    no_such_option,
+    slots_of,
+    take_option,
 )
-from affray_protocol.text import counted, hint, listed
 from affray_protocol.words import Names, Words, plain
 
 LONG_TEXT = 200  # a text field longer than this takes the rest of the line, whatever words are in it
@@ -56,46 +51,20 @@ def read_answer(actions: Sequence[Action], line: str) -> Answer:
     return _Reading(action, words).answer()
 
 
-def first_words(actions: Sequence[Action]) -> list[str]:
-    """The words that an answer may begin with: slots, and actions. One that alone has slots goes unnamed."""
-    several = sum(bool(slots_of(action)) for action in actions) > 1
-    words = []
-    for action in actions:
-        words += [action.id] if several or not slots_of(action) else []
-        words += [slot.id for slot in slots_of(action)]
-    return list(dict.fromkeys(words))
-
-
 def names_an_action(actions: Sequence[Action], line: str) -> bool:
     """Whether `line` begins with the whole name of an action or a slot, and not a mere prefix."""
     return bool(Words(line).reach(_openings(actions)))
-
-
-def slots_of(action: Action) -> list[Slot]:
-    return [slot for field in allocations(action) for slot in field.slots]
-
-
-def allocations(action: Action) -> list[Allocate]:
-    return [field for field in action.fields if isinstance(field, Allocate)]
 
 
 def is_long(field: Field) -> bool:
     return isinstance(field, Text) and field.length > LONG_TEXT
 
 
-def _names(things: Iterable[Action | Field | Slot | Option]) -> list[tuple[str, str]]:
-    """Ids and labels. Where one thing's label is another's id, the id wins."""
-    things = list(things)
-    ids = {plain(thing.id) for thing in things}
-    labels = [(thing.label, thing.id) for thing in things if plain(thing.label) not in ids]
-    return labels + [(thing.id, thing.id) for thing in things]
-
-
 def _openings(actions: Sequence[Action]) -> Names:
     """The actions' names, and their slots' with a space before the id."""
-    names = _names(actions)
+    names = names_of(actions)
     taken = {plain(name) for name, _ in names}
-    slots = _names(slot for action in actions for slot in slots_of(action))
+    slots = names_of(slot for action in actions for slot in slots_of(action))
     return names + [(name, f" {id}") for name, id in slots if plain(name) not in taken]
 
 
@@ -112,7 +81,7 @@ def _action(actions: Sequence[Action], words: Words) -> Action | None:
         holders = [action for action in actions if any(slot.id == found[1:] for slot in slots_of(action))]
         return min(holders, key=lambda action: bool(action.disabled))
     action = next(action for action in actions if action.id == found)
-    keywords = [*_names([*slots_of(action), *action.fields]), ("none", "")]
+    keywords = [*names_of([*slots_of(action), *action.fields]), ("none", "")]
     if any(slot.id == found for slot in slots_of(action)) and words and not words.reach(keywords):
         words.at = 0  # the action is named after its slot
     return action
@@ -125,24 +94,8 @@ def _taking_numbers(actions: Sequence[Action], words: Words) -> Action | None:
     return actions[0] if takes_them and words.bare.isdecimal() else None
 
 
-def _option(words: Words, options: Sequence[Option]) -> str | None:
-    # Ids count only when typed whole: a prefix must never hit a random id by chance.
-    ids = [(option.id, option.id) for option in options]
-    labels = [(option.label, option.id) for option in options]
-    if not (by_id := words.reach(ids)):
-        return words.name(labels)
-    start = words.at
-    with contextlib.suppress(Refused):
-        by_label = words.name(labels)
-        if words.at > start + by_id:
-            return by_label
-    words.at = start
-    return words.name(ids, prefix=False)
-
-
-def _no_such_option(words: Words, options: Sequence[Option], label: str) -> Refused:
-    problem = f'there is no "{words.shown}".' if words else "say which."
-    return Refused(f"{label}: {problem} {hint(words.shown, (option.label for option in options))}")
+def _must_be_picked(field: Choice) -> bool:
+    return not (field.optional or field.value)
 
 
 class _Reading:
@@ -153,39 +106,47 @@ class _Reading:
             raise Refused(action.disabled)
         self.action, self.words = action, words
         self.values: dict[str, Value] = {}
-        self.placed: dict[str, list[Placement]] = {}
+        self.hands: dict[str, Placing] = {}  # those that the line has spoken of
         self.unfilled = {field.id: field for field in action.fields if not isinstance(field, Allocate)}
         self.pools = allocations(action)  # the one being placed comes first
 
     def answer(self) -> Answer:
         while self.words:
-            # Among slots, `dam` begins the slot `damage`, though some choice has an option of that name.
-            named = self._keyword(prefix=False) or (self.placed and self._keyword(prefix=True))
-            if not (named or self._in_order() or self._keyword(prefix=True)):
+            named = self._keyword(prefix=False) or self._joint() or (self._slot_due() and self._keyword())
+            if not (named or self._in_order() or self._keyword()):
                 raise self._lost()
-        values = self.values | {id: tuple(found) for id, found in self.placed.items()}
+        values = self.values | {id: tuple(hand.placed) for id, hand in self.hands.items()}
         return Answer(self.action.id, values, self.action.guard)
+
+    def _joint(self) -> bool:
+        return bool(self.hands) and (self.words.take("and") or self.words.take("then"))
+
+    def _slot_due(self) -> bool:
+        """Then `dam` begins the slot `damage`, though an option is called that or a text would take it."""
+        return bool(self.pools and (self.hands or self.words.at == 0 or self.words.before_a_number))
 
     def _choices(self) -> list[Choice]:
         return [field for field in self.unfilled.values() if isinstance(field, Choice)]
 
     def _keywords(self) -> Names:
         pools = self.pools if len(self.pools) > 1 else []
-        names = _names([*self.unfilled.values(), *slots_of(self.action), *pools])
-        if choices := self._choices():
-            names.append(("at", next((f.id for f in choices if f.id == "target"), choices[0].id)))
-        return names
+        names = names_of([*self.unfilled.values(), *slots_of(self.action), *pools])
+        choices = [field.id for field in self._choices()]
+        aimed = ["target"] if "target" in choices else [] if self.pools else choices[:1]
+        return names + [("at", id) for id in aimed]
 
     def _lost(self) -> Refused:
-        valid = [*self.unfilled, *(slot.id for slot in slots_of(self.action))]
-        valid += [option.label for field in self._choices()[:1] for option in field.options]
+        if due := next(filter(_must_be_picked, self._choices()), None):
+            return no_such_option(self.words, due.options, due.label)
+        valid = [option.label for field in self._choices()[:1] if not self.pools for option in field.options]
+        valid += [*(slot.id for slot in slots_of(self.action)), *self.unfilled]
         advice = hint(self.words.shown, valid) if valid else "Nothing more is needed."
         return Refused(f'{self.action.label}: "{self.words.shown}" means nothing here. {advice}')
 
-    def _keyword(self, *, prefix: bool) -> bool:
+    def _keyword(self, *, prefix: bool = True) -> bool:
         start, due = self.words.at, next(iter(self.unfilled.values()), None)
         if self.pools and self.words.take("none"):
-            self.placed.setdefault(self.pools[0].id, [])
+            self._hand(self.pools[0])
             return True
         if not self.words.bare or (not prefix and self._is_option(due)):
             return False
@@ -197,8 +158,9 @@ class _Reading:
             return False
         if found in self.unfilled:
             self._named(self.unfilled[found])
-        elif any(slot.id == found for slot in slots_of(self.action)):
-            self._slot(found)
+        elif places := [(pool, slot) for pool in self.pools for slot in pool.slots if slot.id == found]:
+            pool, slot = places[0]
+            self._hand(pool).fill(slot)
         else:
             self.pools.sort(key=lambda pool: pool.id != found)
         return True
@@ -208,12 +170,12 @@ class _Reading:
 
     def _is_option(self, field: Field | None) -> bool:
         """`set Hugin value 3`: `value` is an option of the choice that is due, and a field's name too."""
-        if not isinstance(field, Choice) or field.optional or field.value:
+        if not (isinstance(field, Choice) and _must_be_picked(field)):
             return False
-        return self.words.reach(_names(field.options)) >= max(self.words.reach(self._keywords()), 1)
+        return self.words.reach(names_of(field.options)) >= max(self.words.reach(self._keywords()), 1)
 
     def _named(self, field: Field) -> None:
-        is_option = isinstance(field, Choice) and self.words.reach(_names(field.options))
+        is_option = isinstance(field, Choice) and self.words.reach(names_of(field.options))
         optional = isinstance(field, Choice | Number) and field.optional
         if optional and not is_option and self.words.name(_NOTHING, prefix=False):
             self._set(field, None)
@@ -221,14 +183,16 @@ class _Reading:
             self._set(field, self._yes_or_no() is not False)
         elif not self._fill(field):
             if isinstance(field, Choice):
-                raise _no_such_option(self.words, field.options, field.label)
+                raise no_such_option(self.words, field.options, field.label)
             raise Refused(f"{field.label} needs {'a number' if isinstance(field, Number) else 'some text'}.")
 
     def _in_order(self) -> bool:
         for field in list(self.unfilled.values()):
+            if isinstance(field, Text) and field.optional and self.pools and self.words.before_a_number:
+                continue  # `dmg 2` is a slip, and must not pass for a description
             if self._fill(field):
                 return True
-            if isinstance(field, Choice) and not (field.optional or field.value):
+            if isinstance(field, Choice) and _must_be_picked(field):
                 return False
         return False
 
@@ -236,7 +200,7 @@ class _Reading:
         value: Value = None
         match field:
             case Choice():
-                value = _option(self.words, field.options)
+                value = take_option(self.words, field.options)
                 if value is not None and field.several:
                     value = (value, *iter(lambda: self._another(field), None))
             case Number():
@@ -261,74 +225,7 @@ class _Reading:
     def _another(self, field: Choice) -> str | None:
         if not self.words.take("and") and self.words.bare and self.words.reach(self._keywords()):
             return None
-        return _option(self.words, field.options)
+        return take_option(self.words, field.options)
 
-    def _slot(self, id: str) -> None:
-        pool, slot = next((pool, slot) for pool in self.pools for slot in pool.slots if slot.id == id)
-        if slot.disabled:
-            raise Refused(f"{slot.label}: {slot.disabled}")
-        placed = self.placed.setdefault(pool.id, [])
-        used = {placement.item for placement in placed}
-        free = [item for item in pool.items if item.id not in used]
-        # Of two equal dice, spend first the one that can go to fewer places.
-        free.sort(key=lambda item: (not _fits(item, slot), not item.slots, len(item.slots)))
-        target = self._target(slot)
-        take = self._dice if any(item.face for item in pool.items) else self._tokens
-        items = take(pool, slot, free)
-        target = target or self._target(slot)
-        placed += [Placement(item.id, slot.id, target) for item in items]
-
-    def _target(self, slot: Slot) -> str:
-        if (not slot.targets and self._choices()) or not self.words.take("at"):
-            return ""
-        if not slot.targets:
-            raise Refused(f"{slot.label} takes no target.")
-        found = _option(self.words, slot.targets)
-        if found is None:
-            raise _no_such_option(self.words, slot.targets, slot.label)
-        return found
-
-    def _dice(self, pool: Allocate, slot: Slot, free: list[Item]) -> list[Item]:
-        """A die is named by its face (`d8=3` where its sides matter); a token among dice, by its name."""
-        taken = []
-        while True:
-            if die := self.words.match(r"(?:d([0-9]{1,4})=)?(-?[0-9]{1,9})"):
-                sides, face = int(die[1] or 0), int(die[2])
-                name, alike = die[0], [i for i in free if i.face == face != 0 and sides in (0, i.sides)]
-            elif label := self._token_label(pool):
-                name, alike = label, [item for item in free if not item.face and item.label == label]
-            else:
-                break
-            if not alike:
-                left = listed(str(item.face or item.label) for item in pool.items if item in free) or "none"
-                raise Refused(f"There is no {name} left to place. Dice left: {left}.")
-            free.remove(alike[0])
-            taken.append(alike[0])
-        if not taken:
-            example = next(item.face for item in free + list(pool.items) if item.face)
-            raise Refused(f'Say which dice go to {slot.label}, as in "{slot.id} {example}".')
-        return taken
-
-    def _tokens(self, pool: Allocate, slot: Slot, free: list[Item]) -> list[Item]:
-        """Tokens are counted: `2`, `2 vehicle`, or just one."""
-        count = self.words.number()
-        count = 1 if count is None else count
-        label = self._token_label(pool) or next((i.label for i in pool.items if _fits(i, slot)), "")
-        tokens = [item for item in free if item.label == label]
-        if not 0 < count <= len(tokens):
-            left = counted(len(tokens), label or "token")
-            raise Refused(f"{slot.label}: you have {left} left, not {count}.")
-        return tokens[:count]
-
-    def _token_label(self, pool: Allocate) -> str | None:
-        """`Vehicle Token`, `Vehicle Tokens` or just `vehicle`, unless a slot or a field is called that."""
-        labels = dict.fromkeys(item.label for item in pool.items if not item.face)
-        whole = [(name, label) for label in labels for name in (label, f"{label}s")]
-        names = whole if self.words.reach(whole) else [(label.partition(" ")[0], label) for label in labels]
-        if self.words.bare and self.words.reach(self._keywords()) >= self.words.reach(names):
-            return None
-        return self.words.name(names, prefix=False)
-
-
-def _fits(item: Item, slot: Slot) -> bool:
-    return not item.slots or slot.id in item.slots
+    def _hand(self, field: Allocate) -> Placing:
+        return self.hands.setdefault(field.id, Placing(field, self.words, self._keywords))

@@ -1,7 +1,7 @@
 """A typed line as words, and names found among them however they are spelled."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from affray_protocol.text import fold, listed, printable
 
 _WORD = re.compile(r'"((?:[^"]|"")*+)"|[“„]([^"“”]*)["“”]|[^\s,]+')
 _JOINTS = re.compile(r'[_,"“”]|(?<=\S)-|-(?![0-9])')  # a minus sign is no joint
+_NUMBER = r"[-+]?[0-9]{1,15}"
 
 Names = Sequence[tuple[str, str]]  # a name, and the id that it stands for
 
@@ -56,6 +57,11 @@ class Words:
     def one_quotation_left(self) -> bool:
         return self.at == len(self.words) - 1 and self.words[self.at].quoted
 
+    @property
+    def before_a_number(self) -> bool:
+        following = self.words[self.at + 1 : self.at + 2]
+        return bool(self.bare) and any(word.text.isdecimal() for word in following)
+
     def quotation_before(self, names: Names) -> bool:
         """Whether a quoted text comes next, and one of `names` straight after it."""
         if not self or not self.words[self.at].quoted:
@@ -70,28 +76,36 @@ class Words:
         self.at += found
         return found
 
+    def sees(self, pattern: str) -> re.Match[str] | None:
+        return re.fullmatch(pattern, self.bare)
+
     def match(self, pattern: str) -> re.Match[str] | None:
-        found = re.fullmatch(pattern, self.bare)
+        found = self.sees(pattern)
         self.at += bool(found)
         return found
 
     def number(self) -> int | None:
-        found = self.match(r"[-+]?[0-9]{1,15}")
+        found = self.match(_NUMBER)
         return int(found[0]) if found else None
 
     def reach(self, names: Names) -> int:
         """How many of the next words make a whole name. None are taken."""
-        return self._find(names, prefix=False)[0]
+        return self._find(names)[0]
+
+    def begins(self, names: Names) -> bool:
+        """Whether the next words are the start of any name. None are taken."""
+        return bool(self._find(names, _starts)[0])
 
     def name(self, names: Names, *, prefix: bool = True) -> str | None:
         """Takes the longest run of words that is a name or, if that will do, the start of only one."""
-        length, found = self._find(names, prefix=prefix)
-        if len(found) > 1:
-            distinct = len(set(found.values())) == len(found)
-            meanings = listed(found.values() if distinct else found, "or")
-            raise Refused(f'"{self._run(length)}" could mean {meanings}.')
-        self.at += length
-        return next(iter(found), None)
+        return self._take_one(*self._find(names, _starts if prefix else None))
+
+    def nickname(self, names: Names) -> str | None:
+        """Like `name`; failing that, `eel` finds Mother Eel, and `gob 2` or `g2` Goblin 2."""
+        length, found = self._find(names, _starts)
+        if len(found) != 1 and (looser := self._find(names, _abbreviates))[0] > length:
+            length, found = looser
+        return self._take_one(length, found)
 
     def text(self, stops: Names | None) -> str:
         """Takes one quoted text; else the words up to one of `stops`, or the rest of the line."""
@@ -109,7 +123,18 @@ class Words:
     def _run(self, length: int) -> str:
         return " ".join(word.text for word in self.words[self.at : self.at + length])
 
-    def _find(self, names: Names, *, prefix: bool) -> tuple[int, dict[str, str]]:
+    def _take_one(self, length: int, found: dict[str, str]) -> str | None:
+        if len(found) > 1:
+            distinct = len(set(found.values())) == len(found)
+            meanings = listed(found.values() if distinct else found, "or")
+            raise Refused(f'"{self._run(length)}" could mean {meanings}.')
+        self.at += length
+        return next(iter(found), None)
+
+    def _find(
+        self, names: Names, near: Callable[[str, str], bool] | None = None
+    ) -> tuple[int, dict[str, str]]:
+        """The length of the longest run of words that is some names, or is `near` them; and those, by id."""
         longest = max((plain(name).count(" ") + 1 for name, _ in names), default=0)
         if self and self.words[self.at].quoted:
             longest = 1
@@ -120,8 +145,8 @@ class Words:
                 continue  # the last word is all punctuation, and no part of a name
             found = {id: name for name, id in names if name == typed}  # Snori, where there is a Snöri too
             found = found or {id: name for name, id in names if plain(name) == run}
-            if not found and prefix:
-                found = {id: name for name, id in names if _starts(plain(name), run)}
+            if not found and near:
+                found = {id: name for name, id in names if near(plain(name), run)}
             if found:
                 return length, found
         return 0, {}
@@ -135,4 +160,14 @@ def _word(found: re.Match[str]) -> Word:
 
 def _starts(name: str, run: str) -> bool:
     """A prefix never cuts a number: with Goblin 1 gone, its name must not come to mean Goblin 12."""
-    return bool(run) and name.startswith(run) and not name[len(run) - 1 : len(run) + 1].isdigit()
+    cuts_a_number = name != run and name[len(run) - 1 : len(run) + 1].isdigit()
+    return bool(run) and name.startswith(run) and not cuts_a_number
+
+
+def _abbreviates(name: str, run: str) -> bool:
+    """Word by word. It takes three letters to begin at a later word, and a number alone is never a name."""
+    parts, words = re.findall(r"\d+|[^\d\s]+", run), name.split()
+    if not parts or not parts[0][0].isalpha():
+        return False
+    firsts = range(len(words) - len(parts) + 1)
+    return any(all(map(_starts, words[at:], parts)) for at in (firsts if parts[0][2:] else firsts[:1]))

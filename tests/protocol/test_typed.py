@@ -20,7 +20,8 @@ from affray_protocol.prompts import (
     Toggle,
 )
 from affray_protocol.spelling import spell_answer, usage
-from affray_protocol.typed import UnknownAction, first_words, names_an_action, read_answer
+from affray_protocol.typed import UnknownAction, names_an_action, read_answer
+from affray_protocol.vocabulary import first_words
 from tests.support.offers import DECLARE, MENU, PASS, PEOPLE, options
 
 TOKENS = Allocate(
@@ -106,6 +107,10 @@ def placed(actions, line):
         ("declare defend 3 counter 3 at hu", ["carried defend", "three counter id0"]),
         ("counter 3 at Goblin 12 defend 3", ["three counter id3", "carried defend"]),
         ("attack 6 at o’hara", ["six attack id4"]),
+        ("attack Hugin 6", ["six attack id0"]),
+        ("attack 6 snori dam 3", ["six attack id1", "carried damage"]),
+        ("attack 6 on the goblin 12 and then defend 3", ["six attack id3", "carried defend"]),
+        ("attack 6 damage 3 at g1", ["six attack id2", "carried damage"]),
     ],
 )
 def test_dice_go_to_slots(line, expected):
@@ -193,6 +198,35 @@ def test_a_slots_prefix_beats_an_option():
         )
     ]
     assert placed(offer, "defend 6 dam 3") == ["six defend", "carried damage"]
+    assert placed(offer, "dam 3") == ["carried damage"]
+    assert placed(offer, "at 6 at hu") == ["six attack id0"]
+
+
+def test_a_slot_cut_short_or_mistyped_never_passes_for_a_description():
+    offer = [Action("run", "Run", (Text("how", "How", 80, optional=True), TOKENS)), PASS]
+    assert placed(offer, "run gua 2") == ["t0 guard", "t1 guard"]
+    assert read_answer(offer, "run for the door").text("how") == "for the door"
+    with pytest.raises(Refused, match='Did you mean "guard"'):
+        read_answer(offer, "run gaurd 2")
+
+
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [
+        ("eel", {"target": "id0"}),
+        ("gob 2 quietly", {"target": "id2", "words": "quietly"}),
+        ("goblin1", {"target": "id1"}),
+        ("the eel", {"target": "id0"}),
+        ("the usher", {"target": "id3"}),
+        ("against g2", {"target": "id2"}),
+        ("2", {"words": "2"}),
+        ("on a whim", {"words": "on a whim"}),
+    ],
+)
+def test_a_name_is_found_as_people_say_it(typed, values):
+    foes = options("Mother Eel", "Goblin 1", "Goblin 2", "The Usher")
+    fields = Choice("target", "Target", foes, optional=True), Text("words", "Words", 80, optional=True)
+    assert read_answer([Action("attack", "Attack", fields), PASS], f"attack {typed}").values == values
 
 
 def test_a_prefix_never_cuts_a_number():

@@ -11,8 +11,8 @@ from affray_cli.screen.ink import Flow, dice, ink, spaced
 from affray_cli.seats import only_watches
 from affray_protocol.prompts import Action
 from affray_protocol.spelling import usage
-from affray_protocol.typed import slots_of
 from affray_protocol.views import Prompt, View, commands, pieces
+from affray_protocol.vocabulary import slots_of
 from affray_protocol.words import plain
 
 
