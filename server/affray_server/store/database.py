@@ -22,7 +22,6 @@ INSERT_COMMITS = (
 class Database(ABC):
     shared: bool  # whether other nodes may write
     pool: Pool
-    log_pool: Pool  # for appends
 
     @abstractmethod
     def insert(self, table: Table) -> postgresql.Insert | sqlite.Insert:
@@ -33,7 +32,11 @@ class Database(ABC):
         """Stores in one statement those whose keys are free, and says which they were."""
 
     @abstractmethod
-    def is_table_gone(self, error: BaseException) -> bool:
+    async def append(self, commits: Sequence[Commit]) -> Iterable[CommitKey]:
+        """`insert_commits`, a batch at a time. After any error but `TurnedDown`, they may have landed."""
+
+    @abstractmethod
+    def is_table_gone(self, error: BaseException | None) -> bool:
         """Whether the driver's `error` says that a row's table does not exist."""
 
     @abstractmethod

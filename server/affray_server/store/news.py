@@ -13,6 +13,7 @@ from contextlib import suppress
 from typing import Any
 
 from affray_server.store.database import OnNews
+from affray_server.store.hotline import Hotline
 from affray_server.store.pool import CLOSING_SECONDS, Pool
 from affray_server.store.records import StoreUnavailable
 
@@ -30,6 +31,7 @@ class News:
     def __init__(self, pool: Pool, connect: Callable[[], Awaitable[Any]]) -> None:
         self._pool = pool
         self._connect = connect
+        self._line = Hotline(pool, connect)
         self._name = secrets.token_hex(8)
         self._unsent: set[str] = set()
         self._sender: asyncio.Task[None] | None = None
@@ -52,7 +54,7 @@ class News:
 
     async def _notify(self, tables: Iterable[str]) -> None:
         payloads = [f"{self._name} [{chunk}]" for chunk in _chunks(tables)]
-        await self._pool.run(lambda connection: connection.exec_driver_sql(_NOTIFY, [(payloads,)]).close())
+        await self._line.fetch(_NOTIFY, payloads)
 
     async def watch(self, on_news: OnNews) -> None:
         """Returns once it listens, or has failed to and will keep trying."""
@@ -105,6 +107,7 @@ class News:
         if self._sender:
             await asyncio.wait([self._sender], timeout=CLOSING_SECONDS)
             tasks.append(self._sender)
+        self._line.close()
         # Again and again, since the driver may turn a cancellation into an error that is then retried.
         while tasks := [task for task in tasks if not task.done()]:
             for task in tasks:

@@ -78,14 +78,14 @@ class Pool:
         job.add_done_callback(self._jobs.pop)
         return await outcome
 
-    def explain(self, error: Exception) -> AffrayError:
+    def explain(self, error: Exception, kind: type[StoreUnavailable] = StoreUnavailable) -> AffrayError:
         """A driver's error as one line."""
         if isinstance(error, AffrayError):
             return error
         cause = root_cause(error)
         words = "connection refused" if isinstance(cause, ConnectionRefusedError) else str(cause)
         words = words.partition("\n")[0].rstrip(".") or type(cause).__name__
-        unavailable = StoreUnavailable(f"{self.description} failed: {words}.")
+        unavailable = kind(f"{self.description} failed: {words}.")
         unavailable.__cause__ = cause
         return unavailable
 

@@ -1,6 +1,5 @@
 """The shared store: Postgres over asyncpg. Appends have their own connection, so no read delays them."""
 
-import asyncio
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
 from typing import Any
@@ -12,6 +11,7 @@ from sqlalchemy.exc import DisconnectionError
 
 from affray_server.store.address import Address, read_address
 from affray_server.store.database import INSERT_COMMITS, CommitKey, Database, OnNews
+from affray_server.store.hotline import Hotline
 from affray_server.store.news import News
 from affray_server.store.pool import Pool
 from affray_server.store.records import Commit
@@ -53,24 +53,30 @@ def _replace_if_closed(connection: Any, *_: object) -> None:
         raise DisconnectionError
 
 
+def _columns(commits: Sequence[Commit]) -> tuple[tuple[Any, ...], ...]:
+    """Every node takes its tables in the same order, so that two batches cannot deadlock."""
+    return tuple(zip(*sorted(commits, key=attrgetter("table")), strict=True))
+
+
 class Postgres(Database):
     shared = True
 
     def __init__(self, url: str, patience: float) -> None:
         address = read_address(url)
-        self.pool = pool = _PostgresPool(address, patience, size=4)
-        self.log_pool = _PostgresPool(address, patience, size=1)
+        self.pool = pool = _PostgresPool(address, patience, size=3)
+        self._log = Hotline(pool, pool.connect)
         self._news = News(pool, pool.connect)
 
     def insert(self, table: Table) -> Insert:
         return Insert(table)
 
     def insert_commits(self, connection: Connection, commits: Sequence[Commit]) -> Iterable[CommitKey]:
-        # Every node takes its tables in the same order, so that two batches cannot deadlock.
-        columns = tuple(zip(*sorted(commits, key=attrgetter("table")), strict=True))
-        return map(tuple, connection.exec_driver_sql(_INSERT_COMMITS, [columns]).all())
+        return map(tuple, connection.exec_driver_sql(_INSERT_COMMITS, [_columns(commits)]).all())
 
-    def is_table_gone(self, error: BaseException) -> bool:
+    async def append(self, commits: Sequence[Commit]) -> Iterable[CommitKey]:
+        return map(tuple, await self._log.fetch(_INSERT_COMMITS, *_columns(commits)))
+
+    def is_table_gone(self, error: BaseException | None) -> bool:
         return isinstance(error, asyncpg.ForeignKeyViolationError)
 
     def lock_schema(self, connection: Connection) -> None:
@@ -87,5 +93,6 @@ class Postgres(Database):
         await self._news.watch(on_news)
 
     async def close(self) -> None:
+        self._log.close()
         await self._news.close()
-        await asyncio.gather(self.log_pool.close(), self.pool.close())
+        await self.pool.close()

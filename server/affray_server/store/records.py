@@ -38,3 +38,7 @@ class TableRecord(NamedTuple):
     title: str
     opened: int  # when it came into this store, in milliseconds since the epoch
     played: int  # the time of its last commit
+
+
+class TurnedDown(StoreUnavailable):
+    """The database has answered, and refuses: nothing of the statement was stored."""

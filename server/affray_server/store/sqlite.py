@@ -12,8 +12,8 @@ from sqlalchemy.dialects.sqlite import Insert
 from affray_protocol.errors import AffrayError
 from affray_server.folder import private_file
 from affray_server.store.database import INSERT_COMMITS, CommitKey, Database, OnNews
-from affray_server.store.pool import Pool
-from affray_server.store.records import Commit
+from affray_server.store.pool import Pool, root_cause
+from affray_server.store.records import Commit, StoreUnavailable, TurnedDown
 
 FILE_NAME = "affray.sqlite"
 LOCK_NAME = "affray.lock"
@@ -33,7 +33,7 @@ class SQLite(Database):
         path = private_file(folder / FILE_NAME)  # SQLite gives its side files the same permissions
         self._lock = _lock(folder)
         url = URL.create("sqlite+aiosqlite", database=str(path))
-        self.pool = self.log_pool = Pool(url, f"SQLite at {path}", patience, size=1)
+        self.pool = Pool(url, f"SQLite at {path}", patience, size=1)
         event.listen(self.pool.engine, "connect", _prepare)
 
     def insert(self, table: Table) -> Insert:
@@ -43,7 +43,17 @@ class SQLite(Database):
         statement = INSERT_COMMITS.format(rows="VALUES " + ",".join(["(?,?,?,?,?)"] * len(commits)))
         return map(tuple, connection.exec_driver_sql(statement, tuple(chain.from_iterable(commits))).all())
 
-    def is_table_gone(self, error: BaseException) -> bool:
+    async def append(self, commits: Sequence[Commit]) -> Iterable[CommitKey]:
+        def insert(connection: Connection) -> Iterable[CommitKey]:
+            try:
+                return self.insert_commits(connection, commits)
+            except Exception as error:
+                kind = StoreUnavailable if connection.invalidated else TurnedDown
+                raise self.pool.explain(error, kind) from root_cause(error)
+
+        return await self.pool.run(insert)
+
+    def is_table_gone(self, error: BaseException | None) -> bool:
         return _error_name(error) == "SQLITE_CONSTRAINT_FOREIGNKEY"
 
     def lock_schema(self, connection: Connection) -> None:

@@ -5,13 +5,10 @@ for many tables.
 """
 
 import asyncio
-from functools import partial
-
-from sqlalchemy import Connection
 
 from affray_server.store.database import Database
-from affray_server.store.pool import fail, root_cause, succeed
-from affray_server.store.records import Commit, StoreUnavailable
+from affray_server.store.pool import fail, succeed
+from affray_server.store.records import Commit, StoreUnavailable, TurnedDown
 
 BATCH_LIMIT = 1000  # well within the 32,766 parameters that SQLite takes
 DRAIN_SECONDS = 1.5
@@ -37,7 +34,7 @@ class LogWriter:
             while self._waiting:
                 batch = self._waiting[:BATCH_LIMIT]
                 try:
-                    await self._database.log_pool.run(partial(self._write, batch=batch))
+                    await self._write(batch)
                 except StoreUnavailable as error:
                     self._fail_waiting(error)  # or each later batch would sit out the outage in its turn
                 else:
@@ -46,20 +43,21 @@ class LogWriter:
         finally:
             self._task = None
 
-    def _write(self, connection: Connection, batch: Batch) -> None:
-        """Settles the batch. If the database turns it down, halves it until the row at fault is alone."""
+    async def _write(self, batch: Batch) -> None:
+        """Settles the batch. If the database turns it down, halves it until the row at fault is alone.
+
+        After any other error it may have landed, and a second try would take our own rows for a rival's.
+        """
         try:
-            landed = set(self._database.insert_commits(connection, [commit for commit, _ in batch]))
-        except Exception as error:
-            if connection.invalidated:
-                raise  # it may have landed, and a second try would take our own rows for a rival's
+            landed = set(await self._database.append([commit for commit, _ in batch]))
+        except TurnedDown as refusal:
             if half := len(batch) // 2:
-                self._write(connection, batch[:half])
-                self._write(connection, batch[half:])
-            elif self._database.is_table_gone(root_cause(error)):
+                await self._write(batch[:half])
+                await self._write(batch[half:])
+            elif self._database.is_table_gone(refusal.__cause__):
                 succeed(batch[0][1], False)
             else:
-                fail(batch[0][1], self._database.log_pool.explain(error))
+                fail(batch[0][1], StoreUnavailable(refusal))
             return
         for commit, stored in batch:
             key = commit.table, commit.n, commit.command

@@ -3,9 +3,8 @@
 import asyncio
 
 import pytest
-from sqlalchemy import event
 
-from tests.server.store.support import commit, hear, open_tables, opened, outcomes, watching
+from tests.server.store.support import commit, hear, open_tables, opened, outcomes, sql, watching
 
 
 @pytest.fixture
@@ -47,8 +46,7 @@ async def test_a_batch_is_one_statement_and_its_news_is_cut_to_fit(nodes):
     one, other = nodes
     ids = [f"{number} ö," * 40 for number in range(60)]
     await open_tables(one, *ids)
-    news, statements = await watching(other), []
-    event.listen(one._database.log_pool.engine, "after_cursor_execute", lambda *call: statements.append(call))
+    news = await watching(other)
     assert await outcomes(one, [commit(id, 1) for id in ids]) == [True] * len(ids)
     assert sorted(await hear(news, len(ids))) == sorted(ids)
-    assert len(statements) == 1
+    assert len(await sql(one, "SELECT DISTINCT xmin::text FROM affray_commits")) == 1
