@@ -30,6 +30,7 @@ SCALARS: dict[type[inspect.Type], str] = {
     inspect.BoolType: "boolean",
     inspect.BytesType: "Uint8Array",
     inspect.NoneType: "null",
+    inspect.AnyType: "unknown",
 }
 
 

@@ -57,10 +57,13 @@ class Disconnected(AffrayError):
 
 
 class Client:
-    def __init__(self, link: Link | str, *, name: str = "", seat: str = "") -> None:
-        """With the players' link, `name` takes a seat. Keep `seat`, and pass it to get the same one back."""
+    def __init__(self, link: Link | str, *, name: str = "", seat: str = "", edits: bool = False) -> None:
+        """With the players' link, `name` takes a seat. Keep `seat`, and pass it to get the same one back.
+
+        `edits` halves the traffic. The view is the same, but listeners no longer find each change in `set`.
+        """
         self.link = Link.parse(link) if isinstance(link, str) else link
-        self.name = name
+        self.name, self._edits = name, edits
         self.seat = seat or secrets.token_urlsafe(18)
         self.mirror = Mirror()
         self.online = False
@@ -213,7 +216,8 @@ class Client:
 
     async def _listen(self, socket: ClientConnection) -> None:
         seated = self.name and self.link.secret != self.seat
-        hello = Hello(self.link.secret, self.name, self.seat) if seated else Hello(self.link.secret)
+        name, seat = (self.name, self.seat) if seated else ("", "")
+        hello = Hello(self.link.secret, name, seat, self._edits)
         await socket.send(encode_for_server(hello))
         async with asyncio.timeout(PATIENCE) as deadline:
             async for frame in socket:

@@ -6,6 +6,7 @@ from typing import Any, get_args
 import msgpack
 import msgspec
 
+from affray_protocol.edits import Edit
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.messages import MAX_FRAME, FromClient, FromServer, Message
 from affray_protocol.views import Line, Piece, View
@@ -33,14 +34,17 @@ class _PatchContents(Message, frozen=True, tag="patch"):
     set: View = {}  # noqa: RUF012 (msgspec copies it)
     drop: tuple[str, ...] = ()
     log: tuple[Line, ...] = ()
+    edit: dict[str, list[Edit]] = {}  # noqa: RUF012 (msgspec copies it)
 
 
 class PatchBody:
     """A patch's contents, packed once for all the audiences that get the same under another `seq`."""
 
-    def __init__(self, set: View, drop: Sequence[str], log: Sequence[Line]) -> None:
+    def __init__(
+        self, set: View, drop: Sequence[str], log: Sequence[Line], edit: dict[str, list[Edit]] | None = None
+    ) -> None:
         # Straight from the structs: going through plain dicts first would take a twentieth of a command.
-        packed = _pack_struct(_PatchContents(set, tuple(drop), tuple(log)))
+        packed = _pack_struct(_PatchContents(set, tuple(drop), tuple(log), edit or {}))
         # A small msgpack map is one byte that holds its size, and then its keys and values.
         self._size, self._contents = packed[0], packed[1:] + _SEQ
 
@@ -107,20 +111,20 @@ def _convert(plain: dict[str, Any], envelope: type[_ClientFrame | _ServerFrame])
         raise MalformedFrame(str(error).replace("$.frame", "$")) from None
 
 
-def _vet(value: object, depth: int) -> None:
-    if type(value) is str:
-        if "\0" in value:
-            raise MalformedFrame("text may not hold NUL")
-    elif type(value) is dict or type(value) is list or type(value) is tuple:
-        if not depth:
-            raise MalformedFrame(f"nested more than {MAX_DEPTH} deep")
-        for entry in (*value, *value.values()) if type(value) is dict else value:
-            _vet(entry, depth - 1)
-    elif type(value) is int:
-        if abs(value) > MAX_INTEGER:
-            raise MalformedFrame("a number is too large")
-    elif value is not None and type(value) not in (bool, bytes):
-        raise MalformedFrame("fractions and extension types are not used")
+def _vet(holder: dict[Any, Any] | Sequence[Any], depth: int) -> None:
+    if not depth:
+        raise MalformedFrame(f"nested more than {MAX_DEPTH} deep")
+    for value in (*holder, *holder.values()) if type(holder) is dict else holder:
+        if (kind := type(value)) is str:
+            if "\0" in value:
+                raise MalformedFrame("text may not hold NUL")
+        elif kind is dict or kind is list or kind is tuple:
+            _vet(value, depth - 1)
+        elif kind is int:
+            if abs(value) > MAX_INTEGER:
+                raise MalformedFrame("a number is too large")
+        elif value is not None and kind is not bool and kind is not bytes:
+            raise MalformedFrame("fractions and extension types are not used")
 
 
 def _skip_unknown_pieces(holder: dict[str, Any]) -> None:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from affray_protocol.edits import Edit
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Ask, Body
 from affray_protocol.shape import Shape
@@ -26,6 +27,7 @@ class Hello(Message, frozen=True, tag="hello"):
     secret: str
     name: str = ""
     seat: str = ""  # a random secret of the client's making, which becomes that seat's link
+    edits: bool = False  # send me what changed in a piece, and not the piece again
 
 
 class Respond(Message, frozen=True, tag="answer"):
@@ -60,6 +62,7 @@ class Patch(Message, frozen=True, tag="patch"):
     drop: tuple[str, ...] = ()
     log: tuple[Line, ...] = ()
     ack: str = ""
+    edit: dict[str, tuple[Edit, ...]] = {}  # noqa: RUF012 (msgspec copies it)
 
 
 class Ack(Message, frozen=True, tag="ack"):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from affray_protocol.edits import edited
 from affray_protocol.errors import AffrayError
 from affray_protocol.messages import Patch, Snapshot
 from affray_protocol.views import Line, View
@@ -27,5 +28,8 @@ class Mirror:
             for key in frame.drop:
                 self.view.pop(key, None)
             self.view.update(frame.set)
+            for key, edits in frame.edit.items():
+                if key in self.view:  # else it is of a kind that this client skips
+                    self.view[key] = edited(self.view[key], edits)
             self.log.extend(frame.log)
         self.seq = frame.seq

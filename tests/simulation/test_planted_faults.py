@@ -3,6 +3,7 @@
 import asyncio
 
 import pytest
+from msgspec.structs import replace
 
 from affray_server.engine import declarations
 from affray_server.engine.audiences import EVERYONE
@@ -62,7 +63,7 @@ async def a_new_spectator_starts_in_the_present(real, self):
 
 @instead(Projection, "advance")
 def a_patch_drops_nothing(real, *given):
-    return real(*given)[0], []
+    return replace(real(*given), dropped=[])
 
 
 @instead(ledger, "encode_state")

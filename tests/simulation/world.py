@@ -39,7 +39,8 @@ class Guest(Client):
     """The real client, on a simulated socket. It notes what it sends and hears."""
 
     def __init__(self, world, role, name):
-        super().__init__(Link("http://127.0.0.1", world.table, world.secrets[role]), name=name)
+        link, edits = Link("http://127.0.0.1", world.table, world.secrets[role]), world.luck.random() < 0.7
+        super().__init__(link, name=name, edits=edits)
         self.world, self.role, self.title = world, role, name or role
         self.sent, self.heard, self.gaps = {}, [], []
         self.listeners.append(self._note)

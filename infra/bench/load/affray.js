@@ -14,7 +14,7 @@ const SCENARIO = JSON.stringify({
 
 async function hello(port, place, fields, witness) {
   const socket = await Socket.open(port, `/ws/${place}`, { protocol: "affray.v1", witness });
-  socket.send(codec.pack({ type: "hello", ...fields }));
+  socket.send(codec.pack({ type: "hello", edits: true, ...fields }));
   return { socket, first: accepted(await socket.next()) };
 }
 
@@ -42,6 +42,12 @@ export function follow(link, name, witness) {
 /** Applies a snapshot or a patch. */
 export function mirror(view, message) {
   for (const key of message.drop ?? []) delete view[key];
+  for (const [key, edits] of Object.entries(message.edit ?? {})) {
+    for (const edit of edits) {
+      const holder = edit.slice(0, -2).reduce((inner, step) => inner[step], view[key]);
+      holder[edit.at(-2)] = edit.at(-1) ?? undefined;
+    }
+  }
   return Object.assign(message.view ?? view, message.set);
 }
 

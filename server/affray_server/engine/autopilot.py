@@ -28,8 +28,10 @@ def on_autopilot(reader: Reader, actor: str) -> bool:
     """By its own setting or, for the GM's NPCs and the GM's own questions, by the table's."""
     if actor and (own := reader.get(AUTOPILOT, actor)) is not None:
         return own
+    if not reader.get(AUTOPILOT) or player_of(reader, actor):
+        return False
     glimpse = reader.get(GLIMPSE, actor)
-    return bool(reader.get(AUTOPILOT)) and not player_of(reader, actor) and (glimpse is None or glimpse.npc)
+    return glimpse is None or glimpse.npc
 
 
 def due_for_autopilot(reader: Reader) -> list[tuple[str, Asked]]:

@@ -6,6 +6,8 @@ is free, and two states are compared by identity.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum
+from itertools import compress
+from operator import is_not
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from affray_server.engine.audiences import Audience
@@ -51,10 +53,11 @@ class Kind(Generic[T]):
         self._audience = audience
         KINDS[name] = self
 
+    def audience_for(self, subject: str) -> Audience:
+        return self._audience if isinstance(self._audience, frozenset) else self._audience(subject)
+
     def put(self, subject: str, value: T, *, to: Audience | None = None) -> Change:
-        if to is None:
-            to = self._audience if isinstance(self._audience, frozenset) else self._audience(subject)
-        return Change(self.name, subject, Fact(value, to))
+        return Change(self.name, subject, Fact(value, self.audience_for(subject) if to is None else to))
 
     def set(self, value: T) -> Change:
         """Puts the one fact of this kind that is about the whole table."""
@@ -83,20 +86,22 @@ def apply(state: State, changes: Iterable[Change]) -> State:
 
 def differences(before: State, after: State) -> Iterator[Change]:
     """The changes that turn one state into the other."""
-    for kind, new in after.items():
-        old = before.get(kind, NO_FACTS)
-        if old is not new:
-            born = 0
-            for subject, fact in new.items():
-                if (was := old.get(subject)) is not fact and was != fact:
-                    yield Change(kind, subject, fact)
-                    born += was is None
-            if len(old) + born > len(new):
-                yield from (Change(kind, subject, None) for subject in old if subject not in new)
+    for kind in _not_the_same(before, after):
+        old, new = before.get(kind, NO_FACTS), after[kind]
+        for subject in _not_the_same(old, new):
+            if old.get(subject) != new[subject]:
+                yield Change(kind, subject, new[subject])
+        if not old.keys() <= new.keys():
+            yield from (Change(kind, subject, None) for subject in old if subject not in new)
     if not before.keys() <= after.keys():
         for kind, old in before.items():
             if kind not in after:
                 yield from (Change(kind, subject, None) for subject in old)
+
+
+def _not_the_same(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[str]:
+    """The keys under which `new` holds another object. Few do, so the search is left to C."""
+    return compress(new, map(is_not, map(old.get, new), new.values()))
 
 
 def game_facts(state: State) -> State:

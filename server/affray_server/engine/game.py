@@ -15,7 +15,7 @@ from affray_server.engine.chance import Chance
 from affray_server.engine.events import Event, Roll, Told
 from affray_server.engine.facts import NO_FACTS, Change, Kind, Life, State, apply
 from affray_server.engine.kinds import COMBATANT, GLIMPSE
-from affray_server.engine.reader import Reader, portrait_of
+from affray_server.engine.reader import Portrayed, Reader
 from affray_server.engine.rolling import roll_dice
 from affray_server.engine.steps import AnyStep, Step
 
@@ -152,10 +152,12 @@ class Game(Reader):
     def _with_glimpse(self, who: str, sheet: Any) -> tuple[Change, ...]:
         """A sheet never changes without what is public of it, so no rule can forget that."""
         ruleset = self.ruleset
-        portrait = portrait_of(ruleset, sheet)
+        portrait = ruleset.portrait(sheet)
         shown = self.options.monster_numbers if portrait.npc else "all"
+        fact = Portrayed(sheet, EVERYONE if shown == "all" else ruleset.sheet.audience_for(who))
+        fact.portrait = portrait
         return (
-            ruleset.sheet.put(who, sheet, to=EVERYONE if shown == "all" else None),
+            Change(ruleset.sheet.name, who, fact),
             GLIMPSE.put(who, ruleset.glimpse(portrait, bands=shown != "none")),
             *ruleset.outward(self, who, sheet),
         )

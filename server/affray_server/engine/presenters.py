@@ -19,7 +19,6 @@ from affray_server.engine.kinds import (
     CONTROL,
     FIGHT,
     FORECAST,
-    GLIMPSE,
     ONLINE,
     SEAT,
     TITLE,
@@ -27,7 +26,7 @@ from affray_server.engine.kinds import (
 )
 from affray_server.engine.menu import groups_of
 from affray_server.engine.moves import may_use
-from affray_server.engine.reader import Sight, portrait_of
+from affray_server.engine.reader import Sight
 from affray_server.engine.seeds import seeds_piece
 from affray_server.engine.steps import is_combatant
 
@@ -91,9 +90,7 @@ def _card(sight: Sight, who: str) -> Piece | None:
     combatant = sight.combatant(who)
     if combatant is None:
         return None
-    sheet = sight.get(sight.ruleset.sheet, who)
-    portrait = sight.need(GLIMPSE, who) if sheet is None else portrait_of(sight.ruleset, sheet)
-    seat = sight.get(CONTROL, who)
+    portrait, seat = sight.portrait(who), sight.get(CONTROL, who)
     tags = portrait.tags
     if combatant.benched:
         tags += (Tag("benched"),)

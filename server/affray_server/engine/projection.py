@@ -1,18 +1,19 @@
 """Views, kept current at the cost of what changed.
 
 A piece is drawn again only if a fact that it read has changed. One that consulted no audience is the same for
-everybody: these make the public part, which a table's viewers share. Each one's private pieces are laid over
-it, and even those are drawn once for all who stand alike towards the audiences that they consulted.
+everybody: these make the public canvas, which a table's viewers share. Each one's private pieces are laid
+over it, and even those are drawn once for all who stand alike towards the audiences that they consulted.
 """
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec import Struct
 
-from affray_protocol.views import Panel, Piece, View
-from affray_server.engine.audiences import GM, ONLOOKER, Audience, Viewer
+from affray_protocol.views import Panel, View
+from affray_server.engine.audiences import GM, ONLOOKER, Viewer
+from affray_server.engine.canvas import Canvas, Drawn, Read
 from affray_server.engine.facts import NO_FACTS, State, differences
 from affray_server.engine.menu import groups_of
 from affray_server.engine.presenters import ONE_FOR_EACH, PRESENTERS
@@ -23,23 +24,16 @@ log = logging.getLogger(__name__)
 _PIECE_OF_KIND = {kind.name: piece for piece, kind in ONE_FOR_EACH.items()}
 
 
-class Drawn(Struct, gc=False):
-    piece: Piece | None
-    reads: set[tuple[str, str]]
-    consulted: dict[Audience, bool]
+class Redrawn(Struct, gc=False):
+    """How a view has changed. It is sorted by key, since any other order could tell a story of its own."""
 
-
-Canvas = dict[str, Drawn]  # by key
-_NOTHING = Drawn(None, set(), {})
-
-
-class Repainted(Struct, gc=False):
-    """The public part after a move."""
-
-    canvas: Canvas
     fresh: View
     dropped: list[str]
-    private: Canvas  # as they were: pieces that have turned out to depend on the viewer
+    was: View  # what the fresh pieces have replaced
+
+    def __or__(self, other: "Redrawn") -> "Redrawn":
+        fresh = dict(sorted((self.fresh | other.fresh).items()))
+        return Redrawn(fresh, sorted(self.dropped + other.dropped), self.was | other.was)
 
 
 class Easel:
@@ -48,11 +42,12 @@ class Easel:
     def __init__(self, ruleset: Ruleset[Any], before: State, after: State, *, strict: bool = False) -> None:
         """Unless `strict`, a piece that a ruleset fails to draw is left out, and the GM is told."""
         self.ruleset, self.before, self.after, self._strict = ruleset, before, after, strict
-        self.changed: set[tuple[str, str]] = set()
+        self.changed: set[Read] = set()
         self.born: list[str] = []
         self.gone: list[str] = []
+        self.repainted: dict[Canvas, Redrawn] = {}
+        self.evicted: dict[Canvas, dict[str, Drawn]] = {}  # as they were: they depend on the viewer now
         self._drawn: dict[str, list[Drawn]] = {}
-        self._repainted: list[tuple[Canvas, Repainted]] = []
         for kind, subject, fact in differences(before, after):
             self.changed.add((kind, subject))
             self.changed.add((kind, EVERY))
@@ -62,39 +57,36 @@ class Easel:
                 elif subject not in before.get(kind, NO_FACTS):
                     self.born.append(f"{piece}/{subject}")
 
-    def borrow(self, pieces: Canvas) -> None:
+    def borrow(self, pieces: Mapping[str, Drawn]) -> None:
         for key, drawn in pieces.items():
             self._drawn.setdefault(key, []).append(drawn)
 
-    def repaint(self, public: Canvas) -> Repainted:
-        for old, known in self._repainted:
-            if old is public:
-                return known
-        canvas, private = dict(public), Canvas()
-        fresh, dropped = self.touch_up(canvas, dict.fromkeys(self.born, _NOTHING), ONLOOKER, private)
-        self._repainted.append((public, repainted := Repainted(canvas, fresh, dropped, private)))
-        return repainted
+    def repaint(self, public: Canvas) -> Redrawn:
+        """Once, for all who share the canvas."""
+        stale = public.stale(self.changed).union(self.born)
+        redrawn = self.repainted[public] = self.touch_up(public, stale, None)
+        return redrawn
 
-    def touch_up(
-        self, canvas: Canvas, added: Canvas, viewer: Viewer, private: Canvas | None = None
-    ) -> tuple[View, list[str]]:
-        """Draws what is stale or added. Given `private`, it moves there whatever depends on the viewer."""
-        dropped = [key for key in self.gone if canvas.pop(key, _NOTHING).piece is not None]
-        unchanged = self.changed.isdisjoint
-        stale = [key for key, old in canvas.items() if not unchanged(old.reads)]
-        canvas.update(added)
-        fresh: View = {}
-        for key in sorted([*stale, *added]):
-            old, new = canvas[key], self.draw(key, viewer)
-            if private is not None and new.consulted:
-                private[key] = canvas.pop(key)
-                continue
-            canvas[key] = new
-            if new.piece is None and old.piece is not None:
-                dropped.append(key)
-            elif new.piece is not None and new.piece != old.piece:
-                fresh[key] = new.piece
-        return fresh, sorted(dropped)
+    def touch_up(self, canvas: Canvas, stale: set[str], viewer: Viewer | None) -> Redrawn:
+        """With no `viewer` the canvas is public, and whatever turns out to depend on one is evicted."""
+        redrawn = Redrawn({}, [], {})
+        for key in self.gone:
+            stale.discard(key)
+            if canvas.take(key).piece is not None:
+                redrawn.dropped.append(key)
+        for key in sorted(stale):
+            drawn = self.draw(key, viewer or ONLOOKER)
+            if viewer is None and drawn.consulted:
+                self.evicted.setdefault(canvas, {})[key] = canvas.take(key)
+            elif (old := canvas.swap(key, drawn).piece) != (new := drawn.piece):
+                if new is None:
+                    redrawn.dropped.append(key)
+                    continue
+                redrawn.fresh[key] = new
+                if old is not None:
+                    redrawn.was[key] = old
+        redrawn.dropped.sort()
+        return redrawn
 
     def draw(self, key: str, viewer: Viewer) -> Drawn:
         for drawn in self._drawn.get(key, ()):
@@ -128,36 +120,36 @@ class Projection:
         kin: Iterable["Projection"] = (),
         strict: bool = False,
     ) -> None:
-        """`kin` are other viewers' projections, whose pieces it shares where they would be the same."""
+        """It shares its public canvas with its `kin`, so all must then advance over the same easels."""
         self.viewer, self.state = viewer, state
         easel = Easel(ruleset, {}, state, strict=strict)
         kin = [other for other in kin if other.state is state]
         for other in kin:
-            easel.borrow(other._private)
+            easel.borrow(other._private.pieces)
         single = [name for name in PRESENTERS if name not in ONE_FOR_EACH and name != "menu"]
         keys = [*single, "panel", *(f"menu/{group}" for group in groups_of(ruleset)), *easel.born]
-        public = kin[0]._public if kin else {}
-        drawn = {key: easel.draw(key, viewer) for key in keys if key not in public}
-        self._public: Canvas = public or {key: each for key, each in drawn.items() if not each.consulted}
-        self._private: Canvas = {key: each for key, each in drawn.items() if key not in self._public}
-        self._note_private_reads()
+        shared = kin[0]._public.pieces if kin else {}
+        drawn = [(key, easel.draw(key, viewer)) for key in keys if key not in shared]
+        self._public: Canvas = (
+            kin[0]._public if kin else Canvas(each for each in drawn if not each[1].consulted)
+        )
+        self._private: Canvas = Canvas(each for each in drawn if each[0] not in self._public.pieces)
 
     @property
     def view(self) -> View:
-        # Sorted, here and in patches: the order of the keys could tell a story of its own.
-        pieces = sorted((self._public | self._private).items())
+        pieces = sorted((self._public.pieces | self._private.pieces).items())
         return {key: drawn.piece for key, drawn in pieces if drawn.piece is not None}
 
-    def advance(self, easel: Easel) -> tuple[View, list[str]]:
-        """Moves on to the easel's later state, and returns the pieces to set and the keys to drop."""
+    def advance(self, easel: Easel, viewer: Viewer | None = None) -> Redrawn:
+        """Moves on to the easel's later state; as another `viewer`, if it has gained or lost a combatant."""
         assert easel.before is self.state
-        public = easel.repaint(self._public)
-        self.state, self._public = easel.after, public.canvas
-        if not (public.private or easel.gone) and easel.changed.isdisjoint(self._private_reads):
-            return public.fresh, public.dropped
-        fresh, dropped = easel.touch_up(self._private, public.private, self.viewer)
-        self._note_private_reads()
-        return dict(sorted((public.fresh | fresh).items())), sorted(public.dropped + dropped)
-
-    def _note_private_reads(self) -> None:
-        self._private_reads = _NOTHING.reads.union(*[drawn.reads for drawn in self._private.values()])
+        self.state, private = easel.after, self._private
+        public = easel.repainted.get(self._public) or easel.repaint(self._public)
+        if not (viewer or easel.gone or easel.evicted) and private.readers.keys().isdisjoint(easel.changed):
+            return public
+        self.viewer = viewer or self.viewer
+        stale = set(private.pieces) if viewer else private.stale(easel.changed)
+        for key, drawn in easel.evicted.get(self._public, {}).items():
+            private.swap(key, drawn)
+            stale.add(key)
+        return public | easel.touch_up(private, stale, self.viewer)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from affray_server.engine import audiences
 from affray_server.engine.audiences import EVERYONE, Audience, Viewer
-from affray_server.engine.facts import NO_FACTS, Kind, State
+from affray_server.engine.facts import NO_FACTS, Fact, Kind, State
 from affray_server.engine.kinds import COMBATANT, CONTROL, FIGHT, GLIMPSE, SEAT, Combatant, Options, Portrait
 
 if TYPE_CHECKING:
@@ -17,17 +17,10 @@ EVERY = "*"  # stands for all the subjects of a kind
 _joined = attrgetter("joined")
 
 
-_portraits: dict[int, tuple[Any, Portrait]] = {}  # by the sheet's id, which holding the sheet keeps unique
+class Portrayed(Fact):
+    """A sheet that keeps the portrait that was made for its glimpse, so that its card needs no other."""
 
-
-def portrait_of(ruleset: "Ruleset[Any]", sheet: Any) -> Portrait:
-    """Remembered for a while: a changed sheet is portrayed for its glimpse, and again for its card."""
-    known = _portraits.get(id(sheet))
-    if known is None:
-        if len(_portraits) >= 2000:
-            _portraits.clear()
-        known = _portraits[id(sheet)] = sheet, ruleset.portrait(sheet)
-    return known[1]
+    portrait: Portrait
 
 
 class Reader:
@@ -67,6 +60,14 @@ class Reader:
     def combatants(self) -> list[Combatant]:
         """In the order of joining; the fallen and the benched too."""
         return sorted(self.all(COMBATANT).values(), key=_joined)
+
+    def portrait(self, who: str) -> Portrait:
+        """Of its sheet or, failing that, what everybody sees of it."""
+        sheet = self.get(self.ruleset.sheet, who)
+        if sheet is None:
+            return self.need(GLIMPSE, who)
+        fact = self._state[self.ruleset.sheet.name][who]
+        return fact.portrait if type(fact) is Portrayed else self.ruleset.portrait(sheet)
 
     def name(self, who: str) -> str:
         combatant = self.combatant(who)
@@ -124,19 +125,30 @@ class Sight(Reader):
         self._combatants = state.get(COMBATANT.name, NO_FACTS)
         self.reads: set[tuple[str, str]] = set()
         self.consulted: dict[Audience, bool] = {}
+        self._known: dict[tuple[str, str], Any] = {}  # rules ask the same again and again
+        self._roster: list[Combatant] | None = None
 
     def get(self, kind: Kind[T], subject: str = "") -> T | None:
-        self.reads.add((kind.name, subject))
+        if (read := (kind.name, subject)) in self._known:
+            known: T | None = self._known[read]
+            return known
+        self.reads.add(read)
         fact = self._state.get(kind.name, NO_FACTS).get(subject)
-        if fact is None or not (fact.audience is EVERYONE or self.within(fact.audience)):
-            return None
-        if subject:
-            self.reads.add((COMBATANT.name, subject))
-            about = self._combatants.get(subject)
-            if about and not (about.audience is EVERYONE or self.within(about.audience)):
-                return None
-        value: T = fact.value
+        value: T | None = None
+        if fact and (fact.audience is EVERYONE or self.within(fact.audience)):
+            value = fact.value
+            if subject:
+                self.reads.add((COMBATANT.name, subject))
+                about = self._combatants.get(subject)
+                if about and not (about.audience is EVERYONE or self.within(about.audience)):
+                    value = None
+        self._known[read] = value
         return value
+
+    def combatants(self) -> list[Combatant]:
+        if self._roster is None:
+            self._roster = super().combatants()
+        return self._roster.copy()
 
     def all(self, kind: Kind[T]) -> Mapping[str, T]:
         self.reads.update(((kind.name, EVERY), (COMBATANT.name, EVERY)))

@@ -33,19 +33,31 @@ class WrongSecret(TurnedAway):
 
 def framed(payload: bytes) -> bytes:
     """A binary WebSocket frame, fit for any socket: a server's are not masked, nor ours compressed."""
-    if 125 < (size := len(payload)) < 65536:  # nearly all, and ten times quicker than the general way
-        return b"\x82\x7e" + size.to_bytes(2) + payload
+    if (size := len(payload)) < 65536:  # nearly all, and ten times quicker than the general way
+        return b"\x82%c%b" % (size, payload) if size < 126 else b"\x82\x7e" + size.to_bytes(2) + payload
     return Frame(Opcode.BINARY, payload).serialize(mask=False)
 
 
 class Connection:
-    __slots__ = ("_allowance", "_counted", "_limits", "_socket", "digest", "origins", "role", "seat", "share")
+    __slots__ = (
+        "_allowance",
+        "_counted",
+        "_limits",
+        "_socket",
+        "digest",
+        "origins",
+        "role",
+        "seat",
+        "share",
+        "takes_edits",
+    )
 
     def __init__(self, socket: ServerConnection, origins: Origins, limits: Limits) -> None:
         self._socket, self.origins, self._limits = socket, origins, limits
         self.role: Role = "spectator"
         self.seat = ""
         self.digest = ""  # of the link that let it in
+        self.takes_edits = False
         self.share: Share | None = None
         self._allowance, self._counted = float(limits.frames_per_second * BURST_SECONDS), time.monotonic()
 

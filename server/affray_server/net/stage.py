@@ -12,7 +12,9 @@ from affray_server.engine.projection import Easel
 from affray_server.engine.reader import EVERY, Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.net.connection import Connection, TurnedAway
-from affray_server.net.feed import RECENT_LINES, Feed, Gallery, Receipt
+from affray_server.net.edition import Edition, Receipt
+from affray_server.net.feed import RECENT_LINES, Feed
+from affray_server.net.gallery import Gallery
 from affray_server.net.ledger import Ledger, Moment, now
 
 _BADGES_FROM = ((COMBATANT.name, EVERY), (CONTROL.name, EVERY))
@@ -65,17 +67,15 @@ class Stage:
     def show(self, moment: Moment, receipt: Receipt | None = None) -> None:
         before, self.shown = self.shown, {**moment.state, **self._passing}
         easel = Easel(self.ruleset, before, self.shown)
+        edition = Edition(easel, moment.n, moment.told, receipt)
         rebadged = not easel.changed.isdisjoint(_BADGES_FROM)
         for seat, feed in self._feeds.items():
-            mine = receipt if receipt and receipt.connection in feed.connections else None
             if rebadged and (viewer := self._viewer(seat)) != feed.projection.viewer:
-                sent = feed.become(viewer, self.shown, moment.n, moment.told, mine)
+                feed.follow(edition, viewer)
             else:
-                sent = feed.follow(easel, moment.n, moment.told, mine)
-            if sent and mine:
-                receipt = None
-        if receipt:
-            receipt.connection.send(Ack(receipt.id))
+                feed.follow(edition)
+        if edition.owed:
+            edition.owed.send(Ack(edition.ack))
         if gallery := self._gallery:
             gallery.delay = self.delay
             gallery.offer(moment if gallery.delay else moment._replace(state=self.shown), easel)

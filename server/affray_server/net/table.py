@@ -20,7 +20,7 @@ from affray_server.net.archive import Archive
 from affray_server.net.chores import Chores
 from affray_server.net.company import Company
 from affray_server.net.connection import Connection, TurnedAway
-from affray_server.net.feed import Receipt
+from affray_server.net.edition import Receipt
 from affray_server.net.forecasts import Observatory, TableForecast
 from affray_server.net.ledger import Ledger, Moment
 from affray_server.net.stage import Stage

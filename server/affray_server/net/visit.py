@@ -18,7 +18,7 @@ from affray_server.net.addresses import Origins, origins_for, visitor_address
 from affray_server.net.admission import admit
 from affray_server.net.connection import Connection, TurnedAway, WrongSecret
 from affray_server.net.doorman import Crowded, Doorman
-from affray_server.net.feed import Receipt
+from affray_server.net.edition import Receipt
 from affray_server.net.frames import read_frame, read_hello
 from affray_server.net.hall import Hall
 from affray_server.net.host_requests import reply_to_host
@@ -68,6 +68,7 @@ class Reception:
     async def _stay(self, connection: Connection, address: str, place: str) -> None:
         hello = await self._hello(connection)
         self.doorman.allow_a_try(address)
+        connection.takes_edits = hello.edits
         if place == HOST_PATH:
             await self._serve_host(connection, hello)
         else:

@@ -20,7 +20,8 @@ class Watcher:
         self.news: list[tuple[str, Piece] | Line | str] = [*self.view.items()]
 
     def follow(self, easel: Easel, entry: Entry) -> None:
-        fresh, dropped = self.projection.advance(easel)
+        redrawn = self.projection.advance(easel)
+        fresh, dropped = redrawn.fresh, redrawn.dropped
         self.view = {key: piece for key, piece in self.view.items() if key not in dropped} | fresh
         lines = lines_for(self.viewer, entry.told)
         if fresh or dropped or lines:

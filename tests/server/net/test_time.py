@@ -6,7 +6,7 @@ from affray_protocol.client import Client
 from affray_protocol.links import Link
 from affray_protocol.requests import History, Lines
 from affray_protocol.views import Clock, Phase, piece
-from affray_server.net import feed, ledger, stage, table
+from affray_server.net import gallery, ledger, stage, table
 from tests.support.server import card, is_over, order, reply, venue
 
 
@@ -72,7 +72,7 @@ async def test_with_the_monsters_on_autopilot_one_person_plays_alone(house, monk
 async def test_the_stream_delay_holds_for_patches_reconnects_and_history(house, monkeypatch):
     clock = [ledger.now() + 1_000_000]
     links = await house.new_table(options={"stream_delay": 60})
-    for module in (feed, ledger, stage):
+    for module in (gallery, ledger, stage):
         monkeypatch.setattr(module, "now", lambda: clock[0])
     gm = await house.join(links["gm"])
 
@@ -106,12 +106,12 @@ async def test_delayed_patches_come_by_themselves(house):
 
 
 async def test_a_crowd_gets_its_patches_in_batches_and_ends_with_the_same_view(house, monkeypatch):
-    monkeypatch.setattr(feed, "now", lambda: clock[0])
+    monkeypatch.setattr(gallery, "now", lambda: clock[0])
     clock, links = [1000], await house.new_table()
-    gm, *crowd = [await house.join(links[role]) for role in ["gm"] + ["watch"] * feed.CROWD]
+    gm, *crowd = [await house.join(links[role]) for role in ["gm"] + ["watch"] * gallery.CROWD]
     for _ in range(10):
         await order(gm, "harm Hugin 1")
-    clock[0] += feed.BATCH_MS
+    clock[0] += gallery.BATCH_MS
     for each in crowd:
         await each.until(lambda each=each: each.log == gm.log)
         assert each.mirror.seq == 2

@@ -73,8 +73,9 @@ async def test_over_200_fights_patched_views_equal_snapshots_and_the_log_folds_t
         scenario, names = ("brawl", ["Gudrun", "Ylva"]) if seed % 25 == 0 else ("duel", ["Hugin", "Snöri"])
         async with venue(sqlite, seed=seed) as house:
             links = await house.new_table(scenario)
-            gm, spectator = await house.join(links["gm"]), await house.join(links["watch"])
-            clients = [gm, spectator, *[await house.join(links["players"], name) for name in names]]
+            gm = await house.join(links["gm"], edits=seed % 2 == 0)
+            clients = [gm, *[await house.join(links["watch"], edits=edits) for edits in (False, True)]]
+            clients += [await house.join(links["players"], name, edits=name != names[0]) for name in names]
             (table,) = house.hall.live.values()
             await order(gm, "start")
             while True:

@@ -55,7 +55,7 @@ export class Client extends Store {
   ) {
     super();
     this.wire = new Wire(path, {
-      opened: () => this.wire.send({ type: "hello", ...this.greeting }),
+      opened: () => this.wire.send({ type: "hello", edits: true, ...this.greeting }),
       received: (message) => this.receive(message),
       lost: () => this.lose(),
     });

@@ -21,6 +21,18 @@ export function applied(mirror: Mirror, frame: Snapshot | Patch): Mirror | null 
   if (frame.seq !== mirror.seq + 1) return null;
   const view: Record<string, Piece> = { ...mirror.view };
   for (const key of frame.drop ?? []) delete view[key];
+  for (const [key, edits] of Object.entries(frame.edit ?? {})) {
+    if (key in view) view[key] = edits.reduce<unknown>(edited, view[key]) as Piece;
+  }
   const log = frame.log ? [...mirror.log, ...frame.log] : mirror.log;
   return { ...mirror, seq: frame.seq, view: { ...view, ...frame.set }, log };
+}
+
+/** A copy with one value changed. An edit is the way to that value, and then the new one; null leaves it out. */
+function edited(holder: unknown, [step, ...rest]: readonly unknown[]): unknown {
+  if (rest.length === 0) return step;
+  if (Array.isArray(holder)) return holder.map((item, place) => (place === step ? edited(item, rest) : item));
+  const { [step as string]: old, ...others } = holder as Record<string, unknown>;
+  const value = edited(old, rest);
+  return value === null ? others : { ...others, [step as string]: value };
 }

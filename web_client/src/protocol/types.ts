@@ -202,6 +202,7 @@ export interface Hello {
   readonly secret: string;
   readonly name?: string;
   readonly seat?: string;
+  readonly edits?: boolean;
 }
 
 export interface History {
@@ -345,6 +346,7 @@ export interface Patch {
   readonly drop?: readonly string[];
   readonly log?: readonly Line[];
   readonly ack?: string;
+  readonly edit?: Readonly<Record<string, readonly (readonly unknown[])[]>>;
 }
 
 export interface Phase {

@@ -52,7 +52,8 @@ def hand_over(game: Game, who: str, seat: str) -> None:
 
 def played(sight: Sight) -> list[Combatant]:
     """Those that this viewer may speak for: all of them, for the GM."""
-    return [each for each in sight.combatants() if sight.is_gm or sight.controls(each.id)]
+    everybody = sight.combatants()
+    return everybody if sight.is_gm else [each for each in everybody if sight.controls(each.id)]
 
 
 def one_character_each(sight: Sight) -> str:

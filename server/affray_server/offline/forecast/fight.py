@@ -18,7 +18,6 @@ from affray_server.engine.facts import Change, State, apply
 from affray_server.engine.fights import start_fight
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import FIGHT, Combatant
-from affray_server.engine.reader import portrait_of
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.scenarios import Scenario
 from affray_server.offline.table import GAME_MASTER, OfflineTable
@@ -102,7 +101,7 @@ class BotFight(Game):
 
     def _fate(self, fighter: Combatant) -> Fate:
         sheet = self.get(self.ruleset.sheet, fighter.id)
-        npc = sheet is None or portrait_of(self.ruleset, sheet).npc
+        npc = sheet is None or self.ruleset.portrait(sheet).npc
         status = "gone" if sheet is None else _way_out(self.ruleset, sheet)
         return Fate(
             fighter.breed if npc else fighter.name, fighter.side, npc, fighter.id in self._downed, status
@@ -111,4 +110,4 @@ class BotFight(Game):
 
 def _way_out(ruleset: Ruleset[Any], sheet: Any) -> str:
     """Empty for somebody who is still in the fight."""
-    return str(getattr(sheet, "status", "out")) if portrait_of(ruleset, sheet).out else ""
+    return str(getattr(sheet, "status", "out")) if ruleset.portrait(sheet).out else ""

@@ -1,0 +1,54 @@
+"""One move's patches. Those who are due the same get the same, which is packed once."""
+
+from typing import NamedTuple
+
+from affray_protocol.codec import PatchBody
+from affray_protocol.edits import Edit, edits_between
+from affray_protocol.views import Clock, Line, Piece, View
+from affray_server.engine.audiences import Viewer
+from affray_server.engine.events import Told, lines_for
+from affray_server.engine.projection import Easel, Redrawn
+from affray_server.net.connection import Connection
+
+
+class Receipt(NamedTuple):
+    """Who is owed an acknowledgement, and for what."""
+
+    connection: Connection
+    id: str
+
+
+class Edition:
+    def __init__(self, easel: Easel, n: int, told: list[Told], receipt: Receipt | None = None) -> None:
+        """It leads to commit `n`."""
+        self.easel, self.n, self._told = easel, n, told
+        self.owed: Connection | None  # until a patch has carried the acknowledgement
+        self.owed, self.ack = receipt or (None, "")
+        self.public_lines = None if any(each.audiences for each in told) else [each.line for each in told]
+        self._packed: list[tuple[tuple[Redrawn, list[Line], bool], PatchBody]] = []
+        self._edits: dict[tuple[int, int], list[Edit]] = {}  # by the ids of two pieces that `_packed` holds
+
+    def lines_for(self, viewer: Viewer) -> list[Line]:
+        return lines_for(viewer, self._told)
+
+    def body(self, redrawn: Redrawn, lines: list[Line], as_edits: bool) -> PatchBody:
+        wanted = redrawn, lines, as_edits
+        for known, body in self._packed:
+            if known == wanted:
+                return body
+        whole: View = {}
+        edits: dict[str, list[Edit]] = {}
+        for key, piece in redrawn.fresh.items():
+            # A client's clock has run on from the one that was drawn, so there is nothing to edit.
+            if as_edits and type(old := redrawn.was.get(key)) is type(piece) is not Clock:
+                assert old is not None
+                edits[key] = self._edits_between(old, piece)
+            else:
+                whole[key] = piece
+        self._packed.append((wanted, body := PatchBody(whole, redrawn.dropped, lines, edits)))
+        return body
+
+    def _edits_between(self, old: Piece, new: Piece) -> list[Edit]:
+        if (pair := (id(old), id(new))) not in self._edits:
+            self._edits[pair] = edits_between(old, new)
+        return self._edits[pair]
