@@ -35,3 +35,7 @@ def asked(table):
     sight = table.truth.sight(GAME_MASTER)
     questions = (each.question for _, each in table.due())
     return {sight.name(each.actor) if each.actor else "GM": each.offer(sight).title for each in questions}
+
+
+def offer(table, name):
+    return table.prompt_of(name)[1].question.offer(table.truth.sight(GAME_MASTER))

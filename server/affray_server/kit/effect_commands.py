@@ -11,6 +11,7 @@ from affray_server.engine import Command, Game, Refused, Sight, options_for, who
 from affray_server.engine.sheets import sheet_fields
 from affray_server.kit import effects
 from affray_server.kit.effects import Effect, Moment
+from affray_server.kit.forms import by_name, one_of
 
 MAX_EFFECTS = 40  # on one combatant
 _UNTIL = (
@@ -74,10 +75,8 @@ class LiftEffect(Command):
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         bearers = [each for each in sight.combatants() if effects.on(sight, each.id)]
-        names = dict.fromkeys(effect.name for each in bearers for effect in effects.on(sight, each.id))
-        options = tuple(Option(name, name) for name in names)
-        only = tuple(names) if len(names) == 1 else ()
-        return [who_field(bearers, several=True), Choice("effect", "Effect", options, value=only)]
+        names = by_name(effect.name for each in bearers for effect in effects.on(sight, each.id))
+        return [who_field(bearers, several=True), one_of("effect", "Effect", names)]
 
     def run(self, game: Game, answer: Answer) -> None:
         name = answer.text("effect")

@@ -70,6 +70,12 @@ def tick(
                 _count_down(game, who, effect)
 
 
+def pass_turn(game: Game, who: str) -> None:
+    """For a fighter who had no turn this round: its time passes all the same."""
+    tick(game, "turn-start", who)
+    tick(game, "turn-end", who)
+
+
 def end_with_fight(game: Game) -> None:
     """Rounds stop being counted. What was to follow an effect, such as bleeding to death, follows now."""
     for each in game.combatants():
@@ -108,21 +114,24 @@ def _count_down(game: Game, who: str, effect: Effect, by: int = 1) -> None:
         kept = tuple(older if each == effect else each for each in _kept(game, who, effect.secret))
         game.record("effect.aged", (SECRET_EFFECTS if effect.secret else EFFECTS).put(who, kept))
         return
-    _end(game, who, effect)
+    _end(game, who, effect, told=game.active(who))  # nobody needs to hear that the dead can see again
     if effect.then:
         game.then(effect.then)
 
 
-def _end(game: Game, who: str, effect: Effect) -> None:
+def _end(game: Game, who: str, effect: Effect, *, told: bool = True) -> None:
     rest = tuple(each for each in _kept(game, who, effect.secret) if each != effect)
-    _change(game, "effect.ended", f"{game.name(who)}: {effect.name} ends.", who, effect, rest)
+    _change(game, "effect.ended", f"{game.name(who)}: {effect.name} ends." if told else "", who, effect, rest)
     _adjust(game, who, gained=[], lost=[effect])
 
 
 def _change(game: Game, event: str, text: str, who: str, effect: Effect, now: tuple[Effect, ...]) -> None:
     kind, audience = (SECRET_EFFECTS, GM) if effect.secret else (EFFECTS, EVERYONE)
     change = kind.put(who, now) if now else kind.drop(who)
-    game.tell(event, text, change, to=audience, about=[who], who=who, effect=effect.name)
+    if text:
+        game.tell(event, text, change, to=audience, about=[who], who=who, effect=effect.name)
+    else:
+        game.record(event, change, who=who, effect=effect.name)
 
 
 def _adjust(game: Game, who: str, *, gained: list[Effect], lost: list[Effect]) -> None:

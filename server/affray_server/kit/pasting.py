@@ -22,6 +22,7 @@ from affray_server.statlines import Dialect, Entry
 
 MOST_CHARACTERS = 50_000
 MOST_REMARKS = 100  # of one kind; the rest are counted
+HIDDEN_FIELD = Toggle("hidden", "Hidden", hint="Only the GM will know that they exist.")
 _DIALECTS = (
     Option(Dialect.BX.value, "B/X"),
     Option(Dialect.ADND.value, "AD&D"),
@@ -83,9 +84,9 @@ class Paste(Command):
         how = 'To answer a question or change a value, as in "Orc: AC 5; 3: morale 9; Rat: skip".'
         return [
             Text("text", "Stat lines", MOST_CHARACTERS, lines=True, hint=example),
-            *(field for field in billing_fields(sight, npc=True) if field.id == "side"),
+            side_field(sight),
             *self.own_fields(sight),
-            Toggle("hidden", "Hidden", hint="Only the GM will know that they exist."),
+            HIDDEN_FIELD,
             Number("count", "Count", 1, MAX_COMBATANTS, optional=True, hint="Of each. Else as written."),
             Choice("dialect", "Dialect", _DIALECTS, optional=True, hint="None: told from each line."),
             Text("corrections", "Corrections", 5_000, optional=True, lines=True, hint=how),
@@ -93,7 +94,7 @@ class Paste(Command):
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         found = self._sorted(answer)
-        _check_room(sight, sum(dice.parse(str(entry.count)).minimum for entry in found.ready))
+        check_room(sight, sum(dice.parse(str(entry.count)).minimum for entry in found.ready))
         rows = tuple(
             (str(entry.line), _billing(entry), _as_read(entry), self.figures(entry, answer))
             for entry in found.ready
@@ -142,7 +143,7 @@ class Paste(Command):
         hidden = answer.toggled("hidden")
         roller = _unseen_roller(game) if hidden else game.roller(THE_GM)
         count = max(dice.roll(str(entry.count), roller).total, 1)
-        _check_room(game, count)
+        check_room(game, count)
         points = _hit_points(entry, count, roller)
         sheets = [self.sheet(entry, each, answer) for each in points]
         # Enlisted together, so that they are numbered from 1; then each gets its own hit points.
@@ -156,6 +157,16 @@ class Paste(Command):
             about=(),
             detail=_as_read(entry),
         )
+
+
+def side_field(sight: Sight) -> Field:
+    """It starts on the side that the monsters in view are on."""
+    return next(field for field in billing_fields(sight, npc=True) if field.id == "side")
+
+
+def check_room(reader: Reader, count: int) -> None:
+    if count > (room := MAX_COMBATANTS - len(reader.combatants())):
+        raise Refused(f"The table has room for {room} more, not {count:,}. Paste fewer, or lower the count.")
 
 
 def _one_of(name: str) -> str:
@@ -179,11 +190,6 @@ def _hit_points(entry: Entry, count: int, roller: dice.Roller) -> list[int]:
     assert entry.hit_dice
     given = list(entry.hit_points[:count])
     return given + [max(dice.roll(entry.hit_dice.roll, roller).total, 1) for _ in range(count - len(given))]
-
-
-def _check_room(reader: Reader, count: int) -> None:
-    if count > (room := MAX_COMBATANTS - len(reader.combatants())):
-        raise Refused(f"The table has room for {room} more, not {count:,}. Paste fewer, or lower the count.")
 
 
 def _billing(entry: Entry) -> str:

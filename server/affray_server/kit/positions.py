@@ -12,6 +12,7 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from affray_protocol.prompts import Answer, Choice, Field, Number
+from affray_protocol.views import Stat
 from affray_server.engine import (
     COMBATANT,
     EVERYONE,
@@ -48,10 +49,12 @@ def outward(who: str, sheet: Any) -> list[Change]:
 
 def ranges_count(reader: Reader, who: str) -> bool:
     """False where the table keeps a map elsewhere, or the GM has waived this fighter's range."""
+    return _keeps_positions(reader) and reader.get(WAIVED, who) != round_of(reader)
+
+
+def _keeps_positions(reader: Reader) -> bool:
     options = reader.options
-    return (
-        isinstance(options, RangeOptions) and options.ranges and reader.get(WAIVED, who) != round_of(reader)
-    )
+    return isinstance(options, RangeOptions) and options.ranges
 
 
 def distance(reader: Reader, who: str, other: str) -> int:
@@ -64,6 +67,13 @@ def how_far(reader: Reader, who: str, other: str, reach: int, unit: str) -> str:
         return ""
     apart = distance(reader, who, other)
     return "in reach" if apart <= reach else f"{apart} {unit} away"
+
+
+def whereabouts(sight: Sight, who: str, unit: str, *, even_at_0: bool = False) -> tuple[Stat, ...]:
+    """For its card, unless the table keeps a map elsewhere."""
+    position = sight.need(POSITION, who)
+    shown = (position or even_at_0) and _keeps_positions(sight)
+    return (Stat("At", f"{position} {unit}".replace("-", "−")),) if shown else ()
 
 
 def closing(reader: Reader, who: str, other: str, most: int, reach: int) -> int:

@@ -14,12 +14,15 @@ from affray_server.engine import (
     Game,
     Kind,
     Life,
+    Manner,
     Offer,
     Question,
     Reader,
     Ruleset,
     Sight,
+    Step,
     end_fight,
+    end_if_decided,
     set_unseen,
 )
 from affray_server.kit import effects
@@ -29,6 +32,8 @@ S = TypeVar("S", bound=Struct)
 
 ROUND = Kind("round", int, audience=EVERYONE, life=Life.FIGHT)
 STAGE = Kind("stage", str, audience=EVERYONE, life=Life.FIGHT)  # the part of the round, in words
+
+FIGHT_ON, DRAW = Action("continue", "Fight on"), Action("draw", "Call it a draw")
 
 
 def round_of(reader: Reader) -> int:
@@ -46,6 +51,17 @@ def set_stage(game: Game, title: str) -> None:
     game.record("round.stage", STAGE.set(title))
 
 
+def begin_declaring(game: Game, manner: Manner) -> None:
+    set_stage(game, "Declaring, slowest first" if manner == "ordered" else "Declaring in secret")
+
+
+class EndIfDecided(Step, frozen=True):
+    """Plan it after all the harm of one deed or ruling, so that two sides who fall together draw."""
+
+    def run(self, game: Game) -> None:
+        end_if_decided(game)
+
+
 class InFight(Command):
     """A command that is on the menu only while a fight is on."""
 
@@ -60,11 +76,10 @@ class Lull(Question, frozen=True):
         raise NotImplementedError
 
     def offer(self, sight: Sight) -> Offer:
-        actions = [Action("continue", "Next round"), Action("draw", "Call it a draw")]
-        return Offer(self.cause(sight), actions, Answer("continue"))
+        return Offer(self.cause(sight), [FIGHT_ON, DRAW], Answer(FIGHT_ON.id))
 
     def resolve(self, game: Game, answer: Answer) -> None:
-        if answer.action == "draw":
+        if answer.action == DRAW.id:
             end_fight(game)
 
 

@@ -52,3 +52,11 @@ def test_a_secret_effect_is_the_gms_alone():
     assert "poisoned" not in repr((table.view(ONLOOKER), table.log(ONLOOKER)))
     with pytest.raises(Refused, match="would show"):
         table.command("effect Hugin weak adjusts attack by -1 secret")
+
+
+def test_an_effect_runs_out_on_the_fallen_without_a_line():
+    table = duel("effect Hugin muddy", "effect Snöri dusty", "harm Hugin 99")
+    assert names(table) == []
+    assert [line.text for line in table.log(GAME_MASTER) if line.text.endswith("ends.")] == [
+        "Snöri: dusty ends."
+    ]

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 
+from affray_server.kit.sums import Term
 from affray_server.rulesets.be67.sheet import MASTERY_DICE, Options, Sheet, Weapon
 
 AID_DIE = 4
@@ -17,8 +18,8 @@ def tokens_for(initiative: int, options: Options) -> int:
     return options.tokens_least + max(initiative - 1, 0) // options.tokens_step
 
 
-def score_bonus(sheet: Sheet, weapon: Weapon) -> tuple[str, int]:
-    return ("Dex", bonus(sheet.dex)) if weapon.ranged else ("POWER!", bonus(sheet.power))
+def score_bonus(sheet: Sheet, weapon: Weapon) -> Term:
+    return (bonus(sheet.dex), "Dex") if weapon.ranged else (bonus(sheet.power), "POWER!")
 
 
 def armor_class(sheet: Sheet) -> int:

@@ -7,8 +7,11 @@ from affray_protocol.prompts import Action, Answer, Text
 from affray_protocol.requests import Suggestion
 from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
 from affray_server.kit.appearances import is_open
+from affray_server.kit.forms import NO_FOE, PASS
 from affray_server.kit.severity import severity_of
-from affray_server.rulesets.be67 import arithmetic, bot, offers, previews
+from affray_server.kit.targets import at_a_foe
+from affray_server.kit.telling import announce
+from affray_server.rulesets.be67 import arithmetic, bot, previews
 from affray_server.rulesets.be67.blows import Blow, deal
 from affray_server.rulesets.be67.funk import Funded, offer_funk
 from affray_server.rulesets.be67.plan import MODIFIER, PLAN, Plan, open_plans, ready, take
@@ -39,7 +42,7 @@ class Strike(Step, frozen=True, tag="be67.strike"):
         sheet = game.need(SHEET, who)
         weapon, modifier = sheet.weapon(self.weapon), 0 if self.bonus else game.get(MODIFIER, who) or 0
         rolled = roll_d20(
-            game, who, "attack", [*attack_terms(game, who, weapon, target), ("modifier", modifier)]
+            game, who, "attack", [*attack_terms(game, who, weapon, target), (modifier, "modifier")]
         )
         armor = armor_now(game, target, game.need(SHEET, target), game.get(PLAN, target))
         needed = arithmetic.needed_to_hit(armor, game.need(OPTIONS))
@@ -89,22 +92,16 @@ class Hit(Funded, frozen=True, tag="be67.hit"):
             return
         if self.funk:
             text = f"With Funk, the attack is {total}: {'still a miss' if self.funk < self.gap else 'a hit'}."
-            game.tell("be67.attack-funked", text, to=EVERYONE, about=[who], who=who, total=total)
+            announce(game, "be67.attack-funked", text, who, total=total)
         if self.funk < self.gap:
             return
         count = arithmetic.damage_dice(total, game.need(OPTIONS)) + self.extra_dice
         faces, shown = game.roll_many(who, count, self.sides), is_open(game, who)
         working, damage = f"{count}d{self.sides}: {' + '.join(map(str, faces))}", sum(faces)
-        game.tell(
-            "be67.damage-rolled",
-            f"{game.name(who)} {f'rolls {count}d{self.sides} for' if shown else 'deals'} {damage} damage.",
-            to=EVERYONE,
-            about=[who],
-            detail=working if shown else "",
-            gm_detail=working,
-            tone="blow",
-            who=who,
-            damage=damage,
+        deed = f"rolls {count}d{self.sides} for" if shown else "deals"
+        text = f"{game.name(who)} {deed} {damage} damage to {game.name(target)}."
+        announce(
+            game, "be67.damage-rolled", text, who, others=[target], sums=working, tone="blow", damage=damage
         )
         deal(game, Blow(who, target, damage, self.severity, BonusAttack(who, self.strike.weapon)))
 
@@ -119,13 +116,13 @@ class BonusAttack(Question, frozen=True, tag="be67.bonus-attack"):
 
     def offer(self, sight: Sight) -> Offer:
         actions = [
-            offers.aimed("attack", "Attack", sight, self.actor),
+            at_a_foe("attack", "Attack", sight, self.actor),
             Action(
                 "wreck", "Wreck something", (Text("text", "What, and how", 500),), hint="It needs no roll."
             ),
-            Action("pass", "Pass"),
+            PASS,
         ]
-        return Offer("A bonus attack", actions, Answer("pass"))
+        return Offer("You have a bonus attack", actions, Answer("pass"))
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         if answer.action != "attack":
@@ -136,13 +133,13 @@ class BonusAttack(Question, frozen=True, tag="be67.bonus-attack"):
     def suggest(self, sight: Sight, wits: Random) -> Suggestion:
         if target := bot.choose_target(sight, self.actor, wits):
             return Suggestion(Answer("attack", {"target": target}), "It costs nothing.")
-        return Suggestion(Answer("pass"), "Nobody is left to attack.")
+        return Suggestion(Answer("pass"), NO_FOE)
 
     def resolve(self, game: Game, answer: Answer) -> None:
         who = self.actor
         if answer.action == "pass":
             return
         text = f"{game.name(who)} takes a bonus attack{f': {deed}' if (deed := answer.text('text')) else '.'}"
-        game.tell("be67.bonus-attack-taken", text, to=EVERYONE, about=[who], tone="blow", who=who)
+        announce(game, "be67.bonus-attack-taken", text, who, tone="blow")
         if answer.action == "attack":
             game.then(Strike(who, answer.text("target"), self.weapon, bonus=True))

@@ -25,6 +25,7 @@ from affray_server.engine import (
 from affray_server.kit import effects, severity
 from affray_server.kit.effects import Effect
 from affray_server.kit.severity import Row
+from affray_server.kit.telling import announce
 from affray_server.rulesets.be67 import glory
 from affray_server.rulesets.be67.funk import Funded, offer_funk
 from affray_server.rulesets.be67.plan import PLAN
@@ -117,7 +118,7 @@ class Land(Funded, frozen=True, tag="be67.land"):
             _maim(game, row, victim, blow.by)
         excess = max(damage - left, 0)
         if excess:
-            _say(game, "be67.environmental-damage", f"{excess} is left as Environmental Damage.", victim)
+            _say(game, "be67.environmental-damage", f"That leaves {excess} Environmental Damage.", victim)
         if (killer := game.get(SHEET, blow.by)) and not killer.npc:
             _reward(game, blow, excess, instant=killed and left == before.hit_points[before.foremost])
         _aftershock(game, blow, shaken=shaken)
@@ -132,7 +133,7 @@ def _victim(game: Game, who: str, sheet: Sheet) -> str:
 
 
 def _say(game: Game, event: str, text: str, who: str) -> None:
-    game.tell(event, text, to=EVERYONE, about=[who], tone="blow", who=who)
+    announce(game, event, text, who, tone="blow")
 
 
 def _maim(game: Game, row: Row, victim: str, by: str) -> None:
@@ -162,7 +163,7 @@ def _aftershock(game: Game, blow: Blow, *, shaken: bool) -> None:
     row, present = blow.row, game.combatant(blow.by) is not None
     if row.fame and present:
         text = f"{game.name(blow.by)} has time for a victory dance, and +1d6 on the next initiative."
-        game.tell("be67.elated", text, ELATED.put(blow.by, True), to=EVERYONE, about=[blow.by], who=blow.by)
+        announce(game, "be67.elated", text, blow.by, ELATED.put(blow.by, True))
     if row.shakes:
         onlookers = (blow.victim, *(each.id for each in game.allies(blow.victim)))
         game.then(*(Morale(each, TERROR if row.fame else 0) for each in onlookers))

@@ -6,6 +6,7 @@ from affray_protocol.prompts import Answer, Value
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Sight
 from affray_server.kit.appearances import how_hurt
+from affray_server.kit.forms import NO_FOE
 from affray_server.rulesets.be67 import offers
 from affray_server.rulesets.be67.plan import HAND, PLAN, Use, after_counters, given, open_plans, ready
 from affray_server.rulesets.be67.sheet import SHEET
@@ -27,7 +28,7 @@ def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
     spells, hindered = [each for each in sheet.spells if sheet.can_cast(each)], hindrance(sight, who)
     values: dict[str, Value] = {"target": target}
     if not target:
-        action, values, why = "other", {"how": "looks for trouble"}, "No foe is in sight."
+        action, values, why = "other", {"how": "looks for trouble"}, NO_FOE
     elif spells and (hindered or (not hindrance(sight, target) and wits.random() < 0.5)):
         action, why = "cast", "A spell gets past any cover."
         values["spell"] = wits.choice(spells).name

@@ -8,23 +8,15 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Action, Answer, Choice, Field, Option, Text
 from affray_server.engine import (
     EVERYONE,
-    PLAYERS,
     THE_GM,
-    Command,
     Game,
     Offer,
-    Question,
-    Reader,
     Sight,
     ask_aside,
-    enlist,
-    to_seat,
 )
-from affray_server.engine.asking import PROMPT
-from affray_server.engine.kinds import CONTROL
 from affray_server.engine.menu.combatants import billing_fields
-from affray_server.engine.menu.seats import hand_over, one_character_each
-from affray_server.engine.steps import seat_asked
+from affray_server.kit.forms import by_name
+from affray_server.kit.making import MakeCharacter, Making
 from affray_server.rulesets.be67.arithmetic import bonus
 from affray_server.rulesets.be67.sheet import SCORES, WEAPON_KINDS, Sheet, Weapon, WeaponKind
 
@@ -36,19 +28,12 @@ def _roll_score(game: Game) -> tuple[int, str]:
     return sum(faces), " + ".join(map(str, faces))
 
 
-class MakeCharacter(Command):
-    id, label, group = "make", "Make a character", "Character"
-    open_to = PLAYERS
+class Make(MakeCharacter):
     hint = "Rolls 3d6 for each score. You may then roll one of them again."
-
-    def barred(self, sight: Sight) -> str:
-        rolled = any(asked.question.actor == to_seat(sight.seat) for asked in sight.all(PROMPT).values())
-        return (
-            "Your scores are rolled: keep them, or roll one again." if rolled else one_character_each(sight)
-        )
+    unfinished = "Your scores are rolled: keep them, or roll one again."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        kinds = tuple(Option(kind, kind) for kind in WEAPON_KINDS)
+        kinds = by_name(WEAPON_KINDS)
         return [
             *billing_fields(sight, npc=False),
             Text("weapon", "Weapon", 40, value="pistol"),
@@ -77,16 +62,13 @@ class MakeCharacter(Command):
             tone="roll",
             scores=scores,
         )
-        ask_aside(game, RollAgain(to_seat(game.by.seat), name, answer.text("side"), replace(sheet, **scores)))
+        ask_aside(game, RollAgain(self.maker(game), name, answer.text("side"), replace(sheet, **scores)))
 
 
-class RollAgain(Question, frozen=True, tag="be67.roll-again"):
+class RollAgain(Making, frozen=True, tag="be67.roll-again"):
     name: str
     side: str
     sheet: Sheet
-
-    def stands(self, game: Reader) -> bool:
-        return seat_asked(self.actor) not in game.all(CONTROL).values()
 
     def offer(self, sight: Sight) -> Offer:
         scores = {score: getattr(self.sheet, score) for score in SCORES}
@@ -111,7 +93,4 @@ class RollAgain(Question, frozen=True, tag="be67.roll-again"):
                 "be67.score-rerolled", text, to=EVERYONE, about=(), detail=working, tone="roll", total=total
             )
             sheet = replace(sheet, **{score: total})
-        (who,) = enlist(
-            game, self.name, self.side, replace(sheet, hit_points=(HIT_POINTS + bonus(sheet.con),))
-        )
-        hand_over(game, who, seat_asked(self.actor))
+        self.finish(game, self.name, self.side, replace(sheet, hit_points=(HIT_POINTS + bonus(sheet.con),)))

@@ -1,15 +1,15 @@
 """The question of every round: one Free Action, and where the Tokens go."""
 
-import re
 from collections.abc import Sequence
 from random import Random
 
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
-from affray_protocol.text import counted, hint
+from affray_protocol.text import counted
 from affray_server.engine import COMBATANT, Game, Offer, Question, Reader, Refused, Sight, reveal
+from affray_server.kit.targets import aimed_at
 from affray_server.rulesets.be67 import bot, offers, previews
-from affray_server.rulesets.be67.plan import HAND, PLAN, SLOTS, Hand
+from affray_server.rulesets.be67.plan import HAND, PLAN, Hand
 from affray_server.rulesets.be67.standing import hindrance
 
 
@@ -30,17 +30,13 @@ class Declare(Question, frozen=True, tag="be67.declare"):
         return can_declare(game, self.actor)
 
     def offer(self, sight: Sight) -> Offer:
-        title = f"A Free Action, and {tokens_in_words(sight.need(HAND, self.actor))}"
-        return Offer(title, offers.free_actions(sight, self.actor), Answer("skip"))
+        text = f"You have a Free Action, with {tokens_in_words(sight.need(HAND, self.actor))}."
+        return Offer("What do you do?", offers.free_actions(sight, self.actor), Answer("skip"), text)
 
     def check(self, sight: Sight, answer: Answer) -> None:
         plan = offers.plan_from(sight, self.actor, answer)
         if plan.action != "attack" and any(use.slot == "extra" for use in plan.uses):
             raise Refused("An extra damage die needs an attack to go with it.")
-        # Typed, a misspelt slot would pass for the description.
-        stray = re.match(r"(\S+) \d+( at | vehicle|$)", plan.how)
-        if stray and plan.action != "other" and previews.unspent_tokens(sight, self.actor, plan):
-            raise Refused(f'Tokens cannot go to "{stray[1]}". {hint(stray[1], SLOTS)}')
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         return previews.declaration(sight, self.actor, offers.plan_from(sight, self.actor, answer))
@@ -57,7 +53,8 @@ class Declare(Question, frozen=True, tag="be67.declare"):
     def resolve(self, game: Game, answer: Answer) -> None:
         if game.need(COMBATANT, self.actor).unseen and _is_overt(answer):
             reveal(game, self.actor)
-        game.record("be67.declared", PLAN.put(self.actor, offers.plan_from(game, self.actor, answer)))
+        plan = offers.plan_from(game, self.actor, answer)
+        game.record("be67.declared", PLAN.put(self.actor, plan), *aimed_at(self.actor, plan.target))
 
 
 def _is_overt(answer: Answer) -> bool:

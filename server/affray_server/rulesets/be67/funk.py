@@ -23,6 +23,7 @@ from affray_server.engine import (
     Step,
     Together,
 )
+from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.sheet import OPTIONS, SHEET
 
 # By depth, since one offer may interrupt another.
@@ -100,14 +101,14 @@ class SpendFunk(Question, frozen=True, tag="be67.spend-funk"):
             return
         sheet, amount = game.need(SHEET, self.actor), answer.number("amount")
         whom = "" if self.who == self.actor else f" for {game.name(self.who)}"
-        game.tell(
+        announce(
+            game,
             "be67.funk-spent",
             f"{game.name(self.actor)} spends {amount} Funk{whom}.",
+            self.actor,
             SHEET.put(self.actor, replace(sheet, funk_spent=sheet.funk_spent + amount)),
             POT.put(self.pot, game.need(POT, self.pot) + amount),
-            to=EVERYONE,
-            about=[self.actor, self.who],
-            who=self.actor,
+            others=[self.who],
             amount=amount,
         )
 

@@ -5,7 +5,9 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Action, Answer, Text
 from affray_protocol.text import fold
 from affray_server.engine import EVERYONE, Game, Kind, Life, Offer, Question, Reader, Sight
+from affray_server.kit.forms import LEAVE_IT
 from affray_server.kit.severity import EDGE
+from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.sheet import SHEET
 from affray_server.rulesets.be67.standing import LEARNED, breed_of
 
@@ -21,7 +23,7 @@ def gain_xp(game: Game, who: str, points: int, *, double: bool = False) -> None:
     if sheet and not sheet.npc and xp:
         text = f"{game.name(who)} gains {xp} XP{', double for the lesson' if double else ''}."
         richer = SHEET.put(who, replace(sheet, xp=sheet.xp + xp))
-        game.tell("be67.xp-gained", text, richer, to=EVERYONE, about=[who], who=who, xp=xp)
+        announce(game, "be67.xp-gained", text, who, richer, xp=xp)
 
 
 def give_award(game: Game, who: str, award: str) -> None:
@@ -30,7 +32,7 @@ def give_award(game: Game, who: str, award: str) -> None:
     awards = sheet.awards | {award: sheet.awards.get(award, 0) + 1}
     text = f"{game.name(who)} earns the {award} award."
     honoured = SHEET.put(who, replace(sheet, awards=awards))
-    game.tell("be67.awarded", text, honoured, to=EVERYONE, about=[who], tone="ruling", who=who, award=award)
+    announce(game, "be67.awarded", text, who, honoured, tone="ruling", award=award)
 
 
 def learn_edge(game: Game, who: str, breed: str, *, lasting: bool) -> None:
@@ -42,7 +44,7 @@ def learn_edge(game: Game, who: str, breed: str, *, lasting: bool) -> None:
         game.record("be67.edge-noted", LEARNED.put(who, (*(game.get(LEARNED, who) or ()), breed)))
     when = "from now on" if lasting else "in the next fight with them"
     text = f"{game.name(who)} has +{EDGE} against {breed} {when}."
-    game.tell("be67.edge-won", text, SHEET.put(who, sheet), to=EVERYONE, about=[who], who=who, breed=breed)
+    announce(game, "be67.edge-won", text, who, SHEET.put(who, sheet), breed=breed)
 
 
 def use_up_edges(game: Game) -> None:
@@ -65,14 +67,14 @@ class Describe(Question, frozen=True, tag="be67.describe"):
     def offer(self, sight: Sight) -> Offer:
         _, excess = sight.need(UNTOLD, self.actor)
         story = Text("text", "What happens", 2000, lines=True)
-        actions = [Action("describe", "Describe it", (story,)), Action("pass", "Leave it")]
+        actions = [Action("describe", "Describe it", (story,)), LEAVE_IT]
         title = f"Describe {excess} Environmental Damage" if excess else "Describe the blow"
         return Offer(title, actions, Answer("pass"), "What else breaks, bursts or burns?")
 
     def resolve(self, game: Game, answer: Answer) -> None:
         if story := " ".join(answer.text("text").split()):
             text = f"{game.name(self.actor)} tells it: {story}"
-            game.tell("be67.described", text, to=EVERYONE, about=[self.actor], tone="blow", who=self.actor)
+            announce(game, "be67.described", text, self.actor, tone="blow")
 
 
 def describing(game: Game, who: str, excess: int) -> Describe:
@@ -86,14 +88,11 @@ class Nickname(Question, frozen=True, tag="be67.nickname"):
         return True  # the dead are remembered by theirs
 
     def offer(self, sight: Sight) -> Offer:
-        actions = [
-            Action("nickname", "Take a nickname", (Text("text", "Known as", 60),)),
-            Action("pass", "No"),
-        ]
+        actions = [Action("nickname", "Take a nickname", (Text("text", "Nickname", 60),)), LEAVE_IT]
         return Offer("That blow has earned a nickname", actions, Answer("pass"))
 
     def resolve(self, game: Game, answer: Answer) -> None:
         if nickname := answer.text("text"):
             named = SHEET.put(self.actor, replace(game.need(SHEET, self.actor), nickname=nickname))
             text = f"{game.name(self.actor)} is known as “{nickname}” from now on."
-            game.tell("be67.nicknamed", text, named, to=EVERYONE, about=[self.actor], who=self.actor)
+            announce(game, "be67.nicknamed", text, self.actor, named)

@@ -17,6 +17,8 @@ from affray_protocol.prompts import (
 )
 from affray_protocol.text import listed
 from affray_server.engine import Reader, Sight, options_for
+from affray_server.kit.forms import something_else, starting_on_first
+from affray_server.kit.targets import at_a_foe
 from affray_server.rulesets.be67.plan import HAND, PLAN, ROLLS, SLOTS, Hand, Plan, Use, initiative, ready
 from affray_server.rulesets.be67.sheet import OPTIONS, SCORES, SHEET
 from affray_server.rulesets.be67.standing import LOOKS, hindrance
@@ -39,34 +41,18 @@ def free_actions(sight: Sight, who: str) -> list[Action]:
         Choice("score", "Score", SCORE_OPTIONS, value=("dex",)),
     )
     hindered = f"You are {condition}." if (condition := hindrance(sight, who)) else ""
-    weapon = [_first_of("with", "With", weapons)] if len(weapons) > 1 else []
-    actions = [aimed("attack", "Attack", sight, who, *weapon, *rest, disabled=hindered)]
+    weapon = [starting_on_first("with", "With", weapons)] if len(weapons) > 1 else []
+    actions = [at_a_foe("attack", "Attack", sight, who, *weapon, *rest, disabled=hindered)]
     if spells:
         spent = "Your spells are used up until you rest." * all(each.disabled for each in spells)
-        actions.append(
-            aimed("cast", "Cast", sight, who, _first_of("spell", "Spell", spells), *rest, disabled=spent)
-        )
+        spell = starting_on_first("spell", "Spell", spells)
+        actions.append(at_a_foe("cast", "Cast a spell", sight, who, spell, *rest, disabled=spent))
     return [
         *actions,
         Action("test", "Skill test", () if hindered else (*test, *rest), hindered),
-        Action("other", "Something else", (Text("how", "What", 200), *tokens)),
+        something_else("how", *tokens),
         Action("skip", "Skip", rest, hint="One more Token next round."),
     ]
-
-
-def aimed(id: str, label: str, sight: Sight, who: str, *fields: Field, disabled: str = "") -> Action:
-    foes = options_for(sight.foes(who))
-    if reason := disabled or ("" if foes else "No foe is in sight."):
-        return Action(id, label, disabled=reason)
-    return Action(
-        id, label, (Choice("target", "Target", foes, value=(foes[0].id,) * (len(foes) == 1)), *fields)
-    )
-
-
-def _first_of(id: str, label: str, options: Sequence[Option]) -> Choice:
-    return Choice(
-        id, label, tuple(options), value=tuple(each.id for each in options if not each.disabled)[:1]
-    )
 
 
 def _items(hand: Hand) -> list[Item]:
@@ -79,9 +65,9 @@ def _token_field(sight: Sight, who: str) -> tuple[Allocate, ...]:
     hand, allies = sight.need(HAND, who), sight.allies(who)
     rolls = tuple(Option(f"{each.id}/{roll}", f"{each.name}'s {roll}") for each in allies for roll in ROLLS)
     slots = [
-        Slot("ac", SLOTS["ac"], hint=f"Each is worth {sight.need(OPTIONS).ac_per_token}."),
+        Slot("ac", SLOTS["ac"], hint=f"Each betters your AC by {sight.need(OPTIONS).ac_per_token}."),
         _targeted("aid", rolls, "+1d4 on an ally's roll.", "You have no ally."),
-        _targeted("damage", options_for(allies), "An ally's die, one step up.", "You have no ally."),
+        _targeted("damage", options_for(allies), "Raises an ally's damage die.", "You have no ally."),
         _targeted("counter", _counterable(sight, who), "Cancels a slower foe's Token.", "No foe is slower."),
         Slot("move", SLOTS["move"], hint="Move, or draw a weapon."),
     ]

@@ -1,7 +1,8 @@
 """A sheet as a card shows it."""
 
-from affray_protocol.views import Band, Meter, Stat, Tag
+from affray_protocol.views import Band, Meter, Stat
 from affray_server.engine import Portrait
+from affray_server.kit import portraits
 from affray_server.kit.severity import EDGE
 from affray_server.rulesets.be67.arithmetic import armor_class
 from affray_server.rulesets.be67.sheet import SCORES, Sheet
@@ -13,16 +14,12 @@ def portrait(sheet: Sheet) -> Portrait:
     if not sheet.npc:
         meters.append(Meter("Funk", sheet.funk_left, sheet.funk))
         stats.append(Stat("XP", str(sheet.xp)))
-    tags = (
-        (sheet.status != "fighting") * sheet.status,
-        sheet.vehicle,
-        sheet.nickname and f"“{sheet.nickname}”",
-    )
+    tags = {sheet.status: sheet.status != "fighting", sheet.vehicle: sheet.vehicle}
     return Portrait(
         meters=tuple(meters),
         stats=tuple(stats),
-        tags=tuple(Tag(tag) for tag in tags if tag),
-        details=tuple(Stat(label, str(value)) for label, value in _details(sheet).items() if value),
+        tags=portraits.tags(tags) + portraits.nickname(sheet.nickname),
+        details=portraits.stats(_details(sheet)),
         npc=sheet.npc,
         out=sheet.status != "fighting",
     )
@@ -30,17 +27,12 @@ def portrait(sheet: Sheet) -> Portrait:
 
 def _hit_points(sheet: Sheet) -> Meter:
     left, most = sum(sheet.left), sum(sheet.hit_points)
-    if sheet.is_group:
-        members = len(sheet.hit_points)
-        bands = tuple(Band(f"member {n}", each) for n, each in enumerate(sheet.hit_points, 1))
-        state = f"{sheet.standing} of {members} standing"
-        return Meter("Hit points", left, most, bands, state=state, alarm=_alarm(sheet.standing, members))
-    alarm = _alarm(left, most)
-    return Meter("Hit points", left, most, state=("unhurt", "hurt", "badly hurt", "dead")[alarm], alarm=alarm)
-
-
-def _alarm(left: int, most: int) -> int:
-    return (left < most) + (left * 2 <= most) + (left == 0)
+    if not sheet.is_group:
+        return portraits.hit_points(left, most)
+    members = len(sheet.hit_points)
+    bands = tuple(Band(f"member {n}", each) for n, each in enumerate(sheet.hit_points, 1))
+    state, alarm = f"{sheet.standing} of {members} standing", portraits.alarm(sheet.standing, members)
+    return Meter("Hit points", left, most, bands, state=state, alarm=alarm)
 
 
 def _details(sheet: Sheet) -> dict[str, object]:

@@ -4,6 +4,7 @@ from collections import Counter
 from functools import lru_cache
 
 from affray_protocol.text import counted
+from affray_server.dice import odds
 from affray_server.engine import Sight
 from affray_server.rulesets.be67 import arithmetic
 from affray_server.rulesets.be67.plan import (
@@ -40,14 +41,10 @@ def declaration(sight: Sight, who: str, plan: Plan) -> list[str]:
     for (by, foe, slot), count in Counter(cancelled).items():
         if by == who:
             lines.append(f"Cancels {count} of {sight.name(foe)}'s {SLOTS[slot]}.")
-    if unspent := unspent_tokens(sight, who, plan):
+    hand = sight.need(HAND, who)
+    if unspent := hand.tokens + hand.vehicle_tokens - len(plan.uses):
         lines.append(f"{counted(unspent, 'Token')} will go to waste.")
     return lines
-
-
-def unspent_tokens(sight: Sight, who: str, plan: Plan) -> int:
-    hand = sight.need(HAND, who)
-    return hand.tokens + hand.vehicle_tokens - len(plan.uses)
 
 
 def attack(sight: Sight, who: str, plan: Plan, plans: Plans, modifier: int) -> list[str]:
@@ -55,7 +52,7 @@ def attack(sight: Sight, who: str, plan: Plan, plans: Plans, modifier: int) -> l
     weapon = sheet.weapon(plan.means)
     aid = given(plans, who, "aid", "attack")
     extra = len(ready(plan, "extra"))
-    bonus = sum(value for _, value in attack_terms(sight, who, weapon, plan.target)) + modifier
+    bonus = sum(number for number, _ in attack_terms(sight, who, weapon, plan.target)) + modifier
     armor = armor_now(sight, plan.target, theirs or _UNARMOURED, plans.get(plan.target))
     needed, sides = arithmetic.needed_to_hit(armor, options), sheet.mastery_die(weapon)
     if given(plans, who, "damage"):
@@ -66,19 +63,17 @@ def attack(sight: Sight, who: str, plan: Plan, plans: Plans, modifier: int) -> l
     if options.odds:
         chance, dice = _prospects(bonus, aid, needed, options)
         damage = (dice + extra * chance) * (sides + 1) / 2
-        lines.append(f"{chance:.0%} to hit, for {damage:.1f} damage on average.")
+        lines.append(f"{odds.percent(chance)} to hit, for {damage:.1f} damage on average.")
     return lines
 
 
 @lru_cache(maxsize=512)
 def _prospects(bonus: int, aid: int, needed: int, options: Options) -> tuple[float, float]:
     """The chance of a hit, and the mean number of damage dice, with a miss counting as none."""
-    from affray_server.dice.odds import distribution
-
-    aids = distribution(f"{aid}d{arithmetic.AID_DIE}" if aid else "0")
+    aids = odds.distribution(f"{aid}d{arithmetic.AID_DIE}" if aid else "0")
     hits = [
         (rolled + helped + bonus, p * q)
-        for rolled, p in distribution("d20 echo").items()
+        for rolled, p in odds.distribution("d20 echo").items()
         for helped, q in aids.items()
         if rolled > 20 or rolled + helped + bonus >= needed
     ]
@@ -89,25 +84,23 @@ def _prospects(bonus: int, aid: int, needed: int, options: Options) -> tuple[flo
 def _test(sight: Sight, who: str, plan: Plan, aid: int, modifier: int) -> str:
     sheet = sight.need(SHEET, who)
     bonus = getattr(sheet, plan.score) + sheet.skill(plan.means) + modifier
-    odds = (
-        f": {_chance(bonus, aid, USUAL_DIFFICULTY):.0%} if that is {USUAL_DIFFICULTY}"
-        if sight.options.odds
-        else ""
-    )
-    return f"{_d20(bonus, aid)} against the GM's difficulty{odds}."
+    line = f"{_d20(bonus, aid)} against the GM's difficulty"
+    if sight.options.odds:
+        return f"{line}: {odds.percent(_chance(bonus, aid, USUAL_DIFFICULTY))} if that is {USUAL_DIFFICULTY}."
+    return f"{line}."
 
 
 def _spell(sight: Sight, target: str, aid: int, modifier: int) -> str:
     line, theirs = f"{sight.name(target)} must save versus {SUPERNATURAL}", sight.get(SHEET, target)
     if theirs and sight.options.odds:
-        return f"{line}: {1 - _chance(modifier, aid, theirs.save_versus(SUPERNATURAL)):.0%} to fail."
+        return (
+            f"{line}: {odds.percent(1 - _chance(modifier, aid, theirs.save_versus(SUPERNATURAL)))} to fail."
+        )
     return f"{line}."
 
 
 def _chance(bonus: int, aid: int, needed: int) -> float:
-    from affray_server.dice.odds import chance
-
-    return chance(f"d20 echo + {aid}d{arithmetic.AID_DIE}" if aid else "d20 echo", needed - bonus)
+    return odds.chance(f"d20 echo + {aid}d{arithmetic.AID_DIE}" if aid else "d20 echo", needed - bonus)
 
 
 def _d20(bonus: int, aid: int) -> str:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from affray_server.engine import EVERYONE, THE_GM, Game, Kind, Life, Reader, Step, end_if_decided, reveal
 from affray_server.kit import effects, severity
 from affray_server.kit.rounds import set_stage
+from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.attacks import Strike, can_strike
 from affray_server.rulesets.be67.plan import (
     MODIFIER,
@@ -36,7 +37,7 @@ class Resolving(Step, frozen=True, tag="be67.resolving"):
         for (who, foe, slot), count in Counter(cancelled).items():
             rest = "" if ready(plans[foe], slot) else ", which leaves none"
             text = f"{game.name(who)} counters {count} of {game.name(foe)}'s {SLOTS[slot]}{rest}."
-            game.tell("be67.countered", text, to=EVERYONE, about=[who, foe], who=who, slot=slot, count=count)
+            announce(game, "be67.countered", text, who, others=[foe], slot=slot, count=count)
         testing = (who for who in fastest_first(game, plans) if plans[who].action == "test")
         game.then(*(SetDifficulty(THE_GM, who) for who in testing), NextTurn())
 
@@ -93,12 +94,8 @@ def _take_free_action(game: Game, who: str, plan: Plan) -> None:
         _say(game, "be67.target-gone", who, "has lost the target.")
     elif plan.action == "attack":
         if 0 < (standing := game.need(SHEET, who).standing) < plan.attackers:
-            _say(
-                game,
-                "be67.dead-mans-ten",
-                who,
-                f"has a Dead Man's Ten for {plan.attackers - standing} fallen.",
-            )
+            fallen = plan.attackers - standing
+            _say(game, "be67.dead-mans-ten", who, f"has a Dead Man's Ten for {fallen} fallen.")
         game.then(*(Strike(who, plan.target, plan.means, first=n == 0) for n in range(plan.attackers)))
     elif plan.action == "cast":
         cast(game, who, plan)
@@ -113,7 +110,7 @@ def _take_free_action(game: Game, who: str, plan: Plan) -> None:
 
 
 def _say(game: Game, event: str, who: str, deed: str) -> None:
-    game.tell(event, f"{game.name(who)} {deed}", to=EVERYONE, about=[who], who=who)
+    announce(game, event, f"{game.name(who)} {deed}", who)
 
 
 class EndTurn(Step, frozen=True, tag="be67.end-turn"):

@@ -3,14 +3,14 @@
 from typing import NamedTuple
 
 from affray_server import dice
-from affray_server.engine import EVERYONE, AnyStep, Game, Step
+from affray_server.engine import AnyStep, Game, Step
 from affray_server.kit.appearances import is_open
-from affray_server.kit.sums import spelled
+from affray_server.kit.sums import Term, spelled
+from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.arithmetic import AID_DIE
 from affray_server.rulesets.be67.funk import Funded, offer_funk
 from affray_server.rulesets.be67.plan import Roll, take
 from affray_server.rulesets.be67.sheet import SCORES, SHEET
-from affray_server.rulesets.be67.standing import Terms
 
 USUAL_DIFFICULTY = 25
 
@@ -21,12 +21,11 @@ class D20(NamedTuple):
     working: str
 
 
-def roll_d20(game: Game, who: str, roll: Roll, terms: Terms) -> D20:
+def roll_d20(game: Game, who: str, roll: Roll, terms: list[Term]) -> D20:
     faces = dice.echo(20, game.roller(who))
     aid = game.roll_many(who, take(game, who, "aid", roll), AID_DIE)
-    parts = [*(("echo", face) for face in faces[1:]), *terms, *(("Aid", face) for face in aid)]
-    total = faces[0] + sum(value for _, value in parts)
-    added = spelled((value, name) for name, value in parts)
+    parts = [*((face, "echo") for face in faces[1:]), *terms, *((face, "Aid") for face in aid)]
+    total, added = faces[0] + sum(number for number, _ in parts), spelled(parts)
     return D20(faces, total, f"d20: {faces[0]}{added}{f' = {total}' if added else ''}")
 
 
@@ -39,7 +38,7 @@ class Save(Step, frozen=True, tag="be67.save"):
 
     def run(self, game: Game) -> None:
         if sheet := game.get(SHEET, self.who):
-            rolled = roll_d20(game, self.who, "save", [("modifier", self.modifier)])
+            rolled = roll_d20(game, self.who, "save", [(self.modifier, "modifier")])
             what = " ".join(filter(None, ["save", self.versus and f"versus {self.versus}", self.purpose]))
             _try(game, "save", self.who, what, rolled, sheet.save_versus(self.versus), self.failure)
 
@@ -54,33 +53,27 @@ class SkillTest(Step, frozen=True, tag="be67.skill-test"):
 
     def run(self, game: Game) -> None:
         if sheet := game.get(SHEET, self.who):
-            score = SCORES[self.score], getattr(sheet, self.score)
-            terms = [score, (self.skill, sheet.skill(self.skill)), ("modifier", self.modifier)]
+            score, skill = SCORES[self.score], self.skill
+            terms = [
+                (getattr(sheet, self.score), score),
+                (sheet.skill(skill), skill),
+                (self.modifier, "modifier"),
+            ]
             rolled = roll_d20(game, self.who, "test", terms)
-            _try(
-                game,
-                "test",
-                self.who,
-                f"{self.skill or score[0]} test",
-                rolled,
-                self.difficulty,
-                self.failure,
-            )
+            _try(game, "test", self.who, f"{skill or score} test", rolled, self.difficulty, self.failure)
 
 
 def _try(game: Game, roll: Roll, who: str, what: str, rolled: D20, needed: int, failure: Step | None) -> None:
     gap, shown = max(needed - rolled.total, 0), is_open(game, who)
     working = f"{rolled.working}, against {needed}"
     figures = f": {rolled.total} against {needed}" if shown else ""
-    game.tell(
+    announce(
+        game,
         f"be67.{roll}-rolled",
         f"{game.name(who)} {'fails' if gap else 'makes'} a {what}{figures}.",
-        to=EVERYONE,
-        about=[who],
-        detail=working if shown else "",
-        gm_detail=working,
+        who,
+        sums=working,
         tone="roll",
-        who=who,
         total=rolled.total,
         needed=needed,
     )
@@ -100,6 +93,6 @@ class Outcome(Funded, frozen=True, tag="be67.outcome"):
         failed = self.funk < self.gap
         if self.funk:
             text = f"With Funk, {game.name(self.who)} {'still fails' if failed else 'makes'} the {self.roll}."
-            game.tell("be67.roll-funked", text, to=EVERYONE, about=[self.who], who=self.who, made=not failed)
+            announce(game, "be67.roll-funked", text, self.who, made=not failed)
         if failed and self.failure:
             game.then(self.failure)

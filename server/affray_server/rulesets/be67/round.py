@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_server.engine import (
-    EVERYONE,
     THE_GM,
     Game,
     Reader,
@@ -18,8 +17,9 @@ from affray_server.engine import (
     set_unseen,
 )
 from affray_server.kit import effects, rounds, severity
-from affray_server.kit.appearances import if_open
-from affray_server.kit.rounds import begin_round, set_stage
+from affray_server.kit.rounds import begin_declaring, begin_round, set_stage
+from affray_server.kit.sums import spelled
+from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.arithmetic import bonus, tokens_for
 from affray_server.rulesets.be67.blows import ELATED
 from affray_server.rulesets.be67.declaring import Declare, can_declare, tokens_in_words
@@ -65,23 +65,11 @@ class RollInitiative(Step, frozen=True, tag="be67.roll-initiative"):
         face = game.roll(who, options.initiative_die)
         zen = bonus(game.need(SHEET, who).zen) * options.initiative_zen
         elation = game.roll(who, 6) if game.get(ELATED, who) else 0
-        parts = {"Zen": zen, "d6": elation}
-        working = f"d{options.initiative_die}: {face}" + "".join(
-            f", {k} {n:+}" for k, n in parts.items() if n
-        )
-        game.tell(
-            "be67.initiative-rolled",
-            f"{game.name(who)} has initiative {face + zen + elation}.",
-            HAND.put(who, Hand(face + zen + elation)),
-            ELATED.drop(who),
-            to=EVERYONE,
-            about=[who],
-            detail=if_open(game, who, working),
-            gm_detail=working,
-            tone="roll",
-            who=who,
-            face=face,
-        )
+        hand = Hand(face + zen + elation)
+        text = f"{game.name(who)} has initiative {hand.initiative}."
+        sums = f"d{options.initiative_die}: {face}{spelled([(zen, 'Zen'), (elation, 'elation')])}"
+        rolled = HAND.put(who, hand), ELATED.drop(who)
+        announce(game, "be67.initiative-rolled", text, who, *rolled, sums=sums, tone="roll", face=face)
 
 
 class Declaring(Step, frozen=True, tag="be67.declaring"):
@@ -89,20 +77,20 @@ class Declaring(Step, frozen=True, tag="be67.declaring"):
         if end_if_decided(game):
             return
         options = game.need(OPTIONS)
-        set_stage(game, "Declaring, slowest first" if options.declare == "ordered" else "Declaring in secret")
+        begin_declaring(game, options.declare)
         ready = [each.id for each in game.fighters() if can_declare(game, each.id)]
         for who in sorted(ready, key=lambda who: initiative(game, who)):
             hand, saved = game.need(HAND, who), bool(game.get(SAVED_UP, who))
             tokens = tokens_for(hand.initiative, options) + saved
             hand = replace(hand, tokens=tokens, vehicle_tokens=game.need(SHEET, who).vehicle_tokens)
-            game.tell(
+            announce(
+                game,
                 "be67.tokens-dealt",
                 f"{game.name(who)} gets {tokens_in_words(hand)}.",
+                who,
                 HAND.put(who, hand),
-                to=EVERYONE,
-                about=[who],
                 detail="One is for the skipped Free Action." if saved else "",
-                who=who,
+                tone="roll",
                 tokens=tokens,
             )
         game.record("be67.savings-spent", *(SAVED_UP.drop(who) for who in game.all(SAVED_UP)))
@@ -129,8 +117,7 @@ def _will_change(reader: Reader, who: str) -> bool:
 class EndRound(Step, frozen=True, tag="be67.end-round"):
     def run(self, game: Game) -> None:
         for each in game.fighters():
-            if game.get(PLAN, each.id) is None:  # it had no turn, but its time passes all the same
-                effects.tick(game, "turn-start", each.id)
-                effects.tick(game, "turn-end", each.id)
+            if game.get(PLAN, each.id) is None:
+                effects.pass_turn(game, each.id)
         effects.tick(game, "round-end")
         game.then(NewRound())

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from affray_protocol.views import Card, Die, Order, Stat, Turn
 from affray_server.engine import (
     AWAITED,
-    EVERYONE,
     Change,
     Game,
     Portrait,
@@ -18,9 +17,9 @@ from affray_server.engine import (
 )
 from affray_server.kit import severity
 from affray_server.kit.rounds import RoundGame
-from affray_server.rulesets.be67 import commands, funk, glory, standing, wounds
-from affray_server.rulesets.be67.creation import MakeCharacter
-from affray_server.rulesets.be67.declaring import tokens_in_words
+from affray_server.kit.telling import announce
+from affray_server.rulesets.be67 import funk, glory, rulings, standing, wounds
+from affray_server.rulesets.be67.creation import Make
 from affray_server.rulesets.be67.plan import HAND, PLAN, SLOTS, Hand, Plan
 from affray_server.rulesets.be67.portrait import portrait
 from affray_server.rulesets.be67.resolving import ACTING, EndIfSettled
@@ -35,7 +34,7 @@ class Be67(RoundGame[Sheet]):
     sheet = SHEET
     options = OPTIONS
     example = Sheet(hit_points=(8,), weapons=(Weapon("pistol", "small ranged"),), mastery={"small ranged": 6})
-    commands = (*RoundGame.commands, *commands.COMMANDS, MakeCharacter())
+    commands = (*RoundGame.commands, *rulings.COMMANDS, Make())
     conditions = (*standing.SPELLBOUND, standing.EXHAUSTED, *severity.CONDITIONS)
     standing_answers = funk.STANDING_ANSWERS
     showcase = "drive-by"
@@ -77,7 +76,7 @@ class Be67(RoundGame[Sheet]):
         sheet = game.need(SHEET, who)
         if sheet.level > before.level and sheet.funk_spent:
             text, fresh = f"{game.name(who)}'s Funk is back.", SHEET.put(who, replace(sheet, funk_spent=0))
-            game.tell("be67.funk-returned", text, fresh, to=EVERYONE, about=[who], who=who)
+            announce(game, "be67.funk-returned", text, who, fresh)
         if shaken := wounds.reckon(game, who, before):
             game.then(wounds.Morale(who))
         if (shaken or game.need(SHEET, who).status != before.status) and not game.hidden(who):
@@ -103,7 +102,7 @@ class Be67(RoundGame[Sheet]):
         busy, turns = set(acting) or set(sight.all(AWAITED)), []
         for each in sight.combatants():
             if hand := hands.get(each.id):
-                note = "surprised" if hand.surprised else tokens_in_words(hand) if hand.tokens else ""
+                note = "surprised" if hand.surprised else ""
                 plan, active = plans.get(each.id), each.id in busy
                 done = not active and (hand.surprised or bool(plan and plan.done))
                 turns.append(Turn(each.name, each.id, hand.initiative, note, active, done))

@@ -6,6 +6,7 @@ from affray_server import dice
 from affray_server.engine import EVERYONE, Game, Step
 from affray_server.kit import effects, severity
 from affray_server.kit.effects import Effect
+from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.blows import Blow, deal
 from affray_server.rulesets.be67.plan import MODIFIER, PLAN, Plan
 from affray_server.rulesets.be67.rolls import Save
@@ -16,16 +17,16 @@ def cast(game: Game, who: str, plan: Plan) -> None:
     sheet, name = game.need(SHEET, who), game.name(who)
     spell = next((each for each in sheet.spells if each.name == plan.means and sheet.can_cast(each)), None)
     if spell is None or severity.trips(game, who):
-        game.tell("be67.spell-lost", f"{name} cannot get the spell out.", to=EVERYONE, about=[who], who=who)
+        announce(game, "be67.spell-lost", f"{name} cannot get the spell out.", who)
         return
     cast_so_far = sheet.spells_cast | {spell.name: sheet.spells_cast.get(spell.name, 0) + 1}
-    game.tell(
+    announce(
+        game,
         "be67.spell-cast",
         f"{name} casts {spell.name} on {game.name(plan.target)}.",
+        who,
         SHEET.put(who, replace(sheet, spells_cast=cast_so_far)),
-        to=EVERYONE,
-        about=[who, plan.target],
-        who=who,
+        others=[plan.target],
         spell=spell.name,
     )
     # The caster rolls nothing, so the GM's modifier works on the save, the other way round.
@@ -49,7 +50,7 @@ class TakeHold(Step, frozen=True, tag="be67.take-hold"):
         if spell.damage:
             rolled = dice.roll(spell.damage, game.roller(self.caster))
             damage = max(rolled.total, 0)
-            text = f"{spell.name} deals {damage} damage."
+            text = f"{spell.name} deals {damage} damage to {game.name(victim)}."
             about = [self.caster, victim]
             game.tell(
                 "be67.spell-hurt", text, to=EVERYONE, about=about, gm_detail=rolled.working, damage=damage

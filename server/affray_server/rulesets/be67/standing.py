@@ -6,11 +6,10 @@ from affray_protocol.text import fold
 from affray_server.engine import EVERYONE, Kind, Life, Reader
 from affray_server.kit import effects, severity
 from affray_server.kit.appearances import in_sight
+from affray_server.kit.sums import Term
 from affray_server.rulesets.be67 import arithmetic
 from affray_server.rulesets.be67.plan import Plan, ready
 from affray_server.rulesets.be67.sheet import OPTIONS, SHEET, Sheet, Weapon
-
-Terms = list[tuple[str, int]]  # the named parts of a sum
 
 SPELLBOUND = ("confused", "asleep", "held")
 EXHAUSTED, EXHAUSTION = "exhausted", 1  # on attack and AC
@@ -45,14 +44,14 @@ def has_edge(reader: Reader, who: str, target: str) -> bool:
     return fold(breed_of(reader, target)) in map(fold, edges)
 
 
-def attack_terms(reader: Reader, who: str, weapon: Weapon, target: str) -> Terms:
+def attack_terms(reader: Reader, who: str, weapon: Weapon, target: str) -> list[Term]:
     sheet = reader.need(SHEET, who)
     return [
         arithmetic.score_bonus(sheet, weapon),
-        ("attack", sheet.attack),
-        ("edge", severity.EDGE * has_edge(reader, who, target)),
-        ("blinded", severity.attack_modifier(reader, who)),
-        (EXHAUSTED, -EXHAUSTION * effects.has(reader, who, EXHAUSTED)),
+        (sheet.attack, "attack"),
+        (severity.EDGE * has_edge(reader, who, target), "edge"),
+        (severity.attack_modifier(reader, who), "blinded"),
+        (-EXHAUSTION * effects.has(reader, who, EXHAUSTED), EXHAUSTED),
     ]
 
 

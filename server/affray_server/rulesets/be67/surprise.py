@@ -6,6 +6,7 @@ A unit springs one by the `surprise` on its sheet, which the round then clears.
 from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, Game, Step
+from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.plan import HAND, initiative
 from affray_server.rulesets.be67.rolls import Save
 from affray_server.rulesets.be67.sheet import SHEET, SUPERNATURAL
@@ -44,4 +45,4 @@ class CaughtOut(Step, frozen=True, tag="be67.caught-out"):
         if hand := game.get(HAND, self.who):
             text = f"{game.name(self.who)} is surprised: no Tokens and no action."
             caught = HAND.put(self.who, replace(hand, surprised=True))
-            game.tell("be67.surprised", text, caught, to=EVERYONE, about=[self.who], who=self.who)
+            announce(game, "be67.surprised", text, self.who, caught)

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, Game, Step
 from affray_server.kit.morale import check_morale
+from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.arithmetic import shaken
 from affray_server.rulesets.be67.sheet import SHEET, Sheet
 
@@ -42,13 +43,13 @@ def reckon(game: Game, who: str, before: Sheet) -> bool:
     if not sheet.standing and sheet.status != "dead":
         text = f"The last of {name} is dead." if sheet.is_group else f"{name} is dead."
         dead = SHEET.put(who, replace(sheet, status="dead"))
-        game.tell("be67.died", text, dead, to=EVERYONE, about=[who], tone="blow", who=who)
+        announce(game, "be67.died", text, who, dead, tone="blow")
     elif sheet.standing and not before.standing and sheet.status == "dead":
         alive = SHEET.put(who, replace(sheet, status="fighting"))
-        game.tell("be67.revived", f"{name} is up again.", alive, to=EVERYONE, about=[who], who=who)
+        announce(game, "be67.revived", f"{name} is up again.", who, alive)
     elif 0 < sheet.standing < before.standing:
         text = f"{name} is down to {sheet.standing} of {len(sheet.hit_points)}."
-        game.tell("be67.thinned", text, to=EVERYONE, about=[who], tone="blow", who=who, left=sheet.standing)
+        announce(game, "be67.thinned", text, who, tone="blow", left=sheet.standing)
     return game.fighting and shaken(before, sheet)
 
 

@@ -8,6 +8,7 @@ from affray_server import dice
 from affray_server.engine import Sight
 from affray_server.kit import severity
 from affray_server.kit.appearances import how_hurt
+from affray_server.kit.forms import NO_FOE
 from affray_server.rulesets.classic.sheet import SHEET, Sheet
 
 _BADLY_WOUNDED = 2
@@ -16,7 +17,7 @@ _BADLY_WOUNDED = 2
 def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
     sheet = sight.need(SHEET, who)
     if not sight.foes(who):
-        return Suggestion(Answer("pass"), "There is no foe in sight.")
+        return Suggestion(Answer("pass"), NO_FOE)
     friends = [who, *(each.id for each in sight.allies(who))]
     patient = next((each for each in friends if how_hurt(sight, each) >= _BADLY_WOUNDED), "")
     target = mark(sight, who, wits)

@@ -10,11 +10,12 @@ from affray_protocol.requests import Suggestion
 from affray_server import dice
 from affray_server.engine import COMBATANT, GM, THE_GM, Game, Offer, Question, Reader, Sight, Step, ask_aside
 from affray_server.kit import severity
+from affray_server.kit.forms import LEAVE_IT
 from affray_server.kit.severity import Row
 from affray_server.rulesets.classic.morale import Shake
 from affray_server.rulesets.classic.plan import has_acted
 from affray_server.rulesets.classic.sheet import SHEET
-from affray_server.rulesets.classic.wounds import Succumb, announce, changed, die, leave, tire
+from affray_server.rulesets.classic.wounds import Succumb, befall, changed, die, leave, tire
 
 CRITICAL = 12
 # An echo with nothing to show for it would betray the secret row. So that row passes for this echo.
@@ -59,7 +60,7 @@ def _maim(game: Game, row: Row, killer: str, victim: str) -> None:
         tire(game, victim, 0)
     elif row.exhausts:
         spent = changed(game, victim, endurance_lost=sheet.con)
-        announce(game, "spent", row.text.format(victim=name), victim, spent)
+        befall(game, "spent", row.text.format(victim=name), victim, spent)
     elif row.condition == severity.CRIPPLED:  # it has no end to count down to, so the sheet holds it
         leave(game, victim, "down", row.text.format(victim=name))
     else:
@@ -73,14 +74,14 @@ def _reward(game: Game, row: Row, killer: str, victim: str, fame: int) -> None:
     sheet, name, kind = game.need(SHEET, killer), game.name(killer), game.need(COMBATANT, victim).breed
     if row.edge == "next":
         text = f"{name} will have {severity.EDGE:+} in the next fight against any {kind}."
-        announce(game, "insight-won", text, killer, changed(game, killer, insights=(*sheet.insights, kind)))
+        befall(game, "insight-won", text, killer, changed(game, killer, insights=(*sheet.insights, kind)))
     elif row.edge == "lasting":
         text = f"{name} has {severity.EDGE:+} against any {kind}, for good."
         banes = tuple(dict.fromkeys((*sheet.banes, kind)))
-        announce(game, "bane-won", text, killer, changed(game, killer, banes=banes))
+        befall(game, "bane-won", text, killer, changed(game, killer, banes=banes))
     if row.fame:
         text = f"{name} dances, and gains {fame} fame."
-        announce(game, "fame-won", text, killer, changed(game, killer, fame=sheet.fame + fame), fame=fame)
+        befall(game, "fame-won", text, killer, changed(game, killer, fame=sheet.fame + fame), fame=fame)
     if row.described:
         ask_aside(game, Describe(killer, game.name(victim), row.nickname))
 
@@ -95,10 +96,10 @@ class Describe(Question, frozen=True, tag="classic.describe"):
         return True  # even if the fight is over, or its hero has fallen
 
     def offer(self, sight: Sight) -> Offer:
-        fields: list[Field] = [Text("text", "The blow", 200)]
+        fields: list[Field] = [Text("text", "What happens", 200)]
         if self.nickname:
             fields.append(Text("nickname", "Nickname", 60, optional=True, hint="You have earned one."))
-        actions = [Action("describe", "Describe", tuple(fields)), Action("pass", "Leave it")]
+        actions = [Action("describe", "Describe it", tuple(fields)), LEAVE_IT]
         return Offer(f"How did {self.victim} die?", actions, Answer("pass"))
 
     def suggest(self, sight: Sight, wits: Random) -> Suggestion:
@@ -107,7 +108,7 @@ class Describe(Question, frozen=True, tag="classic.describe"):
     def resolve(self, game: Game, answer: Answer) -> None:
         who, name = self.actor, game.name(self.actor)
         if words := answer.text("text"):
-            announce(game, "blow-described", f"{name} tells how {self.victim} died: {words}", who)
+            befall(game, "blow-described", f"{name} tells how {self.victim} died: {words}", who)
         if nickname := answer.text("nickname"):
             text = f"{name} is known from now on as {nickname}."
-            announce(game, "nicknamed", text, who, changed(game, who, nickname=nickname))
+            befall(game, "nicknamed", text, who, changed(game, who, nickname=nickname))

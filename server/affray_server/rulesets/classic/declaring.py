@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from random import Random
 
-from affray_protocol.prompts import Action, Answer, Choice, Field, Option, Text
+from affray_protocol.prompts import Action, Answer, Choice
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight, options_for
 from affray_server.kit import severity
+from affray_server.kit.forms import PASS, by_name, one_of, something_else, starting_on_first
+from affray_server.kit.targets import aimed_at, at_a_foe, foe_field
 from affray_server.rulesets.classic import bot, previews
 from affray_server.rulesets.classic.figures import AT_A_BACK
 from affray_server.rulesets.classic.plan import PLAN, Plan
@@ -20,29 +22,25 @@ def can_act(reader: Reader, who: str) -> bool:
 
 
 def attack_action(sight: Sight, who: str, weapons: Sequence[str] = ()) -> Action:
-    foes = options_for(sight.foes(who))
-    if hindrance := severity.hindrance(sight, who):
-        return Action("attack", "Attack", disabled=f"You cannot attack: you are {hindrance}.")
-    if not foes:
-        return Action("attack", "Attack", disabled="There is no foe in sight.")
-    fields: list[Field] = [Choice("target", "Target", foes, value=(foes[0].id,) if len(foes) == 1 else ())]
-    if weapons:
-        fields.append(Choice("weapon", "With", _named(weapons), value=(weapons[0],)))
-    return Action("attack", "Attack", tuple(fields))
+    hindered = f"You are {condition}." if (condition := severity.hindrance(sight, who)) else ""
+    weapon = [starting_on_first("weapon", "With", by_name(weapons))] if weapons else []
+    return at_a_foe("attack", "Attack", sight, who, *weapon, disabled=hindered)
 
 
 def _cast_action(sight: Sight, who: str) -> Action:
     sheet = sight.need(SHEET, who)
-    if not (names := list(dict.fromkeys(spell.name for spell in sheet.spells_left))):
-        return Action("cast", "Cast", disabled=f"You have no spells{' left' if sheet.spells else ''}.")
-    targets = options_for(each for each in sight.fighters() if not each.hidden)
-    spell = Choice("spell", "Spell", _named(names), value=tuple(names) if len(names) == 1 else ())
-    return Action("cast", "Cast", (spell, Choice("target", "Target", targets, optional=True)))
-
-
-def _named(names: Sequence[str]) -> tuple[Option, ...]:
-    """The name is the id, so that a declaration can be put in words for those who cannot see the sheet."""
-    return tuple(Option(name, name) for name in names)
+    if not (spells := by_name(spell.name for spell in sheet.spells_left)):
+        return Action(
+            "cast", "Cast a spell", disabled=f"You have no spells{' left' if sheet.spells else ''}."
+        )
+    foes = sight.foes(who)
+    foes_first = options_for(
+        foes + [each for each in sight.fighters() if not each.hidden and each not in foes]
+    )
+    harmful = all(spell.damage for spell in sheet.spells_left)
+    likely = foe_field(sight, who).value if harmful else ()
+    target = Choice("target", "Target", foes_first, optional=True, value=likely)
+    return Action("cast", "Cast a spell", (one_of("spell", "Spell", spells), target))
 
 
 def _plan(answer: Answer) -> Plan:
@@ -60,8 +58,8 @@ class Declare(Question, frozen=True, tag="classic.declare"):
             attack_action(sight, who, bot.weapon_choices(sight.need(SHEET, who))),
             _cast_action(sight, who),
             Action("retreat", "Retreat"),
-            Action("other", "Other", (Text("text", "What you do", 200),), hint="The GM rules on it."),
-            Action("pass", "Pass"),
+            something_else("text"),
+            PASS,
         ]
         return Offer("What do you do?", actions, Answer("pass"))
 
@@ -92,4 +90,6 @@ class Declare(Question, frozen=True, tag="classic.declare"):
         return plan.using or plan.action
 
     def resolve(self, game: Game, answer: Answer) -> None:
-        game.record("classic.declared", PLAN.put(self.actor, _plan(answer)))
+        who, plan = self.actor, _plan(answer)
+        foe = plan.target if plan.action == "attack" else ""
+        game.record("classic.declared", PLAN.put(who, plan), *aimed_at(who, foe))

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from affray_protocol.prompts import Action, Answer
+from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_server import dice
 from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
 from affray_server.kit import effects, severity
-from affray_server.kit.appearances import is_open
+from affray_server.kit.appearances import in_the_open, is_open
+from affray_server.kit.forms import PASS
 from affray_server.rulesets.classic import bot, criticals, figures, previews
 from affray_server.rulesets.classic.declaring import attack_action, can_act
 from affray_server.rulesets.classic.plan import WAS_HIT, Plan
 from affray_server.rulesets.classic.sheet import SHEET, Spell, Weapon
-from affray_server.rulesets.classic.wounds import announce, changed, die_if_spent, leave, wounded
+from affray_server.rulesets.classic.wounds import befall, changed, die_if_spent, leave, wounded
 
 
 class Deed(Step, frozen=True):
@@ -92,7 +93,7 @@ class BonusAttack(Question, frozen=True, tag="classic.bonus-attack"):
         return game.active(who) and not severity.hindrance(game, who) and bool(game.foes(who))
 
     def offer(self, sight: Sight) -> Offer:
-        actions = [attack_action(sight, self.actor), Action("pass", "Pass")]
+        actions = [attack_action(sight, self.actor), PASS]
         return Offer("You have a bonus attack", actions, Answer("pass"))
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
@@ -107,7 +108,7 @@ class BonusAttack(Question, frozen=True, tag="classic.bonus-attack"):
     def resolve(self, game: Game, answer: Answer) -> None:
         if target := answer.text("target"):
             who = self.actor
-            announce(game, "bonus-attack", f"{game.name(who)} strikes again at once.", who)
+            befall(game, "bonus-attack", f"{game.name(who)} strikes again at once.", who)
             game.then(Strike(who, False, target, self.weapon, figures.form(game, who)))
 
 
@@ -124,14 +125,14 @@ class Cast(Deed, frozen=True, tag="classic.cast"):
         name, target = game.name(who), self.target or who
         if self.spoiled or severity.trips(game, who):
             text = f"{name} {'was hit first' if self.spoiled else 'trips'}, and loses {spell.name}."
-            announce(game, "spell-lost", text, who)
-        elif target != who and (not game.active(target) or game.hidden(target)):
-            announce(game, "spell-wasted", f"{name} casts {spell.name}, but its target is gone.", who)
+            befall(game, "spell-lost", text, who)
+        elif target != who and not in_the_open(game, target):
+            befall(game, "spell-wasted", f"{name} casts {spell.name}, but its target is gone.", who)
         elif spell.damage or spell.heals:
             self._work(game, spell, target)
         else:
             at = self.target and f" at {game.name(target)}"
-            announce(game, "spell-cast", f"{name} casts {spell.name}{at}. The GM says what it does.", who)
+            befall(game, "spell-cast", f"{name} casts {spell.name}{at}. The GM says what it does.", who)
 
     def _work(self, game: Game, spell: Spell, target: str) -> None:
         who = self.who
@@ -154,7 +155,7 @@ class Retreat(Deed, frozen=True, tag="classic.retreat"):
     def do(self, game: Game) -> None:
         who, name = self.who, game.name(self.who)
         if severity.trips(game, who):
-            announce(game, "tripped", f"{name} trips, and cannot get away.", who)
+            befall(game, "tripped", f"{name} trips, and cannot get away.", who)
         else:
             leave(game, who, "fled", f"{name} retreats from the fight.")
 
@@ -163,7 +164,7 @@ class Improvise(Deed, frozen=True, tag="classic.improvise"):
     words: str
 
     def do(self, game: Game) -> None:
-        announce(game, "improvised", f"{game.name(self.who)} acts: {self.words}", self.who)
+        befall(game, "improvised", f"{game.name(self.who)} acts: {self.words}", self.who)
 
 
 def _top_damage(weapon: Weapon) -> tuple[int, str]:
@@ -190,7 +191,7 @@ def _tell(
         about=[who, target],
         detail=sums[0],
         gm_detail=sums[1],
-        tone="blow",
+        tone="" if event == "attack-missed" else "blow",
         who=who,
         target=target,
         **more,

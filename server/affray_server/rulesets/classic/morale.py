@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from affray_protocol.text import listed
 from affray_server.engine import COMBATANT, EVERYONE, GM, THE_GM, Game, Kind, Life, Step
-from affray_server.kit.appearances import if_open
+from affray_server.kit.appearances import if_open, in_the_open
 from affray_server.kit.morale import check_morale
 from affray_server.rulesets.classic.plan import sides, visible_fighters
 from affray_server.rulesets.classic.sheet import SHEET
@@ -20,7 +20,7 @@ def shake(game: Game, fighters: Iterable[str], cause: str) -> None:
     """The NPCs among `fighters` check. Those of one kind roll once, and stand or run together."""
     bands: dict[tuple[str, str, int], list[str]] = {}
     for who in fighters:
-        if game.active(who) and not game.hidden(who) and (score := game.need(SHEET, who).morale):
+        if in_the_open(game, who) and (score := game.need(SHEET, who).morale):
             combatant = game.need(COMBATANT, who)
             bands.setdefault((combatant.side, combatant.breed, score), []).append(who)
     for (_, _, score), band in bands.items():

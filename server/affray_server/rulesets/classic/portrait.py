@@ -1,34 +1,31 @@
 """A sheet as a card shows it."""
 
 from affray_protocol.text import counted
-from affray_protocol.views import Meter, Stat, Tag
+from affray_protocol.views import Meter, Stat
 from affray_server.engine import Portrait
+from affray_server.kit import portraits
 from affray_server.rulesets.classic.sheet import Sheet
-
-_STATES = ("unhurt", "wounded", "badly wounded", "dead")
 
 
 def portrait(sheet: Sheet) -> Portrait:
-    left = sheet.hit_points_left
-    alarm = sum((left < sheet.hit_points, left * 2 <= sheet.hit_points, left <= 0))
-    meters = [Meter("Hit points", left, sheet.hit_points, state=_STATES[alarm], alarm=alarm)]
+    meters = [portraits.hit_points(sheet.hit_points_left, sheet.hit_points)]
     if not sheet.tireless:
         state = f"fatigue {-sheet.fatigue}" if sheet.fatigue else "fresh"
         meters.append(
             Meter("Endurance", sheet.endurance_left, sheet.con, state=state, alarm=min(sheet.fatigue, 2))
         )
-    tags = [Tag(sheet.status)] if sheet.status != "fighting" else [Tag("tiring")] if sheet.fatigue else []
-    tags += [Tag(f"“{sheet.nickname}”", "A nickname.")] if sheet.nickname else []
+    out = sheet.status != "fighting"
     return Portrait(
         meters=tuple(meters),
         stats=(
             Stat("Attack", f"{sheet.attack_bonus - sheet.fatigue:+}"),
             Stat("AC", str(sheet.armor_class + sheet.fatigue)),
         ),
-        tags=tuple(tags),
-        details=tuple(Stat(label, str(value)) for label, value in _details(sheet).items() if value),
+        tags=portraits.tags({sheet.status: out, "tiring": sheet.fatigue and not out})
+        + portraits.nickname(sheet.nickname),
+        details=portraits.stats(_details(sheet)),
         npc=sheet.morale is not None,
-        out=sheet.status != "fighting",
+        out=out,
     )
 
 

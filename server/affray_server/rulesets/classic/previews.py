@@ -1,6 +1,7 @@
 """What an attack or a spell would do, as far as one viewer knows."""
 
 from affray_server import dice
+from affray_server.dice import odds
 from affray_server.engine import Sight
 from affray_server.rulesets.classic import figures
 from affray_server.rulesets.classic.sheet import SHEET, Spell, Weapon
@@ -30,16 +31,14 @@ def _blow(sight: Sight, who: str, target: str, weapon: Weapon) -> str:
         return line
     chance, mean = figures.hit_chance(bonus, needs), _mean(weapon.damage)
     if mean is None:
-        return f"{line} Chance {chance:.0%}."
+        return f"{line} Chance {odds.percent(chance)}."
     expected = (chance - 1 / 20) * mean + figures.top_damage(weapon) / 20
-    return f"{line} Chance {chance:.0%}; {expected:.1f} damage expected, before any echo."
+    return f"{line} Chance {odds.percent(chance)}; {expected:.1f} damage expected, before any echo."
 
 
 def _mean(roll: str) -> float | None:
     """A result under 1 counts as 1. None if the dice are too many to weigh."""
-    from affray_server.dice.odds import distribution  # slow to import
-
     try:
-        return float(sum(max(total, 1) * chance for total, chance in distribution(roll).items()))
+        return float(sum(max(total, 1) * chance for total, chance in odds.distribution(roll).items()))
     except dice.DiceError:
         return None

@@ -19,7 +19,7 @@ from affray_server.engine import (
     end_if_decided,
 )
 from affray_server.kit import effects, rounds, severity
-from affray_server.kit.rounds import begin_round, set_stage
+from affray_server.kit.rounds import begin_declaring, begin_round, set_stage
 from affray_server.rulesets.classic.declaring import Declare, can_act
 from affray_server.rulesets.classic.deeds import Retreat, deeds
 from affray_server.rulesets.classic.figures import PRIMED
@@ -34,7 +34,7 @@ from affray_server.rulesets.classic.plan import (
     visible_fighters,
 )
 from affray_server.rulesets.classic.sheet import OPTIONS, SHEET
-from affray_server.rulesets.classic.wounds import announce, changed, die_if_spent, leave
+from affray_server.rulesets.classic.wounds import befall, changed, die_if_spent, leave
 
 IDLE_ROUNDS = 3  # with no foe in sight, the GM is asked this often whether to go on
 _FOR_ONE_ROUND: tuple[Kind[Any], ...] = (PLAN, WAS_HIT, INITIATIVE, ACTED)
@@ -86,7 +86,7 @@ class Lull(rounds.Lull, frozen=True, tag="classic.lull"):
 class Declaring(Step, frozen=True, tag="classic.declaring"):
     def run(self, game: Game) -> None:
         manner = game.need(OPTIONS).declare
-        set_stage(game, "Declaring in secret" if manner == "sealed" else "Declaring, the slower side first")
+        begin_declaring(game, manner)
         game.then(
             declare((Declare(each.id) for each in game.fighters()), manner, lambda who: speed(game, who))
         )
@@ -141,9 +141,8 @@ class EndTurn(Step, frozen=True, tag="classic.end-turn"):
 class EndRound(Step, frozen=True, tag="classic.end-round"):
     def run(self, game: Game) -> None:
         for each in game.fighters():
-            if each.hidden:  # it has had no turn
-                effects.tick(game, "turn-start", each.id)
-                effects.tick(game, "turn-end", each.id)
+            if each.hidden:
+                effects.pass_turn(game, each.id)
             elif doing(game, each.id) in ("attack", "cast"):
                 _weary(game, each.id)
         effects.tick(game, "round-end")
@@ -158,6 +157,6 @@ def _weary(game: Game, who: str) -> None:
     game.record("classic.round-fought", changed(game, who, rounds_fought=before.strain + 1))
     after = game.need(SHEET, who)
     if after.worn_out:
-        leave(game, who, "exhausted", f"{name} is too exhausted to fight on.")
+        leave(game, who, "exhausted", f"{name} has fought too long, and is too exhausted to fight on.")
     elif after.fatigue and not before.fatigue:
-        announce(game, "tiring", f"{name} begins to tire.", who)
+        befall(game, "tiring", f"{name} begins to tire.", who)

@@ -53,18 +53,13 @@ class Classic(RoundGame[Sheet]):
             engage(game, who)
 
     def revised(self, game: Game, who: str, before: Sheet) -> None:
-        sheet = game.need(SHEET, who)
-        if (
-            before.status == "dead"
-            and sheet.status == "dead"
-            and before.hit_points_left <= 0 < sheet.hit_points_left
-        ):
+        sheet, was_dead = game.need(SHEET, who), before.status == "dead"
+        if was_dead and sheet.status == "dead" and before.hit_points_left <= 0 < sheet.hit_points_left:
             game.record("classic.recovered", changed(game, who, status="fighting"), who=who)
-        elif before.status == "dead" != sheet.status and sheet.hit_points_left <= 0:
+        elif was_dead and sheet.status != "dead" and sheet.hit_points_left <= 0:
             # Else it would die again at once of the wounds that the GM has just overruled.
-            game.record(
-                "classic.recovered", changed(game, who, hit_points_lost=sheet.hit_points - 1), who=who
-            )
+            spared = changed(game, who, hit_points_lost=sheet.hit_points - 1)
+            game.record("classic.recovered", spared, who=who)
         game.then(Reckon(who))
 
     def ended(self, game: Game) -> None:

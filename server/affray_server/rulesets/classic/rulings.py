@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from affray_protocol.prompts import Answer, Choice, Field, Number, Option
+from affray_protocol.prompts import Answer, Choice, Field, Number
 from affray_server.engine import (
     GM,
     THE_GM,
@@ -15,6 +15,7 @@ from affray_server.engine import (
     who_field,
 )
 from affray_server.kit import severity
+from affray_server.kit.forms import by_name
 from affray_server.kit.rounds import InFight
 from affray_server.rulesets.classic.criticals import inflict
 from affray_server.rulesets.classic.deeds import BonusAttack
@@ -29,7 +30,7 @@ class Reorder(InFight):
     hint = "For this round, in place of the side's d6. 7 always goes first, and 0 last."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        waiting = tuple(Option(side, side) for side in sides(sight) if not sight.get(ACTED, side))
+        waiting = by_name(side for side in sides(sight) if not sight.get(ACTED, side))
         return [Choice("side", "Side", waiting), Number("initiative", "Initiative", 0, 20)]
 
     def run(self, game: Game, answer: Answer) -> None:

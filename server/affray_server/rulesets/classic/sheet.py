@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from affray_server import dice
 from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Options, Refused, keepers
+from affray_server.kit.entries import vet_entry
 
 Status = Literal["fighting", "exhausted", "down", "dead", "fled"]
 Count = Annotated[int, Between(0, 999_999)]
@@ -23,7 +23,9 @@ class Weapon(Struct, frozen=True):
     bonus: Bonus = 0
 
     def vet(self) -> None:
-        _vet_entry(self.name, self.damage)
+        vet_entry(self.name, damage=self.damage)
+        if not self.damage:
+            raise Refused(f"{self.name} needs its damage, as in 1d6.")
 
 
 class Spell(Struct, frozen=True):
@@ -34,19 +36,9 @@ class Spell(Struct, frozen=True):
     heals: str = ""
 
     def vet(self) -> None:
-        _vet_entry(self.name, *filter(None, (self.damage, self.heals)))
+        vet_entry(self.name, damage=self.damage, heals=self.heals)
         if self.damage and self.heals:
             raise Refused(f"{self.name} either does damage or heals, not both.")
-
-
-def _vet_entry(name: str, *rolls: str) -> None:
-    if not name:
-        raise Refused("each needs a name.")
-    for roll in rolls:
-        try:
-            dice.maximum_damage(roll)
-        except dice.DiceError as error:
-            raise Refused(f"{name}: {error}") from None
 
 
 FISTS = Weapon("bare hands", "1d2")

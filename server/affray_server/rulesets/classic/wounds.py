@@ -13,7 +13,7 @@ def changed(reader: Reader, who: str, **fields: Any) -> Change:
     return SHEET.put(who, replace(reader.need(SHEET, who), **fields))
 
 
-def announce(game: Game, event: str, text: str, who: str, *changes: Change, **more: Any) -> None:
+def befall(game: Game, event: str, text: str, who: str, *changes: Change, **more: Any) -> None:
     game.tell(f"classic.{event}", text, *changes, to=EVERYONE, about=[who], tone="blow", who=who, **more)
 
 
@@ -24,7 +24,7 @@ def wounded(reader: Reader, who: str, amount: int) -> Change:
 
 
 def leave(game: Game, who: str, status: Status, text: str, **more: Any) -> None:
-    announce(game, f"left-{status}", text, who, changed(game, who, status=status), **more)
+    befall(game, f"left-{status}", text, who, changed(game, who, status=status), **more)
 
 
 def die(game: Game, who: str, text: str, *, killer: str = "", double_xp: bool = False) -> None:
@@ -32,11 +32,11 @@ def die(game: Game, who: str, text: str, *, killer: str = "", double_xp: bool = 
     if sheet.status == "dead":
         return
     dead = changed(game, who, status="dead", hit_points_lost=sheet.hit_points)
-    announce(game, "died", text, who, dead, *_rid_of_conditions(game, who), killer=killer)
+    befall(game, "died", text, who, dead, *_rid_of_conditions(game, who), killer=killer)
     winner, xp = game.get(SHEET, killer), sheet.xp_value * (2 if double_xp else 1)
     if winner and winner.morale is None and xp:
         text = f"{game.name(killer)} earns {xp} XP{': double, for the lesson' * double_xp}."
-        announce(game, "xp-earned", text, killer, changed(game, killer, xp=winner.xp + xp), xp=xp)
+        befall(game, "xp-earned", text, killer, changed(game, killer, xp=winner.xp + xp), xp=xp)
 
 
 def die_if_spent(game: Game, who: str, killer: str = "") -> None:
@@ -47,10 +47,10 @@ def die_if_spent(game: Game, who: str, killer: str = "") -> None:
 def tire(game: Game, who: str, amount: int, gm_detail: str = "") -> None:
     sheet, name = game.need(SHEET, who), game.name(who)
     if sheet.tireless:
-        announce(game, "untired", f"{name} knows no fatigue.", who, gm_detail=gm_detail)
+        befall(game, "untired", f"{name} knows no fatigue.", who, gm_detail=gm_detail)
         return
     tired = changed(game, who, endurance_lost=min(sheet.endurance_lost + amount, sheet.con))
-    announce(game, "winded", f"{name} loses {amount} Endurance.", who, tired, gm_detail=gm_detail)
+    befall(game, "winded", f"{name} loses {amount} Endurance.", who, tired, gm_detail=gm_detail)
 
 
 def _rid_of_conditions(reader: Reader, who: str) -> list[Change]:

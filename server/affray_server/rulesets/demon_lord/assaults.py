@@ -4,10 +4,12 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Literal
 
-from affray_protocol.prompts import Action, Answer, Choice, Option
+from affray_protocol.prompts import Action, Answer
 from affray_protocol.requests import Suggestion
-from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step, set_unseen
+from affray_server.engine import Game, Offer, Question, Reader, Sight, Step, set_unseen
 from affray_server.kit.appearances import in_sight
+from affray_server.kit.forms import by_name, starting_on_first
+from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord import powers
 from affray_server.rulesets.demon_lord.afflictions import NO_ACTIONS, first_of
 from affray_server.rulesets.demon_lord.fighter import Fighter
@@ -35,7 +37,7 @@ class Assault(Befalls, frozen=True, tag="demon-lord.assault"):
         attacker = Fighter(game, who)
         if first_of(attacker.afflictions, NO_ACTIONS) or attacker.cannot_attack(target, self.yards):
             text = f"{game.name(who)}'s attack on {game.name(target)} comes to nothing."
-            game.tell("demon-lord.attack-spoiled", text, to=EVERYONE, about=[who, target], who=who)
+            announce(game, "demon-lord.attack-spoiled", text, who, others=[target])
         elif not self.warned and (reaction := React(target, "attacked", who)).stands(game):
             game.then(reaction, Assault(who, target, self.yards, self.steps, warned=True))
         else:
@@ -86,8 +88,7 @@ class React(Interrupt, frozen=True, tag="demon-lord.react"):
         return seen and super().stands(game) and bool(self._powers(game))
 
     def offer(self, sight: Sight) -> Offer:
-        options = tuple(Option(power.name, power.name) for power in self._powers(sight))
-        which = Choice("power", "Which", options, value=tuple(each.id for each in options[:1]))
+        which = starting_on_first("power", "Which", by_name(power.name for power in self._powers(sight)))
         title = f"{sight.name(self.foe)} {'attacks' if self.trigger == 'attacked' else 'has hurt'} you"
         return Offer(title, [Action("use", "Use a triggered action", (which,)), PASS], Answer(PASS.id))
 

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from affray_server import dice
+from affray_server.dice import odds
 from affray_server.engine import EVERYONE, Game, Reader, Step
 from affray_server.kit.appearances import is_open
+from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord import trials
 from affray_server.rulesets.demon_lord.fortune import RaiseBoon, SpendFortune, has_fortune
 from affray_server.rulesets.demon_lord.happenings import Happening, Steps, foresee
@@ -31,7 +33,7 @@ class Attempt(Happening, frozen=True, tag="demon-lord.attempt"):
             return
         if affliction := trials.doomed_by(game, trial):
             text = f"{game.name(trial.who)} is {affliction}, and fails to {trial.what}."
-            game.tell("demon-lord.challenge-failed", text, to=EVERYONE, about=[trial.who, trial.target])
+            announce(game, "demon-lord.challenge-failed", text, trial.who, others=[trial.target])
             game.then(*self.failure)
             return
         number = trials.target_number(game, trial) or 0
@@ -68,23 +70,24 @@ class Attempt(Happening, frozen=True, tag="demon-lord.attempt"):
                 yield f"{case}: {' '.join(lines)}"
 
     def _odds(self, reader: Reader) -> Iterator[str]:
-        from affray_server.dice.odds import chance
-
         trial, number = self.trial, trials.target_number(reader, self.trial)
         edges = trials.edges_of(reader, trial)
-        roll = trials.notation(reader.need(SHEET, trial.who).modifier(trial.attribute), sum(edges.values()))
+        modifier, net = reader.need(SHEET, trial.who).modifier(trial.attribute), sum(edges.values())
+        roll, spoken = trials.notation(modifier, net), trials.notation(modifier, net, joiner=" with ")
         against = f"{trial.against.title()} {'' if number is None else number}".strip()
-        yield f"{trial.attribute.title()} {roll} against {against}{_because(edges)}."
+        yield f"{trial.attribute.title()} {spoken} against {against}{_because(edges)}."
         if not reader.options.odds:
             return
         with suppress(dice.DiceError):
             if number is None:
-                odds = ", ".join(f"{chance(roll, each):.0%} against {each}" for each in YARDSTICKS)
+                chances = ", ".join(
+                    f"{odds.percent(odds.chance(roll, each))} against {each}" for each in YARDSTICKS
+                )
                 mean = _mean_damage(self.success)
-                yield f"{odds}{f'; a hit averages {mean:.1f} damage' if mean else ''}."
+                yield f"{chances}{f'; a hit averages {mean:.1f} damage' if mean else ''}."
                 return
-            succeeds = chance(roll, number)
-            great = chance(roll, trials.twenty_plus_at(number)) if self.twenty_plus else 0
+            succeeds = odds.chance(roll, number)
+            great = odds.chance(roll, trials.twenty_plus_at(number)) if self.twenty_plus else 0
             cases = (
                 (great, self.twenty_plus),
                 (succeeds - great, self.success),
@@ -92,7 +95,7 @@ class Attempt(Happening, frozen=True, tag="demon-lord.attempt"):
             )
             mean = sum(share * _mean_damage(steps) for share, steps in cases)
             expected = f", {mean:.1f} damage expected" if mean else ""
-            yield f"{succeeds:.0%} to {'hit' if trial.against else trial.what}{expected}."
+            yield f"{odds.percent(succeeds)} to {'hit' if trial.against else trial.what}{expected}."
 
 
 class SecondChance(Step, frozen=True, tag="demon-lord.second-chance"):
@@ -105,9 +108,7 @@ class SecondChance(Step, frozen=True, tag="demon-lord.second-chance"):
 
 
 def _mean_damage(steps: Iterable[Step]) -> float:
-    from affray_server.dice.odds import mean
-
-    return sum(max(mean(each), 0) for step in steps if isinstance(step, Hurt) for each in step.dice)
+    return sum(max(odds.mean(each), 0) for step in steps if isinstance(step, Hurt) for each in step.dice)
 
 
 def _because(edges: dict[str, int]) -> str:

@@ -9,6 +9,7 @@ from affray_protocol.prompts import Action, Answer
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Refused
 from affray_server.kit.appearances import how_hurt
+from affray_server.kit.forms import NO_FOE
 from affray_server.rulesets.demon_lord import powers
 from affray_server.rulesets.demon_lord.afflictions import effect_on
 from affray_server.rulesets.demon_lord.deeds import DEEDS
@@ -54,7 +55,7 @@ def _wishes(me: Fighter, wits: Random) -> Iterator[Suggestion]:
     yield from (suggestion for _, suggestion in blows)
     yield stand
     if not me.threats:
-        yield Suggestion(Answer("find"), "No foe is in sight.")
+        yield Suggestion(Answer("find"), NO_FOE)
     elif not blows:
         yield from _approaches(me, slow=slow)
 

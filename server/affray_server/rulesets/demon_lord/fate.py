@@ -5,10 +5,12 @@ from random import Random
 
 from affray_protocol.prompts import Answer, Field
 from affray_protocol.requests import Suggestion
-from affray_server.engine import COMBATANT, EVERYONE, Command, Game, Question, Reader, Sight, Step, who_field
+from affray_server.engine import COMBATANT, Command, Game, Question, Reader, Sight, Step, who_field
+from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.afflictions import afflict
 from affray_server.rulesets.demon_lord.fortune import MakeSix, Throw, has_fortune
 from affray_server.rulesets.demon_lord.reach import BEARING, present
+from affray_server.rulesets.demon_lord.rulings import GROUP
 from affray_server.rulesets.demon_lord.sheet import MINUTE
 from affray_server.rulesets.demon_lord.wounds import DISABLED_FOR, become, heal
 
@@ -38,14 +40,13 @@ class FateRoll(Throw, frozen=True, tag="demon-lord.fate-roll"):
     def land(self, game: Game, total: int, working: str) -> None:
         who, dying = self.who, game.need(BEARING, self.who).status == "dying"
         rounds = (game.get(DISABLED_FOR, who) or 0) + 1
-        game.tell(
+        announce(
+            game,
             "demon-lord.fate-rolled",
             f"{game.name(who)} rolls {total} for fate.",
+            who,
             DISABLED_FOR.put(who, rounds),
-            to=EVERYONE,
-            about=[who],
             tone="roll",
-            who=who,
             face=total,
         )
         if total == 1:
@@ -70,7 +71,7 @@ class CheatFate(MakeSix, frozen=True, tag="demon-lord.cheat-fate"):
 
 
 class RollFate(Command):
-    id, label, group = "fate", "Roll for fate", "Demon Lord"
+    id, label, group = "fate", "Roll for fate", GROUP
     hint = "For those who are still disabled or dying when the fight is over."
 
     def barred(self, sight: Sight) -> str:

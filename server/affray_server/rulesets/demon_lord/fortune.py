@@ -10,7 +10,6 @@ from affray_protocol.prompts import Action, Answer, Choice, Field
 from affray_protocol.requests import Suggestion
 from affray_server.dice import Rolled, roll
 from affray_server.engine import (
-    EVERYONE,
     GM,
     PLAYERS,
     Change,
@@ -23,7 +22,10 @@ from affray_server.engine import (
     Sight,
     options_for,
 )
+from affray_server.engine.menu.seats import played
+from affray_server.kit.forms import one_of
 from affray_server.kit.rounds import InFight
+from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.happenings import Befalls
 from affray_server.rulesets.demon_lord.marks import FORTUNE, marked, take_mark, with_edge, with_mark
 from affray_server.rulesets.demon_lord.reach import present
@@ -42,7 +44,7 @@ def _spend(game: Game, who: str, on: str, other: str, change: Change) -> None:
     sheet = game.need(SHEET, who)
     spent = SHEET.put(who, replace(sheet, fortune=sheet.fortune - 1))
     text = f"{game.name(who)} spends Fortune: {on}."
-    game.tell("demon-lord.fortune-spent", text, spent, change, to=EVERYONE, about=[who, other], who=who)
+    announce(game, "demon-lord.fortune-spent", text, who, spent, change, others=[other])
 
 
 class SpendFortune(Question, frozen=True, tag="demon-lord.spend-fortune"):
@@ -139,8 +141,7 @@ class GiveFortune(InFight):
     open_to = GM | PLAYERS
 
     def _givers(self, sight: Sight) -> list[Combatant]:
-        mine = (each for each in sight.combatants() if sight.is_gm or sight.controls(each.id))
-        return [each for each in mine if has_fortune(sight, each.id) and not each.hidden]
+        return [each for each in played(sight) if has_fortune(sight, each.id) and not each.hidden]
 
     def barred(self, sight: Sight) -> str:
         return super().barred(sight) or ("" if self._givers(sight) else "Nobody of yours has Fortune.")
@@ -152,11 +153,7 @@ class GiveFortune(InFight):
             for each in sight.fighters()
             if (sheet := sight.get(SHEET, each.id)) and not sheet.npc and not each.hidden and [each] != givers
         )
-        only = (givers[0].id,) if len(givers) == 1 else ()
-        return [
-            Choice("who", "Who", options_for(givers), value=only),
-            Choice("target", "For", options_for(players)),
-        ]
+        return [one_of("who", "Who", options_for(givers)), Choice("target", "For", options_for(players))]
 
     def run(self, game: Game, answer: Answer) -> None:
         who, target = answer.text("who"), answer.text("target")

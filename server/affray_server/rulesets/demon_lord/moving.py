@@ -5,13 +5,15 @@ from random import Random
 
 from msgspec.structs import replace
 
-from affray_protocol.prompts import Action, Answer, Choice, Option
+from affray_protocol.prompts import Action, Answer
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted, listed
-from affray_server.engine import EVERYONE, Game, Offer, Reader, Sight, Step
+from affray_server.engine import Game, Offer, Reader, Sight, Step
 from affray_server.kit import positions
 from affray_server.kit.appearances import in_sight
+from affray_server.kit.forms import by_name, starting_on_first
 from affray_server.kit.positions import POSITION
+from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.afflictions import loosen_grabs, source_of
 from affray_server.rulesets.demon_lord.assaults import PASS, Interrupt
 from affray_server.rulesets.demon_lord.fighter import Fighter
@@ -86,7 +88,7 @@ class Stride(Happening, frozen=True, tag="demon-lord.stride"):
             game.then(FreeAttack(foe, who), replace(self, passed=(*self.passed, foe)))
             return
         arrived = positions.moved(game, who, self.end)
-        game.tell("demon-lord.moved", self._news(game), arrived, to=EVERYONE, about=[who], who=who)
+        announce(game, "demon-lord.moved", self._news(game), who, arrived)
         loosen_grabs(game)
 
 
@@ -112,7 +114,7 @@ class FreeAttack(Interrupt, frozen=True, tag="demon-lord.free-attack"):
 
     def offer(self, sight: Sight) -> Offer:
         names = [each.name for each in melee_weapons(sight.need(SHEET, self.actor)) if each is not UNARMED]
-        weapon = Choice("with", "With", tuple(Option(name, name) for name in names), value=tuple(names[:1]))
+        weapon = starting_on_first("with", "With", by_name(names))
         attack = Action("attack", "Free attack", (weapon,), hint="It takes your triggered action.")
         return Offer(f"{sight.name(self.mover)} is leaving your reach", [attack, PASS], Answer(PASS.id))
 

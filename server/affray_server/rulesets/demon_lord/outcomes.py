@@ -8,6 +8,7 @@ from affray_server.engine import EVERYONE, Game, Reader
 from affray_server.kit import effects, positions
 from affray_server.kit.appearances import if_open, is_open
 from affray_server.kit.positions import POSITION
+from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord import marks
 from affray_server.rulesets.demon_lord.afflictions import afflict, lasting, loosen_grabs
 from affray_server.rulesets.demon_lord.fortune import Throw
@@ -95,7 +96,7 @@ class Grant(Befalls, frozen=True, tag="demon-lord.grant"):
     def befall(self, game: Game) -> None:
         edge = marks.with_edge(game, self.target, self.reason, self.boons)
         (text,) = self.foresee(game)
-        game.tell("demon-lord.granted", text, edge, to=EVERYONE, about=[self.target])
+        announce(game, "demon-lord.granted", text, self.target, edge)
 
 
 class Announce(Befalls, frozen=True, tag="demon-lord.announce"):
@@ -107,7 +108,7 @@ class Announce(Befalls, frozen=True, tag="demon-lord.announce"):
     def befall(self, game: Game) -> None:
         marked = [marks.with_mark(game, self.target, self.mark)] if self.mark else []
         text = f"{game.name(self.target)} {self.news}."
-        game.tell("demon-lord.announced", text, *marked, to=EVERYONE, about=[self.target], who=self.target)
+        announce(game, "demon-lord.announced", text, self.target, *marked)
 
 
 class Shift(Befalls, frozen=True, tag="demon-lord.shift"):
@@ -118,7 +119,7 @@ class Shift(Befalls, frozen=True, tag="demon-lord.shift"):
         if game.active(self.who):
             shifted = SHIFTED.put(self.who, (*(game.get(SHIFTED, self.who) or ()), self.target))
             (text,) = self.foresee(game)
-            game.tell("demon-lord.shifted", text, shifted, to=EVERYONE, about=[self.who, self.target])
+            announce(game, "demon-lord.shifted", text, self.who, shifted, others=[self.target])
 
 
 class Push(Befalls, frozen=True, tag="demon-lord.push"):
@@ -140,5 +141,5 @@ class Push(Befalls, frozen=True, tag="demon-lord.push"):
             after = game.need(POSITION, who) + there - game.need(POSITION, target)
             moves = [positions.moved(game, target, there), *[positions.moved(game, who, after)] * self.follow]
         (text,) = self.foresee(game)
-        game.tell("demon-lord.pushed", text, *moves, to=EVERYONE, about=[who, target], yards=self.yards)
+        announce(game, "demon-lord.pushed", text, who, *moves, others=[target], yards=self.yards)
         loosen_grabs(game)

@@ -6,8 +6,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_protocol.text import fold
-from affray_server.engine import EVERYONE, Game, Kind, Life, Reader, Step, keepers, set_unseen
+from affray_server.engine import Game, Kind, Life, Reader, Step, keepers, set_unseen
 from affray_server.kit.rounds import round_of
+from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.afflictions import effect_on
 from affray_server.rulesets.demon_lord.attempts import Attempt
 from affray_server.rulesets.demon_lord.fighter import Fighter
@@ -116,13 +117,13 @@ class Expend(Befalls, frozen=True, tag="demon-lord.expend"):
         used = sheet.used | ({power.name: sheet.used.get(power.name, 0) + 1} if power.uses else {})
         verb = "casts" if power in sheet.spells else "uses"
         on = "" if self.target == who else f" on {game.name(self.target)}"
-        game.tell(
+        announce(
+            game,
             "demon-lord.power-used",
             f"{game.name(who)} {verb} {power.name}{on}.",
+            who,
             SHEET.put(who, replace(sheet, used=used)),
             *[FOCUS.put(who, Focus(power, self.target, round_of(game)))] * power.concentration,
-            to=EVERYONE,
-            about=[who, self.target],
-            who=who,
+            others=[self.target],
             power=power.name,
         )

@@ -9,10 +9,12 @@ from affray_protocol.prompts import Answer, Choice, Field, Option, Text
 from affray_protocol.requests import Suggestion
 from affray_server.engine import EVERYONE, Game, Kind, Life, Offer, Reader, Refused, Sight, Step, ask_aside
 from affray_server.kit.appearances import in_sight
+from affray_server.kit.forms import OTHER
+from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord import bot
 from affray_server.rulesets.demon_lord.assaults import PASS, Assault, Interrupt
 from affray_server.rulesets.demon_lord.deeds import DEEDS
-from affray_server.rulesets.demon_lord.deeds.deed import OTHER, Deed
+from affray_server.rulesets.demon_lord.deeds.deed import Deed
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.happenings import Befalls
 from affray_server.rulesets.demon_lord.marks import no_trigger
@@ -58,7 +60,7 @@ class Ready(Befalls, frozen=True, tag="demon-lord.ready"):
     def befall(self, game: Game) -> None:
         who, prepared = self.who, self.prepared
         text = f"{game.name(who)} prepares: {DEEDS[prepared.deed].label.lower()}, if {prepared.when}."
-        game.tell("demon-lord.prepared", text, PREPARED.put(who, prepared), to=EVERYONE, about=[who], who=who)
+        announce(game, "demon-lord.prepared", text, who, PREPARED.put(who, prepared))
         if not prepared.cue:
             ask_aside(game, Fire(who))
 

@@ -45,7 +45,7 @@ def within(reader: Reader, who: str, other: str, yards: int) -> bool:
 
 def too_far(reader: Reader, who: str, other: str, yards: int) -> str:
     """Why `other` cannot be touched from here, if so."""
-    return "" if within(reader, who, other, yards) else f"{distance(reader, who, other)} yards away."
+    return "" if within(reader, who, other, yards) else f"{distance(reader, who, other)} yards away: too far."
 
 
 def present(reader: Reader, who: str) -> bool:

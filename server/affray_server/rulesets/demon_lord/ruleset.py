@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from affray_protocol import views
 from affray_protocol.prompts import Option
-from affray_protocol.views import Card, Order, Stat, Tag
+from affray_protocol.views import Card, Order, Tag
 from affray_server.engine import AWAITED, GLIMPSE, Change, Game, Portrait, Reader, Sight, Step
 from affray_server.kit import positions
 from affray_server.kit.rounds import RoundGame
@@ -85,9 +85,7 @@ class DemonLord(RoundGame[Sheet]):
 
     def card(self, sight: Sight, card: Card) -> Card:
         card, who = super().card(sight, card), card.id
-        stats, tags = card.stats, list(card.tags)
-        if sight.need(OPTIONS).ranges:
-            stats += (Stat("At", f"{sight.need(positions.POSITION, who)} yd"),)
+        stats, tags = card.stats + positions.whereabouts(sight, who, "yd", even_at_0=True), list(card.tags)
         if sight.fighting and not card.out:
             tags += marks.tags(sight, who)
             if (prepared := sight.get(PREPARED, who)) and not marks.marked(sight, who, "triggered"):

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from random import Random
 
+from msgspec.structs import replace
+
 from affray_protocol.prompts import Action, Answer
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted, listed
-from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
+from affray_server.engine import Game, Offer, Question, Reader, Sight, Step
 from affray_server.kit import effects
 from affray_server.kit.effects import EFFECTS
 from affray_server.kit.rounds import round_of
+from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord import bot
 from affray_server.rulesets.demon_lord.afflictions import NO_ACTIONS, first_of
 from affray_server.rulesets.demon_lord.deeds import DEEDS
@@ -62,7 +65,7 @@ class TakeTurn(Question, frozen=True, tag="demon-lord.take-turn"):
         default = WAIT if self._may_wait(sight) else END
         closing = [WAIT, END] if default is WAIT else [END]
         opening = [BEGIN] if not turn.begun and _lapses_at_turn(sight, me.id) else []
-        actions = opening + (closing + deeds if unpaid["action"] else deeds + closing)
+        actions = opening + (closing + _still_open_first(deeds) if unpaid["action"] else deeds + closing)
         pace = pace_of(sight, me.id)
         left = ["an action"] * (not unpaid["action"])
         left += [f"a move of {counted(yards_left(me), 'yard')}"] * (not unpaid["move"])
@@ -90,12 +93,19 @@ class TakeTurn(Question, frozen=True, tag="demon-lord.take-turn"):
         who = self.actor
         if answer.action == WAIT.id:
             text = f"{game.name(who)} waits for a slow turn."
-            game.tell("demon-lord.waited", text, to=EVERYONE, about=[who], who=who)
+            announce(game, "demon-lord.waited", text, who)
             amend(game, who, pace="slow")
         elif deed := ALL_DEEDS.get(answer.action):
             do(game, who, deed.cost, deed.steps(Fighter(game, who), answer))
         else:
             game.then(BeginTurn(who), EndTurn(who) if answer.action == END.id else GoOn(who))
+
+
+def _still_open_first(deeds: Sequence[Action]) -> list[Action]:
+    """With the action gone, so few are left that they need no headings."""
+    return [replace(each, group="") for each in deeds if not each.disabled] + [
+        each for each in deeds if each.disabled
+    ]
 
 
 def _lapses_at_turn(reader: Reader, who: str) -> bool:
@@ -168,6 +178,6 @@ class EndTurn(Step, frozen=True, tag="demon-lord.end-turn"):
         if game.active(who) and not (turn.acted or turn.moved):
             affliction = first_of(Fighter(game, who).afflictions, NO_ACTIONS)
             text = f"{game.name(who)} {f'is {affliction}, and ' if affliction else ''}lets the turn go by."
-            game.tell("demon-lord.idled", text, to=EVERYONE, about=[who], who=who)
+            announce(game, "demon-lord.idled", text, who)
         amend(game, who, done=True)
         effects.tick(game, "turn-end", who)

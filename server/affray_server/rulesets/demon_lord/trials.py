@@ -97,9 +97,9 @@ def _targets_edges(reader: Reader, trial: Trial) -> dict[str, int]:
     }
 
 
-def notation(modifier: int, boons: int) -> str:
+def notation(modifier: int, boons: int, joiner: str = " ") -> str:
     """The roll as one would type it: `d20+2 1 boon`."""
-    return f"d20{f'{modifier:+}' if modifier else ''}{f' {boons_in_words(boons)}' if boons else ''}"
+    return f"d20{f'{modifier:+}' if modifier else ''}{joiner + boons_in_words(boons) if boons else ''}"
 
 
 def reasons(edges: dict[str, int]) -> str:

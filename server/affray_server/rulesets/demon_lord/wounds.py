@@ -13,13 +13,12 @@ from affray_server.engine import (
     Question,
     Reader,
     Sight,
-    Step,
     ask_aside,
-    end_if_decided,
     set_unseen,
 )
 from affray_server.kit import effects
-from affray_server.kit.rounds import round_of
+from affray_server.kit.rounds import EndIfDecided, round_of
+from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.afflictions import afflict, effect_on, loosen_grabs
 from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Sheet, Status
 
@@ -87,24 +86,22 @@ def _drop(game: Game, who: str, *, npc: bool) -> None:
 
 def become(game: Game, who: str, status: Status, news: str) -> None:
     set_unseen(game, who, False)
-    game.tell(
+    announce(
+        game,
         f"demon-lord.now-{status}",
         f"{game.name(who)} {news}.",
+        who,
         SHEET.put(who, replace(game.need(SHEET, who), status=status)),
         DISABLED_FOR.drop(who),
-        to=EVERYONE,
-        about=[who],
         tone="blow",
-        who=who,
     )
     loosen_grabs(game)
     if not game.hidden(who):
         game.then(Decide())
 
 
-class Decide(Step, frozen=True, tag="demon-lord.decide"):
-    def run(self, game: Game) -> None:
-        end_if_decided(game)
+class Decide(EndIfDecided, frozen=True, tag="demon-lord.decide"):
+    pass
 
 
 class DeadOrAlive(Question, frozen=True, tag="demon-lord.dead-or-alive"):

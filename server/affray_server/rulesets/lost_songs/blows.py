@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from affray_server.engine import EVERYONE, ONLOOKER, Game, Reader, Step
 from affray_server.kit.appearances import in_the_open
 from affray_server.kit.positions import distance, ranges_count
+from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs import reach
 from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, fastest_first
 from affray_server.rulesets.lost_songs.figures import figures_of, shielded
@@ -63,24 +64,22 @@ def _attack(game: Game, who: str, target: str) -> int:
     """Tells how the attack goes, and returns its damage."""
     name, other, sheet = game.name(who), game.name(target), game.need(SHEET, who)
     if not in_the_open(game, target):
-        game.tell("lost-songs.attack-failed", f"{name}'s target is gone.", to=EVERYONE, about=[who], who=who)
+        announce(game, "lost-songs.attack-failed", f"{name}'s target is gone.", who)
         return 0
     dice, apart, counts = _tally(game, who), distance(game, who, target), ranges_count(game, who)
     # A withdrawal escapes only the attacks that were declared after it was revealed.
     escaped = 0 if reach.declares_after(game, who, target) else game.get(WITHDRAWN, target) or 0
-    presser = reach.pressed_by(game, who)
-    shot = sheet.ranged and not presser and (apart > REACH or not counts)
+    shot = reach.shoots(game, who) and (apart > REACH or not counts)
     failure = ""
     if not shot and counts and apart - escaped > REACH:
-        failure = (
-            f"cannot shoot with {game.name(presser)} so close" if sheet.ranged else f"cannot reach {other}"
-        )
+        presser = game.name(reach.pressed_by(game, who))
+        failure = f"cannot shoot with {presser} so close" if sheet.ranged else f"cannot reach {other}"
     elif not shot and reach.left_behind(game, who, plan_of(game, who), target):
         failure = f"cannot reach {other}"
     elif not shot and not dice.damage:
         failure = f"attacks {other} without a damage die, to no effect"
     if failure:
-        game.tell("lost-songs.attack-failed", f"{name} {failure}.", to=EVERYONE, about=[who, target], who=who)
+        announce(game, "lost-songs.attack-failed", f"{name} {failure}.", who, others=[target])
         return 0
     penalty = reach.range_penalty(apart) if shot and counts else 0
     blow = Blow(
@@ -130,9 +129,7 @@ def _wound(game: Game, who: str, damage: int) -> None:
     change = SHEET.put(who, replace(sheet, health_lost=sheet.health_lost + damage - soaked))
     if soaked:
         text = f"{game.name(who)} soaks {soaked}, and takes {damage - soaked}."
-        game.tell(
-            "lost-songs.wounded", text, change, to=EVERYONE, about=[who], who=who, damage=damage - soaked
-        )
+        announce(game, "lost-songs.wounded", text, who, change, damage=damage - soaked)
     else:
         game.record("lost-songs.wounded", change, who=who, damage=damage)
 

@@ -62,7 +62,7 @@ class Planner:
 
     @property
     def shoots(self) -> bool:
-        return self.sheet.ranged and not reach.pressed_by(self.sight, self.who)
+        return reach.shoots(self.sight, self.who)
 
     def appeal(self, foe: str) -> tuple[int, bool, int]:
         """Lower is better: the nearest, then one that its allies have not seen to, then the worst hurt."""

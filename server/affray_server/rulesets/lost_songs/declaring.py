@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from random import Random
 
-from affray_protocol.prompts import Action, Allocate, Answer, Choice, Field, Option, Value
+from affray_protocol.prompts import Action, Allocate, Answer, Choice, Field, Value
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight
+from affray_server.kit.forms import PASS, by_name
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.rulesets.lost_songs import bot, previews, reach, slots
 from affray_server.rulesets.lost_songs.drop_dice import countered_by
@@ -25,7 +26,7 @@ from affray_server.rulesets.lost_songs.plan import (
 )
 from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
 
-_SUGGESTIONS = tuple(Option(action, action) for action in MAIN_ACTIONS)
+_SUGGESTIONS = by_name(MAIN_ACTIONS)
 _STEALTHY = ("defend", "soak", "delay", "move", "withdraw", "regain")
 
 
@@ -41,7 +42,7 @@ class Declare(Question, frozen=True, tag="lost-songs.declare"):
                 Choice("for", "Help is for", _SUGGESTIONS, optional=True, hint="Your ally decides.")
             )
         fields += mana.spell_fields(sheet) + mana.cantrip_fields(sheet, "attack")
-        actions = [Action("declare", "Declare", tuple(fields)), Action("pass", "Pass")]
+        actions = [Action("declare", "Declare", tuple(fields)), PASS]
         if mana.forcing_dice(sheet):
             actions.append(
                 Action(FORCE_MANA, "Force mana", hint="Takes the round, and hurts all who are near.")
@@ -58,7 +59,9 @@ class Declare(Question, frozen=True, tag="lost-songs.declare"):
         check_plan(sight, self.actor, self.plan(sight, answer))
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
-        return previews.preview(sight, self.actor, self.plan(sight, answer))
+        plan = self.plan(sight, answer)
+        idle = ["Warning: no die is placed."] if answer.action == "declare" and not plan else []
+        return idle + previews.preview(sight, self.actor, plan)
 
     def suggest(self, sight: Sight, wits: Random) -> Suggestion:
         plan, why = bot.choose_plan(sight, self.actor, wits)

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from affray_protocol.prompts import Choice, Field
+from affray_protocol.prompts import Field
 from affray_server.engine import GM, PLAYERS, Combatant, Command, Sight, options_for
 from affray_server.engine.menu.seats import played
+from affray_server.kit.forms import one_of
 from affray_server.rulesets.lost_songs.sheet import SHEET, Sheet
 
 
@@ -25,5 +26,4 @@ class Downtime(Command):
         return "" if self.able(sight) else f"{self.label}: nobody of yours can do that just now."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        options = options_for(self.able(sight))
-        return [Choice("who", "Who", options, value=(options[0].id,) if len(options) == 1 else ())]
+        return [one_of("who", "Who", options_for(self.able(sight)))]

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from affray_server.engine import EVERYONE, Change, Game, Kind, Life, Step
 from affray_server.kit import positions
 from affray_server.kit.appearances import in_the_open
+from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.plan import DROP_ACTIONS, PLAN, Plan, Use, plan_of, uses
 from affray_server.rulesets.lost_songs.pool import BOUND, POOL
 from affray_server.rulesets.lost_songs.reach import initiative
@@ -56,9 +57,7 @@ def _fail(game: Game, who: str, *failed: Use) -> Change:
 
 
 def _say(game: Game, event: str, text: str, who: str, use: Use, *changes: Change) -> None:
-    game.tell(
-        f"lost-songs.{event}", text, *changes, to=EVERYONE, about=[who, use.target], who=who, face=use.face
-    )
+    announce(game, f"lost-songs.{event}", text, who, *changes, others=[use.target], face=use.face)
 
 
 def _counters(game: Game, order: list[str]) -> None:

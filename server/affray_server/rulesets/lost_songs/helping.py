@@ -6,9 +6,10 @@ from random import Random
 from affray_protocol.prompts import Action, Allocate, Answer
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import listed
-from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Refused, Sight, Step, Together
+from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight, Step, Together
 from affray_server.kit.appearances import in_the_open
 from affray_server.kit.rounds import set_stage
+from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs import gifts, previews, slots
 from affray_server.rulesets.lost_songs.declaring import check_attack
 from affray_server.rulesets.lost_songs.drop_dice import fastest_first
@@ -16,8 +17,7 @@ from affray_server.rulesets.lost_songs.figures import shielded
 from affray_server.rulesets.lost_songs.gifts import Gift
 from affray_server.rulesets.lost_songs.groups.ranks import in_a_group
 from affray_server.rulesets.lost_songs.plan import PLAN, Plan, Use, broken_rule, plan_of, target_of, uses
-from affray_server.rulesets.lost_songs.reach import pressed_by
-from affray_server.rulesets.lost_songs.sheet import SHEET
+from affray_server.rulesets.lost_songs.reach import shoots
 from affray_server.rulesets.lost_songs.strikes import needed
 
 
@@ -37,7 +37,7 @@ class GiveDice(Step, frozen=True, tag="lost-songs.give-dice"):
             for gift in given:
                 who, face = gift.giver, gift.die.face
                 text = f"{game.name(who)} helps {game.name(ally)} with a {face}."
-                game.tell("lost-songs.helped", text, to=EVERYONE, about=[who, ally], who=who, face=face)
+                announce(game, "lost-songs.helped", text, who, others=[ally], face=face)
             asked.append(PlaceGifts(ally, tuple(given)))
         if asked:
             set_stage(game, "Placing help")
@@ -88,12 +88,11 @@ def _best_placed(reader: Reader, who: str, given: Sequence[Gift]) -> Plan:
     target = target_of(declared)
     if all(foe.id != target for foe in reader.foes(who)):
         declared = tuple(use for use in declared if use.action not in ("attack", "damage"))
-    shot = reader.need(SHEET, who).ranged and not pressed_by(reader, who)
-    to_hit = needed(reader, who, target, plan_of(reader, target), shot=shot)
+    to_hit = needed(reader, who, target, plan_of(reader, target), shot=shoots(reader, who))
     return gifts.best_placed(declared, given, to_hit, shield=shielded(reader, who))
 
 
 def _add(game: Game, who: str, placed: Plan, helped: str = "") -> None:
     deed = f"adds {slots.in_words(game, placed)}" if placed else "needs no help"
     text, change = f"{game.name(who)}{helped} {deed}.", PLAN.put(who, plan_of(game, who) + placed)
-    game.tell("lost-songs.help-placed", text, change, to=EVERYONE, about=[who], tone="declaration")
+    announce(game, "lost-songs.help-placed", text, who, change, tone="declaration")

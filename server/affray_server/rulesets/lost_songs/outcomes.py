@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Answer, Choice, Number, Text
 from affray_server import dice
+from affray_server.dice import odds
 from affray_server.engine import (
-    EVERYONE,
     THE_GM,
     Game,
     Offer,
@@ -17,6 +17,7 @@ from affray_server.engine import (
     options_for,
 )
 from affray_server.kit import effects
+from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.sheet import SHEET, Power
 
 
@@ -35,14 +36,14 @@ class TakeEffect(Step, frozen=True, tag="lost-songs.take-effect"):
         damage = max(rolled.total, 0) if rolled else 0
         text = f"{game.name(who)} {self.verb} {power.name}{f' on {game.name(target)}' if target else ''}"
         text += f" for {damage}" * bool(rolled) + f": {power.effect.rstrip('.')}" * bool(power.effect)
-        game.tell(
+        announce(
+            game,
             "lost-songs.power-used",
             f"{text}.",
-            to=EVERYONE,
-            about=[who, target],
+            who,
+            others=[target],
             detail=rolled.working if rolled else "",
             tone="blow",
-            who=who,
             power=power.name,
             damage=damage,
         )
@@ -90,7 +91,7 @@ class GiveEffect(Question, frozen=True, tag="lost-songs.give-effect"):
                 effects.begin(game, who, effects.Effect(self.power, "round-end", rounds, source=self.who))
 
     def _tell(self, game: Game, text: str, *others: str) -> None:
-        game.tell("lost-songs.effect-given", text, to=EVERYONE, about=[self.who, *others], tone="ruling")
+        announce(game, "lost-songs.effect-given", text, self.who, others=others, tone="ruling")
 
 
 def hurt(game: Game, who: str, damage: int) -> None:
@@ -109,8 +110,6 @@ def expected(reader: Reader, power: Power) -> str:
 
 
 def _average(expression: str) -> str:
-    from affray_server.dice import odds
-
     try:
         return f", {odds.mean(expression):.1f} on average"
     except dice.DiceError:

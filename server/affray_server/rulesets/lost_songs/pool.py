@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from affray_protocol.text import counted
 from affray_server.engine import EVERYONE, Change, Game, Kind, Life, Reader, Step
+from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.plan import Use
 from affray_server.rulesets.lost_songs.sheet import SHEET
 
@@ -97,14 +98,13 @@ class RollPool(Step, frozen=True, tag="lost-songs.roll-pool"):
         if not game.active(who := self.who):
             return
         thrown = throw(game, who)
-        game.tell(
+        announce(
+            game,
             "lost-songs.pool-rolled",
             f"{game.name(who)} rolls {thrown}: initiative {thrown.pool.initiative}.",
+            who,
             *thrown.changes,
-            to=EVERYONE,
-            about=[who],
             detail=thrown.notes,
             tone="roll",
-            who=who,
             faces=thrown.faces,
         )

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from affray_protocol.views import Band, Meter, Stat, Tag
+from affray_protocol.views import Band, Meter, Stat
 from affray_server.engine import Portrait
+from affray_server.kit import portraits
 from affray_server.rulesets.lost_songs.characters.outfit import weight_of
 from affray_server.rulesets.lost_songs.characters.qualities import POOLS, by_quality, primary, standing
 from affray_server.rulesets.lost_songs.characters.traits import MASTERY
@@ -21,15 +22,14 @@ def portrait(sheet: Sheet) -> Portrait:
     return Portrait(
         meters=tuple(meters),
         stats=(Stat("Attack", str(sheet.attack)), Stat("AC", str(sheet.armor_class))),
-        tags=tuple(Tag(tag) for tag, holds in tags.items() if holds),
-        details=tuple(Stat(label, str(value)) for label, value in _details(sheet) if value),
+        tags=portraits.tags(tags),
+        details=portraits.stats(dict(_details(sheet))),
         npc=sheet.morale is not None,
         out=sheet.status != "fighting",
     )
 
 
 def _details(sheet: Sheet) -> Iterator[tuple[str, object]]:
-    """What is empty or 0 is left off the card."""
     yield "Level", sheet.level
     yield "Combat dice", sheet.combat_dice
     yield "Initiative", sheet.initiative
@@ -55,7 +55,7 @@ def _details(sheet: Sheet) -> Iterator[tuple[str, object]]:
 
 
 def _quality(sheet: Sheet, quality: Quality) -> str:
-    """`13 (3/10), now 9; Sanity; core 2; 40 hundredths`"""
+    """`13 (3/10), Sanity at 9, core 2, 40/100 grown`"""
     found = standing(sheet, quality)
     assert found
     core, fraction = by_quality(sheet.core)[quality], by_quality(sheet.fractions)[quality]
@@ -78,6 +78,6 @@ def _entry(entry: Power | Trait) -> str:
 
 def _meter(label: str, track: Track, states: tuple[str, str, str, str]) -> Meter:
     depth = sum((track.lost > 0, track.drained > 0, track.in_last_band or track.spent))
-    bands = Band(label, track.value), Band("buffer", track.buffer), Band(states[3], track.last_band)
+    bands = Band("value", track.value), Band("buffer", track.buffer), Band(states[3], track.last_band)
     alarm = 3 if track.spent else max(depth - 1, 0)
     return Meter(label, track.left, track.total, bands, state=states[depth], alarm=alarm)

@@ -4,7 +4,7 @@ from affray_server.engine import Reader
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.rulesets.lost_songs.plan import Plan, plan_of, uses
 from affray_server.rulesets.lost_songs.pool import POOL
-from affray_server.rulesets.lost_songs.sheet import OPTIONS, REACH
+from affray_server.rulesets.lost_songs.sheet import OPTIONS, REACH, SHEET
 
 
 def initiative(reader: Reader, who: str) -> int:
@@ -21,10 +21,15 @@ def in_reach(reader: Reader, who: str, other: str) -> bool:
 
 
 def pressed_by(reader: Reader, who: str) -> str:
-    """An enemy who has `who` in reach, and so spoils a shot."""
+    """A foe who has `who` in reach, and so spoils a shot."""
     if not ranges_count(reader, who):
         return ""
     return next((foe.id for foe in reader.foes(who) if distance(reader, who, foe.id) <= REACH), "")
+
+
+def shoots(reader: Reader, who: str) -> bool:
+    """It has a bow or the like, and room to use it."""
+    return reader.need(SHEET, who).ranged and not pressed_by(reader, who)
 
 
 def metres(plan: Plan, action: str, other: str = "") -> int:

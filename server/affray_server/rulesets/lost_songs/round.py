@@ -1,6 +1,6 @@
 """The round: roll, declare, drop dice, blows, and what comes of them."""
 
-from affray_protocol.prompts import Action, Answer
+from affray_protocol.prompts import Answer
 from affray_server.engine import (
     THE_GM,
     Game,
@@ -15,7 +15,7 @@ from affray_server.engine import (
     end_if_decided,
 )
 from affray_server.kit import effects
-from affray_server.kit.rounds import begin_round, set_stage
+from affray_server.kit.rounds import DRAW, FIGHT_ON, begin_declaring, begin_round
 from affray_server.rulesets.lost_songs import figures
 from affray_server.rulesets.lost_songs.aftermath import Reckon, take_note
 from affray_server.rulesets.lost_songs.blows import Blows
@@ -67,8 +67,7 @@ class NewRound(Step, frozen=True, tag="lost-songs.new-round"):
 
 class Declaring(Step, frozen=True, tag="lost-songs.declaring"):
     def run(self, game: Game) -> None:
-        ordered = game.need(OPTIONS).declare == "ordered"
-        set_stage(game, "Declaring, slowest first" if ordered else "Declaring in secret")
+        begin_declaring(game, game.need(OPTIONS).declare)
         fighters = [each.id for each in game.fighters()]
         for who in fighters:  # all act at once, so everybody's turn is now
             effects.tick(game, "turn-start", who)
@@ -118,11 +117,10 @@ class CallItOff(Question, frozen=True, tag="lost-songs.call-it-off"):
         return game.fighting and (game.get(QUIET) or 0) >= QUIET_ROUNDS
 
     def offer(self, sight: Sight) -> Offer:
-        actions = [Action("draw", "Call it a draw"), Action("continue", "Fight on")]
-        return Offer("Nobody has attacked for three rounds", actions, Answer("draw"))
+        return Offer("Nobody has attacked for three rounds", [DRAW, FIGHT_ON], Answer(DRAW.id))
 
     def resolve(self, game: Game, answer: Answer) -> None:
-        if answer.action == "draw":
+        if answer.action == DRAW.id:
             end_fight(game)
         else:
             game.record("lost-songs.fought-on", QUIET.set(0))

@@ -90,8 +90,7 @@ class LostSongs(RoundGame[Sheet]):
         card, stats = super().card(sight, card), card.stats
         if not stats and (known := sight.get(figures.KNOWN, card.id)):
             stats = Stat("Attack", str(known.attack)), Stat("AC", str(known.armor_class))
-        if position := sight.need(positions.POSITION, card.id):
-            stats += (Stat("At", f"{position} m"),)
+        stats += positions.whereabouts(sight, card.id, "m")
         pool = sight.get(POOL, card.id) if sight.fighting else None
         dice = [Die(die.face, 6, die.origin) for die in pool.dice] if pool else []
         dice += [Die(1, 6, "discarded", spent=True)] * (pool.discarded if pool else 0)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Answer, Item, Option, Placement, Slot
 from affray_protocol.text import listed
 from affray_server.engine import Combatant, Reader, Sight
+from affray_server.kit.forms import NO_FOE
 from affray_server.kit.positions import how_far
 from affray_server.rulesets.lost_songs.plan import (
     CANTRIP,
@@ -41,9 +42,9 @@ def items_of(dice: Iterable[PoolDie]) -> tuple[Item, ...]:
 
 
 def main_slots(targets: tuple[Option, ...]) -> tuple[Slot, ...]:
-    nobody = "" if targets else "there is nobody to attack."
+    nobody = "" if targets else "There is nobody to attack."
     return (
-        Slot("attack", "Attack", 0, targets, True, nobody, group=MAIN),
+        Slot("attack", "Attack", 0, targets, True, nobody, "Adds to base attack", MAIN),
         Slot("damage", "Damage", disabled=nobody, hint="No more dice than attack", group=MAIN),
         Slot("defend", "Defend", hint="Adds to armour class", group=MAIN),
         Slot("soak", "Soak", hint="Each needs a defence die", group=MAIN),
@@ -55,24 +56,26 @@ def all_slots(
 ) -> tuple[Slot, ...]:
     sheet, against, beside = sight.need(SHEET, who), options(sight, who, foes), options(sight, who, allies)
     near = tuple(foe for foe in against if in_reach(sight, who, foe.id))
-    tireless = "" if sheet.endurance else "it never tires."
+    tireless = "" if sheet.endurance else "It never tires."
     places = [
         *main_slots(against),
         Slot("delay", "Delay", MOST_DELAYED, hint="Carry into the next round", group=MAIN),
-        _aimed("move", "Close on", against + beside, "there is nobody else."),
-        _aimed("withdraw", "Withdraw from", against, "there is no enemy."),
-        Slot("regain", "Regain", disabled=tireless, hint="Endurance", group=DROP),
-        _aimed("bind", "Bind", near, "no enemy is in reach.", "Costs them a die"),
-        _aimed("help", "Help", beside, "there is no ally.", "Give the die away"),
+        _aimed("move", "Close on", against + beside, "There is nobody else.", "Its face in metres"),
+        _aimed("withdraw", "Withdraw from", against, NO_FOE, "Its face in metres"),
+        Slot("regain", "Regain", disabled=tireless, hint="Its face in Endurance", group=DROP),
+        _aimed("bind", "Bind", near, "No foe is in reach.", "Costs them a die"),
+        _aimed("help", "Help", beside, "There is no ally.", "Give the die away"),
         _aimed(
-            "counter", "Counter", _counterable(sight, who, foes), "no drop die action is there to counter."
+            "counter",
+            "Counter",
+            _counterable(sight, who, foes),
+            "There is nothing to counter.",
+            "Cancels a drop die",
         ),
     ]
     if sheet.specials:
         names = listed((special.name for special in sheet.specials), "or")
-        places.append(
-            _aimed("special", "Special", _victims(against, sheet.specials), "there is no enemy.", names)
-        )
+        places.append(_aimed("special", "Special", _victims(against, sheet.specials), NO_FOE, names))
     if sheet.spells:
         anybody = (*against, *beside, Option(who, sight.name(who)))
         places.append(Slot("cast", "Cast", 1, anybody, hint="Name the spell below", group=DROP))

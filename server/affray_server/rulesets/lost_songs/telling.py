@@ -5,8 +5,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from affray_protocol.views import Tone
-from affray_server.engine import EVERYONE, Game, sheet_audience
-from affray_server.kit.appearances import if_open
+from affray_server.engine import Game, sheet_audience
+from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.sheet import SHEET
 
 
@@ -14,16 +14,14 @@ def befall(
     game: Game, event: str, text: str, who: str, sums: str = "", /, *, tone: Tone = "blow", **changes: Any
 ) -> None:
     """All are told `text`, after the name. The `sums` are as secret as the sheet, which gets `changes`."""
-    game.tell(
+    announce(
+        game,
         f"lost-songs.{event}",
         f"{game.name(who)} {text}.",
+        who,
         *([SHEET.put(who, replace(game.need(SHEET, who), **changes))] if changes else []),
-        to=EVERYONE,
-        about=[who],
-        detail=if_open(game, who, sums),
-        gm_detail=sums,
+        sums=sums,
         tone=tone,
-        who=who,
     )
 
 

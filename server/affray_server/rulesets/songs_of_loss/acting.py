@@ -9,6 +9,7 @@ from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted
 from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight
+from affray_server.kit.targets import aimed_at
 from affray_server.rulesets.songs_of_loss import bot, deeds, exploits, intent, previews
 from affray_server.rulesets.songs_of_loss.attacking import Strike
 from affray_server.rulesets.songs_of_loss.blows import ATTACKS, attack_in
@@ -65,6 +66,7 @@ class Act(Question, frozen=True, tag="songs-of-loss.act"):
                 "songs-of-loss.points-spent",
                 PURSE.put(who, replace(purse, left=purse.after(attack.cost), fired=fired)),
                 *exploits.tokens_changed(game, who, -attack.exploits.free),
+                *aimed_at(who, attack.target),
                 who=who,
                 cost=attack.cost,
             )

@@ -1,8 +1,9 @@
 """An attack, from the roll to the defence that it waits for, and on to the wound."""
 
-from affray_server.engine import EVERYONE, GM, Game, Step
-from affray_server.kit.appearances import if_open, in_the_open
+from affray_server.engine import GM, Game, Step
+from affray_server.kit.appearances import in_the_open
 from affray_server.kit.sums import Term
+from affray_server.kit.telling import announce
 from affray_server.rulesets.songs_of_loss import exploits
 from affray_server.rulesets.songs_of_loss.blows import (
     Attack,
@@ -32,16 +33,16 @@ class Strike(Step, frozen=True, tag="songs-of-loss.strike"):
         test = attack_trial(game, attack)
         outcome = attempt(game, who, test)
         how = "; ".join(filter(None, [attack.weapon.name, exploits.in_words(game, attack.exploits)]))
-        game.tell(
+        announce(
+            game,
             f"songs-of-loss.attack-{'hit' if outcome.succeeds else 'missed'}",
             f"{game.name(who)} {_VERBS[attack.weapon.kind]} {game.name(target)} ({how})"
             f"{', on target' if outcome.succeeds else ' and misses'}.",
-            to=EVERYONE,
-            about=[who, target, *attack.exploits.further],
-            detail=if_open(game, who, outcome.working, f"against {test.difficulty}"),
-            gm_detail=outcome.working,
+            who,
+            others=[target, *attack.exploits.further],
+            sums=outcome.working,
+            detail=f"against {test.difficulty}",
             tone="roll",
-            who=who,
             target=target,
             total=outcome.total,
             difficulty=test.difficulty,
@@ -81,7 +82,7 @@ class Threaten(Step, frozen=True, tag="songs-of-loss.threaten"):
 
 def _helpless(game: Game, who: str, plight: str, why: str = "") -> None:
     text = f"{game.name(who)} {plight}."
-    game.tell("songs-of-loss.undefended", text, to=EVERYONE, about=[who], detail=why, who=who)
+    announce(game, "songs-of-loss.undefended", text, who, detail=why)
 
 
 class Land(Step, frozen=True, tag="songs-of-loss.land"):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from affray_protocol.prompts import Answer
+from affray_server.dice import odds
 from affray_server.engine import Reader
 from affray_server.kit import effects
 from affray_server.kit.positions import distance, ranges_count
@@ -183,7 +184,5 @@ def damage(rolled: int, terms: tuple[Term, ...]) -> int:
 
 @lru_cache(maxsize=1024)
 def mean_damage(dice: int, terms: tuple[Term, ...]) -> float:
-    from affray_server.dice.odds import distribution  # slow to import
-
-    sums = distribution(f"{dice}d10")
+    sums = odds.distribution(f"{dice}d10")
     return sum(damage(rolled, terms) * float(chance) for rolled, chance in sums.items())

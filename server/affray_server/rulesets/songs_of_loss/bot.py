@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Answer, Value
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Sight
+from affray_server.kit.forms import NO_FOE
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.rulesets.songs_of_loss import blows
 from affray_server.rulesets.songs_of_loss.blows import Attack, Blow
@@ -31,7 +32,7 @@ HOPELESS, SAFE = 0.05, 0.8  # chances of a defence
 
 def intend(sight: Sight, who: str, wits: Random) -> Suggestion:
     if not (target := _quarry(sight, who, "", wits)):
-        return Suggestion(Answer("wait"), "No enemy is in sight.")
+        return Suggestion(Answer("wait"), NO_FOE)
     if hindrances(sight, who):
         return Suggestion(Answer("stand"), "Every test is harder until you do.")
     weapon = sight.need(SHEET, who).weapon
@@ -45,7 +46,7 @@ def act(sight: Sight, who: str, intended: str, wits: Random) -> Suggestion:
     if hindrances(sight, who):
         return Suggestion(Answer("stand"), "Every test is harder until you do.")
     if not (target := _quarry(sight, who, intended, wits)):
-        return Suggestion(Answer("pass"), "No enemy is in sight.")
+        return Suggestion(Answer("pass"), NO_FOE)
     sheet, weapon = sight.need(SHEET, who), _best_weapon(sight, who, target)
     if weapon not in (BARE_HANDS, sheet.weapon):
         action = "pickup" if sheet.has_dropped(weapon) else "draw"
@@ -80,7 +81,7 @@ def _apart(sight: Sight, who: str, other: str) -> int:
 
 
 def _quarry(sight: Sight, who: str, intended: str, wits: Random) -> str:
-    """One of the nearest enemies: the intended one, if it is among them."""
+    """One of the nearest foes: the intended one, if it is among them."""
     apart = {foe.id: _apart(sight, who, foe.id) for foe in sight.foes(who)}
     least = min(apart.values(), default=0)
     nearest = [foe for foe, metres in apart.items() if metres == least]

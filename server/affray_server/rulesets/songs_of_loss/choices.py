@@ -9,11 +9,13 @@ from affray_protocol.text import counted
 from affray_protocol.typed import LONG_TEXT
 from affray_server.engine import Sight
 from affray_server.kit import effects
+from affray_server.kit.forms import NO_FOE, one_of, open_ids
 from affray_server.kit.positions import distance, how_far, ranges_count
+from affray_server.kit.targets import last_target
 from affray_server.rulesets.songs_of_loss import exploits
 from affray_server.rulesets.songs_of_loss.blows import ATTACKS, can_reach, is_far, is_spent
 from affray_server.rulesets.songs_of_loss.exploits import MOST_OF_A_KIND
-from affray_server.rulesets.songs_of_loss.intent import LABELS, Intent
+from affray_server.rulesets.songs_of_loss.intent import LABELS, Intent, group_of
 from affray_server.rulesets.songs_of_loss.points import COSTS, purse_of
 from affray_server.rulesets.songs_of_loss.sheet import BARE_HANDS, HENCHMAN, REACH, SHEET, Weapon
 from affray_server.rulesets.songs_of_loss.trials import hindrances
@@ -40,7 +42,11 @@ class Choices:
             Action("pass", "Pass", hint="Act no more this round, and keep your points for defence."),
         ]
         first = self._intended()
-        return sorted(actions, key=lambda action: action.id != first)
+        actions.sort(key=lambda action: action.id != first)
+        return [
+            each if each.id == first else replace(each, group=group_of(self.sight, self.who, each.id))
+            for each in actions
+        ]
 
     def _intended(self) -> str:
         """Who means to attack somebody out of reach must close on them first."""
@@ -50,10 +56,11 @@ class Choices:
         return "close" if aims and not can_reach(self.sight, self.who, target, weapon) else action
 
     def _target(self, options: Iterable[Option]) -> Choice:
+        """It starts on the intended foe, else on the last one, else on the nearest."""
         options = tuple(options)
-        free = [option.id for option in options if not option.disabled]
-        value = [self.intent.target] if self.intent.target in free else free if len(free) == 1 else []
-        return Choice("target", "Target", options, value=tuple(value))
+        nearest = sorted(open_ids(options), key=lambda foe: distance(self.sight, self.who, foe))
+        wishes = (self.intent.target, last_target(self.sight, self.who), *nearest)
+        return one_of("target", "Target", options, likely=next(each for each in wishes if each in nearest))
 
     def _words(self, label: str, *, needed: bool) -> Text:
         return Text("words", label, LONG_TEXT, not needed, value=self.intent.words[:LONG_TEXT] * needed)
@@ -66,11 +73,11 @@ class Choices:
         targets = [self._aim(foe.id, foe.name, weapon) for foe in self.foes]
         within = [target for target in targets if not target.disabled]
         if not within:
-            return _action(id, disabled=f"No enemy is in {'range' if weapon.ranged else 'reach'}.")
+            return _action(id, disabled=f"No foe is in {'range' if weapon.ranged else 'reach'}.")
         fields = [self._target(targets), *self._exploits(weapon, within)]
         if weapon.long_range > weapon.range and not ranges_count(self.sight, self.who):
             fields.append(Toggle("far", "Long range", hint=f"Beyond {weapon.range} m."))
-        return Action(id, LABELS[id], tuple(fields), hint=f"{weapon.name}: {counted(weapon.speed, 'point')}.")
+        return Action(id, LABELS[id], tuple(fields), hint=f"{counted(weapon.speed, 'point')}: {weapon.name}.")
 
     def _aim(self, foe: str, name: str, weapon: Weapon) -> Option:
         away = how_far(self.sight, self.who, foe, REACH, "m")
@@ -103,7 +110,7 @@ class Choices:
             there = id == "close" and away and distance(self.sight, self.who, foe.id) <= REACH
             options.append(Option(foe.id, foe.name, "In reach already." if there else "", away))
         if all(option.disabled for option in options):
-            return _action(id, disabled="Every enemy is in reach." if options else "No enemy is in sight.")
+            return _action(id, disabled="Every foe is in reach." if options else NO_FOE)
         return _action(id, self._target(options))
 
     def _draw(self) -> Action:
@@ -131,4 +138,4 @@ def _action(id: str, *fields: Field, disabled: str = "") -> Action:
 
 def _weapon_field(weapons: list[Weapon], *, optional: bool) -> Choice:
     options = tuple(Option(each.name, each.name, hint=f"speed {each.speed}") for each in weapons)
-    return Choice("weapon", "Weapon", options, optional, value=(weapons[0].name,) * (len(weapons) == 1))
+    return one_of("weapon", "Weapon", options, optional=optional)

@@ -6,7 +6,7 @@ from affray_protocol.prompts import Answer
 from affray_protocol.text import counted, fold
 from affray_server.engine import EVERYONE, Change, Game, Reader, Step
 from affray_server.kit import effects, positions
-from affray_server.kit.appearances import if_open
+from affray_server.kit.telling import announce
 from affray_server.rulesets.songs_of_loss.points import COSTS
 from affray_server.rulesets.songs_of_loss.sheet import REACH, SHEET
 from affray_server.rulesets.songs_of_loss.trials import DIFFICULTY, Trial, attempt, hindrances, trial
@@ -88,14 +88,12 @@ class TakeTest(Step, frozen=True, tag="songs-of-loss.take-test"):
         who = self.who
         if game.active(who) and (test := trial_in(game, who, self.answer)):
             outcome = attempt(game, who, test)
-            game.tell(
+            announce(
+                game,
                 "songs-of-loss.test-taken",
                 f"{game.name(who)} {'succeeds' if outcome.succeeds else 'fails'}.",
-                to=EVERYONE,
-                about=[who],
-                detail=if_open(game, who, outcome.working),
-                gm_detail=outcome.working,
+                who,
+                sums=outcome.working,
                 tone="roll",
-                who=who,
                 total=outcome.total,
             )

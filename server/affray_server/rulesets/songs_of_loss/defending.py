@@ -6,8 +6,8 @@ from random import Random
 from affray_protocol.prompts import Action, Answer, Field, Number, Option
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted
-from affray_server.engine import EVERYONE, NOBODY, Game, Kind, Life, Offer, Question, Reader, Sight
-from affray_server.kit.appearances import if_open
+from affray_server.engine import NOBODY, Game, Kind, Life, Offer, Question, Reader, Sight
+from affray_server.kit.telling import announce
 from affray_server.rulesets.songs_of_loss import bot, exploits, previews
 from affray_server.rulesets.songs_of_loss.blows import (
     Blow,
@@ -81,7 +81,7 @@ class Defend(Question, frozen=True, tag="songs-of-loss.defend"):
             self._try(game, defence)
         else:
             text = f"{game.name(who)} does not defend."
-            game.tell("songs-of-loss.undefended", text, to=EVERYONE, about=[who], who=who)
+            announce(game, "songs-of-loss.undefended", text, who)
 
     def _try(self, game: Game, defence: Defence) -> None:
         who, tried = self.actor, defence.exploits
@@ -89,18 +89,17 @@ class Defend(Question, frozen=True, tag="songs-of-loss.defend"):
         outcome = attempt(game, who, test)
         does, do = ("dodges", "dodge") if defence.action == "dodge" else ("parries", "parry")
         how = f" ({exploits.in_words(game, tried)})" if tried.count else ""
-        game.tell(
+        announce(
+            game,
             f"songs-of-loss.defence-{'held' if outcome.succeeds else 'failed'}",
             f"{game.name(who)} {does if outcome.succeeds else f'fails to {do}'}{how}.",
+            who,
             paid(game, who, defence.cost),
             *exploits.tokens_changed(game, who, tried.bank * outcome.succeeds - tried.free),
             DEFENDED.put(who, "stopped" if outcome.succeeds else f"{do} failed"),
-            to=EVERYONE,
-            about=[who],
-            detail=if_open(game, who, outcome.working, f"against {test.difficulty}"),
-            gm_detail=outcome.working,
+            sums=outcome.working,
+            detail=f"against {test.difficulty}",
             tone="roll",
-            who=who,
             total=outcome.total,
             difficulty=test.difficulty,
             cost=defence.cost,

@@ -4,19 +4,18 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text, Toggle
+from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text
 from affray_protocol.requests import Previewed
 from affray_protocol.text import counted
 from affray_protocol.views import Panel
 from affray_server.engine import Command, Game, Reader, Refused, Sight, enlist
-from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
+from affray_server.engine.roster import MAX_COMBATANTS
+from affray_server.kit.pasting import HIDDEN_FIELD, MOST_CHARACTERS, check_room, side_field
 from affray_server.kit.positions import FARTHEST
 from affray_server.rulesets.songs_of_loss.henchman_lines import Henchman, read_henchman
 from affray_server.rulesets.songs_of_loss.pastes import Pasted, read_paste
 from affray_server.rulesets.songs_of_loss.portrait import figures_of
-from affray_server.rulesets.songs_of_loss.sheet import SHEET
 
-MAX_PASTE = 50_000
 MOST_PROBLEMS = 10  # to list
 
 READY_MADE = {
@@ -51,7 +50,7 @@ class Paste(Command):
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         hint = "3 Thug: melee 6, dodge 4, 10 HP, armor 2, club: dmg +3, speed 3"
-        return [Text("text", "Stat lines", MAX_PASTE, lines=True, hint=hint), *_placing_fields(sight)]
+        return [Text("text", "Stat lines", MOST_CHARACTERS, lines=True, hint=hint), *_placing_fields(sight)]
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         read = _read(sight, answer)
@@ -68,9 +67,8 @@ class Paste(Command):
 
 
 def _read(reader: Reader, answer: Answer) -> Pasted:
-    read, room = read_paste(answer.text("text")), MAX_COMBATANTS - len(reader.combatants())
-    if (number := sum(each.number for each in read.henchmen)) > room:
-        raise Refused(f"That is {number:,} henchmen, and the table has room for {room}.")
+    read = read_paste(answer.text("text"))
+    check_room(reader, sum(each.number for each in read.henchmen))
     return read
 
 
@@ -79,12 +77,8 @@ def _ready_made(answer: Answer) -> Henchman:
 
 
 def _placing_fields(sight: Sight) -> list[Field]:
-    npcs = [each for each in sight.combatants() if sight.need(SHEET, each.id).rank != "character"]
-    return [
-        Text("side", "Side", MAX_NAME, value=npcs[-1].side if npcs else "Foes"),
-        Number("position", "Position", -FARTHEST, FARTHEST, value=0, hint="Metres along the line."),
-        Toggle("hidden", "Hidden", hint="Only the GM will know that they exist."),
-    ]
+    position = Number("position", "Position", -FARTHEST, FARTHEST, value=0, hint="Metres along the line.")
+    return [side_field(sight), position, HIDDEN_FIELD]
 
 
 def _bring_on(game: Game, henchman: Henchman, answer: Answer) -> None:

@@ -1,7 +1,8 @@
 """A sheet as a card shows it."""
 
-from affray_protocol.views import Band, Meter, Stat, Tag
+from affray_protocol.views import Band, Meter, Stat
 from affray_server.engine import Portrait
+from affray_server.kit import portraits
 from affray_server.rulesets.songs_of_loss.sheet import BANDS, MALUS, Sheet, Weapon
 
 _STATES = ("lightly wounded", "seriously wounded", "gravely wounded", "fatally wounded")
@@ -16,9 +17,8 @@ def portrait(sheet: Sheet) -> Portrait:
         held.name if held else "unarmed": True,
         "shield": sheet.has_shield,
     }
-    stats = {"Melee": sheet.melee, "Dodge": sheet.dodge, "Armour": sheet.armor}
+    scores = {"Melee": str(sheet.melee), "Dodge": str(sheet.dodge), "Armour": str(sheet.armor)}
     extras = {"Shooting": sheet.shooting, "Malus": sheet.malus, "Tokens": sheet.free_augmentations}
-    stats |= {label: value for label, value in extras.items() if value}
     details = {
         "Initiative": str(sheet.initiative),
         "Speciality": sheet.speciality,
@@ -29,9 +29,9 @@ def portrait(sheet: Sheet) -> Portrait:
     weapons = (Stat(w.name, figures_of(w) + ", dropped" * sheet.has_dropped(w)) for w in sheet.weapons)
     return Portrait(
         meters=(_health(sheet),),
-        stats=tuple(Stat(label, str(value)) for label, value in stats.items()),
-        tags=tuple(Tag(mark) for mark, holds in marks.items() if holds),
-        details=(*(Stat(label, value) for label, value in details.items() if value), *weapons),
+        stats=portraits.stats(scores | extras),
+        tags=portraits.tags(marks),
+        details=(*portraits.stats(details), *weapons),
         npc=sheet.rank != "character",
         out=sheet.status != "fighting",
     )
@@ -55,6 +55,6 @@ def _health(sheet: Sheet) -> Meter:
         bands = tuple(map(Band, labels, sheet.bands))
         state, alarm = _STATES[sheet.worst_band], _ALARMS[sheet.worst_band]
     if not sheet.health_left:
-        state, alarm = "down", 3
+        state, alarm = portraits.FALLEN, 3
     state = state if sheet.health_lost else "unhurt"
     return Meter("Health", sheet.health_left, sum(sheet.bands), bands, state=state, alarm=alarm)

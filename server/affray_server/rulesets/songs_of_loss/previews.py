@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from affray_protocol.text import listed
+from affray_server.dice import odds
 from affray_server.engine import Sight
 from affray_server.kit.sums import spelled
 from affray_server.rulesets.songs_of_loss import blows
@@ -32,7 +33,7 @@ def prospect(sight: Sight, attack: Attack, blow: Blow) -> Prospect:
 
 
 def of_trial(sight: Sight, test: Trial) -> str:
-    return f"{test}: {test.chance:.0%} to succeed." if sight.options.odds else f"{test}."
+    return f"{test}: {odds.percent(test.chance)} to succeed." if sight.options.odds else f"{test}."
 
 
 def of_attack(sight: Sight, attack: Attack) -> list[str]:
@@ -55,7 +56,7 @@ def _of_blow(sight: Sight, attack: Attack, blow: Blow, test: Trial) -> str:
             f"{line}, unless stopped." if blow.fells else f"{line}: {damage:.1f} on average, before armour."
         )
     expected = "" if blow.fells else f", {test.chance * lands * damage:.1f} damage expected"
-    return f"{line}: {test.chance * lands:.0%} to get past the best defence{expected}."
+    return f"{line}: {odds.percent(test.chance * lands)} to get past the best defence{expected}."
 
 
 def of_defence(sight: Sight, blow: Blow, defence: Defence | None) -> list[str]:

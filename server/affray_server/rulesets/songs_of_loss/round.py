@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from affray_protocol.text import counted
 from affray_server.engine import (
-    EVERYONE,
     Game,
     Step,
     declare,
@@ -14,9 +13,9 @@ from affray_server.engine import (
 )
 from affray_server.engine.asking import PROMPT
 from affray_server.kit import effects
-from affray_server.kit.appearances import if_open
 from affray_server.kit.rounds import begin_round, round_of, set_stage
 from affray_server.kit.sums import spelled
+from affray_server.kit.telling import announce
 from affray_server.rulesets.songs_of_loss.acting import Act, Ambush
 from affray_server.rulesets.songs_of_loss.intent import INTENT, StateIntent
 from affray_server.rulesets.songs_of_loss.points import PURSE, Purse, next_up, purse_of, queue
@@ -54,18 +53,11 @@ class RollInitiative(Step, frozen=True, tag="songs-of-loss.roll-initiative"):
             return
         sheet, face = game.need(SHEET, who), game.roll(who, 10)
         points = max(face + sheet.initiative + sheet.malus, 0)
-        working = f"d10 {face}{spelled([(sheet.initiative, 'initiative'), (sheet.malus, 'wounds')])}"
-        game.tell(
-            "songs-of-loss.initiative-rolled",
-            f"{game.name(who)} has {counted(points, 'action point')}.",
-            PURSE.put(who, Purse(round_of(game), rolled=points, left=points)),
-            to=EVERYONE,
-            about=[who],
-            detail=if_open(game, who, working),
-            gm_detail=working,
-            tone="roll",
-            who=who,
-            points=points,
+        sums = f"d10 {face}{spelled([(sheet.initiative, 'initiative'), (sheet.malus, 'wounds')])}"
+        text = f"{game.name(who)} has {counted(points, 'action point')}."
+        purse = PURSE.put(who, Purse(round_of(game), rolled=points, left=points))
+        announce(
+            game, "songs-of-loss.initiative-rolled", text, who, purse, sums=sums, tone="roll", points=points
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from affray_protocol.views import Card, Order, Stat
+from affray_protocol.views import Card, Order
 from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step
 from affray_server.kit import positions
 from affray_server.kit.rounds import RoundGame
@@ -69,8 +69,8 @@ class SongsOfLoss(RoundGame[Sheet]):
         game.record("songs-of-loss.weapons-gathered", *gathered)
 
     def card(self, sight: Sight, card: Card) -> Card:
-        card, position = super().card(sight, card), sight.need(positions.POSITION, card.id)
-        return replace(card, stats=(*card.stats, Stat("At", f"{position} m"))) if position else card
+        card = super().card(sight, card)
+        return replace(card, stats=card.stats + positions.whereabouts(sight, card.id, "m"))
 
     def order(self, sight: Sight) -> Order | None:
         return track(sight) if counting_down(sight) else None

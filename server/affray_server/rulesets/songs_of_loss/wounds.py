@@ -13,12 +13,14 @@ from affray_server.engine import (
     Sight,
     Step,
     ask_aside,
-    end_if_decided,
     ruling,
 )
 from affray_server.kit import effects
 from affray_server.kit.appearances import if_open, in_the_open
+from affray_server.kit.forms import LEAVE_IT
+from affray_server.kit.rounds import EndIfDecided
 from affray_server.kit.sums import Term, spelled
+from affray_server.kit.telling import announce
 from affray_server.rulesets.songs_of_loss.blows import Blow, damage, protection
 from affray_server.rulesets.songs_of_loss.sheet import SHEET
 
@@ -69,15 +71,15 @@ class Wound(Step, frozen=True, tag="songs-of-loss.wound"):
 
 def _fell(game: Game, who: str, henchman: str) -> None:
     sheet = game.need(SHEET, henchman)
-    game.tell(
+    announce(
+        game,
         "songs-of-loss.henchman-felled",
         f"{game.name(who)} fells {game.name(henchman)}.",
+        henchman,
         SHEET.put(henchman, replace(sheet, health_lost=sum(sheet.bands), status="down")),
-        to=EVERYONE,
-        about=[who, henchman],
+        others=[who],
         detail="An Exploit against a henchman needs no damage roll.",
         tone="blow",
-        who=henchman,
     )
 
 
@@ -85,7 +87,7 @@ def fall_if_spent(game: Game, who: str) -> None:
     sheet = game.need(SHEET, who)
     if sheet.status == "fighting" and not sheet.health_left:
         fallen, text = SHEET.put(who, replace(sheet, status="down")), f"{game.name(who)} is down."
-        game.tell("songs-of-loss.fell", text, fallen, to=EVERYONE, about=[who], tone="blow", who=who)
+        announce(game, "songs-of-loss.fell", text, who, fallen, tone="blow")
 
 
 def work_feats(game: Game, who: str, victim: str, feats: tuple[str, ...]) -> None:
@@ -105,7 +107,7 @@ def _disarm(game: Game, who: str, victim: str) -> None:
         sheet = replace(sheet, in_hand=weapon.name, dropped=(*sheet.dropped, weapon.name))
         text = f"{game.name(who)} disarms {game.name(victim)}: the {weapon.name} is on the ground."
     change = SHEET.put(victim, sheet)
-    game.tell("songs-of-loss.disarmed", text, change, to=EVERYONE, about=[who, victim], who=victim)
+    announce(game, "songs-of-loss.disarmed", text, victim, change, others=[who])
 
 
 class WordStunt(Question, frozen=True, tag="songs-of-loss.word-stunt"):
@@ -120,7 +122,7 @@ class WordStunt(Question, frozen=True, tag="songs-of-loss.word-stunt"):
     def offer(self, sight: Sight) -> Offer:
         return Offer(
             f"{sight.name(self.who)}'s stunt against {sight.name(self.victim)} succeeds",
-            [Action("word", "Tell it", (Text("words", "What happens", 300),)), Action("pass", "Leave it")],
+            [Action("word", "Describe it", (Text("words", "What happens", 300),)), LEAVE_IT],
             Answer("pass"),
             "If it changes a number, add an effect too.",
         )
@@ -131,8 +133,5 @@ class WordStunt(Question, frozen=True, tag="songs-of-loss.word-stunt"):
             ruling(game, "songs-of-loss.stunt-worded", text, about=[self.who])
 
 
-class Reckon(Step, frozen=True, tag="songs-of-loss.reckon"):
-    """Comes after all the harm of one attack or ruling, so that two sides who fall together draw."""
-
-    def run(self, game: Game) -> None:
-        end_if_decided(game)
+class Reckon(EndIfDecided, frozen=True, tag="songs-of-loss.reckon"):
+    pass

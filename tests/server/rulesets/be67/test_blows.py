@@ -79,7 +79,7 @@ def test_rows_from_11_kill_and_from_12_build_on_each_other(row):
     table = critical(echoes, [], answers, thug([1], ["skip"], breed="bikers"), [witness])
     ann, damage = table.sheet("Ann"), (20 + row) // 5 - 2
     assert table.sheet("Thug").status == "dead"
-    assert (asked(table).get("Ann") == "A bonus attack") == (row >= 12)
+    assert (asked(table).get("Ann") == "You have a bonus attack") == (row >= 12)
     assert said(table, "Pal checks") == [f"Pal checks morale{' at −4' * (row == 18)}, and holds."] * (
         row >= 13
     )
@@ -158,7 +158,7 @@ def test_excess_damage_never_passes_on_and_the_fallen_member_still_attacks():
         hero([9, 15, 12], ["attack"], **SHOTGUN), thug([1, 3, 3, 2, 2], ["attack"], hit_points=[4, 5])
     )
     assert table.sheet("Thug").left == [0, 5]
-    assert said(table, "8 is left as Environmental Damage.")
+    assert said(table, "That leaves 8 Environmental Damage.")
     assert len(said(table, "Thug attacks")) == 2
 
 
@@ -210,7 +210,7 @@ def test_an_npc_s_numbers_stay_out_of_the_log():
     table = fight(hero([9, 2], ["attack"]), thug([1, 10, 3], ["attack"], attack=7, armor_class=4, zen=18))
     public = {line.text: line.detail for line in table.log(ONLOOKER)}
     assert public["Ann attacks Thug (bare hands): 2, a miss."] == "d20: 2"
-    assert public["Thug attacks Ann (bare hands): a hit."] == public["Thug deals 3 damage."] == ""
+    assert public["Thug attacks Ann (bare hands): a hit."] == public["Thug deals 3 damage to Ann."] == ""
     assert public["Thug has initiative 4."] == ""
 
 

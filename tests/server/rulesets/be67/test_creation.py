@@ -9,7 +9,7 @@ from affray_server.engine import moves
 from affray_server.engine.rolling import GM_STREAM
 from affray_server.engine.scenarios import empty_scenario
 from affray_server.offline.rehearsal import ScriptedChance
-from affray_server.offline.table import OfflineTable
+from affray_server.offline.table import GAME_MASTER, OfflineTable
 from affray_server.rulesets.be67 import RULESET
 
 DICE = [6, 6, 6, 5, 4, 3, 1, 1, 2, 3, 3, 3, 2, 2, 2, 4, 4, 5, 6, 5, 5]
@@ -47,3 +47,13 @@ def test_nobody_fishes_for_better_scores(table):
     answer(table, "keep")
     with pytest.raises(Refused, match="a character already"):
         table.command("make Opal", table.truth.viewer_at(table.player.seat))
+
+
+def test_the_gm_makes_any_number_and_plays_them(table):
+    table.chance.dice[GM_STREAM] = deque([3] * 36)
+    table.command("make Opal")
+    table.command("make Jade")
+    table.answer("GM", "keep")
+    table.answer("GM", "keep")
+    sight = table.truth.sight(GAME_MASTER)
+    assert {each.name for each in sight.combatants() if sight.controls(each.id)} == {"Opal", "Jade"}

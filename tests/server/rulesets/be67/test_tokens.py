@@ -6,7 +6,7 @@ from affray_protocol.errors import Refused
 from affray_server.engine import ONLOOKER
 from affray_server.rulesets.be67 import arithmetic
 from affray_server.rulesets.be67.sheet import Options
-from tests.support.be67 import asked, fight, hero, lines_with, log, said, thug
+from tests.support.be67 import asked, fight, hero, lines_with, log, offer, said, thug
 
 
 def test_bonus_by_score():
@@ -62,7 +62,7 @@ def test_the_table_s_options_change_the_numbers():
     )
     assert said(table, " gets ") == ["Thug gets 1 Token.", "Ann gets 5 Tokens."]
     assert lines_with(table, "Ann attacks")[0].detail == "d20: 16, against 16 for AC 4"
-    assert said(table, "Ann rolls") == ["Ann rolls 3d4 for 3 damage."]
+    assert said(table, "Ann rolls") == ["Ann rolls 3d4 for 3 damage to Thug."]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_aid_stacks_on_the_named_roll_alone_and_damage_rises_once():
         thug([1], ["skip"]),
     )
     assert lines_with(table, "Ann attacks")[0].detail.startswith("d20: 5 + 4 Aid + 4 Aid = 13")
-    assert said(table, "Ann rolls") == ["Ann rolls 1d6 for 6 damage."]
+    assert said(table, "Ann rolls") == ["Ann rolls 1d6 for 6 damage to Thug."]
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_a_countered_counter_cancels_nothing():
         ("skip counter 1 at Thug", {}, "No foe is slower"),
         ("skip ac 3", {}, "2 Tokens left, not 3"),
         ("skip aid 1", {}, "You have no ally"),
-        ("attack acc 2", {}, 'Tokens cannot go to "acc". Did you mean "ac"'),
+        ("attack acc 2", {}, '"acc" means nothing here. Did you mean "ac"'),
         ("attack extra", {"vehicle_tokens": 1}, "The GM has not allowed it"),
         ("attack extra 1 token", {"vehicle_tokens": 1, "vehicle_damage": True}, "can go only to"),
         ("attack extra 2", {"vehicle_tokens": 2, "vehicle_damage": True}, "no more than 1"),
@@ -151,7 +151,7 @@ def test_the_gm_seats_a_unit_in_a_vehicle():
         thug([1], ["skip"]),
         gm=["before start: vehicle Ann 1 van damage"],
     )
-    assert said(table, "Ann rolls") == ["Ann rolls 2d4 for 5 damage."]
+    assert said(table, "Ann rolls") == ["Ann rolls 2d4 for 5 damage to Thug."]
 
 
 def test_the_gm_pulls_a_prerequisite_ahead_for_one_round():
@@ -192,7 +192,13 @@ def test_the_gm_modifies_an_action():
 def test_a_new_initiative_changes_the_order_and_the_tokens():
     table = fight(hero([1]), thug([5], ["skip"]), gm=["reorder Ann 11"])
     assert said(table, "Thug declares")
-    assert asked(table) == {"Ann": "A Free Action, and 4 Tokens"}
+    assert list(asked(table)) == ["Ann"]
+    assert offer(table, "Ann").text == "You have a Free Action, with 4 Tokens."
+
+
+def test_the_target_starts_as_last_round_s():
+    table = fight(hero([9, 2, 9], ["attack at Punk"]), thug([1, 1], ["skip"]), thug([1, 1], ["skip"], "Punk"))
+    assert offer(table, "Ann").actions[0].fields[0].value == (table.id_of("Punk"),)
 
 
 def test_a_second_save_is_only_for_those_faster_than_a_concealed_attacker():

@@ -101,7 +101,7 @@ def test_row_8_may_cast_but_not_fight_and_may_trip(d10, damage):
         damage,
         "dead",
     )
-    with pytest.raises(Refused, match="you are gutted"):
+    with pytest.raises(Refused, match="You are gutted"):
         maimed(8, 5).answer("Orc", "attack")
 
 

@@ -81,7 +81,22 @@ def test_spells_heal_or_are_left_to_the_gm():
 
 def test_a_harmful_spell_needs_a_target():
     with pytest.raises(Refused, match="needs a target"):
-        fight(ann(answers=["cast"], spells=[DART]), orc())
+        fight(ann(answers=["cast"], spells=[DART]), orc(), orc(name="Ogre"))
+
+
+def test_a_harmful_spell_is_aimed_at_the_only_foe():
+    table = fight(ann([3], ["cast"], spells=[DART]), orc())
+    assert any(line.startswith("Ann declares: cast") and line.endswith("at Orc") for line in heard(table))
+
+
+def test_an_attack_keeps_to_the_last_target_while_that_stands():
+    foes = orc(answers=["pass"] * 2), orc(answers=["pass"] * 2, name="Ogre")
+    table = fight(ann([2, 2], ["attack at Ogre", "attack"]), *foes, gm=ANN_FIRST * 2)
+    assert heard(table).count("Ann misses Ogre.") == 2
+    table.command("add Imp side Orcs")
+    table.command("harm Ogre 30")
+    with pytest.raises(Refused, match="Target: choose Orc or Imp"):
+        table.answer("Ann", "attack")
 
 
 @pytest.mark.parametrize(("initiative", "lost"), [(ANN_FIRST, 0), (TIE, 3), (ORC_FIRST, 3)])
@@ -229,7 +244,7 @@ def test_a_monsters_numbers_stay_out_of_the_public_log():
 @pytest.mark.parametrize(
     ("sheet", "cause"),
     [
-        ({"weapons": ["Sword, damage lots"]}, "weapons: Sword: Cannot roll"),
+        ({"weapons": ["Sword, damage lots"]}, "weapons: Sword's damage: Cannot roll"),
         ({"spells": ["Both, damage 1, heals 1"]}, "not both"),
         ({"weapons": ["Claw"] * 41, "routine": True}, "40 attacks at most"),
     ],

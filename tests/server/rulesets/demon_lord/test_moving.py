@@ -127,7 +127,7 @@ def test_a_charge_moves_and_attacks_with_a_bane_on_all_rolls_that_round():
     )
     with pytest.raises(Refused, match="12 yards away"):
         table.answer("Ann", "charge at Far")
-    assert "d20 1 bane" in foreseen(table, "Ann", "charge at Orc")
+    assert "d20 with 1 bane" in foreseen(table, "Ann", "charge at Orc")
     play(table, "Ann: charge at Orc", "Orc: move from Ann")
     assert (at(table), table.sheet("Orc").damage) == (10, 5)
     assert "charging: 1 bane" in foreseen(table, "Ann", "attack")
@@ -175,4 +175,4 @@ async def test_a_server_killed_during_a_move_offers_the_same_free_attack_after_t
         async with Client(link) as gm:
             assert (list(gm.prompts), asked.title) == ([asked], "Ann is leaving your reach")
             await reply(gm, "pass", "Orc")
-            assert card(gm, "Ann").stats[-1].value == "-10 yd"
+            assert card(gm, "Ann").stats[-1].value == "−10 yd"

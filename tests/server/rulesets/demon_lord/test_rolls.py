@@ -74,7 +74,7 @@ def test_twenty_plus_needs_20_and_5_over(face, defense, damage):
     ],
 )
 def test_what_each_option_costs(deed, banes):
-    assert roll_of(deed, {"weapons": [SWORD, BOW]}).endswith(f"d20 {banes}")
+    assert roll_of(deed, {"weapons": [SWORD, BOW]}).endswith(f"d20 with {banes}")
 
 
 def test_an_option_needs_its_kind_of_weapon():
@@ -130,7 +130,7 @@ def test_reach_and_ranges(range, yards, option, stretched):
 
 @pytest.mark.parametrize(("cover", "banes"), [("half", "1 bane"), ("three-quarters", "2 banes")])
 def test_cover_hinders_only_ranged_attacks(cover, banes):
-    assert roll_of("attack", {"weapons": [BOW]}, {"cover": cover}) == f"Agility d20 {banes}"
+    assert roll_of("attack", {"weapons": [BOW]}, {"cover": cover}) == f"Agility d20 with {banes}"
     assert roll_of("attack", {}, {"cover": cover}) == "Strength d20"
 
 
@@ -142,7 +142,7 @@ def test_two_weapons_deal_both_damages_to_one_target_or_take_3_banes_each_on_two
 
 
 @pytest.mark.parametrize("deed", ["knock-down", "shove"])
-@pytest.mark.parametrize(("size", "edge"), [("1/2", " 1 boon"), ("1", ""), ("3", " 2 banes")])
+@pytest.mark.parametrize(("size", "edge"), [("1/2", " with 1 boon"), ("1", ""), ("3", " with 2 banes")])
 def test_size_counts_in_knocking_down_and_shoving(deed, size, edge):
     assert roll_of(deed, {"agility": 14}, {"size": size}) == f"Strength d20{edge}"
 
@@ -176,7 +176,7 @@ def test_defending_gives_attackers_a_bane_and_a_boon_to_resist_for_the_round():
     hex = {"name": "Hex", "resist": "will", "damage": "1"}
     table = play(after("defend", {}, {"spells": [hex]}), "Ann: end")
     assert "target defending: 1 bane" in foreseen(table, "Orc", "attack")
-    assert "Will d20 1 boon" in foreseen(table, "Orc", "cast")
+    assert "Will d20 with 1 boon" in foreseen(table, "Orc", "cast")
     assert "bane" not in foreseen(choose(pass_rounds(table), Orc="fast"), "Orc", "attack")
 
 
@@ -241,12 +241,15 @@ def test_previewed_odds_agree_with_play():
     ],
 )
 def test_afflictions_on_an_attack(afflictions, roll):
-    assert roll_of("attack", before=[f"afflict {each}" for each in afflictions]) == f"Strength d20 {roll}"
+    assert (
+        roll_of("attack", before=[f"afflict {each}" for each in afflictions]) == f"Strength d20 with {roll}"
+    )
 
 
 def test_the_prone_are_harder_to_hit_from_afar_and_think_as_well_as_ever():
     assert (
-        roll_of("attack", {"weapons": [BOW]}, {"position": 5}, ["afflict Orc prone"]) == "Agility d20 1 bane"
+        roll_of("attack", {"weapons": [BOW]}, {"position": 5}, ["afflict Orc prone"])
+        == "Agility d20 with 1 bane"
     )
     assert roll_of("find", before=["afflict Ann prone"]) == "Perception d20"
 
@@ -254,7 +257,7 @@ def test_the_prone_are_harder_to_hit_from_afar_and_think_as_well_as_ever():
 def test_older_printings_fright_is_1_bane_and_no_fast_turn():
     table = fight(hero(), monster(), before=["afflict Ann frightened by Orc"], frightened="older")
     assert awaited(table) == ["Orc"]
-    assert "d20 1 bane" in foreseen(choose(table), "Ann", "attack")
+    assert "d20 with 1 bane" in foreseen(choose(table), "Ann", "attack")
 
 
 def test_the_gm_calls_for_challenge_rolls_and_the_deafened_hear_nothing():

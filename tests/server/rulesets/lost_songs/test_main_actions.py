@@ -54,9 +54,9 @@ def test_meeting_the_armour_class_hits(armor_class, lost):
         ("soak 5 4", {"shield": True}, "2 soak dice need 1 defence die, even with a shield."),
         ("delay 5 4 3", {}, "Delay takes no more than 2."),
         ("attack 6", {}, "There is no 6 left to place. Dice left: 5, 4 and 3."),
-        ("help 5", {}, "Help: there is no ally."),
-        ("counter 5", {}, "Counter: no drop die action is there to counter."),
-        ("bind 5", {"position": 9}, "Bind: no enemy is in reach."),
+        ("help 5", {}, "Help: There is no ally."),
+        ("counter 5", {}, "Counter: There is nothing to counter."),
+        ("bind 5", {"position": 9}, "Bind: No foe is in reach."),
         (
             "attack 5 damage 4",
             {"position": 9},
@@ -161,3 +161,9 @@ def test_the_preview_gives_the_sums_and_the_cost():
         "Attack 25 against 15, 18 damage, less 5 soaked.",
         "4 Endurance, leaving 18.",
     )
+
+
+def test_the_preview_warns_of_a_declaration_without_dice_but_not_of_a_pass():
+    table = fight(ann([5, 3, 3]), bo())
+    assert table.preview("Ann", "declare").lines[0] == "Warning: no die is placed."
+    assert table.preview("Ann", "pass").lines == ("0 Endurance, leaving 22.",)

@@ -149,7 +149,7 @@ def test_a_shot_is_harder_within_the_second_range(apart, difficulty):
 
 
 def test_nothing_is_shot_beyond_the_second_range():
-    assert barred(fight(ann(weapons=[PISTOL]), bo(position=21)), "Ann")["attack"] == "No enemy is in range."
+    assert barred(fight(ann(weapons=[PISTOL]), bo(position=21)), "Ann")["attack"] == "No foe is in range."
 
 
 def test_a_table_with_a_map_says_itself_what_is_far():

@@ -25,6 +25,12 @@ from tests.support.songs_of_loss import (
     track,
 )
 
+BOW = "bow, damage 3, speed 3, kind missile, range 30"
+
+
+def action(table, id):
+    return next(each for each in offer(table, "Ann").actions if each.id == id)
+
 
 def test_intents_stay_sealed_until_all_are_in_and_only_then_is_initiative_rolled():
     table = table_for("point-of-honour")
@@ -49,7 +55,24 @@ def test_an_intent_prefills_the_first_action_alone_and_binds_nobody():
     assert (first.id, first.fields[0].value) == ("unarmed", (table.id_of("Cy"),))
     table.answer("Ann", "attack at Bo")
     first = offer(table, "Ann").actions[0]
-    assert (first.id, first.fields[0].value) == ("attack", ())
+    assert (first.id, first.fields[0].value) == ("attack", (table.id_of("Bo"),))
+
+
+def test_the_target_is_the_last_one_or_else_the_nearest():
+    table = fight(ann(MISS, weapons=[BOW]), bo(position=8), thug("Cy", position=4))
+    assert action(table, "attack").fields[0].value == (table.id_of("Cy"),)
+    table.answer("Ann", "attack at Bo")
+    assert action(table, "attack").fields[0].value == (table.id_of("Bo"),)
+
+
+@pytest.mark.parametrize(
+    ("weapons", "plain"), [([SABRE], ["attack", "pass"]), ([], ["unarmed", "pass"])], ids=["armed", "unarmed"]
+)
+def test_only_the_likely_actions_are_under_no_heading(weapons, plain):
+    table = fight(ann(MISS, answers=["wait 1"], weapons=weapons), bo())
+    assert [each.id for each in offer(table, "Ann").actions if not each.group] == plain
+    table.command("effect Ann prone")
+    assert not action(table, "stand").group
 
 
 def test_an_intent_to_attack_from_afar_prefills_closing_in():
@@ -167,12 +190,12 @@ def test_a_move_is_one_pace_and_stops_in_reach():
 def test_what_is_impossible_is_shown_with_its_reason_and_refused():
     table = fight(ann(), bo(position=8))
     assert barred(table, "Ann") == {
-        "attack": "No enemy is in reach.",
-        "unarmed": "No enemy is in reach.",
+        "attack": "No foe is in reach.",
+        "unarmed": "No foe is in reach.",
         "draw": "You carry no other weapon.",
         "stand": "You are on your feet.",
     }
-    with pytest.raises(Refused, match="No enemy is in reach"):
+    with pytest.raises(Refused, match="No foe is in reach"):
         table.answer("Ann", "attack at Bo")
 
 

@@ -158,7 +158,7 @@ def test_a_paste_adds_all_or_none():
     table = table_for("point-of-honour")
     with pytest.raises(Refused, match=r"Nobody was added\. Line 2"):
         paste(table, f"2 {THUG}\nRat: melee 2")
-    with pytest.raises(Refused, match="300 henchmen, and the table has room for 198"):
+    with pytest.raises(Refused, match="room for 198 more, not 300"):
         paste(table, f"150 {THUG}\n150 {THUG}")
     paste(table, f"2 {THUG}", side="Gang")
     assert [(each.name, each.side) for each in table.truth.combatants()[2:]] == [

@@ -10,12 +10,14 @@ from affray_server.kit.appearances import in_sight
 from affray_server.rulesets.demon_lord.afflictions import source_of
 from affray_server.rulesets.demon_lord.assaults import Assault
 from affray_server.rulesets.demon_lord.attempts import Attempt
-from affray_server.rulesets.demon_lord.deeds.deed import CONTESTS, Deed, target_field
+from affray_server.rulesets.demon_lord.deeds.deed import Deed, target_field
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.marks import Edges
 from affray_server.rulesets.demon_lord.outcomes import Afflict, Lift, Push
 from affray_server.rulesets.demon_lord.reach import size_of
 from affray_server.rulesets.demon_lord.trials import Trial
+
+CONTESTS = "Contests"
 
 
 def size_boons(own: Fraction, target: Fraction) -> int:

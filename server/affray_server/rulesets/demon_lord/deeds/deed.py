@@ -5,12 +5,11 @@ from typing import ClassVar
 
 from affray_protocol.prompts import Action, Answer, Choice, Field, Option
 from affray_server.engine import Combatant, Step
+from affray_server.kit.forms import by_name, open_ids
 from affray_server.kit.positions import how_far
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.happenings import foresee
 from affray_server.rulesets.demon_lord.turn import Cost
-
-MOVING, CONTESTS, OTHER = "Moving", "Contests", "Other"
 
 
 class Deed:
@@ -44,15 +43,13 @@ class Deed:
     def action(self, me: Fighter, unpaid: str = "") -> Action:
         reason = unpaid or self.barred(me)
         fields = () if reason else tuple(self.fields(me))
-        if any(isinstance(each, Choice) and not each.optional and not _open(each) for each in fields):
+        if any(
+            isinstance(each, Choice) and not each.optional and not open_ids(each.options) for each in fields
+        ):
             reason = self.nobody
         if reason:
             return Action(self.id, self.label, disabled=reason, group=self.group)
         return Action(self.id, self.label, fields, hint=self.hint, group=self.group)
-
-
-def _open(field: Choice) -> list[str]:
-    return [option.id for option in field.options if not option.disabled]
 
 
 def target_field(
@@ -62,10 +59,10 @@ def target_field(
     label: str = "Target",
 ) -> Choice:
     """It starts on the nearest foe that is open or, failing that, on the first who is."""
-    field = Choice("target", label, people(me, among, barred))
-    choices = _open(field)
-    likely = [each for each in me.threats if each in choices] or choices
-    return Choice(field.id, field.label, field.options, value=tuple(likely[:1]))
+    options = people(me, among, barred)
+    choices = open_ids(options)
+    likely = tuple(each for each in me.threats if each in choices) or choices
+    return Choice("target", label, options, value=likely[:1])
 
 
 def people(
@@ -83,4 +80,4 @@ def people(
 def named(id: str, label: str, names: Sequence[str], first: str = "", *, optional: bool = False) -> Choice:
     """A choice among entries of the sheet."""
     value = () if optional else (first,) if first else tuple(names[:1])
-    return Choice(id, label, tuple(Option(name, name) for name in names), optional, value=value)
+    return Choice(id, label, by_name(names), optional, value=value)

@@ -1,10 +1,12 @@
 """Deeds that use an entry of the sheet: a spell, a talent or an item."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from affray_protocol.prompts import Answer, Choice, Field, Option
 from affray_protocol.text import counted
 from affray_server.engine import COMBATANT, Refused, Step
+from affray_server.kit.forms import starting_on_first
 from affray_server.kit.rounds import round_of
 from affray_server.rulesets.demon_lord import powers
 from affray_server.rulesets.demon_lord.assaults import Assault
@@ -18,6 +20,7 @@ from affray_server.rulesets.demon_lord.sheet import Power, Sheet
 class Cast(Deed):
     id, label = "cast", "Cast a spell"
     nobody = "No uses are left."
+    entry: ClassVar[str] = "Spell"  # the label of the choice among them
 
     def entries(self, sheet: Sheet) -> list[Power]:
         return [power for power in sheet.spells if power.trigger == "action"]
@@ -28,14 +31,15 @@ class Cast(Deed):
     def fields(self, me: Fighter) -> Sequence[Field]:
         entries = self.entries(me.sheet)
         options = tuple(_option(power, me.sheet.uses_left(power)) for power in entries)
-        first = tuple(each.id for each in options if not each.disabled)[:1]
         kinds = {power.target for power in entries}
         targets = people(me, me.foes * ("foe" in kinds) + me.friends * ("ally" in kinds))
         if kinds != {"foe"}:
             targets += (Option(me.id, me.reader.need(COMBATANT, me.id).name, hint="yourself"),)
         return [
-            Choice("power", "Which", options, value=first),
-            Choice("target", "Target", targets, optional=True, hint="None: the nearest foe, or yourself."),
+            starting_on_first("power", self.entry, options),
+            Choice(
+                "target", "Target", targets, optional=True, hint="Left empty: the nearest foe, or yourself."
+            ),
         ]
 
     def _aim(self, me: Fighter, answer: Answer) -> tuple[Power, str]:
@@ -65,14 +69,14 @@ def _option(power: Power, left: int | None) -> Option:
 
 
 class Use(Cast):
-    id, label = "use", "Talent or item"
+    id, label, entry = "use", "Talent or item", "Which"
 
     def entries(self, sheet: Sheet) -> list[Power]:
         return [power for power in sheet.talents + sheet.items if power.trigger == "action"]
 
 
 class Trigger(Cast):
-    id, label, cost = "trigger", "Triggered action", "trigger"
+    id, label, entry, cost = "trigger", "Triggered action", "Which", "trigger"
     hint = "Your one for the round: you will have no free attack. Your turn goes on."
 
     def entries(self, sheet: Sheet) -> list[Power]:

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option
 from affray_server.engine import Refused, Step
-from affray_server.rulesets.demon_lord.deeds.deed import MOVING, Deed, people, target_field
+from affray_server.kit.forms import MOVING
+from affray_server.rulesets.demon_lord.deeds.deed import Deed, people, target_field
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.moving import Stride, stride
 from affray_server.rulesets.demon_lord.outcomes import Announce, Lift

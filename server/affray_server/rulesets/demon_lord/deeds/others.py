@@ -5,9 +5,11 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from affray_protocol.prompts import Answer, Field, Text
-from affray_server.engine import COMBATANT, EVERYONE, Combatant, Game, Reader, Refused, Step, set_unseen
+from affray_server.engine import COMBATANT, Combatant, Game, Reader, Refused, Step, set_unseen
+from affray_server.kit.forms import OTHER
+from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.attempts import Attempt
-from affray_server.rulesets.demon_lord.deeds.deed import OTHER, Deed, named, target_field
+from affray_server.rulesets.demon_lord.deeds.deed import Deed, named, target_field
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.happenings import Befalls
 from affray_server.rulesets.demon_lord.outcomes import Announce, Grant, Mend
@@ -98,7 +100,7 @@ class Spot(Befalls, frozen=True, tag="demon-lord.spot"):
             if each.unseen and not each.hidden and each.side != side:
                 set_unseen(game, each.id, False)
                 text = f"{game.name(self.who)} finds {each.name}."
-                game.tell("demon-lord.found", text, to=EVERYONE, about=[self.who, each.id], who=each.id)
+                announce(game, "demon-lord.found", text, each.id, others=[self.who])
 
 
 class Minor(Deed):
@@ -111,7 +113,7 @@ class Minor(Deed):
         held = [weapon.name for weapon in me.sheet.wielded]
         swaps = (named("draw", "Draw", stowed, optional=True), named("stow", "Stow", held, optional=True))
         return [
-            Text("what", "What", 80, optional=True, hint="As in: opens the door."),
+            Text("what", "What you do", 80, optional=True, hint="As in: opens the door."),
             *(each for each in swaps if each.options),
         ]
 
@@ -134,4 +136,4 @@ class Rearm(Befalls, frozen=True, tag="demon-lord.rearm"):
         weapons = tuple(replace(w, stowed=self.stowed) if w.name == self.weapon else w for w in sheet.weapons)
         text = f"{game.name(self.who)} {'stows' if self.stowed else 'draws'} {self.weapon}."
         change = SHEET.put(self.who, replace(sheet, weapons=weapons))
-        game.tell("demon-lord.rearmed", text, change, to=EVERYONE, about=[self.who], who=self.who)
+        announce(game, "demon-lord.rearmed", text, self.who, change)

@@ -5,8 +5,8 @@ import io
 from collections.abc import Sequence
 from fractions import Fraction
 
-from .monsters import nearest_difficulty, splits
-from .table import Row
+from affray_server.rulesets.demon_lord.encounters.monsters import nearest_difficulty, splits
+from affray_server.rulesets.demon_lord.encounters.table import Row
 
 
 def cells(table: Sequence[Row], *, with_monsters: bool = False) -> list[list[str]]:

@@ -7,8 +7,7 @@ from itertools import combinations
 
 from affray_protocol.errors import Refused
 from affray_server.dice import Roller, roll
-
-from .table import MONSTERS, Row
+from affray_server.rulesets.demon_lord.encounters.table import MONSTERS, Row
 
 DIFFICULTIES = (1, 5, 10, 25, 50, 100, 250, 500, 750, 1000, 1500)
 MOST_MONSTERS = 8  # in one group: more makes a slow fight

@@ -12,8 +12,7 @@ from fractions import Fraction
 from itertools import product
 
 from affray_protocol.errors import Refused
-
-from .figures import THROWS_A_SIDE, Figures
+from affray_server.rulesets.demon_lord.encounters.figures import THROWS_A_SIDE, Figures
 
 MONSTERS = Fraction(7, 2)  # 1d6 of them, on average
 

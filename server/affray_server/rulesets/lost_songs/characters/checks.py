@@ -12,6 +12,7 @@ from affray_protocol.prompts import Action, Answer, Field, Number, Text, Toggle
 from affray_protocol.requests import Previewed
 from affray_protocol.text import fold
 from affray_server import dice
+from affray_server.dice import odds
 from affray_server.engine import (
     Command,
     Game,
@@ -81,14 +82,15 @@ def foretell(reader: Reader, who: str, call: Call, cantrip: int = 0) -> Iterator
 
 
 def _odds(call: Call, sheet: Sheet, to_roll: int) -> str:
-    from affray_server.dice import odds
-
     die = "d20" if call.save else "d20 echo"
     success = odds.chance(die, to_roll)
     partial = odds.chance(die, to_roll - call.skill_buffer(sheet)) - success
     bridged = odds.chance(die, to_roll - call.spare_endurance(sheet))
-    chances = [f"{success:.1%} to succeed", f"{partial:.1%} to succeed in part" * (partial > 0)]
-    chances.append(f"{bridged:.1%} if the gap is bridged with Endurance" * (bridged > success))
+    chances = [
+        f"{odds.percent(success, 1)} to succeed",
+        f"{odds.percent(partial, 1)} to succeed in part" * (partial > 0),
+    ]
+    chances.append(f"{odds.percent(bridged, 1)} if the gap is bridged with Endurance" * (bridged > success))
     return f"{'; '.join(filter(None, chances))}."
 
 

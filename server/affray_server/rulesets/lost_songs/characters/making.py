@@ -1,7 +1,4 @@
-"""Making a character, step by step: qualities, Health and Endurance, arms, and a last look at the sheet.
-
-The draft travels in the questions, so nobody joins the table until the last step.
-"""
+"""Making a character, step by step: qualities, Health and Endurance, arms, and a last look at the sheet."""
 
 from collections.abc import Mapping, Sequence
 
@@ -23,27 +20,16 @@ from affray_protocol.prompts import (
 from affray_protocol.text import listed
 from affray_server.engine import (
     EVERYONE,
-    GM,
-    PLAYERS,
-    THE_GM,
-    Command,
     Game,
     Offer,
-    Question,
-    Reader,
     Refused,
     Sight,
     Step,
     ask_aside,
-    enlist,
-    to_seat,
 )
-from affray_server.engine.asking import PROMPT
-from affray_server.engine.kinds import CONTROL
 from affray_server.engine.menu.combatants import billing_fields
-from affray_server.engine.menu.seats import hand_over, one_character_each
 from affray_server.engine.sheets import filled_in, form
-from affray_server.engine.steps import seat_asked
+from affray_server.kit.making import MakeCharacter, Making
 from affray_server.rulesets.lost_songs.characters.advancing import combat_dice_at
 from affray_server.rulesets.lost_songs.characters.outfit import in_figures, outfit_fields, outfitted
 from affray_server.rulesets.lost_songs.characters.qualities import MYSTICAL, USUAL_LAST_BAND, standing
@@ -103,24 +89,14 @@ class Billing(Struct, frozen=True):
     side: str
 
 
-class Make(Command):
-    id, label, group = "make", "Make a character", "Character"
-    open_to = GM | PLAYERS
-
-    def barred(self, sight: Sight) -> str:
-        if sight.is_gm:
-            return ""
-        if reason := one_character_each(sight):
-            return reason
-        making = any(isinstance(asked.question, Making) for asked in sight.all(PROMPT).values())
-        return "You are making a character already. Finish it, or start over." * making
+class Make(MakeCharacter):
+    unfinished = "You are making a character already. Finish it, or start over."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [*billing_fields(sight, npc=False), Choice("way", "Qualities", _WAYS, value=("assign",))]
 
     def run(self, game: Game, answer: Answer) -> None:
-        maker = THE_GM if game.by.role == "gm" else to_seat(game.by.seat)
-        billing = Billing(answer.text("name"), answer.text("side"))
+        maker, billing = self.maker(game), Billing(answer.text("name"), answer.text("side"))
         match answer.text("way"):
             case "roll":
                 game.then(RollCharacter(maker, billing))
@@ -154,14 +130,9 @@ class RollCharacter(Step, frozen=True, tag="lost-songs.roll-character"):
         ask_aside(game, Arm(self.maker, self.billing, sheet))
 
 
-class Making(Question, frozen=True):
+class AssignQualities(Making, frozen=True, tag="lost-songs.assign-qualities"):
     billing: Billing
 
-    def stands(self, game: Reader) -> bool:
-        return seat_asked(self.actor) not in game.all(CONTROL).values()  # else they have taken up another
-
-
-class AssignQualities(Making, frozen=True, tag="lost-songs.assign-qualities"):
     def offer(self, sight: Sight) -> Offer:
         items = tuple(Item(str(n), str(value), value) for n, value in enumerate(ARRAY))
         places = tuple(Slot(each, each.title(), 1, hint=_GIVES[each]) for each in QUALITIES)
@@ -184,6 +155,7 @@ class AssignQualities(Making, frozen=True, tag="lost-songs.assign-qualities"):
 
 
 class Arm(Making, frozen=True, tag="lost-songs.arm"):
+    billing: Billing
     sheet: Sheet
 
     def offer(self, sight: Sight) -> Offer:
@@ -201,6 +173,7 @@ class Arm(Making, frozen=True, tag="lost-songs.arm"):
 
 
 class Review(Making, frozen=True, tag="lost-songs.review"):
+    billing: Billing
     sheet: Sheet
 
     def _fields(self) -> list[Field]:
@@ -225,6 +198,4 @@ class Review(Making, frozen=True, tag="lost-songs.review"):
 
     def resolve(self, game: Game, answer: Answer) -> None:
         if answer.action == "finish":
-            (who,) = enlist(game, self.billing.name, self.billing.side, self._sheet(answer))
-            if seat := seat_asked(self.actor):
-                hand_over(game, who, seat)
+            self.finish(game, self.billing.name, self.billing.side, self._sheet(answer))

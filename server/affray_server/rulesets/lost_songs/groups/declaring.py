@@ -7,6 +7,7 @@ from affray_protocol.prompts import Action, Allocate, Answer
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted, listed
 from affray_server.engine import COMBATANT, EVERYONE, Game, Offer, Reader, Refused, Sight, reveal
+from affray_server.kit.forms import PASS
 from affray_server.rulesets.lost_songs import gifts, slots
 from affray_server.rulesets.lost_songs.declaring import check_plan
 from affray_server.rulesets.lost_songs.environment import dice_of, unclaimed
@@ -14,7 +15,7 @@ from affray_server.rulesets.lost_songs.groups.ranks import ForGroup, against
 from affray_server.rulesets.lost_songs.groups.tactics import allocation, seen_plan
 from affray_server.rulesets.lost_songs.plan import PLAN, Plan, tally, target_of, uses
 from affray_server.rulesets.lost_songs.pool import has_dice
-from affray_server.rulesets.lost_songs.reach import pressed_by
+from affray_server.rulesets.lost_songs.reach import shoots
 from affray_server.rulesets.lost_songs.sheet import SHEET
 from affray_server.rulesets.lost_songs.strikes import needed
 
@@ -27,7 +28,7 @@ class DeclareTogether(ForGroup, frozen=True, tag="lost-songs.declare-together"):
         actions = [
             Action("suggested", "As suggested"),
             Action("change", "Change", fields, hint="Each creature starts as suggested."),
-            Action("pass", "Pass"),
+            PASS,
         ]
         return Offer("Place their dice", actions, Answer("pass"))
 
@@ -107,7 +108,7 @@ def _blows(sight: Sight, plans: Mapping[str, Plan]) -> Iterator[str]:
         if not (foe := target_of(plan)):
             continue
         sheet, given = sight.need(SHEET, who), pledged.get(who, [])
-        shot = sheet.ranged and not pressed_by(sight, who)
+        shot = shoots(sight, who)
         to_hit = needed(sight, who, foe, seen_plan(sight, who, foe), shot=shot)
         dice = tally(plan + gifts.best_placed(plan, given, to_hit, shield=sheet.shield), shield=sheet.shield)
         margin = sum(dice.attack) - to_hit

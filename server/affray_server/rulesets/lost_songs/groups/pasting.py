@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from affray_protocol.prompts import Answer, Choice, Field, Option
+from affray_protocol.prompts import Answer, Choice, Field
 from affray_server import statlines
 from affray_server.engine import Refused, Sight
 from affray_server.engine.sheets import read_sheet
+from affray_server.kit.forms import by_name
 from affray_server.kit.pasting import Paste
 from affray_server.rulesets.lost_songs import conversion
 from affray_server.rulesets.lost_songs.sheet import Sheet
@@ -16,7 +17,7 @@ _SAME_ON_THE_SHEET = ("initiative", "attack", "armor_class", "combat_dice", "mor
 
 class PasteMonsters(Paste):
     def own_fields(self, sight: Sight) -> Sequence[Field]:
-        sizes = tuple(Option(size.value, size.value) for size in Size)
+        sizes = by_name(size.value for size in Size)
         return [
             Choice("size", "Size", sizes, optional=True, hint="Of those whose line or correction gives none.")
         ]

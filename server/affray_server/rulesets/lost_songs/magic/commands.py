@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from affray_protocol.prompts import Answer, Choice, Field, Option
+from affray_protocol.prompts import Answer, Choice, Field
 from affray_protocol.requests import Previewed
 from affray_server.engine import Game, Sight, options_for
+from affray_server.kit.forms import by_name, one_of
 from affray_server.rulesets.lost_songs.downtime import Downtime
 from affray_server.rulesets.lost_songs.magic import mana
 from affray_server.rulesets.lost_songs.magic.casting import CastSpell, Force
@@ -20,13 +21,10 @@ class Cast(Downtime):
         return bool(sheet.spells) and sheet.status == "fighting"
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        names = dict.fromkeys(
-            spell.name for each in self.able(sight) for spell in sight.need(SHEET, each.id).spells
-        )
-        options = tuple(Option(name, name) for name in names)
+        spells = (spell for each in self.able(sight) for spell in sight.need(SHEET, each.id).spells)
         return [
             *super().fields(sight),
-            Choice("spell", "Spell", options, value=tuple(names) if len(names) == 1 else ()),
+            one_of("spell", "Spell", by_name(spell.name for spell in spells)),
             Choice("target", "On", options_for(each for each in sight.combatants() if not each.hidden), True),
             mana.WITS_FIELD,
         ]

@@ -1,9 +1,10 @@
 """What magic costs, and the fields in which a caster says how to pay."""
 
-from affray_protocol.prompts import Choice, Field, Number, Option
+from affray_protocol.prompts import Field, Number, Option
 from affray_protocol.text import hint
 from affray_server import dice
 from affray_server.engine import Refused
+from affray_server.kit.forms import one_of
 from affray_server.rulesets.lost_songs.characters import traits
 from affray_server.rulesets.lost_songs.characters.draining import foretold
 from affray_server.rulesets.lost_songs.characters.qualities import standing
@@ -41,8 +42,7 @@ def spell_fields(sheet: Sheet) -> list[Field]:
         Option(each.name, each.name, hint=f"{casting_cost(each.level, sheet.armor)} mana")
         for each in sheet.spells
     )
-    only = (options[0].id,) if len(options) == 1 else ()
-    return [Choice("spell", "Spell", options, optional=True, value=only), *[WITS_FIELD] * bool(sheet.wits)]
+    return [one_of("spell", "Spell", options, optional=True), *[WITS_FIELD] * bool(sheet.wits)]
 
 
 def cantrip_fields(sheet: Sheet, helps: str) -> list[Field]:

@@ -33,7 +33,7 @@ GROUP = "be67"
 
 
 class CallSave(Command):
-    id, label, group = "save", "Call a save", GROUP
+    id, label, group = "save", "Call for a save", GROUP
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         versus = Text("versus", "Versus", 40, value=SUPERNATURAL)
@@ -46,7 +46,7 @@ class CallSave(Command):
 
 
 class CallTest(Command):
-    id, label, group = "test", "Call a skill test", GROUP
+    id, label, group = "test", "Call for a skill test", GROUP
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [

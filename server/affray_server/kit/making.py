@@ -1,0 +1,40 @@
+"""Making a character at the table: a player's own, or any number of the GM's.
+
+The draft travels in the questions, so nobody joins the table until the last of them is answered.
+"""
+
+from typing import Any, ClassVar
+
+from affray_server.engine import GM, PLAYERS, THE_GM, Command, Game, Question, Reader, Sight, enlist, to_seat
+from affray_server.engine.asking import PROMPT
+from affray_server.engine.kinds import CONTROL
+from affray_server.engine.menu.seats import hand_over, one_character_each
+from affray_server.engine.steps import seat_asked
+
+
+class MakeCharacter(Command):
+    """A subclass gives `fields`, and a `run` that puts a `Making` question to the `maker`."""
+
+    id, label, group = "make", "Make a character", "Character"
+    open_to = GM | PLAYERS
+    unfinished: ClassVar[str]  # why a player cannot begin a second
+
+    def barred(self, sight: Sight) -> str:
+        if sight.is_gm:
+            return ""
+        making = any(isinstance(asked.question, Making) for asked in sight.all(PROMPT).values())
+        return one_character_each(sight) or (self.unfinished if making else "")
+
+    def maker(self, game: Game) -> str:
+        return THE_GM if game.by.role == "gm" else to_seat(game.by.seat)
+
+
+class Making(Question, frozen=True):
+    def stands(self, game: Reader) -> bool:
+        return seat_asked(self.actor) not in game.all(CONTROL).values()  # else they have taken up another
+
+    def finish(self, game: Game, name: str, side: str, sheet: Any) -> None:
+        """The character joins the table, in its maker's hands."""
+        (who,) = enlist(game, name, side, sheet)
+        if seat := seat_asked(self.actor):
+            hand_over(game, who, seat)
