@@ -11,9 +11,9 @@ from affray_protocol.messages import Patch, Reject, Snapshot
 from affray_protocol.requests import History, Invite
 from affray_server.engine.menu import seats
 from affray_server.net import links as links_module
+from affray_server.net.conversation import NO_DATABASE, OUR_FAULT
 from affray_server.net.ledger import SNAPSHOT_EVERY
 from affray_server.net.table import DATABASE_AWAY
-from affray_server.net.visit import NO_DATABASE, OUR_FAULT
 from tests.faults.load import saying, table_id, trouble
 from tests.support.server import ServerProcess, venue
 

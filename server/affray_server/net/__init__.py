@@ -1,11 +1,12 @@
 """The server: sockets in, stored commits and patches out.
 
-A command goes one way: `visit` decodes it, the `table` has the engine decide it, the `ledger` stores it, and
-the `stage` sends each feed its patch.
+A command goes one way: the `conversation` decodes it, the `table` has the engine decide it, the `ledger`
+stores it, and the `stage` has each `feed` send its patch.
 
-    coming in   server, http, readiness, addresses, doorman, share, connection, frames, visit
+    coming in   server, http, readiness, addresses, doorman, share, connection, frames, visit, conversation
     who it is   links, admission, homecoming, company
-    a table     hall, table, ledger, stage, feed, timekeeper, chores, forecasts
+    a table     hall, table, ledger, timekeeper, chores, forecasts
+    going out   stage, edition, feed, gallery
     requests    table_requests, host_requests, archive, importing, parcels, lessons
     hosting     settings, neighbours, keeping_up, tally, metrics
 """

@@ -67,7 +67,11 @@ class Connection:
 
     async def receive(self, seconds: float | None = None) -> str | bytes:
         """The next frame, once its address has had no more than its share of the server's time."""
-        frame = await (asyncio.wait_for(self._socket.recv(), seconds) if seconds else self._socket.recv())
+        if seconds:
+            async with asyncio.timeout(seconds):
+                frame = await self._socket.recv()
+        else:
+            frame = await self._socket.recv()
         if self.share:
             await self.share.turn()
         return frame

@@ -14,6 +14,7 @@ class Readiness:
 
     async def check(self) -> bool:
         try:
-            return not self.draining and await asyncio.wait_for(self._store.ping(), PATIENCE)
+            async with asyncio.timeout(PATIENCE):
+                return not self.draining and await self._store.ping()
         except TimeoutError:
             return False

@@ -67,7 +67,8 @@ def _port_of(server: Server) -> int:
 async def _close(server: Server) -> None:
     server.close()
     with suppress(TimeoutError):
-        await asyncio.wait_for(server.wait_closed(), CLOSING_SECONDS)
+        async with asyncio.timeout(CLOSING_SECONDS):
+            await server.wait_closed()
     for connection in server.connections:
         connection.transport.abort()
 

@@ -1,40 +1,28 @@
-"""One socket's life: hello, then frame after frame, each dealt with before the next."""
+"""One socket's life: its hello, its way to a table or to the host, and why it was turned away."""
 
 import asyncio
 import hmac
-import logging
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
 from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
-from affray_protocol.codec import MalformedFrame
-from affray_protocol.errors import AffrayError, Refused
-from affray_protocol.messages import HOST_PATH, Ack, Command, Hello, Reject, Reply, Request, Respond
-from affray_server.engine import moves
+from affray_protocol.messages import HOST_PATH, Ack, Hello
 from affray_server.net.addresses import Origins, origins_for, visitor_address
 from affray_server.net.admission import admit
 from affray_server.net.connection import Connection, TurnedAway, WrongSecret
+from affray_server.net.conversation import NO_DATABASE, at_table, converse, explained, with_host
 from affray_server.net.doorman import Crowded, Doorman
-from affray_server.net.edition import Receipt
-from affray_server.net.frames import read_frame, read_hello
+from affray_server.net.frames import read_hello
 from affray_server.net.hall import Hall
-from affray_server.net.host_requests import reply_to_host
 from affray_server.net.http import socket_path
 from affray_server.net.neighbours import Neighbours
 from affray_server.net.settings import Settings
-from affray_server.net.table import LiveTable
-from affray_server.net.table_requests import reply_at_table
 from affray_server.net.tally import TALLY
 from affray_server.store import StoreUnavailable
 
-log = logging.getLogger(__name__)
-NO_DATABASE = "The server cannot reach its database just now. Try again in a moment."
-OUR_FAULT = "The server failed to deal with that, and its log says why. Open the link again to go on."
 HELLO_GRACE_SECONDS = 2
-Handler = Callable[[Respond | Command | Request], Awaitable[None]]
 
 
 class Reception:
@@ -63,7 +51,7 @@ class Reception:
                 with suppress(TimeoutError, ConnectionClosed):
                     await connection.receive(HELLO_GRACE_SECONDS)
             passing = isinstance(error, StoreUnavailable) or (isinstance(error, TurnedAway) and error.retry)
-            connection.turn_away(_explained(error, connection), retry=passing)
+            connection.turn_away(explained(error, connection), retry=passing)
 
     async def _stay(self, connection: Connection, address: str, place: str) -> None:
         hello = await self._hello(connection)
@@ -87,14 +75,9 @@ class Reception:
                 "That is not the host's key. `affray serve` prints the host's link as it starts."
             )
 
-        async def handle(message: Respond | Command | Request) -> None:
-            if not isinstance(message, Request):
-                raise Refused("The host's socket takes only requests.")
-            connection.send(Reply(message.id, await reply_to_host(self._hall, connection, message.ask)))
-
         connection.role = "gm"
         connection.send(Ack("hello"))
-        await _converse(connection, handle)
+        await converse(connection, partial(with_host, self._hall))
 
     async def _serve_table(self, connection: Connection, hello: Hello, id: str) -> None:
         async with self._hall.visit(id) as table:
@@ -107,63 +90,7 @@ class Reception:
             await table.enter(connection)
             self.neighbours.note_company(table)
             try:
-                await _converse(connection, partial(_handle_at_table, table, connection))
+                await converse(connection, partial(at_table, table))
             finally:
                 table.company.leave(connection)
                 self.neighbours.note_company(table)
-
-
-async def _converse(connection: Connection, handle: Handler) -> None:
-    while True:
-        message = read_frame(await connection.receive())
-        if isinstance(message, Hello):
-            raise MalformedFrame("hello comes only once")
-        try:
-            if not connection.within_rate():
-                raise Refused("Too many messages a second. Slow down, and send that again.")
-            await handle(message)
-            if not isinstance(message, Request):
-                continue  # others had their turn while it was being stored
-        except (TurnedAway, MalformedFrame):
-            raise
-        except AffrayError as error:
-            if (away := isinstance(error, StoreUnavailable)) and not isinstance(message, Request):
-                raise  # it may have been stored, so it must not be rejected
-            TALLY.refusals += isinstance(error, Refused)
-            connection.send(Reject(_explained(error, connection), message.id, retry=away))
-        await asyncio.sleep(0)  # frames that have arrived already would be read with no turn for others
-        if not connection.open:
-            return
-
-
-def _explained(error: Exception, connection: Connection) -> str:
-    """What this visitor may know of an error. What is the host's business goes to the log."""
-    match error:
-        case StoreUnavailable():
-            return NO_DATABASE
-        case moves.RuleFailure():
-            TALLY.rule_failures += 1
-            log.error("%s", error, exc_info=error.__cause__)
-            return str(error) if connection.role == "gm" else "The rules failed, and nothing has changed."
-        case AffrayError():
-            return str(error)
-    log.error("A connection failed", exc_info=error)
-    return OUR_FAULT
-
-
-async def _handle_at_table(
-    table: LiveTable, connection: Connection, message: Respond | Command | Request
-) -> None:
-    if isinstance(message, Request):
-        connection.send(Reply(message.id, await reply_at_table(table, connection, message.ask)))
-        return
-    if not connection.seat:
-        raise Refused("Spectators only watch." if connection.role == "spectator" else "Give a name first.")
-    if isinstance(message, Respond):
-        move = moves.answering(message.prompt, message.answer)
-    elif table.forecast.takes(message.answer):
-        table.order_forecast(message.answer, Receipt(connection, message.id))
-        return
-    else:
-        move = moves.commanding(message.answer)
-    await table.play(f"{connection.seat}:{message.id}", move, Receipt(connection, message.id))
