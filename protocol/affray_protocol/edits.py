@@ -18,6 +18,7 @@ from affray_protocol.shape import Shape
 from affray_protocol.views import Piece
 
 Edit = tuple[Any, ...]
+FEW = 2
 
 
 def edits_between(old: Piece, new: Piece) -> list[Edit]:
@@ -43,7 +44,11 @@ def edited(piece: Piece, edits: Iterable[Edit]) -> Piece:
 
 def _compare(old: Any, new: Any, way: Edit, edits: list[Edit]) -> None:
     if type(old) is type(new) is tuple and len(old) == len(new):
-        for place in compress(count(), map(ne, old, new)):
+        places = list(compress(count(), map(ne, old, new)))
+        if len(places) == len(new) > FEW:  # a new roll, say, or a list that has moved up by one
+            edits.append((*way, new))
+            return
+        for place in places:
             _compare(old[place], new[place], (*way, place), edits)
     elif type(old) is type(new) and isinstance(new, Shape):
         before, after, fields = astuple(old), astuple(new), _fields(type(new))

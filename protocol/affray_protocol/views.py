@@ -149,6 +149,7 @@ class Seeds(BasePiece, frozen=True, tag="seeds"):
 
     commitment: str = ""  # to the secret seed from which dice now derive
     spent: tuple[SpentSeed, ...] = ()  # the earlier ones, oldest first
+    lapsed: bool = False  # yet earlier ones have been let go
 
 
 class Prompt(BasePiece, frozen=True, tag="prompt"):

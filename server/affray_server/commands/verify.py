@@ -74,7 +74,7 @@ def _seed_lines(seed: SeedReport) -> Iterator[str]:
     fate = {
         "published": "recomputed",
         "secret": "not checked: the seed is secret until the GM opens the finished fight",
-        "lost": "not checked: the seed stayed behind when the table was imported",
+        "lost": "not checked: the seed stayed behind at an import, or has lapsed",
     }
     yield f"  {dice} {fate[seed.state]}."
     if seed.declarations:

@@ -23,8 +23,10 @@ COMMITMENT = Kind("dice-commitment", str, audience=EVERYONE, life=Life.TABLE)  #
 SEED = Kind("dice-seed", str, audience=NOBODY, life=Life.TABLE)  # by commitment; everybody's once published
 SPENT = Kind("dice-spent", tuple[tuple[str, int], ...], audience=EVERYONE, life=Life.TABLE)  # and its fight
 STIRS = Kind("dice-stirs", tuple[tuple[str, str], ...], audience=NOBODY, life=Life.TABLE)  # seat, randomness
+ANY_LAPSED = Kind("dice-lapsed", bool, audience=EVERYONE, life=Life.TABLE)
 
-RETIRED, ABANDONED = "dice.retired", "dice.abandoned"
+MOST_SPENT = 50  # older seeds lapse, or the state and every snapshot would grow with the campaign
+RETIRED, LAPSED, ABANDONED = "dice.retired", "dice.lapsed", "dice.abandoned"
 FIGHT_ENDED = "fight.ended"
 
 
@@ -41,7 +43,9 @@ def renew_seed_if_due(game: "Game") -> None:
     if any(event.name == FIGHT_ENDED for event in game.events):
         if commitment := game.get(COMMITMENT):
             spent = (*(game.get(SPENT) or ()), (commitment, game.need(FIGHT).number))
-            game.record(RETIRED, COMMITMENT.drop(), STIRS.drop(), SPENT.set(spent))
+            game.record(RETIRED, COMMITMENT.drop(), STIRS.drop(), SPENT.set(spent[-MOST_SPENT:]))
+            if lapsed := [each for each, _ in spent[:-MOST_SPENT]]:
+                game.record(LAPSED, ANY_LAPSED.set(True), *map(SEED.drop, lapsed), commitments=lapsed)
         commit_to_seed(game)
 
 
@@ -57,6 +61,10 @@ def abandon_seeds(game: "Game") -> None:
         SPENT.set(spent) if spent else SPENT.drop(),
         *(SEED.drop(each) for each in game.all(SEED) if each not in published),
     )
+
+
+def has_lapsed(sight: Sight, fight: int) -> bool:
+    return bool(sight.get(ANY_LAPSED)) and all(number > fight for _, number in sight.get(SPENT) or ())
 
 
 def publish_seeds(game: "Game", fight: int) -> None:
@@ -89,4 +97,4 @@ def seeds_piece(sight: Sight, _: str) -> Seeds | None:
         SpentSeed(each, fight, sight.get(SEED, each) is not None) for each, fight in sight.get(SPENT) or ()
     )
     commitment = sight.get(COMMITMENT) or ""
-    return Seeds(commitment, spent) if commitment or spent else None
+    return Seeds(commitment, spent, bool(sight.get(ANY_LAPSED))) if commitment or spent else None

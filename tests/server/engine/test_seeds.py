@@ -6,7 +6,10 @@ import pytest
 
 from affray_protocol.errors import Refused
 from affray_protocol.fairness import commitment_to, derived_face
+from affray_protocol.prompts import Answer
+from affray_protocol.requests import Preview
 from affray_protocol.views import Declaration, pieces
+from affray_server.engine import moves, seeds
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.registry import rulesets
 from affray_server.engine.seeds import COMMITMENT, SEED
@@ -14,7 +17,7 @@ from affray_server.engine.undo import MARK
 from affray_server.offline import conformance
 from affray_server.offline.table import GAME_MASTER
 from affray_server.offline.watched import WatchedTable
-from tests.support.fair import CommittingChance, fair_table, stir
+from tests.support.fair import CommittingChance, audited, export_of, fair_table, stir
 from tests.support.rehearsing import table_for
 
 
@@ -138,3 +141,23 @@ def test_no_commitment_betrays_a_hidden_fighter(ruleset, monkeypatch):
     first = conformance._scenarios(ruleset)[:1]
     monkeypatch.setattr(conformance, "_scenarios", lambda *_: first)
     conformance.check_hidden_fighters(ruleset, 1)
+
+
+def test_old_seeds_lapse_so_that_the_state_stops_growing(monkeypatch):
+    monkeypatch.setattr(seeds, "MOST_SPENT", 2)
+    table = fair_table()
+    for typed in ("start", "end", "open 1", *["start", "end"] * 3):
+        table.command(typed)
+    shown = table.view(ONLOOKER)["seeds"]
+    assert ([each.fight for each in shown.spent], shown.lapsed) == ([3, 4], True)
+    assert set(table.truth.all(SEED)) == {shown.commitment, *(each.commitment for each in shown.spent)}
+
+    def warning(fight):
+        return moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer("open", {"fight": fight}))).lines
+
+    assert (warning("2"), warning("3")) == (("It is too long ago for its dice to be checked.",), ())
+    table.command("open 2")
+    table.command("open 3")
+    report = audited(export_of(table))
+    assert report.ok
+    assert [each.state for each in report.seeds] == ["published", "lost", "published", "secret", "secret"]

@@ -495,6 +495,7 @@ export interface Seeds {
   readonly kind: "seeds";
   readonly commitment?: string;
   readonly spent?: readonly SpentSeed[];
+  readonly lapsed?: boolean;
 }
 
 export interface Seen {

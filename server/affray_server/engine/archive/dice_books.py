@@ -15,7 +15,7 @@ from affray_server.engine.events import Entry, Event
 from affray_server.engine.kinds import DRAWN, SEAT
 from affray_server.engine.menu.talk import TALK
 from affray_server.engine.rolling import DICE_DRAWN
-from affray_server.engine.seeds import ABANDONED, COMMITMENT, RETIRED, SEED, SPENT, STIRS
+from affray_server.engine.seeds import ABANDONED, COMMITMENT, LAPSED, RETIRED, SEED, SPENT, STIRS
 
 FREE_ROLL = f"{TALK}rolled"
 
@@ -34,7 +34,7 @@ class Book:
     commitment: str
     seed: str = ""  # once published
     fight: int = 0  # whose end retired it
-    lost: bool = False  # it stayed behind when the table was imported
+    lost: bool = False  # it stayed behind when the table was imported, or lapsed unpublished
     stirs: list[tuple[int, Stir]] = field(default_factory=list)
     rolls: list[tuple[int, ProvenRoll]] = field(default_factory=list)
     private: list[PrivateRoll] = field(default_factory=list)
@@ -71,6 +71,9 @@ class Bookkeeper:
         if event.name == ABANDONED:
             for book in self.books.values():
                 book.lost = not book.seed
+        if event.name == LAPSED:
+            for commitment in self.books.keys() & msgspec.convert(event.figures.get("commitments"), set[str]):
+                self.books[commitment].lost = not self.books[commitment].seed
         for kind, subject, fact in event.changes:
             if kind == COMMITMENT.name:
                 commitment = fact.value if fact else ""

@@ -35,7 +35,7 @@ from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, dismiss
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.scenario_text import write_scenario
 from affray_server.engine.scenarios import Billing, built_in
-from affray_server.engine.seeds import publish_seeds
+from affray_server.engine.seeds import has_lapsed, publish_seeds
 from affray_server.engine.sheets import sheet_fields
 
 SHELVED = "shelf."  # begins the name of every event that tells of the shelf
@@ -50,9 +50,8 @@ class Shelved(Struct, frozen=True):
 
 
 SHELF = Kind("shelf", Shelved, audience=GM, life=Life.TABLE)  # by sort and folded name
-OPENED = Kind(
-    "opened-fights", tuple[int, ...], audience=EVERYONE, life=Life.CAMPAIGN
-)  # undone with their ends
+# Part of the game, so that undoing a fight's end closes it again.
+OPENED = Kind("opened-fights", tuple[int, ...], audience=EVERYONE, life=Life.CAMPAIGN)
 
 
 def _shelve(game: Game, sort: Sort, name: str, cast: Cast) -> None:
@@ -234,6 +233,10 @@ class Open(Command):
     def fields(self, sight: Sight) -> Sequence[Field]:
         closed = self._closed(sight)
         return [Choice("fight", "Fight", tuple(Option(n, f"Fight {n}") for n in closed), value=(closed[0],))]
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        too_old = has_lapsed(sight, int(answer.text("fight")))
+        return Previewed(("It is too long ago for its dice to be checked.",) if too_old else ())
 
     def run(self, game: Game, answer: Answer) -> None:
         number = int(answer.text("fight"))
