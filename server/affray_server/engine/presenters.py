@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from affray_protocol import views
 from affray_protocol.views import Piece, Side, Tag
 from affray_server.engine import audiences
-from affray_server.engine.asking import AWAITED, PROMPT, actor_name, player_of
+from affray_server.engine.asking import AWAITED, PROMPT, Asked, actor_name, player_of
 from affray_server.engine.autopilot import is_locked, on_autopilot
 from affray_server.engine.declarations import HELD, LOCKED, SEAL, STANCE
 from affray_server.engine.facts import Kind
@@ -132,12 +132,10 @@ def _prompt(sight: Sight, id: str) -> Piece | None:
     asked = sight.get(PROMPT, id)
     if asked is None or asked.suspended:
         return None
-    actor, offer, player = (
-        asked.question.actor,
-        asked.question.offer(sight),
-        player_of(sight, asked.question.actor),
-    )
+    actor, offer = asked.question.actor, asked.question.offer(sight)
+    player = player_of(sight, actor)
     locked = sight.get(LOCKED, actor) if asked.mode == "sealed" else None
+    mine = sight.wears(audiences.seat(player) if player else audiences.GM)
     return views.Prompt(
         id,
         actor if is_combatant(actor) else "",
@@ -146,13 +144,19 @@ def _prompt(sight: Sight, id: str) -> Piece | None:
         tuple(offer.actions),
         offer.text,
         offer.default,
-        mine=sight.wears(audiences.seat(player) if player else audiences.GM),
+        mine=mine and not _is_the_bots(sight, asked),
         awaited=asked.awaited,
         sealed=asked.mode == "sealed",
         locked=is_locked(sight, asked),
         answer=locked.answer if locked else None,
         order=int(asked.mode in ("aside", "lingering")),
     )
+
+
+def _is_the_bots(sight: Sight, asked: Asked) -> bool:
+    """The bot answers only what play will wait for."""
+    actor = asked.question.actor
+    return asked.mode in ("turn", "sealed") and on_autopilot(sight, actor) and not sight.hidden(actor)
 
 
 def _menu(sight: Sight, group: str) -> Piece | None:

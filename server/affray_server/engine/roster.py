@@ -20,6 +20,7 @@ from affray_server.engine.kinds import COMBATANT, Combatant
 
 MAX_COMBATANTS = 200
 MAX_NAME = 60
+MOST_NAMED = 3  # of a kind; more come in with one line of the log
 
 
 def enlist(
@@ -33,6 +34,11 @@ def enlist(
     side = _spelled_as_known(game, side)
     sheets = game.ruleset.muster(game, sheet, count)
     ids = [_enlist_one(game, name, side, each, hidden=hidden, several=len(sheets) > 1) for each in sheets]
+    for party in [ids] if len(ids) > MOST_NAMED else [[who] for who in ids]:
+        first, last = game.name(party[0]), game.name(party[-1])
+        coming = f"{first} to {last} join" if len(party) > 1 else f"{first} joins"
+        text = f"{coming} {side}{', hidden' if hidden else ''}."
+        game.tell("combatant.announced", text, to=EVERYONE, about=party)
     for who in ids:
         game.ruleset.joined(game, who)
     return ids
@@ -104,14 +110,7 @@ def _enlist_one(game: Game, name: str, side: str, sheet: Any, *, hidden: bool, s
         stream += "′"
     who = game.chance.token(f"combatant/{stream}")
     game.record("combatant.seated", put_combatant(replace(combatant, id=who, stream=stream)))
-    game.tell(
-        "combatant.added",
-        f"{combatant.name} joins {side}{', hidden' if hidden else ''}.",
-        game.ruleset.sheet.put(who, sheet),
-        to=EVERYONE,
-        about=[who],
-        who=who,
-    )
+    game.record("combatant.added", game.ruleset.sheet.put(who, sheet), who=who)
     return who
 
 

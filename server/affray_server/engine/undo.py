@@ -71,6 +71,7 @@ def _first_line(events: Sequence[Event], viewer: Viewer) -> str:
 
 class Undo(Command):
     id, label, group = "undo", "Undo", "Fight"
+    hint = "Takes back the last steps of the game. Dice are rolled anew."
 
     def barred(self, sight: Sight) -> str:
         return "" if sight.get(UNDOABLE) else "There is nothing to undo."
@@ -105,6 +106,7 @@ class Undo(Command):
 
 class Redo(Command):
     id, label, group = "redo", "Redo", "Fight"
+    hint = "Restores what was undone."
 
     def barred(self, sight: Sight) -> str:
         return "" if sight.get(REDO) else "There is nothing to redo."

@@ -8,7 +8,7 @@ async def test_only_those_who_heard_it_can_find_it_again(store):
     async with venue(store) as house:
         links = await house.new_table("brawl")
         orm, ylva = await house.join(links["players"], "Orm"), await house.join(links["players"], "Ylva")
-        await orm.until(lambda: "Ylva plays Ylva." in [line.text for line in orm.log])
+        await orm.until(lambda: "Ylva sits down." in [line.text for line in orm.log])
         for typed in ("whisper Ylva psst", "side psst", "roll d20 psst show secret", "roll d20 psst show gm"):
             await order(orm, typed)
         old_url = house.url

@@ -101,6 +101,7 @@ class Edit(Command):
 
 class Hide(Command):
     id, label, group = "hide", "Hide", "Combatants"
+    hint = "Nobody else sees that it is there, and play does not wait for it."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [who_field((each for each in sight.combatants() if not each.hidden), several=True)]

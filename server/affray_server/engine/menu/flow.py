@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from affray_protocol.prompts import Answer, Choice, Field, Option
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Action, Answer, Choice, Field, Option
 from affray_server.engine.agenda import run_agenda, submit
 from affray_server.engine.asking import (
     PROMPT,
@@ -17,7 +19,7 @@ from affray_server.engine.command import Command, ruling
 from affray_server.engine.declarations import HELD, Declarations
 from affray_server.engine.fights import end_fight, start_fight
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import PAUSED
+from affray_server.engine.kinds import FIGHT, PAUSED
 from affray_server.engine.reader import Reader, Sight
 
 NO_FIGHT = "No fight is on."
@@ -33,6 +35,10 @@ class Start(Command):
         if not any(not each.hidden for each in sight.fighters()):
             return "There is nobody to fight. Add a combatant first, or reveal, heal or rest one."
         return ""
+
+    def action(self, sight: Sight) -> Action:
+        action = super().action(sight)
+        return replace(action, label="Start the next fight") if sight.need(FIGHT).number else action
 
     def run(self, game: Game, answer: Answer) -> None:
         start_fight(game)

@@ -39,7 +39,7 @@ def sit_down(game: Game, seat: str, name: str, role: Role) -> None:
     game.tell("seat.taken", f"{name} sits down.", change, to=EVERYONE, about=())
     for each in _unclaimed(game) if role == "player" else ():
         if fold(each.name) == fold(name):
-            hand_over(game, each.id, seat)
+            game.record("combatant.handed-over", CONTROL.put(each.id, seat), AUTOPILOT.drop(each.id))
     tell_recap(game, seat)
 
 

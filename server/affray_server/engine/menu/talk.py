@@ -63,6 +63,7 @@ class Say(Talk):
 
 class Whisper(Talk):
     id, label = "whisper", "Whisper"
+    hint = "Nobody else hears it."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [Choice("to", "To", seat_options(sight, but=sight.seat)), _words("Nobody else reads it")]
