@@ -4,16 +4,13 @@ from collections.abc import Awaitable, Callable
 from typing import Literal, cast
 
 from affray_cli import past
-from affray_cli.files import save
-from affray_cli.offers import explain, help_panels
-from affray_cli.routing import Errand, NoPrompt, pick, prompt_for
+from affray_cli.helping import explain, help_panels
+from affray_cli.routing import LINKS, Errand, NoPrompt, pick, prompt_for, route
 from affray_cli.seats import me, remember
-from affray_cli.session import Report, Session
+from affray_cli.session import Report, Session, saved
 from affray_protocol.errors import Refused
 from affray_protocol.requests import History, Invitations, Invite, Lines, Reissue, Seen, ViewAs
 from affray_protocol.views import Card, Seat, commands, pieces
-
-_LINKS = ("players", "watch", "second-gm", "seat")
 
 
 async def run_errand(session: Session, errand: Errand) -> Report:
@@ -55,11 +52,7 @@ async def _suggest(session: Session, errand: Errand) -> Report:
 async def _preview(session: Session, errand: Errand) -> Report:
     if not errand.rest:
         raise Refused('Say what to preview: "preview", then the answer or the command.')
-    chosen, session.chosen = session.chosen, errand.prompt.id if errand.prompt else ""
-    try:
-        draft = session.route(errand.rest)
-    finally:
-        session.chosen = chosen
+    draft = route(session.client.view, session.client.prompts, errand.prompt, errand.rest)
     if isinstance(draft, Errand):
         raise Refused(f'"{draft.word}" has no preview.')
     return await session.preview(draft)
@@ -83,8 +76,7 @@ async def _save(session: Session, errand: Errand) -> Report:
     if not offered:
         raise Refused("No file is on offer.")
     only = next(iter(offered)) if len(offered) == 1 and not errand.rest else ""
-    path = save(offered[only or pick(errand.rest, [(name, name) for name in offered], "file")])
-    return Report("Saved", (f"Saved {path.resolve()}",))
+    return saved(offered[only or pick(errand.rest, [(name, name) for name in offered], "file")])
 
 
 async def _verify(session: Session, _: Errand) -> Report:
@@ -101,7 +93,7 @@ async def _invite(session: Session, _: Errand) -> Report:
 
 async def _reissue(session: Session, errand: Errand) -> Report:
     word, _, name = errand.rest.partition(" ")
-    link = pick(word, [(link, link) for link in _LINKS], "link")
+    link = pick(word, [(link, link) for link in LINKS], "link")
     if name and link != "seat":
         raise Refused(f'"reissue {link}" takes no name.')
     client = session.client

@@ -7,18 +7,23 @@ from typing import Annotated
 
 import typer
 
+from affray_cli.keyboard import at_a_terminal
 from affray_cli.lines import converse
 from affray_cli.seats import lacks_a_name, last_name, seated
 from affray_cli.session import Session
-from affray_cli.voices import JsonVoice, PlainVoice
+from affray_cli.voices import JsonVoice, PlainVoice, Voice
 from affray_protocol.errors import AffrayError
 from affray_protocol.links import Link
 from affray_protocol.text import printable
 
 
 def join(
-    link: Annotated[str, typer.Argument(help="A GM's, players', seat or watch link, in quotes.")],
-    name: Annotated[str, typer.Option(help="Your name. The same name gets the same seat back.")] = "",
+    link: Annotated[
+        str, typer.Argument(metavar="LINK", help="A GM's, players', seat or watch link, in quotes.")
+    ],
+    name: Annotated[
+        str, typer.Option(metavar="NAME", help="Your name. The same name gets the same seat back.")
+    ] = "",
     plain: Annotated[bool, typer.Option("--plain", help="Sentences, for pipes and screen readers.")] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="The whole view as one line after each change.")
@@ -32,7 +37,7 @@ def join(
     if plain and as_json:
         raise AffrayError("--plain and --json are two different modes. Give one of them.")
     table, name = Link.parse(link), name.strip()
-    attended = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty() and not (as_json or once)
+    attended = at_a_terminal() and sys.stdout.isatty() and not (as_json or once)
     if attended and not name and asyncio.run(lacks_a_name(table)):
         name = _ask_name(last_name(table))
     if attended and not plain and os.environ.get("TERM") != "dumb":
@@ -59,7 +64,7 @@ async def _full_screen(link: Link, name: str) -> None:
         raise typer.Exit(app.return_code)
 
 
-async def _in_lines(link: Link, name: str, voice: JsonVoice | PlainVoice, *, once: bool) -> bool:
+async def _in_lines(link: Link, name: str, voice: Voice, *, once: bool) -> bool:
     async with seated(link, name) as client:
         voice.table(client.view, client.log)
         if once:

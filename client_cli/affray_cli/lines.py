@@ -10,13 +10,15 @@ from affray_cli.phrases import is_over
 from affray_cli.routing import Errand, NoPrompt
 from affray_cli.seats import only_watches
 from affray_cli.session import Report, Session
-from affray_cli.voices import JsonVoice, PlainVoice, complain
+from affray_cli.voices import Voice, complain
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.messages import FromServer, Patch, Snapshot
 
 
-async def converse(session: Session, voice: JsonVoice | PlainVoice) -> bool:
+async def converse(session: Session, voice: Voice) -> bool:
     """Runs until input ends, or the link dies. False if the last line was refused."""
+    if at_a_terminal():
+        voice.aside('Type "help" for all that you can type, and "quit" to leave.')
     return await _Conversation(session, voice).run()
 
 
@@ -30,7 +32,7 @@ class _LeftOver(AffrayError):
 
 
 class _Conversation:
-    def __init__(self, session: Session, voice: JsonVoice | PlainVoice) -> None:
+    def __init__(self, session: Session, voice: Voice) -> None:
         self.session, self.client, self.voice = session, session.client, voice
         self.answered: dict[str, float] = {}  # prompts that I locked an answer for, and when
         self.frames = 0

@@ -46,7 +46,9 @@ def _affray(
 
 def assemble(arguments: list[str]) -> typer.Typer:
     """The command, with the subcommand that `arguments` names, or with all of them for the help."""
-    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
     app.callback()(_affray)
     named = arguments[:1] if arguments and arguments[0] in SUBCOMMANDS else list(SUBCOMMANDS)
     for name in named:

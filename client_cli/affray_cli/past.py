@@ -1,8 +1,7 @@
 """The client's commands about a table's past: replays, stories and the export."""
 
-from affray_cli.files import save
 from affray_cli.routing import STRIDES, Errand
-from affray_cli.session import Place, Report, Session
+from affray_cli.session import Place, Report, Session, saved
 from affray_protocol.errors import Refused
 from affray_protocol.requests import Fights, ListFights, Replay, Replayed, Seen, Story, TellStory
 from affray_protocol.text import fold
@@ -27,15 +26,14 @@ async def story(session: Session, errand: Errand) -> Report:
     if not fight:
         raise Refused('Give a fight\'s number, as in "story 1", or none for the latest.')
     told = await session.client.request(TellStory(fight), Story)
-    return Report("Saved", (f"Saved {save(told.file).resolve()}",))
+    return saved(told.file)
 
 
 async def export(session: Session, errand: Errand) -> Report:
     if errand.rest:
         raise Refused('"export" names its own file, in the current folder. `affray export` takes a name.')
     exported, data = await download_export(session.client)
-    path = save(Download(exported.name, data.decode()))
-    return Report("Saved", (f"Saved {path.resolve()}", *exported.notes))
+    return saved(Download(exported.name, data.decode()), *exported.notes)
 
 
 async def _fights(session: Session) -> Fights:

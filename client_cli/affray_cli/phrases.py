@@ -1,24 +1,25 @@
 """Small things in words, shared by the full-screen app and the plain mode."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Iterable
 
 from affray_cli.seats import me
-from affray_protocol.prompts import Choice, Item
+from affray_protocol.prompts import Action, Choice, Item
 from affray_protocol.spelling import spell_answer
 from affray_protocol.text import listed, printable
 from affray_protocol.views import (
-    Board,
     Card,
+    Declaration,
     Die,
-    Marker,
+    Download,
     Meter,
-    Panel,
     Phase,
     Prompt,
     Roster,
+    Seat,
+    Status,
     TableInfo,
+    Turn,
     View,
     commands,
     piece,
@@ -31,6 +32,10 @@ LINK_ROLES = {"gm": "GM", "players": "Players", "watch": "Spectators", "seat": "
 def safe(text: str) -> str:
     """`text` with its line breaks, and nothing that a terminal would obey."""
     return "\n".join(printable(line) for line in text.replace("\r\n", "\n").split("\n"))
+
+
+def sentence(text: str) -> str:
+    return text if not text or text[-1] in ".!?" else f"{text}."
 
 
 def figures(meter: Meter, between: str = " of ") -> str:
@@ -89,9 +94,13 @@ def who_you_are(view: View) -> str:
     return f"{you.name}, playing {played}" if played and played != you.name else you.name
 
 
-def is_over(view: View) -> bool:
+def status(view: View) -> Status:
     table = piece(view, TableInfo)
-    return table is not None and table.status == "over"
+    return table.status if table else "fighting"
+
+
+def is_over(view: View) -> bool:
+    return status(view) == "over"
 
 
 def moment(view: View) -> str:
@@ -106,28 +115,32 @@ def moment(view: View) -> str:
 
 
 def waiting(view: View) -> str:
+    """Who holds play up, your own first."""
     phase = piece(view, Phase) or Phase()
-    names = (
-        phase.awaited if len(phase.awaited) < 6 else [*phase.awaited[:3], f"{len(phase.awaited) - 3} more"]
-    )
+    own = {card.name for card in pieces(view, Card) if card.id in me(view).controls}
+    names = sorted(phase.awaited, key=lambda name: name not in own)
+    names = [*names[:2], f"{len(names) - 2} more"] if names[3:] else names
     awaited = f"Waiting for {listed(names)}" if names else ""
     return ". ".join(filter(None, [awaited, "The GM holds the reveal" if phase.held else ""]))
 
 
+def open_commands(view: View) -> dict[str, Action]:
+    return {action.id: action for action in commands(view) if not action.disabled}
+
+
 def next_step(view: View) -> str:
     """What somebody new should do, if anything."""
-    you, table = me(view), piece(view, TableInfo)
-    open_actions = {action.id: action for action in commands(view) if not action.disabled}
+    you, offered = me(view), open_commands(view)
     if you.role == "player" and not you.seat:
         return "You are only watching. To play, join again with --name."
     if you.role == "player" and not you.controls:
-        fields = open_actions["claim"].fields if "claim" in open_actions else ()
+        fields = offered["claim"].fields if "claim" in offered else ()
         free = [o.label for f in fields[:1] if isinstance(f, Choice) for o in f.options if not o.disabled]
         ways = [f'"claim NAME" ({listed(free, "or")})'] if free else []
-        ways += ['"make" for a new one'] if "make" in open_actions else []
+        ways += ['"make" for a new one'] if "make" in offered else []
         advice = f"Type {listed(ways, 'or')}." if ways else "Ask the GM for one."
         return f"You have no character. {advice}"
-    if you.role == "gm" and table and table.status == "gathering":
+    if you.role == "gm" and status(view) == "gathering":
         return 'Type "invite" for the links, "add" for a combatant, and "start" to begin.'
     return ""
 
@@ -138,53 +151,31 @@ def heading(prompt: Prompt) -> str:
     )
 
 
-def lock_words(prompt: Prompt) -> str:
-    if not prompt.locked:
-        return ""
-    answer = f": {spell_answer(prompt.actions, prompt.answer)}" if prompt.answer else ""
-    return f"Locked in{answer}. Answer again to change it."
+def declared_words(view: View, prompt: Prompt) -> str:
+    """What is locked in for a prompt, as the game puts it."""
+    return next((each.text for each in pieces(view, Declaration) if each.who == prompt.actor), "")
+
+
+def lock_words(view: View, prompt: Prompt) -> str:
+    typed = spell_answer(prompt.actions, prompt.answer) if prompt.answer else ""
+    answer = declared_words(view, prompt) or typed
+    return f"Locked in{answer and ': '}{answer}. Answer again to change it."
+
+
+def turn_words(turn: Turn, *, note: bool = True) -> str:
+    value = "" if turn.value is None else str(turn.value)
+    return " ".join(filter(None, [turn.label, value, f"({turn.note})" if note and turn.note else ""]))
+
+
+def players(view: View) -> str:
+    seats = (seat for seat in pieces(view, Seat) if seat.role == "player")
+    return ", ".join(sorted(seat.name + " (online)" * seat.online for seat in seats))
+
+
+def save_words(download: Download) -> str:
+    return f'Type "save {download.name}" to keep that file.'
 
 
 def clock_words(milliseconds: int, *, paused: bool) -> str:
     minutes, seconds = divmod(max(0, -(-milliseconds // 1000)), 60)
     return f"{minutes}:{seconds:02} left{', paused' if paused else ''}"
-
-
-def board_panel(board: Board) -> Panel:
-    """A round board as a plain table: a row for each sector, and a column for each ring."""
-    rows = tuple(
-        (
-            sector.label,
-            *(
-                _markers([m for m in sector.markers if m.ring == ring], occupant=sector.label)
-                for ring in range(len(board.rings))
-            ),
-            "; ".join(filter(None, [sector.note, f"against {listed(sector.foes)}" * bool(sector.foes)])),
-        )
-        for sector in board.sectors
-    )
-    heaps = [
-        (board.rim_label or "Rim", board.rim),
-        (board.centre_label or "Centre", board.centre),
-        (board.aside_label or "Aside", board.aside),
-    ]
-    text = "\n".join(
-        f"{label}: {_markers(markers, board.rings if markers is board.rim else ())}"
-        for label, markers in heaps
-        if markers
-    )
-    return Panel(board.title, text, ("", *board.rings, ""), rows)
-
-
-def _markers(markers: Sequence[Marker], rings: Sequence[str] = (), occupant: str = "") -> str:
-    """Neighbours that are alike in all but their faces share one note."""
-
-    def note(marker: Marker) -> str:
-        ring = rings[marker.ring] if marker.owner and 0 <= marker.ring < len(rings) else ""
-        owner = "" if marker.owner == occupant else marker.owner
-        notes = ", ".join(filter(None, ["foe" if marker.foe else "", owner, ring]))
-        return f" ({notes})" if notes else ""
-
-    return ", ".join(
-        " ".join(die_words(each.die) for each in run) + noted for noted, run in groupby(markers, note)
-    )

@@ -9,6 +9,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from affray_cli.phrases import status
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer
 from affray_protocol.text import fold, hint
@@ -18,6 +19,7 @@ from affray_protocol.vocabulary import first_words
 from affray_protocol.words import Words, plain
 
 STRIDES = ("next", "back", "first", "last")  # through a replay
+LINKS = ("players", "watch", "second-gm", "seat")  # that can be reissued
 # The client's own commands: what follows each, and what it does.
 ERRANDS = {
     "help": ("[WORD]", "What you can type, or more about one word."),
@@ -32,7 +34,7 @@ ERRANDS = {
     "verify": ("", "The dice's commitments that you have seen, and how each has stood its check."),
     "save": ("[FILE]", "Save a file on offer in the current folder."),
     "invite": ("", "For the GM: the players' and the watch link."),
-    "reissue": ("players|watch|second-gm|seat [NAME]", "A new link; the one that it replaces stops working."),
+    "reissue": (f"{'|'.join(LINKS)} [NAME]", "A new link; the one that it replaces stops working."),
     "as": ("SEAT|spectator", "For the GM: the table as somebody else sees it."),
     "quit": ("", "Leave. Your seat is kept."),
 }
@@ -70,9 +72,8 @@ def route(view: View, prompts: Sequence[Prompt], current: Prompt | None, line: s
         prompt = prompt_for(prompts, name, current)
         return _errand(rest, prompt, unless=prompt.actions) or _draft(prompt, prompt.actions, rest)
     offered = current.actions if current else ()
-    # Many games have a `help` of their own. It takes a die or a name, so the bare word is the client's.
-    if fold(line) in ("help", "?") and not any(a.id == "help" and not a.fields for a in offered):
-        return Errand("help", "", current)
+    if (topic := _help_topic(view, offered, line)) is not None:
+        return Errand("help", topic, current)
     if names_an_action(offered, line):
         return _draft(current, offered, line)
     if names_an_action(commands(view), line):
@@ -112,6 +113,16 @@ def pick(typed: str, names: Sequence[tuple[str, str]], what: str) -> str:
     return found
 
 
+def _help_topic(view: View, offered: Sequence[Action], line: str) -> str | None:
+    """Many games have a `help` of their own. It takes a die or a name, and never a word that can be typed."""
+    word, _, topic = fold(line).partition(" ")
+    if word not in ("help", "?"):
+        return None
+    if topic:
+        return topic if topic in [*first_words([*offered, *commands(view)]), *ERRANDS] else None
+    return None if any(action.id == word and not action.fields for action in offered) else ""
+
+
 def _draft(prompt: Prompt | None, actions: Sequence[Action], line: str) -> Draft:
     answer = read_answer(actions, line)
     return Draft(prompt, next(action for action in actions if action.id == answer.action), answer)
@@ -144,8 +155,9 @@ def _by_prefix(view: View, current: Prompt | None, line: str) -> Draft:
         return _from_menu(view, line)
     others = [*first_words(commands(view)), *ERRANDS]
     if current:
-        raise Refused(_unknown(line, first_words(current.actions), others))
-    raise NoPrompt(f"Nothing is being asked of you just now, and {_unknown(line, [], others)}")
+        raise Refused(_unknown(line, first_words([a for a in current.actions if not a.disabled]), others))
+    unasked = "Nothing is being asked of you just now, and " if status(view) != "gathering" else ""
+    raise NoPrompt(unasked + _unknown(line, [], others))
 
 
 def _unknown(line: str, listed: Sequence[str], others: Sequence[str] = ()) -> str:

@@ -23,7 +23,7 @@ from affray_protocol.views import View, You, piece
 
 @contextlib.asynccontextmanager
 async def seated(link: Link, name: str) -> AsyncIterator[Client]:
-    client = Client(link, name=name, seat=_recall(link, name) if name else "")
+    client = Client(link, name=name, seat=_recall(link, name) if name else "", edits=True)
     if name:
         remember(client)  # first, so that no seat is ever taken whose secret is lost
     async with client:

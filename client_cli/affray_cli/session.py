@@ -3,8 +3,8 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray_cli.files import read_upload
-from affray_cli.offers import completions
+from affray_cli.completion import completions
+from affray_cli.files import read_upload, save
 from affray_cli.routing import Draft, Errand, route
 from affray_cli.witness import Witness
 from affray_protocol.client import Client
@@ -35,6 +35,11 @@ class Report(Struct, frozen=True, omit_defaults=True):
     seen: Seen | None = None
     place: Place | None = None  # of what is `seen`, if it is a replay
     draft: str = ""  # a line to type next
+
+
+def saved(download: Download, *notes: str) -> Report:
+    """Saves it in the current folder, and says where."""
+    return Report("Saved", (f"Saved {save(download).resolve()}", *notes))
 
 
 class Session:

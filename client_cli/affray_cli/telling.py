@@ -10,8 +10,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from affray_cli import phrases
-from affray_cli.offers import by_shape, choices, field_help, hands, offers
+from affray_cli.boards import board_panel
+from affray_cli.offers import by_reason, by_shape, choices, field_help, hands, offers
+from affray_cli.phrases import sentence
 from affray_cli.session import Report
+from affray_protocol.prompts import Text
 from affray_protocol.text import listed
 from affray_protocol.views import (
     Board,
@@ -24,14 +27,13 @@ from affray_protocol.views import (
     Panel,
     Phase,
     Prompt,
-    Seat,
     TableInfo,
     Trouble,
     View,
     piece,
     pieces,
 )
-from affray_protocol.vocabulary import slots_of
+from affray_protocol.vocabulary import blanks_of
 
 WAYS = "ways"  # the topic of what can be typed
 UNDONE = 200  # how many lines that were told a fresh log may lack
@@ -43,6 +45,7 @@ class Topic(NamedTuple):
     states: Sequence[str] = ()  # sayings whose passing is news too
     parting: str = ""  # said when the topic goes
     gist: str = ""  # where the log has just said this, the topic is passed over
+    roll: frozenset[str] = frozenset()  # while these names only dwindle, it is passed over until the last
 
 
 Topics = dict[str, Topic]
@@ -55,9 +58,8 @@ def topics(view: View) -> Topics:
     found["you"] = Topic("", [f"You are {phrases.who_you_are(view)}.", phrases.next_step(view)])
     if trouble := piece(view, Trouble):
         found["trouble"] = Topic("", [f"Trouble: {trouble.text}"], parting="The trouble has passed.")
-    seats = [f"{s.name}{' (online)' if s.online else ''}" for s in pieces(view, Seat) if s.role == "player"]
-    found["seats"] = Topic("Players", [", ".join(sorted(seats))])
-    found["moment"] = Topic("", [_sentence(phrases.moment(view))])
+    found["seats"] = Topic("Players", [phrases.players(view)])
+    found["moment"] = Topic("", [sentence(phrases.moment(view))])
     for _, cards in phrases.sides(view):
         found |= {f"card/{card.id}": _card(card) for card in cards}
     awaited = (piece(view, Phase) or Phase()).awaited
@@ -66,14 +68,14 @@ def topics(view: View) -> Topics:
             case Order():
                 found[key] = _order(shown, awaited)
             case Board():
-                found[key] = Topic("", panel_lines(phrases.board_panel(shown)))
+                found[key] = Topic("", panel_lines(board_panel(shown)))
             case Panel():
                 found[key] = Topic("", panel_lines(shown))
             case Declaration() if shown.state in ("locked", "revealed"):
                 verb = "has locked in" if shown.state == "locked" else "declared"
-                saying = _sentence(f"{shown.name} {verb}{shown.text and ': '}{shown.text}")
+                saying = sentence(f"{shown.name} {verb}{shown.text and ': '}{shown.text}")
                 found[key] = Topic("", [saying], gist=shown.text if shown.state == "revealed" else "")
-    found["waiting"] = Topic("", [_sentence(phrases.waiting(view))])
+    found["waiting"] = Topic("", [sentence(phrases.waiting(view))], roll=frozenset(awaited))
     if clock := piece(view, Clock):
         found["clock"] = Topic("Clock", [phrases.clock_words(clock.left, paused=clock.paused)])
     return found | _prompts(view)
@@ -82,14 +84,14 @@ def topics(view: View) -> Topics:
 def news(before: Topics, now: Topics, logged: str = "") -> Iterator[str]:
     yield from (topic.parting for key, topic in before.items() if key not in now and topic.parting)
     for key, topic in now.items():
-        if topic.gist and topic.gist in logged:
-            continue
         old = before.get(key, Topic("", ()))
+        if (topic.gist and topic.gist in logged) or (len(topic.roll) > 1 and topic.roll < old.roll):
+            continue
         said = {*old.sayings, *old.states} if old.subject == topic.subject else set()
         fresh = [saying for saying in (*topic.sayings, *topic.states) if saying and saying not in said]
         fresh += [f"no longer {state}" for state in old.states if state not in topic.states]
         if topic.subject and fresh:
-            yield _sentence(f"{topic.subject}: {'; '.join(fresh)}")
+            yield sentence(f"{topic.subject}: {'; '.join(fresh)}")
         else:
             yield from fresh
 
@@ -109,16 +111,16 @@ def line_words(line: Line, *, sums: bool = False) -> str:
 
 
 def panel_lines(panel: Panel) -> list[str]:
-    lines = [_sentence(panel.title), *panel.text.splitlines()]
+    lines = [sentence(panel.title), *panel.text.splitlines()]
     for row in panel.rows:
         cells = [
             f"{column} {cell}".strip()
             for column, cell in zip_longest(panel.columns, row, fillvalue="")
             if cell
         ]
-        lines.append(_sentence(f"{cells[0]}: {'; '.join(cells[1:])}" if cells[1:] else "".join(cells)))
+        lines.append(sentence(f"{cells[0]}: {'; '.join(cells[1:])}" if cells[1:] else "".join(cells)))
     lines += [f"{bar.label}: {bar.text or f'{bar.value:g}'}" for bar in panel.bars]
-    lines += [f'Type "save {download.name}" to keep that file.' for download in panel.downloads]
+    lines += map(phrases.save_words, panel.downloads)
     return [line for line in lines if line]
 
 
@@ -132,18 +134,14 @@ def report_lines(report: Report, known: Topics | None = None) -> Iterator[str]:
         yield from panel_lines(panel)
     for card in report.cards:
         yield from news({}, {"card": _card(card)})
-        yield from (_sentence(f"{stat.label}: {stat.value}") for stat in card.details)
-        yield from (_sentence(f"{tag.label}: {tag.hint}") for tag in card.tags if tag.hint)
+        yield from (sentence(f"{stat.label}: {stat.value}") for stat in card.details)
+        yield from (sentence(f"{tag.label}: {tag.hint}") for tag in card.tags if tag.hint)
     yield from (line_words(line, sums=True) for line in report.log)
     if report.seen:
         yield f"{report.title}:"
         yield from map(line_words, report.seen.log)
         logged = "\n".join(line.text for line in report.seen.log) if known else ""
         yield from news(known or {}, topics(report.seen.view), logged)
-
-
-def _sentence(text: str) -> str:
-    return text if not text or text[-1] in ".!?" else f"{text}."
 
 
 def _meter(meter: Meter) -> str:
@@ -159,17 +157,8 @@ def _card(card: Card) -> Topic:
 
 
 def _order(order: Order, awaited: Sequence[str]) -> Topic:
-    turns = [
-        " ".join(
-            filter(
-                None,
-                [turn.label, "" if turn.value is None else str(turn.value), turn.note and f"({turn.note})"],
-            )
-        )
-        for turn in order.turns
-    ]
     acting = listed(turn.label for turn in order.turns if turn.active and turn.label not in awaited)
-    return Topic(order.title, [", ".join(turns), acting and f"now {acting}"])
+    return Topic(order.title, [", ".join(map(phrases.turn_words, order.turns)), acting and f"now {acting}"])
 
 
 def _prompts(view: View) -> Topics:
@@ -177,13 +166,13 @@ def _prompts(view: View) -> Topics:
     found: Topics = {}
     mine = sorted((p for p in pieces(view, Prompt) if p.mine), key=lambda p: (p.order, p.name))
     for prompt in mine:
-        sayings = [_sentence(f"Your answer? {phrases.heading(prompt)}"), prompt.text]
+        sayings = [sentence(f"Your answer? {phrases.heading(prompt)}"), prompt.text]
         for label, items in hands(prompt.actions):
             sayings.append(f"{label}: {phrases.dice_words(phrases.as_dice(items)) or 'none'}.")
-        # A declaration has told what is locked already.
-        declared = any(each.who == prompt.actor and each.text for each in pieces(view, Declaration))
-        lock = "Answer again to change it." if prompt.locked and declared else phrases.lock_words(prompt)
-        found[f"prompt/{prompt.id}"] = Topic("", [*sayings, lock])
+        if prompt.locked:  # a declaration may have told what is locked already
+            declared = phrases.declared_words(view, prompt)
+            sayings.append("Answer again to change it." if declared else phrases.lock_words(view, prompt))
+        found[f"prompt/{prompt.id}"] = Topic("", sayings)
     if due := min((p for p in mine if not p.locked), key=lambda p: not p.awaited, default=None):
         if len(mine) > 1:
             found[f"next/{due.id}"] = Topic("", [f"Your next answer is for {due.name or due.title}."])
@@ -193,13 +182,16 @@ def _prompts(view: View) -> Topics:
 
 def _ways(prompt: Prompt) -> list[str]:
     offered = offers(prompt.actions)
-    shapes = (f"{listed(words, 'or')}{rest and ', then '}{rest}" for words, rest in by_shape(offered))
+    alike = by_shape(offer.shape for offer in offered if not offer.disabled)
+    shapes = (f"{listed(words, 'or')}{rest and ', then '}{rest}" for words, rest in alike)
     lines = [f"Type: {'; '.join(shapes)}."]
     aimed: dict[str, list[str]] = {}
     for offer in offered:
         if offer.targets and not offer.disabled:
             aimed.setdefault(choices(offer.targets), []).append(offer.word)
     lines += [f"Targets for {listed(words)}: {targets}." for targets, words in aimed.items()]
-    simple = [action for action in prompt.actions if not action.disabled and not slots_of(action)]
-    lines += dict.fromkeys(field_help(field) for action in simple for field in action.fields)
-    return lines + [_sentence(f"Not {offer.word}: {offer.disabled}") for offer in offered if offer.disabled]
+    blanks = (field for action in prompt.actions if not action.disabled for field in blanks_of(action))
+    lines += dict.fromkeys(field_help(f) for f in blanks if f.hint or not isinstance(f, Text))
+    return lines + [
+        sentence(f"Not {listed(words, 'or')}: {why}") for why, words in by_reason(offered).items()
+    ]

@@ -62,6 +62,9 @@ class JsonVoice:
         """A program needs no small talk."""
 
 
+Voice = PlainVoice | JsonVoice
+
+
 def complain(text: str) -> None:
     _write(sys.stderr, [text])
 

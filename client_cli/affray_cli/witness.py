@@ -13,6 +13,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct, field
 
+from affray_cli.phrases import status
 from affray_cli.seats import folder_of, me, write_privately
 from affray_protocol import fairness
 from affray_protocol.client import Client, Disconnected
@@ -21,7 +22,7 @@ from affray_protocol.messages import FromServer, Patch, Snapshot
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Proof, Prove
 from affray_protocol.text import counted
-from affray_protocol.views import Declaration, Seeds, TableInfo, View, piece, pieces
+from affray_protocol.views import Declaration, Seeds, View, piece, pieces
 
 Verdict = Literal["sealed", "being checked", "checked", "failed", "not witnessed"]
 WITHDRAWN = "The server has dropped this commitment, and so will never answer for it."
@@ -123,10 +124,9 @@ class Witness:
         if note and declared and (reveals := dict(_reveals(before, view, declared))):
             note.reveals |= reveals
             self._save()
-        seeds, table = piece(view, Seeds) or Seeds(), piece(view, TableInfo)
+        seeds = piece(view, Seeds) or Seeds()
         if seeds.commitment and seeds.commitment not in self._notes:
-            late = table is not None and table.status == "fighting"
-            self._notes[seeds.commitment] = Note(late, secrets.token_hex(16))
+            self._notes[seeds.commitment] = Note(status(view) == "fighting", secrets.token_hex(16))
             self._save()
         if seeds.commitment and me(view).seat and not self._notes[seeds.commitment].stirred:
             self._once(self._stir, seeds.commitment)

@@ -19,7 +19,7 @@ from affray_protocol.prompts import (
     Toggle,
 )
 from affray_protocol.typed import is_long
-from affray_protocol.vocabulary import allocations, slots_of
+from affray_protocol.vocabulary import allocations, is_needed, slots_of
 from affray_protocol.words import Words, plain, quoted
 
 _RESERVED = ("and", "at", "none")
@@ -52,10 +52,8 @@ def usage(action: Action) -> str:
                 words += [f"[{slot_usage(field, slot)}]" for slot in field.slots]
             case Toggle():
                 words.append(f"[{field_word(field)}]")
-            case _ if field.optional or field.value not in (None, "", ()):
-                words.append(f"[{field_word(field)} …]")
             case _:
-                words.append(field_word(field).upper())
+                words.append(field_word(field).upper() if is_needed(field) else f"[{field_word(field)} …]")
     return " ".join(words)
 
 
@@ -99,7 +97,7 @@ def _keyword(action: Action, field: Field) -> str:
     if field.id == "target":
         return "at"
     leading = action.fields[: action.fields.index(field) + 1]
-    due = all(isinstance(f, Choice) and not (f.optional or f.value or f.several) for f in leading)
+    due = all(isinstance(f, Choice) and is_needed(f) and not f.several for f in leading)
     return "" if due else field.id
 
 

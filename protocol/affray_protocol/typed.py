@@ -16,7 +16,9 @@ from affray_protocol.prompts import Action, Allocate, Answer, Choice, Field, Num
 from affray_protocol.text import hint
 from affray_protocol.vocabulary import (
     allocations,
+    blanks_of,
     first_words,
+    is_needed,
     names_of,
     no_such_option,
     slots_of,
@@ -94,10 +96,6 @@ def _taking_numbers(actions: Sequence[Action], words: Words) -> Action | None:
     return actions[0] if takes_them and words.bare.isdecimal() else None
 
 
-def _must_be_picked(field: Choice) -> bool:
-    return not (field.optional or field.value)
-
-
 class _Reading:
     """Fills one action's fields from the words that follow it."""
 
@@ -107,7 +105,7 @@ class _Reading:
         self.action, self.words = action, words
         self.values: dict[str, Value] = {}
         self.hands: dict[str, Placing] = {}  # those that the line has spoken of
-        self.unfilled = {field.id: field for field in action.fields if not isinstance(field, Allocate)}
+        self.unfilled = {field.id: field for field in blanks_of(action)}
         self.pools = allocations(action)  # the one being placed comes first
 
     def answer(self) -> Answer:
@@ -136,7 +134,7 @@ class _Reading:
         return names + [("at", id) for id in aimed]
 
     def _lost(self) -> Refused:
-        if due := next(filter(_must_be_picked, self._choices()), None):
+        if due := next(filter(is_needed, self._choices()), None):
             return no_such_option(self.words, due.options, due.label)
         valid = [option.label for field in self._choices()[:1] if not self.pools for option in field.options]
         valid += [*(slot.id for slot in slots_of(self.action)), *self.unfilled]
@@ -170,7 +168,7 @@ class _Reading:
 
     def _is_option(self, field: Field | None) -> bool:
         """`set Hugin value 3`: `value` is an option of the choice that is due, and a field's name too."""
-        if not (isinstance(field, Choice) and _must_be_picked(field)):
+        if not (isinstance(field, Choice) and is_needed(field)):
             return False
         return self.words.reach(names_of(field.options)) >= max(self.words.reach(self._keywords()), 1)
 
@@ -192,7 +190,7 @@ class _Reading:
                 continue  # `dmg 2` is a slip, and must not pass for a description
             if self._fill(field):
                 return True
-            if isinstance(field, Choice) and _must_be_picked(field):
+            if isinstance(field, Choice) and is_needed(field):
                 return False
         return False
 

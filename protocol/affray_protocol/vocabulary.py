@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Iterable, Sequence
 
 from affray_protocol.errors import Refused
-from affray_protocol.prompts import Action, Allocate, Field, Option, Slot
+from affray_protocol.prompts import Action, Allocate, Field, Option, Slot, Toggle
 from affray_protocol.text import hint
 from affray_protocol.words import Words, plain
 
@@ -13,6 +13,16 @@ _POINTERS = ("at", "on", "to", "against", "toward", "towards")  # what people pu
 
 def allocations(action: Action) -> list[Allocate]:
     return [field for field in action.fields if isinstance(field, Allocate)]
+
+
+def blanks_of(action: Action) -> list[Field]:
+    """Its other fields: those that take one value each."""
+    return [field for field in action.fields if not isinstance(field, Allocate)]
+
+
+def is_needed(field: Field) -> bool:
+    """Whether an answer must give it."""
+    return not (isinstance(field, Allocate | Toggle) or field.optional) and field.value in (None, "", ())
 
 
 def slots_of(action: Action) -> list[Slot]:

@@ -141,7 +141,7 @@ async def test_the_full_screen_plays_demon_lord_and_shows_a_tools_panel(house):
         await driver.sees("Your slow turn")
         lines = len(gm.client.log)
         await driver.press("f2")
-        await driver.until(lambda: driver.app.entry.value)
+        await driver.until(lambda: driver.app.desk.entry.value)
         await driver.press("enter")
         await driver.until(lambda: len(gm.client.log) > lines)
         await driver.enter("encounters")

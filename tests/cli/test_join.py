@@ -126,6 +126,13 @@ def test_refusals_go_to_standard_error_and_the_last_one_sets_the_exit_code(serve
     assert last["reply"]["draft"]
 
 
+def test_the_lesson_opens_from_the_terminal(server):
+    printed = affray("new", "--lesson", "--data", server.data).stdout
+    table = affray("join", printed.split('"')[1], "--once").stdout
+    assert "1 of " in table
+    assert "Your answer?" in table
+
+
 async def test_the_same_name_gets_the_same_seat_even_after_the_link_is_replaced(server, tmp_path):
     links = server.new_table()
     first = affray("join", links["players"], "--name", "Ann", "--once").stdout

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from affray_cli.offers import completions, offers
+from affray_cli.completion import completions
+from affray_cli.offers import example, offers
 from affray_cli.routing import Errand, NoPrompt, route
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Choice, Text
@@ -53,6 +54,8 @@ def goes_to(line, current):
         (OVERLAPPING, "help", "client help"),
         (OVERLAPPING, "help Snöri", "o help"),
         (OVERLAPPING, "/help set", "client help"),
+        (OVERLAPPING, "help set", "client help"),
+        (OVERLAPPING, "help endure", "client help"),
         (RULING, "the roof falls", "r rule"),
         (RULING, "say hello", "menu say"),
         (RULING, "LOOK", "client look"),
@@ -117,6 +120,11 @@ def test_actions_that_share_their_slots_are_each_offered():
         "attack DICE at NAME",
     ]
     assert completions({}, [prompt], prompt, "ca") == ["cast "]
+
+
+def test_the_example_uses_the_dice_in_hand():
+    assert example(PROMPTS[0].actions) == "attack 6 at Hugin damage 3"
+    assert example(OVERLAPPING.actions) == ""
 
 
 def test_any_line_is_routed_or_refused():

@@ -55,9 +55,8 @@ async def test_every_piece_is_drawn(size, keys):
             "1:05 left, paused",
             "▸Hugin 9",
             "✓Ivy 4 (slow)",
-            "─H─",
             "7/21",
-            "[5][7:d8](1)●● Luck",
+            "[5][7:d8](1) ●● Luck",
             "■ face down",
             "attacks Ivy",
             "hidden",
@@ -73,6 +72,36 @@ async def test_every_piece_is_drawn(size, keys):
             "attack DICE at NAME",
             "✗ soak (You have no shield)",
         )
+
+
+async def test_whole_cards_come_with_the_countdown_track():
+    async with driven(size=(160, 60)) as driver:
+        await driver.sees("─H─")
+
+
+async def test_a_small_screen_keeps_the_order_to_a_line_and_tells_a_reason_on_demand():
+    async with driven() as driver:
+        turns = tuple(Turn(f"Orc {n}", note="with a long note") for n in range(5))
+        driver.stage.show(order=Order("Order", turns))
+        await driver.sees("Order:  Orc 0  Orc 1  Orc 2  Orc 3  Orc 4", "✗ soak", "For example: attack 6 at")
+        assert "no shield" not in driver.screen()
+        await driver.press(*"soak")
+        await driver.sees("You have no shield")
+
+
+async def test_a_completion_never_hides_an_earlier_mistake():
+    async with driven() as driver:
+        driver.app.desk.entry.fill("attack 5 at hu")
+        await driver.sees("There is no 5 left")
+
+
+async def test_blows_are_repeated_only_once_they_have_left_the_log():
+    async with driven() as driver:
+        driver.stage.show(Line("Ivy falls.", tone="blow"))
+        await driver.sees("Ivy falls.")
+        assert driver.screen().count("Ivy falls.") == 1
+        driver.stage.show(*["Somebody rolls."] * 20)
+        await driver.sees("Earlier: Ivy falls.")
 
 
 async def test_a_long_order_shows_where_play_has_reached():

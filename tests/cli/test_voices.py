@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from affray_cli.telling import unheard
 from affray_cli.voices import JsonVoice, PlainVoice
-from affray_protocol.views import Line, Piece
+from affray_protocol.views import Line, Phase, Piece
 from tests.support.stage import HEALTH, NASTY, NASTY_SHOWN, every_piece
 
 
@@ -55,6 +55,14 @@ def test_only_what_changed_is_told(capsys):
         "Hugin: Health 3 of 21, wounded.",
         "Ivy: no longer prone.",
     ]
+
+
+def test_a_dwindling_wait_is_told_only_when_one_is_left(capsys):
+    voice = PlainVoice()
+    for names in ("ABCD", "ABC", "AB", "B"):
+        voice.table({"phase": Phase(awaited=tuple(names))}, [])
+    told = [line for line in capsys.readouterr().out.splitlines() if line.startswith("Waiting")]
+    assert told == ["Waiting for A, B and 2 more.", "Waiting for B."]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ class Driver:
         await self.until(lambda: all(text in self.screen() for text in texts))
 
     async def enter(self, line):
-        self.app.entry.fill(line)
+        self.app.desk.entry.fill(line)
         await self.press("enter")
 
     async def sent(self, count):

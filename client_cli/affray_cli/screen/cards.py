@@ -26,6 +26,7 @@ _STATES = {
 class Fighters:
     def __init__(self, view: View) -> None:
         self.sides = phrases.sides(view)
+        self.drawn = {card.id for _, cards in self.sides for card in cards}
         declarations = [] if phrases.is_over(view) else pieces(view, Declaration)
         self.declared = {declaration.who: declaration for declaration in declarations}
         self.acting = {turn.who for order in pieces(view, Order) for turn in order.turns if turn.active}
@@ -33,10 +34,7 @@ class Fighters:
 
     def rows(self, width: int) -> RenderableType:
         """One line a fighter."""
-        parts: list[RenderableType] = []
-        singles = [
-            card for _, cards in self.sides for entry in _entries(cards) if len(entry) == 1 for card in entry
-        ]
+        singles = [card for _, cards in self.sides for card in _singles(cards)]
         names = [self._name(card).cell_len for card in singles] + [len(side) for side, _ in self.sides]
         bar = 6 if width < 100 else 10
         gauges = [[gauge(meter, bar).cell_len for meter in card.meters] for card in singles]
@@ -44,15 +42,10 @@ class Fighters:
         widths = [min(max(names, default=0), 18), *map(max, zip_longest(*gauges, *labels, fillvalue=0))]
         # A short declaration takes the place of the dice that it spends. A long one follows the rows.
         room = width - sum(widths) - len(widths)
-        lined = {
-            card.id
-            for card in singles
-            if card.id in self.declared and len(self.declared[card.id].text) < room
-        }
+        lined = {card.id for card in singles if spaced(self._declared(card), "  ").cell_len <= room}
+        parts: list[RenderableType] = []
         for side, cards in self.sides:
-            parts.append(
-                self._side_rows(side, [e[0] for e in _entries(cards) if len(e) == 1], widths, bar, lined)
-            )
+            parts.append(self._side_rows(side, _singles(cards), widths, bar, lined))
             parts += [self._crowd(entry) for entry in _entries(cards) if len(entry) > 1]
         return Group(*parts, *self._declarations([who for who in self.declared if who not in lined]))
 
@@ -70,27 +63,24 @@ class Fighters:
                     parts += [self._crowd(entry), *self._declarations([card.id for card in entry])]
                 else:
                     parts.append(self.card(entry[0]))
-        drawn = {card.id for _, cards in self.sides for card in cards}
-        return Group(*parts, *self._declarations([who for who in self.declared if who not in drawn]))
+        return Group(*parts, *self._declarations([who for who in self.declared if who not in self.drawn]))
 
     def card(self, card: Card, *, whole: bool = False) -> RenderableType:
         player = ink(f"({card.player})" if card.player not in ("", card.name) else "", "dim")
-        title = [self._name(card), player, spaced(dice(card.dice, notes=True), ""), *self._notes(card)]
+        title = [self._name(card), player, dice(card.dice, notes=True), *self._declared(card)]
         meters = Table.grid(padding=(0, 1))
         meters.add_column(min_width=9)
         for meter in card.meters:
             meters.add_row(ink(meter.label, "dim"), gauge(meter, 15, state=True))
         figures = Table.grid(padding=(0, 2), expand=True)
+        figures.add_column(ratio=3)
         figures.add_column(ratio=2)
-        figures.add_column(ratio=1)
         figures.add_row(meters, stats := Flow(ink(f"{s.label} ", "dim") + ink(s.value) for s in card.stats))
         body: list[RenderableType] = [figures if card.meters else stats]
-        if (declared := self.declared.get(card.id)) and declared.text:
-            body.append(ink(f"» {declared.text}", "italic"))
-        elif declared and declared.previous:
-            body.append(ink(f"» before: {declared.previous}", "dim italic"))
+        if (declared := self.declared.get(card.id)) and declared.previous and not declared.text:
+            body.append(ink(f"before: {declared.previous}", "dim italic"))
         if whole:
-            body += _details(card)
+            body.append(_details(card))
         return Group(Flow(title, indent=2), Padding(Group(*body), (0, 0, 0, 2)))
 
     def _side_rows(
@@ -105,12 +95,9 @@ class Fighters:
         for card in cards:
             gauges = [gauge(meter, bar) for meter in card.meters]
             gauges += [Text()] * (len(widths) - 1 - len(gauges))
-            notes, declared = [spaced(dice(card.dice), ""), *self._notes(card)], self.declared.get(card.id)
-            if declared and declared.text and card.id in lined:
-                sign, _, style = _STATES[declared.state]
-                notes[:2] = [ink(f"{sign} {declared.text}", style)]
-            rest = Flow(notes, " ")
-            table.add_row(self._name(card), *gauges, rest)
+            spelled = card.id in lined and card.id in self.declared and self.declared[card.id].text
+            rest = self._declared(card) if spelled else [dice(card.dice), self._state(card), _marks(card)]
+            table.add_row(self._name(card), *gauges, Flow(rest))
         return table
 
     def _crowd(self, cards: Sequence[Card]) -> RenderableType:
@@ -118,16 +105,13 @@ class Fighters:
         shared = [mark for mark in phrases.marks(cards[0]) if all(mark in phrases.marks(c) for c in cards)]
         standing = sum(not card.out for card in cards)
         title = [ink(f"  {stem or 'Group'} ×{len(cards)}", "bold"), ink(f"{standing} standing", "dim")]
-        title += [ink(mark, "yellow") for mark in shared]
+        title.append(ink(", ".join(shared), "yellow"))
         members = []
         for card in cards:
-            sign, _, style = (
-                _STATES[self.declared[card.id].state] if card.id in self.declared else ("", "", "")
-            )
             label = ink(f"{'▸' * (card.id in self.acting)}{card.name.removeprefix(stem).strip()}:", "bold")
             gauges = [] if card.out else [ink(phrases.figures(m, "/") or m.state) for m in card.meters]
-            marks = [ink(mark, "yellow") for mark in phrases.marks(card) if mark not in shared]
-            members.append(spaced([label, *gauges, spaced(dice(card.dice), ""), ink(sign, style), *marks]))
+            sign = self._state(card)[:1]
+            members.append(spaced([label, *gauges, dice(card.dice), sign, _marks(card, besides=shared)]))
         return Group(Flow(title), Padding(Flow(members), (0, 0, 0, 4)))
 
     def _name(self, card: Card) -> Text:
@@ -135,18 +119,26 @@ class Fighters:
         style = "dim" if card.out else "bold"
         return ink(f"{lead} {card.name}", style) + ink(" (you)" if card.id in self.own else "", "dim")
 
-    def _notes(self, card: Card) -> list[Text]:
-        notes = [ink(mark, "yellow") for mark in phrases.marks(card)]
-        if declared := self.declared.get(card.id):
-            sign, word, style = _STATES[declared.state]
-            notes.insert(0, ink(f"{sign} {word}", style))
-        return notes
+    def _state(self, card: Card) -> Text:
+        """Of its declaration. One that is still to come, and holds nobody up, is not worth a word."""
+        declared = self.declared.get(card.id)
+        if declared is None or declared.state == "thinking":
+            return Text()
+        sign, word, style = _STATES[declared.state]
+        return ink(f"{sign} {word}", style)
+
+    def _declared(self, card: Card) -> list[Text]:
+        """Its declaration, in words if they are known, and its marks."""
+        declared = self.declared.get(card.id)
+        if not (declared and declared.text):
+            return [self._state(card), _marks(card)]
+        sign, _, style = _STATES[declared.state]
+        return [ink(f"{sign} {declared.text}", style), _marks(card)]
 
     def _declarations(self, whose: Sequence[str]) -> Iterator[Text]:
-        drawn = {card.id for _, cards in self.sides for card in cards}
         for declared in (self.declared[who] for who in whose if who in self.declared):
             sign, word, style = _STATES[declared.state]
-            if declared.text or declared.who not in drawn:
+            if declared.text or declared.who not in self.drawn:
                 yield ink(f"{sign} {declared.name}: ", style) + ink(declared.text or word, "italic")
 
 
@@ -158,7 +150,15 @@ def _entries(cards: Sequence[Card]) -> list[list[Card]]:
     return list(groups.values())
 
 
-def _details(card: Card) -> list[RenderableType]:
+def _singles(cards: Sequence[Card]) -> list[Card]:
+    return [entry[0] for entry in _entries(cards) if len(entry) == 1]
+
+
+def _marks(card: Card, besides: Sequence[str] = ()) -> Text:
+    return ink(", ".join(mark for mark in phrases.marks(card) if mark not in besides), "yellow")
+
+
+def _details(card: Card) -> Table:
     table = Table.grid(padding=(0, 2))
     rows = [("Side", card.side), *((stat.label, stat.value) for stat in card.details)]
     rows += [
@@ -166,4 +166,4 @@ def _details(card: Card) -> list[RenderableType]:
     ]
     for label, value in rows + [(tag.label, tag.hint) for tag in card.tags if tag.hint]:
         table.add_row(ink(label, "dim"), ink(value))
-    return [table]
+    return table

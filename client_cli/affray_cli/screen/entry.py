@@ -10,7 +10,7 @@ from affray_protocol.text import printable
 
 class Entry(Input):
     def __init__(self, complete: Callable[[str], list[str]], submit: Callable[[], None]) -> None:
-        super().__init__(compact=True, select_on_focus=False, placeholder="Type here. Tab completes.")
+        super().__init__(compact=True, select_on_focus=False)
         self.cursor_blink = False  # an idle table draws nothing
         self._ways = complete
         self._keys: dict[str, Callable[[], None]] = {

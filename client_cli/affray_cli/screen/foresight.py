@@ -1,22 +1,42 @@
-"""What is shown beneath the line while it is typed: the server's preview, or what is wrong so far."""
+"""What is said of a line before it is sent: the server's preview, what is wrong so far, or a doubt."""
 
-from affray_cli.routing import ERRANDS, Errand
+from typing import NamedTuple
+
+from affray_cli.helping import errand_shape
+from affray_cli.routing import ERRANDS, Draft, Errand
 from affray_cli.session import Report, Session, long_texts
-from affray_protocol.errors import AffrayError
+from affray_protocol.errors import AffrayError, Refused
+from affray_protocol.words import plain
+
+
+class SecondLook(NamedTuple):
+    line: str
+    why: str
 
 
 async def foresee(session: Session, line: str) -> Report:
     try:
         return await _preview(session, line)
     except AffrayError as refusal:
-        return _saying(_endings(session, line) or f"✗ {refusal}")
+        return _saying(_endings(session, line, str(refusal)) or f"✗ {refusal}")
+
+
+async def second_look(session: Session, draft: Draft, line: str) -> SecondLook | None:
+    """Whether a line should come back before it is sent: filled in, or with a doubt to be waved away."""
+    action = draft.action
+    if action.prefill and list(draft.answer.values) == [field.id for field in action.fields[:1]]:
+        return SecondLook(await session.prefilled(draft), "Change what you like, then press Enter.")
+    doubts = [action.confirm] if action.confirm else []
+    if action.id == "undo" and not draft.prompt:
+        doubts += [text for text in (await session.preview(draft)).lines if text.startswith("Warning")]
+    why = " ".join([*doubts, "Enter again to go ahead, Esc to leave it."])
+    return SecondLook(line, why) if doubts else None
 
 
 async def _preview(session: Session, line: str) -> Report:
     meant = session.route(line)
     if isinstance(meant, Errand):
-        rest, about = ERRANDS[meant.word]
-        return _saying(f"{f'{meant.word} {rest}'.strip()}: {about}")
+        return _saying(f"{errand_shape(meant.word)}: {ERRANDS[meant.word][1]}")
     if not session.client.online:
         return _saying("There is no preview while offline. Enter sends this once you are back.")
     # No file is read on the strength of a half-typed name.
@@ -26,13 +46,22 @@ async def _preview(session: Session, line: str) -> Report:
     return report if report.lines or report.panels else _saying(f"Enter: {meant.action.label}")
 
 
-def _endings(session: Session, line: str) -> str:
-    """In the middle of a word, what it might become is more use than a complaint."""
-    if line.endswith(" "):
-        return ""
+def _endings(session: Session, line: str, refusal: str) -> str:
+    """In the middle of a word, what it might become is more use than a complaint about it."""
     start = line.rfind(" ") + 1
+    if start == len(line) or _reading_fails(session, line[:start]) == refusal:
+        return ""
     words = [way[start:].strip() for way in session.completions(line)]
-    return f"Tab: {', '.join(words)}" if words and line[start:] not in words else ""
+    return f"Tab: {', '.join(words)}" if words and plain(line[start:]) not in map(plain, words) else ""
+
+
+def _reading_fails(session: Session, line: str) -> str:
+    """Why, if it does."""
+    try:
+        session.route(line)
+    except Refused as refusal:
+        return str(refusal)
+    return ""
 
 
 def _saying(line: str) -> Report:

@@ -11,11 +11,17 @@ from affray_protocol.views import Band, Die, Meter
 
 ALARM_STYLES = ("green", "yellow", "red", "bold red")
 ALARM_MARKS = ("", "", "!", "!!")
+_VERDICTS = {"✗": "red", "Warning:": "bold yellow", "Tab:": "dim", "Enter:": "dim"}
 
 
 def ink(text: str, style: str = "") -> Text:
     """The one way in for other people's words: never markup, never an escape."""
     return Text.assemble((safe(text), style))
+
+
+def verdict(line: str) -> Text:
+    """A line of a preview or a report, in the style that its first word calls for."""
+    return ink(line, _VERDICTS.get(line.partition(" ")[0], ""))
 
 
 def spaced(parts: Iterable[Text], between: str = " ") -> Text:
@@ -50,7 +56,7 @@ def bar(meter: Meter, width: int) -> Text:
         cells = max(1, round((below + band.size) * width / meter.max) - round(below * width / meter.max))
         inside = min(max(meter.value - below, 0), band.size)
         # Only an empty band looks empty, and only a whole one full.
-        full = cells if inside == band.size else min(max(inside * cells // band.size, inside > 0), cells)
+        full = max(inside * cells // band.size, inside > 0)
         drawn.append(Text.assemble(("█" * full, _alarm(meter)[0]), ("░" * (cells - full), "dim")))
         below += band.size
     return spaced(drawn, "│")
@@ -61,23 +67,26 @@ def gauge(meter: Meter, width: int, *, state: bool = False) -> Text:
     style, mark = _alarm(meter)
     numbers = figures(meter, "/")
     words = ink(meter.state if state or not numbers else "", style)
-    return spaced([bar(meter, width), ink(numbers), words]) + ink("" if words else mark, style)
+    return spaced([bar(meter, width), ink(numbers), words]) + ink(
+        mark if numbers and not words else "", style
+    )
 
 
-def dice(held: Iterable[Die], *, notes: bool = False) -> list[Text]:
+def dice(held: Iterable[Die], *, notes: bool = False) -> Text:
     """`[5]` is a die, `[5:d8]` one that is no d6, `(5)` a spent one, and `●●` or `○` tokens."""
     held = list(held)
     drawn = []
     for die in held:
         if die.face:
             face = f"{die.face}:d{die.sides}" if die.sides not in (0, 6) else str(die.face)
-            note = die.note and (f" {die.note}" if notes else "" if die.spent else "*")
+            note = "" if die.spent or not die.note else f" {die.note}" if notes else "*"
             drawn.append(ink(f"({face}{note})", "dim") if die.spent else ink(f"[{face}{note}]", "bold cyan"))
+    heaps = []
     for (note, spent), count in Counter((die.note, die.spent) for die in held if not die.face).items():
         token = "○" if spent else "●"
         heap = token * count if count < 6 else f"{token}×{count}"
-        drawn.append(ink(f"{heap} {note} " if note else heap, "dim" if spent else "bold cyan"))
-    return drawn
+        heaps.append(ink(f"{heap} {note}".strip(), "dim" if spent else "bold cyan"))
+    return spaced([spaced(drawn, ""), *heaps])
 
 
 def _alarm(meter: Meter) -> tuple[str, str]:

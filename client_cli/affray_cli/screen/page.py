@@ -10,11 +10,13 @@ from textual.screen import ModalScreen
 from textual.widgets import Static
 
 from affray_cli.screen.ink import ink
+from affray_cli.session import Report
 from affray_protocol.views import Panel
 
 KEYS = Panel(
     "Keys",
-    "[5] a die  [5*] with a note  (5) spent  ● a token  ■ face down  ✓ revealed  ▸ acting  ✗ out  ! grave",
+    "[5] a die   [5*] with a note   (5) spent   ● a token   ○ spent\n"
+    "? awaited   ■ face down   ✓ revealed   ▸ acting   ✗ out   ! grave",
     rows=(
         ("Enter, Esc", "Send the line; clear it."),
         ("Tab, ↑ ↓", "Complete a word; lines typed before."),
@@ -27,6 +29,11 @@ KEYS = Panel(
         ("Ctrl+Q or Ctrl+C", "Leave."),
     ),
 )
+
+
+def with_keys(help: Report) -> Report:
+    """They go after the first panel, which is about what is being asked."""
+    return Report(help.title, panels=(*help.panels[:1], KEYS, *help.panels[1:]))
 
 
 class Page(ModalScreen[None]):

@@ -1,89 +1,163 @@
 """What is being asked, and what can be typed in reply."""
 
 import re
+import textwrap
 
 from rich.console import Group, RenderableType
+from rich.table import Table
 from rich.text import Text
 
 from affray_cli import phrases
-from affray_cli.offers import Offer, action_begun, by_shape, choices, field_help, hands, offers
+from affray_cli.completion import action_begun
+from affray_cli.offers import (
+    Offer,
+    aim,
+    by_reason,
+    by_shape,
+    example,
+    field_help,
+    hands,
+    offers,
+    shape_of,
+    slot_offers,
+)
 from affray_cli.screen.ink import Flow, dice, ink, spaced
 from affray_cli.seats import only_watches
 from affray_protocol.prompts import Action
-from affray_protocol.spelling import usage
-from affray_protocol.views import Prompt, View, commands, pieces
-from affray_protocol.vocabulary import slots_of
+from affray_protocol.typed import names_an_action
+from affray_protocol.views import Prompt, View, pieces
+from affray_protocol.vocabulary import blanks_of, first_words, slots_of
 from affray_protocol.words import plain
 
+FEW = 3  # so few offers get a row each, with what they do
+ACCEPT = '"accept" lets the bot answer all.'
+LONG_FORM = 4  # of so many fields, only the one being filled is explained
 
-def question(view: View, prompt: Prompt | None, line: str) -> RenderableType:
+
+def draw_question(
+    view: View, prompt: Prompt | None, line: str, width: int, *, terse: bool = False
+) -> RenderableType:
+    """`terse` leaves out why a word is closed, which typing the word tells."""
     begun = action_begun(view, prompt, line)
-    if begun and not slots_of(begun) and begun.fields:
-        asked = _asked(view, prompt) if prompt and begun in prompt.actions else []
-        return Group(*asked, *_form(begun, line))
+    if begun and begun.fields and not (prompt and begun in prompt.actions):
+        return Group(*_form(begun, line))
     if prompt is None:
-        return _idle(view)
+        return _idle(view, width)
+    heading = _heading(view, prompt)
+    if begun and begun.fields and _is_named(begun, prompt, line):
+        slots = slot_offers([begun])
+        form, about = _form(begun, line), _about(slots, line)
+        return Group(heading, form[0], Flow(_shapes(slots), " · "), *(about or form[1:]))
+    text = [ink(prompt.text)] if prompt.text else []
     if prompt.locked and not line:
-        return Group(*_asked(view, prompt))
-    named = [action for action in prompt.actions if slots_of(action) and line.startswith(f"{action.id} ")]
-    offered = offers(named or prompt.actions)
-    return Group(*_asked(view, prompt), Flow(_offers(offered), " · "), *_about(offered, line))
+        return Group(heading, *text, ink(f"■ {phrases.lock_words(view, prompt)}", "magenta"))
+    offered = offers(prompt.actions)
+    if len(offered) <= FEW and any(offer.about for offer in offered):
+        return Group(heading, *text, _rows(offered))
+    return Group(heading, *text, *_overview(prompt, offered, terse=terse), *_about(offered, line))
 
 
-def _asked(view: View, prompt: Prompt) -> list[RenderableType]:
-    held = [
-        spaced(
-            [
-                ink(f"{label}:" if len(hands(prompt.actions)) > 1 else "", "dim"),
-                *dice(phrases.as_dice(items), notes=True),
-            ]
-        )
-        for label, items in hands(prompt.actions)
+def placeholder(view: View, prompt: Prompt | None) -> str:
+    """What the empty line says."""
+    unanswered = [other for other in pieces(view, Prompt) if other.mine and not other.locked]
+    line = example(prompt.actions) if prompt and not prompt.locked else ""
+    bot = unanswered[1:] and "accept" in phrases.open_commands(view)
+    first = f"For example: {line}." if line else "Type here."
+    return f"{first} {ACCEPT if bot else 'Tab completes.'}"
+
+
+def _is_named(action: Action, prompt: Prompt, line: str) -> bool:
+    """Whether the line began with the action itself, and not with one of its slots."""
+    by_slot = names_an_action([Action(slot.id, slot.label) for slot in slots_of(action)], line)
+    return action.id in first_words(prompt.actions) and not by_slot
+
+
+def _heading(view: View, prompt: Prompt) -> RenderableType:
+    held = hands(prompt.actions)
+    drawn = [
+        spaced([ink(f"{label}:" if held[1:] else "", "dim"), dice(phrases.as_dice(items), notes=True)])
+        for label, items in held
     ]
     state = "a player's prompt" if not prompt.mine else "» your turn «" if prompt.awaited else ""
-    state = state or ("in secret, ahead of your turn" if prompt.sealed else "")
+    state = state or ("early, in secret" if prompt.sealed else "")
     others = len(pieces(view, Prompt)) - 1
-    title = [ink(phrases.heading(prompt), "bold"), *held, ink("" if prompt.locked else state, "yellow")]
-    title.append(ink(f"+{others} more (^N)" if others else "", "dim"))
-    lines = [ink(prompt.text), ink(prompt.locked * "■ " + phrases.lock_words(prompt), "magenta")]
-    return [Flow(title), *(line for line in lines if line)]
+    title = [ink(phrases.heading(prompt), "bold"), *drawn, ink("" if prompt.locked else state, "yellow")]
+    return Flow([*title, ink(f"+{others} more (^N)" if others else "", "dim")])
 
 
-def _offers(offered: list[Offer]) -> list[Text]:
-    open_ones = [
-        ink("|".join(words), "bold green") + ink(rest and f" {rest}", "dim")
-        for words, rest in by_shape(offered)
-    ]
-    return open_ones + [ink(f"✗ {o.word} ({o.disabled.rstrip('.')})", "dim") for o in offered if o.disabled]
+def _shape(words: list[str], rest: str) -> Text:
+    return ink("|".join(words), "bold green") + ink(rest and f" {rest}", "dim")
 
 
-def _about(offered: list[Offer], line: str) -> list[Text]:
+def _shapes(offered: list[Offer]) -> list[Text]:
+    drawn = []
+    for words, rest in by_shape(offer.brief for offer in offered if not offer.disabled):
+        drawn += [_shape(words, rest)] if rest else [_shape([word], "") for word in words]
+    return drawn
+
+
+def _overview(prompt: Prompt, offered: list[Offer], *, terse: bool) -> list[RenderableType]:
+    """Slots that several actions share have a line of their own, since they follow the action."""
+    named = {action.id for action in prompt.actions if slots_of(action)}
+    shared = slot_offers(prompt.actions) if len(named) > 1 else []
+    later = [offer for offer in offered if offer in shared]
+    first = [offer for offer in offered if offer not in shared]
+    rows = [[*_shapes(part), *_closed(part, terse=terse)] for part in (first, later)]
+    if rows[1]:
+        rows[1][0] = ink("then ") + rows[1][0]
+    return [Flow(row, " · ") for row in rows]
+
+
+def _closed(offered: list[Offer], *, terse: bool) -> list[Text]:
+    closed = by_reason(offered)
+    if terse and closed:
+        return [ink(f"✗ {', '.join(word for words in closed.values() for word in words)}", "dim")]
+    return [ink(f"✗ {', '.join(words)} ({why.rstrip('.')})", "dim") for why, words in closed.items()]
+
+
+def _rows(offered: list[Offer]) -> Table:
+    grid = Table.grid(padding=(0, 2))
+    for offer in offered:
+        if offer.disabled:
+            grid.add_row(ink(f"✗ {offer.word}", "dim"), ink(offer.disabled, "dim"))
+        else:
+            grid.add_row(*_shapes([offer]), spaced([ink(offer.about), ink(aim(offer))]))
+    return grid
+
+
+def _about(offered: list[Offer], line: str) -> list[RenderableType]:
     """More about the slot that is being filled."""
     typed = [plain(word) for word in reversed(line.split()) if word != "at"]
     offer = next((o for word in typed for o in offered if plain(o.word).startswith(word)), None)
     if offer is None or not (offer.about or offer.targets):
         return []
-    targets = f"At {choices(offer.targets)}." if offer.targets else ""
-    return [ink(" ".join(filter(None, [f"{offer.word}:", offer.about, targets])), "italic")]
+    return [ink(" ".join(filter(None, [f"{offer.word}:", offer.about, aim(offer)])), "italic")]
 
 
 def _form(action: Action, line: str) -> list[RenderableType]:
-    """The action's shape, and its fields: of a long form, only the one being filled."""
-    shape = [ink(part, "green") for part in re.findall(r"\[.*?\]|\S+", usage(action))]
-    title = Flow([*shape, ink(f" {action.hint or action.label}")], " ")
-    by_id = {plain(field.id): field for field in action.fields}
-    named = [by_id[word] for word in map(plain, line.split()) if word in by_id]
-    fields = action.fields if len(action.fields) < 4 else named[-1:] or action.fields[:1]
-    return [title, Flow(ink(field_help(field, prefilled=action.prefill), "dim") for field in fields)]
+    """The action's shape, and then its fields."""
+    fields = blanks_of(action)
+    shape = [ink(part, "green") for part in re.findall(r"\[.*?\]|\S+", shape_of(action, fields))]
+    about = action.hint or ("" if plain(action.label) == plain(action.id) else action.label)
+    if len(fields) >= LONG_FORM:
+        by_id = {plain(field.id): field for field in fields}
+        fields = [by_id[word] for word in map(plain, line.split()) if word in by_id][-1:] or fields[:1]
+    helps = Flow(ink(field_help(field, prefilled=action.prefill), "dim") for field in fields)
+    return [Flow([*shape, ink(about and f" {about}")], " "), helps]
 
 
-def _idle(view: View) -> RenderableType:
-    waiting = len(pieces(view, Prompt))
-    advice = phrases.next_step(view) or (
-        "You are watching." if only_watches(view) else "Nothing is asked of you just now."
-    )
-    advice += ' To answer for a player, press ^N or type "NAME: answer".' if waiting else ""
-    words = [action.id for action in commands(view) if not action.disabled]
-    return Group(
-        ink(advice), Flow((ink(word, "green") for word in [*words, "sheet", "history", "help"]), " ")
-    )
+def _idle(view: View, width: int) -> RenderableType:
+    more = " … F1 lists all"
+    words = " ".join([*phrases.open_commands(view), "sheet", "history"])
+    shown = ink(textwrap.shorten(words, max(width, len(more) + 1), placeholder=more), "green")
+    shown.highlight_words([more], "default dim")
+    return Group(ink(phrases.next_step(view) or _lull(view)), shown)
+
+
+def _lull(view: View) -> str:
+    if pieces(view, Prompt):
+        return 'Nothing is asked of you. To answer for a player: ^N, or "NAME: answer".'
+    if phrases.is_over(view):
+        again = ', "start" for another' if "start" in phrases.open_commands(view) else ""
+        return f'Type "replay" to step through the fight, "story" to save it{again}.'
+    return "You are watching." if only_watches(view) else "Nothing is asked of you just now."

@@ -9,9 +9,9 @@ from textual.widgets import Static
 
 from affray_cli import past
 from affray_cli.routing import STRIDES, Errand
-from affray_cli.screen import drawing
 from affray_cli.screen.ink import ink
 from affray_cli.screen.page import Page
+from affray_cli.screen.reports import draw_report
 from affray_cli.session import Report, Session
 from affray_protocol.errors import AffrayError
 
@@ -24,7 +24,7 @@ class ReplayPage(Page):
     KEYS_TOLD = f"← → step  Home End first, last  {Page.KEYS_TOLD}"
 
     def __init__(self, session: Session, first: Report, width: int) -> None:
-        super().__init__(first.title, drawing.report(first, width))
+        super().__init__(first.title, draw_report(first, width))
         self.session = session
         self.stepping = asyncio.Lock()  # each step starts from where the last one ended
 
@@ -40,4 +40,4 @@ class ReplayPage(Page):
                 self.query_one("#heading", Static).update(ink(f"✗ {refusal}", "bold"))
                 return
             self.query_one("#heading", Static).update(ink(report.title, "bold"))
-            self.query_one("#page", Static).update(drawing.report(report, self.size.width - 1))
+            self.query_one("#page", Static).update(draw_report(report, self.size.width - 1))

@@ -12,8 +12,6 @@ from affray_protocol.errors import AffrayError
 from affray_protocol.links import Link, origin_of
 from affray_protocol.requests import Invitations
 from affray_server import disk
-from affray_server.commands.options import DataOption as DataOption
-from affray_server.commands.options import JsonOption as JsonOption
 from affray_server.folder import locate_folder
 
 CALLING_CARD = "server.json"  # in the data folder: where the server is, and the host's key

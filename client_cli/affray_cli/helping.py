@@ -1,0 +1,46 @@
+"""What `help` says: about everything that can be typed, or about one word."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from affray_cli.offers import Offer, aim, field_help, offers
+from affray_cli.routing import ERRANDS, pick
+from affray_protocol.prompts import Action
+from affray_protocol.views import Panel, Prompt, View, commands
+
+LONGEST_SHAPE = 32  # of a longer one, `help WORD` tells the rest
+_GRAMMAR = 'A prefix is enough. "NAME: answer" picks a prompt; "/word" is always a command.'
+
+
+def explain(actions: Sequence[Action], word: str) -> list[str]:
+    """Everything about one word that a line may begin with."""
+    known = {offer.word: offer for offer in reversed(offers(actions))}
+    word = pick(word.removeprefix("/"), [(name, name) for name in [*known, *ERRANDS]], "command")
+    if word not in known:
+        return [errand_shape(word), ERRANDS[word][1]]
+    offer = known[word]
+    action = next((a for a in actions if a.id == word), Action(word, word))
+    lines = [offer.shape, offer.about, offer.disabled and f"Not now: {offer.disabled}", aim(offer)]
+    return [line for line in lines + [field_help(f, prefilled=action.prefill) for f in action.fields] if line]
+
+
+def help_panels(view: View, prompt: Prompt | None) -> tuple[Panel, ...]:
+    """The prompt's answers, the table's commands by their groups, and the client's own."""
+    panels = [_panel(f"Answers: {prompt.title}", prompt.actions)] if prompt else []
+    groups = groupby(commands(view), lambda action: action.group)
+    panels += [_panel(group or "At the table", list(actions)) for group, actions in groups]
+    own = tuple((errand_shape(word), about) for word, (_, about) in ERRANDS.items())
+    return (*panels, Panel("In this client", _GRAMMAR, rows=own))
+
+
+def errand_shape(word: str) -> str:
+    return f"{word} {ERRANDS[word][0]}".strip()
+
+
+def _panel(title: str, actions: Sequence[Action]) -> Panel:
+    return Panel(title, rows=tuple(map(_row, offers(actions))))
+
+
+def _row(offer: Offer) -> tuple[str, str]:
+    shape = offer.shape if len(offer.shape) <= LONGEST_SHAPE else f"{offer.brief} …"
+    return shape, f"Not now: {offer.disabled}" if offer.disabled else offer.about

@@ -1,0 +1,47 @@
+"""The table, drawn: its title, where the fight stands, and the pieces in play."""
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+
+from affray_cli import phrases
+from affray_cli.boards import board_panel
+from affray_cli.screen.cards import Fighters
+from affray_cli.screen.ink import Flow, ink, spaced
+from affray_cli.screen.order import draw_order
+from affray_cli.screen.panels import draw_panel
+from affray_protocol.views import Board, Order, Panel, TableInfo, View, piece, pieces
+
+
+def draw_title(view: View, width: int, badge: str = "") -> RenderableType:
+    you = spaced([ink(f"You are {phrases.who_you_are(view)}"), ink(badge and f"[{badge}]")])
+    table = piece(view, TableInfo)
+    name, game = ink(table.title if table else "", "bold"), ink(f" · {table.game}" if table else "")
+    grid = Table.grid(expand=True, padding=(0, 1))
+    grid.add_column(ratio=1, no_wrap=True)
+    grid.add_column(no_wrap=True, max_width=width * 3 // 4)
+    grid.add_row(name + game if (name + game + you).cell_len < width else name, you)
+    return grid
+
+
+def draw_moment(view: View, clock: str = "") -> RenderableType:
+    parts = [ink(phrases.moment(view), "bold"), ink(phrases.waiting(view), "yellow"), ink(clock, "bold")]
+    return Flow(parts, " · ")
+
+
+def has_room_for_cards(view: View, width: int, rows: int) -> bool:
+    leading = (panel for panel in pieces(view, Panel) if panel.leading)
+    above = sum(2 + len(panel.text) // max(width, 1) + len(panel.rows) for panel in leading)
+    return above + Fighters(view).height_of_cards() <= rows
+
+
+def draw_table(view: View, width: int, *, roomy: bool) -> RenderableType:
+    fighters, panels, info = Fighters(view), pieces(view, Panel), piece(view, TableInfo)
+    parts = [draw_panel(panel) for panel in panels if panel.leading]
+    parts += [draw_order(order, width, whole=roomy) for order in pieces(view, Order) if order.turns]
+    parts.append(fighters.cards() if roomy else fighters.rows(width))
+    parts += [draw_panel(board_panel(board)) for board in pieces(view, Board)]
+    parts += [draw_panel(panel) for panel in panels if not panel.leading]
+    parts += [ink(note, "dim italic") for note in (info.notes if info else ())]
+    if (players := phrases.players(view)) and (roomy or phrases.status(view) == "gathering"):
+        parts.append(ink(f"Players: {players}", "dim"))
+    return Group(*parts)
