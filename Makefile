@@ -40,16 +40,18 @@ hooks: .venv/installed-dev
 	$(BIN)/pre-commit install
 
 $(BIN)/pip:
-	sh infra/venv.sh "$(PYTHON)"
+	@sh infra/venv.sh "$(PYTHON)"
 
 # Installing builds the web client, so it is done again when that changes.
 BUILT_FROM := pyproject.toml constraints.txt web_client/package-lock.json web_client/build.mjs \
 	$(shell find web_client/src -type f)
 
 .venv/installed: $(BUILT_FROM) | $(BIN)/pip
-	$(INSTALL) --editable .
-	touch $@
+	@echo "Installing Affray into .venv. The first time takes a minute or two."
+	@$(INSTALL) --editable .
+	@touch $@
 
 .venv/installed-dev: $(BUILT_FROM) | $(BIN)/pip
-	$(INSTALL) --editable ".[dev]"
-	touch $@ .venv/installed
+	@echo "Installing Affray and its tests' tools into .venv. The first time takes a minute or two."
+	@$(INSTALL) --editable ".[dev]"
+	@touch $@ .venv/installed

@@ -1,21 +1,24 @@
 """Files that people name: opened with an error that says what is wrong, and written whole or not at all."""
 
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 from affray_protocol.errors import AffrayError
 
+PIPE = Path("-")  # in place of a file, standard input or output
+
 
 @contextmanager
 def reading(path: Path) -> Iterator[BinaryIO]:
     try:
-        if path.is_dir():
+        if path != PIPE and path.is_dir():
             raise AffrayError(f"{path} is a folder. Name a file in it.")
-        with path.open("rb") as file:
+        with nullcontext(sys.stdin.buffer) if path == PIPE else path.open("rb") as file:
             yield file
     except FileNotFoundError:
         raise AffrayError(f"There is no file {path}. Check its name and folder.") from None

@@ -6,8 +6,6 @@ a file that two editors have touched, and says nothing.
 
 import codecs
 import re
-import sys
-from contextlib import nullcontext
 from pathlib import Path
 
 from affray_protocol.errors import AffrayError
@@ -40,6 +38,8 @@ def decode(data: bytes, name: str = "The file") -> str:
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
             raise _not_text(name, kind)
+    if data.startswith(b"SQLite format 3\0"):
+        raise AffrayError(f"{name} is a database, not text. To restore a backup, see `affray backup --help`.")
     if encoding := _wide_encoding(data):
         try:
             text = data.decode(encoding)
@@ -58,9 +58,8 @@ def decode(data: bytes, name: str = "The file") -> str:
 
 def read(path: Path, limit: int = LIMIT) -> str:
     """The text of the file at `path`, or of standard input for `-`, if it holds at most `limit` bytes."""
-    piped = str(path) == "-"
-    name = "Standard input" if piped else str(path)
-    with nullcontext(sys.stdin.buffer) if piped else disk.reading(path) as file:
+    name = "Standard input" if path == disk.PIPE else str(path)
+    with disk.reading(path) as file:
         data = file.read(limit + 1)
     if len(data) > limit:
         raise AffrayError(f"{name} is too large: the limit is {limit:,} bytes. Split it, or check the name.")

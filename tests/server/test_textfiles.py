@@ -29,6 +29,7 @@ def test_an_empty_file_is_empty_text():
     ("data", "cause"),
     [
         (b"PK\x03\x04\x14\x00", ".xlsx"),
+        (b"SQLite format 3\0\x10\0", "To restore a backup"),
         (b"%PDF-1.7", "a PDF"),
         (b"{\\rtf1 goblin}", "rich text"),
         (bytes(range(256)), "a binary file"),

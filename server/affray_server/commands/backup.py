@@ -23,6 +23,8 @@ def backup(
 ) -> None:
     """Copy the SQLite store to one file, even while the server runs.
 
+    To restore it, put it in an empty folder as affray.sqlite, and serve that folder with --data.
+
     Example: affray backup friday.sqlite
     """
     if os.environ.get("AFFRAY_DATABASE_URL") and not data:

@@ -1,6 +1,7 @@
 """`affray convert`: old-school stat lines to Lost Songs monsters."""
 
 import json
+import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -10,7 +11,7 @@ import typer
 
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import counted, printable
-from affray_server import textfiles
+from affray_server import disk, textfiles
 from affray_server.rulesets.lost_songs.conversion import Monster, questions, to_monster
 from affray_server.statlines import Entry, Field, Size, correct, dialect_named, parse
 
@@ -40,8 +41,12 @@ def convert(
     """
     chosen = None if dialect is None else dialect_named(dialect)
     on_terminal = sys.stdin is not None and sys.stdin.isatty()
-    if on_terminal and str(file) == "-":
+    if on_terminal and file == disk.PIPE:
         typer.echo("Paste the stat lines, then press Ctrl-D (on Windows, Ctrl-Z and Enter).", err=True)
+    if not os.path.lexists(file) and parse(str(file)).entries:
+        raise AffrayError(
+            'That is a stat line, and not the name of a file. Use: echo "LINE" | affray convert -'
+        )
     bestiary = parse(textfiles.read(file), chosen)
     if not bestiary.entries and not bestiary.unread:
         raise AffrayError(
@@ -55,7 +60,10 @@ def convert(
         typer.echo("\n\n".join(map(_described, monsters)))
     troubles = {line.line: f"Line {line.line}: {line.cause}" for line in bestiary.unread}
     if report := _report(entries, size, troubles):
-        raise AffrayError("\n".join([f"Converted {counted(len(monsters), 'monster')}, but:", *report]))
+        done = (
+            f"Converted {counted(len(monsters), 'monster')}, but:" if monsters else "Nothing was converted."
+        )
+        raise AffrayError("\n".join([done, *report]))
 
 
 def _interview(entry: Entry, size: Size | None) -> Entry:

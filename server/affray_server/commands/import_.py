@@ -20,7 +20,9 @@ from affray_server.engine.records import Unreadable
 
 
 def import_(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="What `affray export` wrote.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="What `affray export` wrote; - for standard input.")
+    ],
     server: hosting.ServerOption = "",
     data: DataOption = None,
     as_json: JsonOption = False,
@@ -33,7 +35,7 @@ def import_(
         invitations = asyncio.run(_upload(hosting.host_link(server, data), export))
     hosting.print_links(invitations, as_json=as_json)
     if not as_json:
-        print(f"Players who give their old names get their seats back. {invitations.note}".strip())
+        print(f"Players who give their old names get their seats back.\n{invitations.note}".strip())
 
 
 @contextmanager

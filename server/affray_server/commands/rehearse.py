@@ -41,12 +41,13 @@ def rehearse(
         tell(console, line)
     if rehearsal.stopped:
         console.print(Text(printable(f"The rehearsal stops here: {rehearsal.stopped}"), "italic"))
+    console.line()
     console.print(_standings(rehearsal))
 
 
 def _standings(rehearsal: Rehearsal) -> Table:
     cards = {card.id: card for card in pieces(rehearsal.view(GAME_MASTER), Card)}
-    table = Table("Name", "Side", "Condition", "")
+    table = Table("Name", "Side", "Condition", "", box=None, pad_edge=False)
     for card in (cards[each.id] for each in rehearsal.truth.combatants()):
         meters = ", ".join(f"{m.label} {m.text or f'{m.value} of {m.max}'}" for m in card.meters)
         cells = card.name, card.side, meters, ", ".join(tag.label for tag in card.tags)

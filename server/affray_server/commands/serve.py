@@ -98,7 +98,7 @@ def serve(
     settings = Settings(
         host="0.0.0.0" if lan else host,
         port=port,
-        public_url=public_url and origin_of(public_url),
+        public_url=public_url and _public_origin(public_url),
         behind_proxy=behind_proxy,
         host_key=_host_key(),
         metrics_host=metrics_host or _USUAL.metrics_host,  # an empty one would mean every address
@@ -113,6 +113,13 @@ def serve(
         gc.freeze()
         gc.set_threshold(20_000)
         process.run(_serve(settings, data_folder(data), database, greeting, drain))
+
+
+def _public_origin(url: str) -> str:
+    origin = origin_of(url)
+    if re.match(r"[^/]*/[^/?#]", url.strip().split("://", 1)[-1]):
+        raise AffrayError(f"--public-url takes no path, since Affray is served from the root. Use {origin}.")
+    return origin
 
 
 def _host_key() -> str:

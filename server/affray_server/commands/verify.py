@@ -20,7 +20,9 @@ LARGEST = 999_999_999  # bytes; no server can be set to import more
 
 
 def verify(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="What `affray export` wrote.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="What `affray export` wrote; - for standard input.")
+    ],
     commitment: Annotated[
         list[str] | None,
         typer.Option(metavar="HEX", help="One that your client showed during play. May be given again."),
