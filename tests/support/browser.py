@@ -126,8 +126,8 @@ class Tab:
     async def unfold(self, prompt):
         """The same prompt, open, and no longer confusable with one that takes its place."""
         prompt = self.page.locator(f'[data-prompt="{await prompt.get_attribute("data-prompt")}"]')
-        if await prompt.locator("[aria-expanded=false]").count():
-            await prompt.locator(".prompt-head").click()
+        # In one step: a prompt opens by itself when its turn comes, and a late click would shut it.
+        await prompt.locator(".prompt-head").evaluate("head => head.ariaExpanded === 'true' || head.click()")
         return prompt
 
     async def suggest(self, prompt=None):

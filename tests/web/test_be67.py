@@ -85,7 +85,7 @@ async def test_the_drive_by(browser, server):
         "Violet makes a save versus Supernatural: 21 against 15.",
         "Joel fails a driving test: 24 against 30.",
         "41, a critical hit, severity 18.",
-        "Violet rolls 7d8 for 35 damage.",
+        "Violet rolls 7d8 for 35 damage to Jamal.",
         "Violet gains 70 XP",
         "Violet has +4 against street gangs from now on.",
         "Violet tells it: The neon <b>sign</b> falls.",

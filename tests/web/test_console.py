@@ -65,6 +65,18 @@ async def test_the_gm_answers_for_a_player_and_is_warned_before_undoing_a_reveal
     await expect(gm.page.locator(".round")).to_have_text("Round 1")
 
 
+async def test_the_page_leads_the_gm_into_a_fight_and_on_to_the_next(browser, links):
+    gm = await browser.open(links["gm"])
+    await gm.page.locator(".steps").get_by_role("button", name="Start the fight").click()
+    await gm.command("harm", {"amount": 46}, on="Hugin")
+    await gm.command("end", {})
+    await gm.page.get_by_role("region", name="After the fight").get_by_role("button", name="Rest").click()
+    await gm.dialog.get_by_role("checkbox", name="Hugin").check()
+    await gm.dialog.locator("[type=submit]").click()
+    await expect(gm.card("Hugin")).to_contain_text("65 / 65")
+    assert await gm.faults() == []
+
+
 async def test_talk_and_older_lines(browser, links):
     numbers = [f"{number}." for number in range(RECENT_LINES + 5)]
     async with Client(links["gm"]) as chatterer:

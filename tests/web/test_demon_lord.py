@@ -51,8 +51,10 @@ async def test_a_fight_is_played_from_fast_or_slow_through_a_free_attack_to_its_
     assert await maud.page.evaluate("scrollY") == 0
     await expect(turn.locator("[type=submit]")).to_be_in_viewport(ratio=1)
     await expect(turn.get_by_role("radio", name="No ally is within 5 yards.")).to_have_count(0)
-    await turn.get_by_text("Other", exact=True).click()
+    await turn.get_by_text("Not now").click()
     await expect(turn.get_by_role("radio", name="No ally is within 5 yards.")).to_be_disabled()
+    await turn.get_by_text("Not now").click()
+    await expect(turn.locator("[data-field=target]")).to_be_in_viewport(ratio=1)
     assert await maud.faults() == []
     await maud.send(turn)  # attacking the obvious foe is one tap
     await gm.told("Maud hits Orc with Sword.")

@@ -8,9 +8,9 @@ from playwright.async_api import expect
 
 from affray_protocol import views
 from affray_protocol.answers import checked
-from affray_protocol.prompts import Placement
+from affray_protocol.prompts import Action, Choice, Placement
 from tests.support.browser import DESK, PHONE, STREAM, fill
-from tests.web.exhibits import POOL, PROMPT, Puppet, everything
+from tests.web.exhibits import FOES, POOL, PROMPT, Puppet, everything
 
 
 @pytest.fixture
@@ -147,6 +147,75 @@ async def test_cards_turn_over_even_when_the_reveal_ends_the_round(exhibit):
     await expect(tab.page.get_by_role("alert")).to_have_text("The database is away.")
     await tab.page.clock.run_for(5000)
     await expect(card).not_to_have_class(re.compile("face-up"))
+
+
+async def test_a_card_that_was_seen_face_up_is_not_shown_again_in_the_next_round(exhibit):
+    tab, puppet = await exhibit()
+    cards = {
+        f"declaration/{name}": views.Declaration(name, name, "thinking", previous="Soaks with 5")
+        for name in ("Brynhild", "Aslaug")  # the one was locked, and the other revealed
+    }
+    await tab.page.clock.install()
+    await tab.page.clock.pause_at("2100-01-01")
+    puppet.patch(set=cards | {"phase": views.Phase("Declarations", 4)})
+    await expect(tab.page.locator(".face-up .card-front b")).to_have_text(["Brynhild just now"])
+
+
+async def test_a_phone_tells_what_has_just_happened_above_the_prompt(exhibit):
+    tab, puppet = await exhibit(PHONE)
+    lately = tab.page.locator(".lately")
+    puppet.patch(log=(views.Line("Hugin fails a save.", tone="roll"),))
+    await expect(lately.locator("span")).to_have_text(
+        [
+            "Round 2",
+            "Snöri hits Goblin 5 for 18 damage.",
+            "The GM heals Aslaug by 3.",
+            "Ann whispers: mind the bridge",
+            "Hugin fails a save.",
+        ]
+    )
+    await expect(lately.locator(".mine")).to_have_text(["Snöri hits Goblin 5 for 18 damage."])
+    await expect(lately.locator("span").last).to_be_in_viewport()
+
+
+async def test_targets_show_how_they_fare_and_a_missing_one_is_pointed_out(exhibit):
+    tab, puppet = await exhibit(PHONE)
+    attack = Action("attack", "Attack", (Choice("at", "Target", FOES[:3]),))
+    puppet.patch(set={"prompt/p1": replace(PROMPT, actions=(attack,))})
+    bars = tab.due.locator(".tile .meter-track")
+    await expect(bars).to_have_class([re.compile(f"alarm-{alarm}") for alarm in (0, 1, 2)])
+    await expect(tab.due).to_contain_text("Still needed: Target")
+    await tab.button("Lock in").click()
+    await expect(tab.page.get_by_role("radio", name="Goblin 1")).to_be_focused()
+    await fill(tab.due, {"at": "Goblin 2"})
+    assert (await sent(tab, puppet)).values == {"at": "Goblin 2"}
+    assert len(puppet.received) == 1
+
+
+async def test_placing_a_die_leaves_the_others_where_they_lie(exhibit):
+    tab, _ = await exhibit()
+    before = await in_hand(tab, "b").bounding_box()
+    await slot(tab, "defend").click()
+    await expect(in_hand(tab, "a")).to_have_count(0)
+    assert (await in_hand(tab, "b").bounding_box())["x"] == before["x"]
+
+
+async def test_a_seed_that_has_lapsed_is_no_fault_but_one_that_is_dropped_is(exhibit):
+    tab, puppet = await exhibit()
+    badge = tab.page.locator("p.fairness")
+    second = views.SpentSeed("second", 2)
+    for seeds in (
+        views.Seeds("first"),
+        views.Seeds("second", (views.SpentSeed("first", 1),)),
+        views.Seeds("third", (second,), lapsed=True),
+    ):
+        puppet.patch(set={"seeds": seeds})
+    await badge.get_by_role("button").click()
+    await expect(tab.dialog.locator("section code")).to_have_text(["third", "second"])
+    await expect(badge).to_have_text("Dice sealed")
+
+    puppet.patch(set={"seeds": views.Seeds("fourth", (second,), lapsed=True)})
+    await expect(tab.dialog.locator("[data-verdict=failed] code")).to_have_text(["third"])
 
 
 async def test_a_missing_patch_brings_a_fresh_snapshot(exhibit):

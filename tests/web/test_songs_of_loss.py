@@ -19,6 +19,7 @@ async def test_a_duel_is_played_from_sealed_intents_through_a_parry_to_its_end(s
     await gm.command("start")
 
     intent = await maelis.unfold(maelis.due)
+    await intent.get_by_text("Other", exact=True).click()
     await intent.get_by_role("radio", name="Strike bare-handed").check()
     await fill(intent, {"words": "to shame him"})
     await maelis.send(intent)
@@ -29,6 +30,7 @@ async def test_a_duel_is_played_from_sealed_intents_through_a_parry_to_its_end(s
 
     action = await maelis.unfold(maelis.due)
     await expect(action.get_by_role("radio", name="Strike bare-handed")).to_be_checked()
+    await action.get_by_text("Not now").click()
     await expect(action.get_by_role("radio", name="You are on your feet.")).to_be_disabled()
     await expect(action.locator("[data-field=exploits]")).to_be_hidden()
     await fill(action, {"exploits": "Knock down"})

@@ -1,7 +1,7 @@
 // The secrets that this browser holds. Each tab keeps its own, so one browser can be GM and player at once;
 // all are also listed for the home page. A secret leaves the address bar as soon as it is stored.
 import type { Greeting } from "../protocol/client";
-import type { Role } from "../protocol/types";
+import type { Invitation, Invitations, Role } from "../protocol/types";
 import { Shelf } from "./shelf";
 
 export interface Visit {
@@ -51,6 +51,11 @@ export function keepGreeting(table: string, greeting: Greeting): void {
 
 export function goToTable(table: string, secret: string): void {
   location.assign(`/t/${table}${tabGreeting(table).set({ secret }) ? "" : `#${secret}`}`);
+}
+
+export function enterAs(role: Invitation["role"], { links }: Invitations): void {
+  const { table, secret } = readLink(links.find((link) => link.role === role)?.url ?? "");
+  goToTable(table, secret);
 }
 
 export function keepHostKey(key = fragment() || hostKey.get()): string {

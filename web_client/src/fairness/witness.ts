@@ -99,7 +99,7 @@ export class Witness {
   }
 
   private takeStock(): void {
-    const { commitment, spent = [] } = piece(this.client.mirror.view, "seeds") ?? {};
+    const { commitment, spent = [], lapsed } = piece(this.client.mirror.view, "seeds") ?? {};
     const notes = this.notes?.get() ?? {};
     const found: Standing[] = spent.map(({ commitment, fight, published }) => {
       const [note, why] = [notes[commitment], this.unproven.get(commitment)];
@@ -109,8 +109,12 @@ export class Witness {
     });
     if (commitment) found.push({ commitment, verdict: "sealed" });
     // A stream's delay may take a spectator back in time.
-    const withdrawn = Object.keys(this.seat ? notes : {})
-      .filter((noted) => found.every((each) => each.commitment !== noted))
+    const noted = Object.keys(this.seat ? notes : {});
+    const listed = (commitment: string) => found.some((each) => each.commitment === commitment);
+    // Old seeds lapse, oldest first, and the notes are in order of first sight.
+    const withdrawn = noted
+      .slice(lapsed ? Math.max(0, noted.findIndex(listed)) : 0)
+      .filter((commitment) => !listed(commitment))
       .map((commitment): Standing => ({ commitment, verdict: "failed", findings: [WITHDRAWN] }));
     this.standings = [...found.reverse(), ...withdrawn];
   }

@@ -12,6 +12,8 @@ import { aim, fits, place } from "./placing";
 
 /** With more slots than this, an empty one shows only while something that fits it is picked up. */
 const MANY_SLOTS = 24;
+/** More items than this are drawn smaller. */
+const HANDFUL = 6;
 const HAND = "";
 
 interface Props {
@@ -57,18 +59,28 @@ export function AllocateField({ field, placed, onChange }: Props) {
   return (
     <fieldset class={classes("allocate", { holding: held.length })} ref={root}>
       <legend class="unseen">{field.label}</legend>
-      <div class={classes("hand", { empty: !hand.length })} data-drop={HAND}>
+      <div
+        class={classes("hand", { empty: !hand.length, full: field.items.length > HANDFUL })}
+        data-drop={HAND}
+      >
         <div class="hand-items">
-          {hand.map((item) => (
-            <ItemButton
-              key={item.id}
-              item={item}
-              label={nameOf(item)}
-              pressed={held.includes(item)}
-              onTap={() => lift(item)}
-              onDrop={(zone) => drop(item, zone)}
-            />
-          ))}
+          {field.items.map((item) =>
+            !hand.includes(item) ? (
+              // It keeps its room, so that nothing moves under the next tap.
+              <span key={item.id} class="item gone">
+                <ItemFace item={item} />
+              </span>
+            ) : (
+              <ItemButton
+                key={item.id}
+                item={item}
+                label={nameOf(item)}
+                pressed={held.includes(item)}
+                onTap={() => lift(item)}
+                onDrop={(zone) => drop(item, zone)}
+              />
+            ),
+          )}
         </div>
         <p class="hint">
           <b>{field.label}</b>
@@ -107,7 +119,7 @@ export function AllocateField({ field, placed, onChange }: Props) {
 
 function guidance(inHand: number, held: number): string {
   if (held) return "Now tap a place.";
-  return inHand ? "Tap one, then its place." : "All placed. Tap one to take it back.";
+  return inHand ? "Tap one, then its place." : "Tap one to take it back.";
 }
 
 function nameOf(item: Item): string {
@@ -123,7 +135,6 @@ interface ItemProps {
 }
 
 function ItemButton({ item, label, pressed, onTap, onDrop }: ItemProps) {
-  const caption = item.face ? item.note : nameOf(item);
   return (
     <button
       type="button"
@@ -133,10 +144,19 @@ function ItemButton({ item, label, pressed, onTap, onDrop }: ItemProps) {
       onClick={onTap}
       onPointerDown={(event) => drag(event, onDrop)}
     >
-      <DieFace die={{ face: item.face ?? 0, sides: item.sides }} />
+      <ItemFace item={item} />
       <span class="unseen">{label}</span>
-      {caption && <small aria-hidden="true">{caption}</small>}
     </button>
+  );
+}
+
+function ItemFace({ item }: { item: Item }) {
+  const caption = item.face ? item.note : nameOf(item);
+  return (
+    <>
+      <DieFace die={{ face: item.face ?? 0, sides: item.sides }} />
+      {caption && <small aria-hidden="true">{caption}</small>}
+    </>
   );
 }
 

@@ -2,9 +2,11 @@
 import type { ComponentChildren } from "preact";
 import { useId } from "preact/hooks";
 import type { Client } from "../protocol/client";
+import type { View } from "../protocol/mirror";
 import type * as wire from "../protocol/types";
 import { Button } from "../ui/Button";
 import { Fold } from "../ui/Fold";
+import { Switch } from "../ui/Switch";
 import { classes, listed } from "../ui/words";
 import { AllocateField } from "./AllocateField";
 import { picks, type Values, wholeNumber } from "./draft";
@@ -17,12 +19,14 @@ const FEWEST_FOLDED = 3;
 
 interface FieldsProps {
   client: Client;
+  /** At a table, options that are combatants show how they fare. */
+  view?: View;
   fields: readonly wire.Field[];
   entered: Values;
   onChange(entered: Values): void;
 }
 
-export function Fields({ client, fields, entered, onChange }: FieldsProps) {
+export function Fields({ client, view, fields, entered, onChange }: FieldsProps) {
   if (!fields.length) return null;
   return (
     <div class="fields">
@@ -30,6 +34,7 @@ export function Fields({ client, fields, entered, onChange }: FieldsProps) {
         <div key={field.id} class={`field field-${field.kind}`} data-field={field.id}>
           <AnyField
             client={client}
+            view={view}
             field={field}
             entered={entered[field.id]}
             onChange={(value) => onChange({ ...entered, [field.id]: value })}
@@ -40,8 +45,16 @@ export function Fields({ client, fields, entered, onChange }: FieldsProps) {
   );
 }
 
+/** Brings a field of a form into sight, and the keyboard's focus with it. */
+export function goToField(form: HTMLElement | null, { id }: wire.Field): void {
+  const field = form?.querySelector(`[data-field="${CSS.escape(id)}"]`);
+  field?.querySelector<HTMLElement>(":is(input, select, textarea):enabled")?.focus({ preventScroll: true });
+  field?.scrollIntoView({ block: "center" });
+}
+
 interface Props<F> {
   client: Client;
+  view?: View;
   field: F;
   entered: wire.Value | undefined;
   onChange(value: wire.Value): void;
@@ -66,7 +79,7 @@ function AnyField({ field, ...rest }: Props<wire.Field>) {
   }
 }
 
-function ChoiceField({ field, entered, onChange }: Props<wire.Choice>) {
+function ChoiceField({ view, field, entered, onChange }: Props<wire.Choice>) {
   const picked = picks(field, entered);
   const { label, options, optional, several } = field;
   const toggle = (id: string) =>
@@ -78,7 +91,7 @@ function ChoiceField({ field, entered, onChange }: Props<wire.Choice>) {
         {several && several < options.length && <small> up to {several}</small>}
       </legend>
       {several ? (
-        <Tiles several options={options} picked={picked} onPick={toggle} />
+        <Tiles several view={view} options={options} picked={picked} onPick={toggle} />
       ) : options.length > MOST_TILES ? (
         <Select
           label={label}
@@ -89,6 +102,7 @@ function ChoiceField({ field, entered, onChange }: Props<wire.Choice>) {
         />
       ) : (
         <Tiles
+          view={view}
           options={optional ? [{ id: "", label: "None" }, ...options] : options}
           picked={[picked[0] ?? ""]}
           onPick={onChange}
@@ -190,15 +204,3 @@ export function FoldedFields({ fields, ...rest }: FieldsProps) {
 const isBlank = (value: wire.Value | undefined) => !value || !String(value);
 const isExtra = (field: wire.Field) =>
   field.kind !== "allocate" && (field.kind === "toggle" || field.optional) && isBlank(field.value);
-
-export function Switch(props: { label: string; hint?: string; on: boolean; onChange(on: boolean): void }) {
-  return (
-    <label class="switch">
-      <input type="checkbox" checked={props.on} onChange={() => props.onChange(!props.on)} />
-      <span>
-        {props.label}
-        {props.hint && <small>{props.hint}</small>}
-      </span>
-    </label>
-  );
-}

@@ -1,6 +1,10 @@
 // Two ways to pick from options: tiles for a few, and a drop-down list for many.
 import { useId } from "preact/hooks";
+import { tincture } from "../pieces/Crest";
+import { Track } from "../pieces/Meter";
+import type { View } from "../protocol/mirror";
 import type { Option } from "../protocol/types";
+import { card } from "../protocol/view";
 
 interface TilesProps {
   options: readonly Option[];
@@ -8,10 +12,11 @@ interface TilesProps {
   /** Tiles with one name are one set for the arrow keys. */
   name?: string;
   several?: boolean;
+  view?: View;
   onPick(id: string): void;
 }
 
-export function Tiles({ options, picked, name, several, onPick }: TilesProps) {
+export function Tiles({ options, picked, name, several, view, onPick }: TilesProps) {
   const ownName = useId();
   return (
     <div class="tiles">
@@ -28,11 +33,22 @@ export function Tiles({ options, picked, name, several, onPick }: TilesProps) {
           <span class="tile-face">
             <b>{option.label}</b>
             {(option.disabled || option.hint) && <small>{option.disabled || option.hint}</small>}
+            {view && <Faring view={view} who={option.id} />}
           </span>
         </label>
       ))}
     </div>
   );
+}
+
+/** On a phone the cards are out of sight, so a target's tile shows its side and its first meter. */
+function Faring({ view, who }: { view: View; who: string }) {
+  const { side, meters: [meter] = [] } = card(view, who) ?? {};
+  return meter ? (
+    <span class={`faring ${tincture(view, side)}`}>
+      <Track meter={meter} />
+    </span>
+  ) : null;
 }
 
 interface SelectProps {

@@ -1,7 +1,7 @@
 // What the server says that a draft would do, kept live while it is edited.
 import { PanelBox } from "../pieces/Panel";
 import type { Client } from "../protocol/client";
-import type { Answer, Previewed } from "../protocol/types";
+import type { Answer, Field, Previewed } from "../protocol/types";
 import { Icon } from "../ui/Icon";
 import { Problem } from "../ui/Notices";
 import { useReply } from "../ui/useReply";
@@ -11,8 +11,10 @@ const SETTLE = 120;
 
 interface Props {
   client: Client;
-  /** Null while the draft is incomplete. */
-  answer: Answer | null;
+  /** Left out while there is nothing to ask about. */
+  answer?: Answer;
+  /** A field that must be filled first. */
+  missing?: Field;
   /** Left out for a command. */
   prompt?: string;
   /** Why sending it failed, which then stands in the preview's place. */
@@ -21,18 +23,18 @@ interface Props {
 
 export const isWarning = (line: string) => line.startsWith("Warning");
 
-export function Preview({ client, answer, prompt, problem }: Props) {
+export function Preview({ client, answer, missing, prompt, problem }: Props) {
   // Somebody else's move can change what my answer would do.
   const after = prompt && client.mirror.view;
-  const { reply, refusal } = useReply(client, answer && { kind: "preview", answer, prompt }, {
-    delay: SETTLE,
-    after,
-  });
+  const ask = answer && !missing ? ({ kind: "preview", answer, prompt } as const) : null;
+  const { reply, refusal } = useReply(client, ask, { delay: SETTLE, after });
   return (
     // Under a prompt, a long preview scrolls, and must do so by keyboard too.
     <div class="preview" role="status" tabIndex={prompt && reply ? 0 : undefined}>
       {problem ? (
         <Problem text={problem} />
+      ) : missing ? (
+        <p class="refusal">Still needed: {missing.label}</p>
       ) : !client.online ? (
         <p class="refusal">No preview while offline.</p>
       ) : refusal ? (

@@ -1,6 +1,6 @@
 // Home: open a table with the host's key, and return to the tables that this browser knows.
 import { useState } from "preact/hooks";
-import { keepHostKey } from "../browser/links";
+import { enterAs, keepHostKey } from "../browser/links";
 import { FilePicker } from "../forms/FileButton";
 import { DieFace } from "../pieces/Die";
 import { Client } from "../protocol/client";
@@ -12,7 +12,7 @@ import { Problem } from "../ui/Notices";
 import { useStore } from "../ui/store";
 import { useReply } from "../ui/useReply";
 import { Lessons } from "./Lessons";
-import { enterAs, OpenTable } from "./OpenTable";
+import { OpenTable } from "./OpenTable";
 import { HostedTables, VisitedTables } from "./Tables";
 
 const FLOURISH = [

@@ -1,10 +1,11 @@
 // A guided first fight, for each game that has one. The server seats the learner and starts it.
+
+import { enterAs } from "../browser/links";
 import type { Client } from "../protocol/client";
 import type { GameInfo, Option } from "../protocol/types";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Notices";
 import { useAttempt } from "../ui/useAttempt";
-import { enterAs } from "./OpenTable";
 
 export function Lessons({ host, games }: { host: Client; games: readonly GameInfo[] }) {
   return (

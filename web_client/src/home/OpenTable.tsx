@@ -1,12 +1,12 @@
 // A new table: a game, then a built-in scenario, a file or nothing, and the game's options.
 import { useState } from "preact/hooks";
-import { goToTable, readLink } from "../browser/links";
+import { enterAs } from "../browser/links";
 import { type Values, valuesOf } from "../forms/draft";
 import { Fields } from "../forms/Fields";
 import { FileButton } from "../forms/FileButton";
 import { Tiles } from "../forms/Options";
 import type { Client } from "../protocol/client";
-import type { GameInfo, Invitation, Invitations } from "../protocol/types";
+import type { GameInfo } from "../protocol/types";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Notices";
 import { useAttempt } from "../ui/useAttempt";
@@ -14,14 +14,8 @@ import { useAttempt } from "../ui/useAttempt";
 const EMPTY = { id: "", label: "An empty table", hint: "Add your own fighters." };
 const FROM_FILE = "/file";
 
-export function enterAs(role: Invitation["role"], { links }: Invitations): void {
-  const { table, secret } = readLink(links.find((link) => link.role === role)?.url ?? "");
-  goToTable(table, secret);
-}
-
 export function OpenTable({ host, games }: { host: Client; games: readonly GameInfo[] }) {
   const [picked, pick] = useState("");
-
   const game = games.find(({ id }) => id === picked) ?? games[0];
   if (!game) return null;
   return (

@@ -1,13 +1,13 @@
 // The tables that this browser has been to and, with the host's key, all others on the server.
 import { useState } from "preact/hooks";
-import { forget, goToTable, type Visit, visits } from "../browser/links";
+import { enterAs, forget, goToTable, type Visit, visits } from "../browser/links";
 import type { Client } from "../protocol/client";
 import type { GameInfo } from "../protocol/types";
 import { Button, CarefulButton } from "../ui/Button";
 import { complain } from "../ui/Notices";
+import { useRedraw } from "../ui/store";
 import { useReply } from "../ui/useReply";
 import { grouped, when } from "../ui/words";
-import { enterAs } from "./OpenTable";
 
 /** Past this many, the older tables are folded away so that opening a new one stays in sight. */
 const FIRST_FEW = 4;
@@ -23,8 +23,7 @@ interface Entry {
 }
 
 export function VisitedTables() {
-  const [, redraw] = useState({});
-  return <List entries={visited()} onChange={() => redraw({})} />;
+  return <List entries={visited()} onChange={useRedraw()} />;
 }
 
 export function HostedTables({ host, games }: { host: Client; games: readonly GameInfo[] }) {

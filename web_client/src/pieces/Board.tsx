@@ -2,7 +2,7 @@
 import { useId } from "preact/hooks";
 import type { View } from "../protocol/mirror";
 import type { Board, Marker, Sector } from "../protocol/types";
-import { card } from "../protocol/view";
+import { card, pieces } from "../protocol/view";
 import { abridged, classes, listed } from "../ui/words";
 import { tincture } from "./Crest";
 import { DieFace, DieShape, describeDie } from "./Die";
@@ -25,7 +25,17 @@ import { Grid } from "./Panel";
 
 const NOTCHES = 72;
 
-export function Mandala({ board, view }: { board: Board; view: View }) {
+export function Boards({ view }: { view: View }) {
+  return (
+    <>
+      {pieces(view, "board").map((board) => (
+        <Mandala key={board.title} board={board} view={view} />
+      ))}
+    </>
+  );
+}
+
+function Mandala({ board, view }: { board: Board; view: View }) {
   const edge = RIM + 4;
   return (
     <section class="board" aria-label={board.title}>

@@ -31,7 +31,7 @@ export function CardBox({ card, mine, active, onOpen }: Props) {
       <Meters meters={card.meters} />
       <div class="card-foot">
         <Stats stats={card.stats} />
-        <Tags card={card} active={active} />
+        <Tags {...card} active={active} />
       </div>
     </article>
   );
@@ -41,8 +41,8 @@ export function CardBox({ card, mine, active, onOpen }: Props) {
 export function GroupBox({ members }: { members: Props[] }) {
   const cards = members.map(({ card }) => card);
   const [first] = cards as [Card];
-  const same = (stat: Stat) => (other: Stat) => other.label === stat.label && other.value === stat.value;
-  const common = first.stats?.filter((stat) => cards.every((card) => card.stats?.some(same(stat)))) ?? [];
+  const stats = shared(cards.map((card) => card.stats));
+  const tags = shared(cards.map((card) => card.tags));
   const standing = cards.filter((card) => !card.out).length;
   return (
     <article class={classes("card group", { out: !standing })}>
@@ -53,7 +53,10 @@ export function GroupBox({ members }: { members: Props[] }) {
           <small>{`${standing} of ${cards.length} standing`}</small>
         </h4>
       </div>
-      <Stats stats={common} />
+      <div class="card-foot">
+        <Stats stats={stats.common} />
+        <Tags tags={tags.common} />
+      </div>
       <ul class="members">
         {members.map(({ card, active, onOpen }) => (
           <li
@@ -64,13 +67,21 @@ export function GroupBox({ members }: { members: Props[] }) {
             <Name card={card} onOpen={onOpen} />
             {card.dice && !card.out && <Dice dice={card.dice} />}
             {!card.out && <Meters meters={card.meters?.slice(0, 1)} />}
-            {!card.out && <Stats stats={card.stats?.filter((stat) => !common.some(same(stat)))} />}
-            <Tags card={card} />
+            {!card.out && <Stats stats={stats.own(card.stats)} />}
+            <Tags {...card} tags={tags.own(card.tags)} />
           </li>
         ))}
       </ul>
     </article>
   );
+}
+
+/** What is in all of the lists, and what is left of one without that. */
+function shared<T>(lists: (readonly T[] | undefined)[]) {
+  const has = (list: readonly T[] | undefined, entry: T) =>
+    list?.some((other) => JSON.stringify(other) === JSON.stringify(entry));
+  const common = lists[0]?.filter((entry) => lists.every((list) => has(list, entry))) ?? [];
+  return { common, own: (list: readonly T[] = []) => list.filter((entry) => !has(common, entry)) };
 }
 
 function Name({ card, onOpen }: Props) {
@@ -96,19 +107,19 @@ export function Stats({ stats, class: look = "stats" }: { stats?: readonly Stat[
   ) : null;
 }
 
-export function Tags({ card, active }: Props) {
-  if (!card.tags && !card.hidden && !card.out && !active) return null;
+export function Tags({ tags = [], hidden, out, active }: Partial<Card> & { active?: boolean }) {
+  if (!tags.length && !hidden && !out && !active) return null;
   return (
     <p class="tags">
       {active && <span class="tag lit">acting</span>}
-      {card.hidden && (
+      {hidden && (
         <span class="tag">
           <Icon name="hidden" />
           hidden
         </span>
       )}
-      {card.out && !card.tags && <span class="tag">out</span>}
-      {card.tags?.map((tag, index) => (
+      {out && !tags.length && <span class="tag">out</span>}
+      {tags.map((tag, index) => (
         <span key={index} class="tag" title={tag.hint}>
           {tag.label}
         </span>

@@ -1,5 +1,5 @@
 // Declarations as playing cards: an empty place, then a card face down, which turns over at the reveal.
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { View } from "../protocol/mirror";
 import type { Declaration } from "../protocol/types";
 import { card, piece, pieces } from "../protocol/view";
@@ -11,19 +11,20 @@ const CROWD = 6;
 const LINGER = 3500;
 const WORDS = { thinking: "Thinking", awaited: "Awaited", locked: "Locked in", revealed: "Revealed" };
 
-/** So many cards that they are drawn small, and must not push a prompt out of sight. */
-export function crowded(view: View): boolean {
-  return pieces(view, "declaration").length > CROWD;
+/** The cards stand above the prompts only while they are few, and some are yet to be revealed. */
+export function givesWay(view: View): boolean {
+  const all = pieces(view, "declaration");
+  return all.length > CROWD || all.every(({ state }) => state === "revealed");
 }
 
 export function Declarations({ view }: { view: View }) {
   // Pieces come in no order. The roster's is steady from round to round, so a card turns where it lies.
   const ranking = piece(view, "roster")?.sides?.flatMap((side) => side.combatants) ?? [];
   const all = pieces(view, "declaration").sort((a, b) => ranking.indexOf(a.who) - ranking.indexOf(b.who));
-  if (!all.length) return null;
+  if (!all.length || piece(view, "table")?.status === "over") return null;
   return (
     <section aria-label="Declarations">
-      <ul class={classes("declarations", { crowd: crowded(view) })}>
+      <ul class={classes("declarations", { crowd: all.length > CROWD })}>
         {all.map((declaration) => (
           <PlayingCard key={declaration.who} declaration={declaration} view={view} />
         ))}
@@ -37,7 +38,11 @@ function PlayingCard({ declaration, view }: { declaration: Declaration; view: Vi
   const revealed = state === "revealed";
   const empty = !revealed && state !== "locked";
   // The last reveal of a round comes together with the next round, so that card is shown for a while.
-  const lingering = useChangedLately(`${piece(view, "phase")?.round}/${previous}`) && empty && !!previous;
+  const round = piece(view, "phase")?.round ?? 0;
+  const seenIn = useRef<number>(null);
+  if (revealed) seenIn.current = round;
+  const unseen = !!previous && seenIn.current !== round - 1;
+  const lingering = useChangedLately(`${round}/${previous}`) && empty && unseen;
   const faceUp = revealed || lingering;
   return (
     <li
@@ -47,7 +52,7 @@ function PlayingCard({ declaration, view }: { declaration: Declaration; view: Vi
         <b>{name}</b>
         <span>
           <Icon name={empty ? "hourglass" : "lock"} />
-          {WORDS[state]}
+          <span class="card-state">{WORDS[state]}</span>
         </span>
         {state === "locked" && text && <small>{text}</small>}
       </div>

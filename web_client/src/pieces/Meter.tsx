@@ -1,9 +1,10 @@
 // A track such as Health, cut into its bands. Without figures it shows only how bad things are.
 import type { Meter } from "../protocol/types";
+import { classes } from "../ui/words";
 
 const ALARMS = ["fine", "hurt", "grave", "spent"];
 
-export function MeterBar({ meter }: { meter: Meter }) {
+function MeterBar({ meter }: { meter: Meter }) {
   const { label, value, max = 0, text, state, alarm = 0 } = meter;
   const known = typeof value === "number";
   const untouched = value === max && !alarm;
@@ -13,9 +14,21 @@ export function MeterBar({ meter }: { meter: Meter }) {
     <div class={`meter alarm-${alarm}`}>
       <span class="meter-label">{label}</span>
       <span class={figures ? "meter-figures" : "meter-state"}>{figures || (state ?? ALARMS[alarm])}</span>
-      {known ? max > 0 && <Bands meter={meter} /> : <Vague alarm={alarm} />}
+      <Track meter={meter} />
       {figures && state && !untouched && <span class="meter-state">{state}</span>}
     </div>
+  );
+}
+
+/** The bar alone, without words or figures. */
+export function Track({ meter }: { meter: Meter }) {
+  const { value, max = 0, alarm = 0 } = meter;
+  const known = typeof value === "number";
+  if (known && max <= 0) return null;
+  return (
+    <span class={classes(`meter-track alarm-${alarm}`, { vague: !known })} aria-hidden="true">
+      {known ? <Bands meter={meter} /> : <Band filled={1 - alarm / 3} />}
+    </span>
   );
 }
 
@@ -23,31 +36,20 @@ function Bands({ meter: { label, value, max = 0, bands } }: { meter: Meter }) {
   const fromEmpty = bands ? bands.filter((band) => band.size > 0).reverse() : [{ label, size: max }];
   let below = 0;
   return (
-    <span class="meter-track" aria-hidden="true">
+    <>
       {fromEmpty.map((band, index) => {
         const filled = Math.min(1, Math.max(0, ((value ?? 0) - below) / band.size));
         below += band.size;
-        return (
-          <span
-            key={index}
-            class="band"
-            title={`${band.label}: ${band.size}`}
-            style={{ flexGrow: band.size }}
-          >
-            <i style={{ width: `${filled * 100}%` }} />
-          </span>
-        );
+        return <Band key={index} filled={filled} size={band.size} title={`${band.label}: ${band.size}`} />;
       })}
-    </span>
+    </>
   );
 }
 
-function Vague({ alarm }: { alarm: number }) {
+function Band({ filled, size = 1, title }: { filled: number; size?: number; title?: string }) {
   return (
-    <span class="meter-track vague" aria-hidden="true">
-      <span class="band">
-        <i style={{ width: `${100 - (alarm * 100) / 3}%` }} />
-      </span>
+    <span class="band" title={title} style={{ flexGrow: size }}>
+      <i style={{ width: `${filled * 100}%` }} />
     </span>
   );
 }

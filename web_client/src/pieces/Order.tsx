@@ -27,8 +27,10 @@ export function OrderOfPlay({ view }: { view: View }) {
           >
             {order.track ? <Lane turn={turn} track={order.track} /> : <Value turn={turn} />}
             <span class="turn-name">
-              {(turn.active || turn.done) && <Icon name={turn.active ? "play" : "check"} />}
-              <b>{turn.label}</b>
+              <b>
+                {(turn.active || turn.done) && <Icon name={turn.active ? "play" : "check"} />}
+                {turn.label}
+              </b>
               {turn.note && <small>{turn.note}</small>}
               {turn.done && <span class="unseen">done</span>}
             </span>

@@ -1,9 +1,10 @@
 // Where the fight stands: the round, the phase, who is awaited, and the timer.
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import type { View } from "../protocol/mirror";
 import type { Clock } from "../protocol/types";
-import { due, piece } from "../protocol/view";
+import { due, piece, pieces } from "../protocol/view";
 import { Icon } from "../ui/Icon";
+import { useRedraw } from "../ui/store";
 import { abridged, classes, listed } from "../ui/words";
 
 const TICK = 250;
@@ -32,7 +33,7 @@ export function Status({ view }: { view: View }) {
               The GM is holding the reveal
             </span>
           )}
-          {phase?.awaited && ` Waiting for ${listed(abridged(phase.awaited), 6)}`}
+          {phase?.awaited && ` Waiting for ${awaited(view, phase.awaited)}`}
         </p>
       </div>
       <div class="status-calls">
@@ -43,11 +44,17 @@ export function Status({ view }: { view: View }) {
   );
 }
 
+function awaited(view: View, names: readonly string[]): string {
+  const standing = pieces(view, "card").filter((card) => !card.out && !card.hidden);
+  const all = standing.length > 2 && standing.every((card) => names.includes(card.name));
+  return all ? "everybody" : listed(abridged(names), 5);
+}
+
 function Timer({ clock }: { clock: Clock }) {
   const ends = useMemo(() => Date.now() + clock.left, [clock]);
-  const [, redraw] = useState({});
+  const redraw = useRedraw();
   useEffect(() => {
-    const ticking = setInterval(() => redraw({}), TICK);
+    const ticking = setInterval(redraw, TICK);
     return () => clearInterval(ticking);
   }, []);
   const left = clock.paused ? clock.left : Math.max(0, ends - Date.now());

@@ -16,7 +16,7 @@ const RIM_STEP = 0.155;
 
 type Point = [x: number, y: number];
 
-export interface Laid {
+interface Laid {
   key: string;
   marker: Marker;
   shared: boolean;
@@ -53,7 +53,8 @@ export function upsideDown(from: number, to: number): boolean {
 
 /** An arc to write along, centred on `radius` and turned so that the words are never upside down. */
 export function baseline(radius: number, size: number, from: number, to: number): string {
-  return `M${upsideDown(from, to) ? curve(radius + size * 0.32, to, from) : curve(radius - size * 0.32, from, to)}`;
+  const lift = size * 0.32;
+  return `M${upsideDown(from, to) ? curve(radius + lift, to, from) : curve(radius - lift, from, to)}`;
 }
 
 /** The type size at which a text fits a length, up to `largest`. */

@@ -1,12 +1,12 @@
 // The box under the log, for the "Talk" commands: say, whisper, tell my side, roll dice.
 import { useState } from "preact/hooks";
 import { answerTo, type Values } from "../forms/draft";
-import { Switch } from "../forms/Fields";
 import { Select } from "../forms/Options";
 import type { Action, Field, Value } from "../protocol/types";
 import { commands } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Notices";
+import { Switch } from "../ui/Switch";
 import { useAttempt } from "../ui/useAttempt";
 import { TALK } from "./Commands";
 import { useTable } from "./context";

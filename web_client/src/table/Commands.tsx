@@ -1,7 +1,7 @@
 // The table's commands. One with nothing to fill in is sent at a tap; any other opens its form.
 import { useEffect, useState } from "preact/hooks";
 import { answerTo, missingField, type Values } from "../forms/draft";
-import { Fields } from "../forms/Fields";
+import { Fields, goToField } from "../forms/Fields";
 import { isWarning, Preview } from "../forms/Preview";
 import type { View } from "../protocol/mirror";
 import type { Action, Choice, Field } from "../protocol/types";
@@ -75,6 +75,16 @@ export function CommandButton({ action, who, label = action.label, hinted, quick
   );
 }
 
+export function CommandMenu({ actions }: { actions: readonly Action[] }) {
+  return (
+    <div class="menu">
+      {actions.map((action) => (
+        <CommandButton key={action.id} action={action} hinted />
+      ))}
+    </div>
+  );
+}
+
 function CommandDialog({ offered, given }: { offered: Action; given: Values }) {
   const { session, view, close } = useTable();
   const action = commands(view).find(({ id }) => id === offered.id) ?? offered;
@@ -82,9 +92,11 @@ function CommandDialog({ offered, given }: { offered: Action; given: Values }) {
   const { attempt, busy, problem, clear } = useAttempt();
   const answer = answerTo(action, entered);
   const prefill = usePrefill(action, entered, setEntered);
+  const missing = prefill.done ? missingField(action, answer) : undefined;
   const submit = (event: Event) => {
     event.preventDefault();
-    if (!action.preview_only && prefill.done) attempt(() => session.command(answer).then(close));
+    if (missing) goToField(event.currentTarget as HTMLElement, missing);
+    else if (!action.preview_only && prefill.done) attempt(() => session.command(answer).then(close));
   };
   const change = (values: Values) => {
     setEntered(values);
@@ -97,6 +109,7 @@ function CommandDialog({ offered, given }: { offered: Action; given: Values }) {
         {action.hint && <p class="hint">{action.hint}</p>}
         <Fields
           client={session}
+          view={view}
           fields={prefill.done ? fields : fields.slice(0, 1)}
           entered={entered}
           onChange={change}
@@ -104,7 +117,8 @@ function CommandDialog({ offered, given }: { offered: Action; given: Values }) {
         <Problem text={prefill.refusal ?? ""} />
         <Preview
           client={session}
-          answer={prefill.done && !missingField(action, answer) ? answer : null}
+          answer={prefill.done ? answer : undefined}
+          missing={missing}
           problem={problem}
         />
         {action.confirm && <p class="question">{action.confirm}</p>}

@@ -1,16 +1,17 @@
 // The commands in full, group by group, and this browser's settings.
-import { useState } from "preact/hooks";
+
 import { visits } from "../browser/links";
 import { applyTheme, sound, theme } from "../browser/settings";
-import { Switch } from "../forms/Fields";
 import { Tiles } from "../forms/Options";
 import { piece } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
-import { CommandButton, menus } from "./Commands";
+import { Switch } from "../ui/Switch";
+import { useRedraw } from "../ui/store";
+import { CommandMenu, menus } from "./Commands";
 import { useTable } from "./context";
 import { FightsButton } from "./Fights";
-import { NewLink } from "./Invite";
+import { NewLink } from "./LinkBox";
 
 const THEMES = [
   { id: "auto", label: "Like the device" },
@@ -27,11 +28,7 @@ export function MainMenu({ only }: { only?: string }) {
       {groups.map(([group, actions]) => (
         <div key={group}>
           {!only && <h3 class="eyebrow">{group}</h3>}
-          <div class="menu">
-            {actions.map((action) => (
-              <CommandButton key={action.id} action={action} hinted />
-            ))}
-          </div>
+          <CommandMenu actions={actions} />
         </div>
       ))}
       {!only && (
@@ -58,7 +55,7 @@ function MySeat() {
         <NewLink
           link="seat"
           label="Move to another device"
-          question="This makes a new link to your seat. It keeps working here; any other device will need the new link."
+          question="You get a new link to your seat. This page keeps working; any other will need that link."
         />
         {via && (
           <Button class="small" onClick={() => session.become(via)}>
@@ -71,15 +68,15 @@ function MySeat() {
 }
 
 function Settings() {
-  const [, redraw] = useState({});
+  const redraw = useRedraw();
   const pickTheme = (id: string) => {
     theme.set(id as ReturnType<typeof theme.get>);
     applyTheme();
-    redraw({});
+    redraw();
   };
   const setSound = (on: boolean) => {
     sound.set(on);
-    redraw({});
+    redraw();
   };
   return (
     <fieldset class="stack">

@@ -1,15 +1,15 @@
 // The table for a stream: large type around the edges of a transparent page, and nothing to tap.
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { Mandala } from "../pieces/Board";
+import { Boards } from "../pieces/Board";
 import { Declarations } from "../pieces/Declarations";
 import { Lines } from "../pieces/Log";
 import { OrderOfPlay } from "../pieces/Order";
 import { Sides } from "../pieces/Roster";
 import { Status } from "../pieces/Status";
-import { piece, pieces } from "../protocol/view";
+import { piece } from "../protocol/view";
 import { Doorway } from "../ui/Doorway";
-import { Banner } from "./Header";
+import { Banner } from "./Banners";
 import type { Session } from "./session";
 
 const LINES_SHOWN = 4;
@@ -45,9 +45,7 @@ export function Overlay({ session }: { session: Session }) {
           </Banner>
         )}
         <Declarations view={view} />
-        {pieces(view, "board").map((board) => (
-          <Mandala key={board.title} board={board} view={view} />
-        ))}
+        <Boards view={view} />
         {latest.length > 0 && <Lines lines={latest} />}
       </div>
       <Column>

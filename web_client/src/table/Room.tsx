@@ -1,29 +1,25 @@
 // The table's page, the same for GM, player and spectator: each is sent only what is theirs to see and do.
 import type { ComponentChild } from "preact";
 import { useState } from "preact/hooks";
-import { DiceBadge } from "../fairness/Badge";
-import { Mandala } from "../pieces/Board";
-import { crowded, Declarations } from "../pieces/Declarations";
-import { Lines, Log } from "../pieces/Log";
+import { Log } from "../pieces/Log";
 import { OrderOfPlay } from "../pieces/Order";
-import { PanelBox } from "../pieces/Panel";
 import { Sides } from "../pieces/Roster";
-import { Status } from "../pieces/Status";
-import type { Line, Replay, ViewAs } from "../protocol/types";
-import { due, piece, pieces } from "../protocol/view";
+import type { Replay, ViewAs } from "../protocol/types";
+import { piece, pieces } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { complain } from "../ui/Notices";
 import { useReply } from "../ui/useReply";
-import { classes } from "../ui/words";
-import { jumpTo, useAttention } from "./attention";
+import { useAttention } from "./attention";
+import { Banners, SeeingAs } from "./Banners";
 import { Chat } from "./Chat";
 import { type Table, TableContext, useTable } from "./context";
-import { Banners, Header, SeeingAs, Toolbar } from "./Header";
-import { Prompts } from "./Prompts";
+import { Dock } from "./Dock";
+import { Masthead } from "./Masthead";
 import { ReplayBar } from "./Replay";
 import { Sheet } from "./Sheet";
+import { Stage } from "./Stage";
 import type { Session } from "./session";
-import { Welcome } from "./Welcome";
+import { Toolbar } from "./Toolbar";
 
 /** Milliseconds. A slider dragged over many steps asks only for those on which it lingers. */
 const SCRUBBING = 25;
@@ -42,7 +38,7 @@ export function Room({ session }: { session: Session }) {
     <TableContext.Provider value={table}>
       <div class={`room as-${piece(view, "you")?.role}`} data-connection={session.status}>
         <header>
-          <Header />
+          <Masthead />
           <Toolbar />
           <Banners />
           {seen?.kind === "seen" && <SeeingAs />}
@@ -58,47 +54,6 @@ export function Room({ session }: { session: Session }) {
       </div>
       {dialog}
     </TableContext.Provider>
-  );
-}
-
-/** `fresh` are the lines that a replay's step added. */
-function Stage({ fresh }: { fresh?: readonly Line[] }) {
-  const { view, log } = useTable();
-  const blow = !fresh && log.findLast((line) => line.tone === "blow");
-  const panels = (leading: boolean) =>
-    pieces(view, "panel").map(
-      (panel) => !!panel.leading === leading && <PanelBox key={panel.title} panel={panel} />,
-    );
-  return (
-    <div class="stage" id="stage" tabIndex={-1}>
-      <Status view={view} />
-      {blow && (
-        <p class="last-blow" aria-hidden="true">
-          {blow.text}
-        </p>
-      )}
-      {fresh && (
-        <div class="fresh" role="status">
-          {fresh.length > 0 && <Lines lines={fresh} />}
-        </div>
-      )}
-      {panels(true)}
-      <Welcome />
-      {!crowded(view) && <Declarations view={view} />}
-      <Prompts />
-      {crowded(view) && <Declarations view={view} />}
-
-      {pieces(view, "board").map((board) => (
-        <Mandala key={board.title} board={board} view={view} />
-      ))}
-      {panels(false)}
-      {piece(view, "table")?.notes?.map((note) => (
-        <p key={note} class="hint note">
-          {note}
-        </p>
-      ))}
-      <DiceBadge />
-    </div>
   );
 }
 
@@ -127,28 +82,5 @@ function Story() {
       </Log>
       {!borrowed && <Chat />}
     </section>
-  );
-}
-
-/** On a phone the three columns are one, and these jump between its parts. */
-function Dock() {
-  const yours = due(useTable().view).length > 0;
-  const jump = (id: string) => () => jumpTo(id);
-  return (
-    <nav class="dock" aria-label="Parts of the table">
-      <Button
-        icon="swords"
-        class={classes("quiet", { lit: yours })}
-        onClick={jump(yours ? "prompts" : "stage")}
-      >
-        {yours ? "Act now" : "Fight"}
-      </Button>
-      <Button icon="shield" class="quiet" onClick={jump("fighters")}>
-        Fighters
-      </Button>
-      <Button icon="scroll" class="quiet" onClick={jump("story")}>
-        Log
-      </Button>
-    </nav>
   );
 }

@@ -4,7 +4,7 @@ import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { classes, listed } from "../ui/words";
 import { useTable } from "./context";
-import { NewLink } from "./Invite";
+import { NewLink } from "./LinkBox";
 
 export function Seats() {
   const { close } = useTable();

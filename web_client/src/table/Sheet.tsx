@@ -28,7 +28,7 @@ export function Sheet({ id }: { id: string }) {
         </p>
         {found.dice && <Dice dice={found.dice} />}
         <Meters meters={found.meters} />
-        <Tags card={found} />
+        <Tags {...found} />
         {actions.length > 0 && (
           <div class="row">
             {actions.map((action) => (
@@ -36,7 +36,6 @@ export function Sheet({ id }: { id: string }) {
             ))}
           </div>
         )}
-
         <Stats class="details" stats={particulars(found)} />
       </div>
     </Dialog>

@@ -37,7 +37,7 @@ function NameForm({ session }: { session: Session }) {
   const [name, setName] = useState(session.greeting.name ?? "");
   const { view } = session.mirror;
   const table = piece(view, "table");
-  const seated = pieces(view, "seat").filter((seat) => seat.role === "player");
+  const seated = pieces(view, "seat").flatMap((seat) => (seat.role === "player" ? seat.name : []));
   const join = (event: Event) => {
     event.preventDefault();
     if (name.trim()) session.takeSeat(name.trim());
@@ -46,17 +46,14 @@ function NameForm({ session }: { session: Session }) {
     <Doorway title={table?.title ?? "Take a seat"}>
       <p class="hint">
         {table && `You are invited to a game of ${table.game}. `}
-        {seated.length > 0 &&
-          `At the table: ${listed(
-            seated.map((seat) => seat.name),
-            6,
-          )}.`}
+        {seated.length > 0 && `At the table: ${listed(seated, 6)}.`}
       </p>
       <form class="stack" onSubmit={join}>
         <label class="field">
           <span class="label">Your name</span>
           <input
             type="text"
+            enterkeyhint="go"
             required
             autocomplete="nickname"
             value={name}

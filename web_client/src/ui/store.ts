@@ -1,4 +1,4 @@
-// State that lives outside the components, and the hook that redraws one when it changes.
+// State that lives outside the components, and the hooks that redraw one when it changes.
 import { useLayoutEffect, useState } from "preact/hooks";
 
 export class Store {
@@ -15,8 +15,13 @@ export class Store {
   }
 }
 
+export function useRedraw(): () => void {
+  const [, set] = useState({});
+  return () => set({});
+}
+
 export function useStore<S extends Store>(store: S): S {
-  const [, redraw] = useState({});
-  useLayoutEffect(() => store.watch(() => redraw({})), [store]);
+  const redraw = useRedraw();
+  useLayoutEffect(() => store.watch(redraw), [store]);
   return store;
 }

@@ -1,30 +1,47 @@
-// Outside play: a GM gathers a table, a player picks a character, and a finished fight offers its replay.
-import { commands, piece, pieces, prompts } from "../protocol/view";
+// Outside play: a GM gathers a table, a player picks a character, and a finished fight leads on to the next.
+import type { Card } from "../protocol/types";
+import { card, commands, piece, pieces, prompts } from "../protocol/view";
 import { Button } from "../ui/Button";
-import { CommandButton, whoField } from "./Commands";
+import { CommandButton, CommandMenu, whoField } from "./Commands";
 import { useTable } from "./context";
 import { FightsButton } from "./Fights";
 import { Invite } from "./Invite";
 import { SeatList } from "./Seats";
 
-export function Welcome() {
+/** What a GM usually does between two fights, as far as it is on offer. */
+const AFTERMATH = ["rest", "clear", "bring", "add", "open"];
+const STATS_SKETCHED = 2;
+
+export function Interlude() {
   const { view, borrowed } = useTable();
   const you = piece(view, "you");
   const status = piece(view, "table")?.status;
-  const gathering = status === "gathering";
   if (borrowed) return null;
   if (you?.role === "player" && !you.controls && !prompts(view).length) return <PickCharacter />;
-  if (status === "over")
-    return (
-      <div class="row">
-        <FightsButton />
-      </div>
-    );
-  if (!gathering) return null;
+  if (status === "over") return <Aftermath />;
+  if (status !== "gathering") return null;
   return you?.role === "gm" ? (
     <Gather />
   ) : (
     <p class="hint note">The GM will start the fight when everybody is ready.</p>
+  );
+}
+
+function Aftermath() {
+  const offered = commands(useTable().view);
+  const next = AFTERMATH.flatMap((id) => offered.find((action) => action.id === id) ?? []);
+  return (
+    <section class="stack" aria-label="After the fight">
+      <div class="row">
+        <FightsButton />
+      </div>
+      {next.length > 0 && (
+        <div>
+          <h3 class="eyebrow">Before the next fight</h3>
+          <CommandMenu actions={next} />
+        </div>
+      )}
+    </section>
   );
 }
 
@@ -53,15 +70,17 @@ function Gather() {
       <li>
         <h3>Begin</h3>
         <p class="hint">
-          {start?.disabled ?? `Press “${start?.label ?? "Start"}” above. Latecomers can still join.`}
+          {start ? (start.disabled ?? "Latecomers can still join.") : "Set the field first."}
         </p>
+        {start && <CommandButton action={start} icon="swords" quick />}
       </li>
     </ol>
   );
 }
 
 function PickCharacter() {
-  const offered = commands(useTable().view);
+  const { view } = useTable();
+  const offered = commands(view);
   const claim = offered.find((action) => action.id === "claim");
   const make = offered.find((action) => action.id === "make");
   const free = (claim && whoField(claim)?.options.filter((option) => !option.disabled)) ?? [];
@@ -76,7 +95,7 @@ function PickCharacter() {
           free.map(({ id, label, hint }) => (
             <CommandButton
               key={id}
-              action={{ ...claim, hint }}
+              action={{ ...claim, hint: hint ?? sketch(card(view, id)) }}
               who={id}
               label={`Play ${label}`}
               icon="shield"
@@ -87,4 +106,10 @@ function PickCharacter() {
       </div>
     </section>
   );
+}
+
+/** Enough to choose by: "Ravens · Attack 12 · AC 16". */
+function sketch(card?: Card): string | undefined {
+  const stats = card?.stats?.slice(0, STATS_SKETCHED).map(({ label, value }) => `${label} ${value}`) ?? [];
+  return card && [card.side, ...stats].join(" · ");
 }
