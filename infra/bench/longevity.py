@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """Does a table stay quick as it grows old, and a server small as tables come and go?
 
-    .venv/bin/python infra/bench/longevity [--quick] [--only age|memory] [--json]
+    .venv/bin/python infra/bench/longevity.py [--quick] [--only age|memory] [--json]
 
 The server runs on a thread of its own, on SQLite, and only its processor time is counted: not the clients',
 and not the waiting. So a busy machine matters little. It exits with 1 if a target is missed.
@@ -16,19 +15,24 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Coroutine, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 from statistics import median
+from typing import Any, TypeVar
 
 from affray_protocol.client import Client
 from affray_protocol.links import Link
 from affray_protocol.prompts import Answer
 from affray_server.engine import moves
-from affray_server.engine.chance import SeededChance
+from affray_server.engine.chance import RealChance
+from affray_server.engine.events import Entry
+from affray_server.engine.facts import State
 from affray_server.engine.records import encode_entry, encode_state
 from affray_server.engine.scenarios import built_in
+from affray_server.net.hall import Hall
 from affray_server.net.ledger import SNAPSHOT_EVERY, now
-from affray_server.net.links import new_secret, stored_link
+from affray_server.net.links import Kind, new_secret, stored_link
 from affray_server.net.server import running
 from affray_server.net.settings import Limits, Settings
 from affray_server.offline.table import GAME_MASTER, OfflineTable
@@ -36,17 +40,22 @@ from affray_server.store import Commit, open_store
 
 YOUNG = 1_000
 ROLES = ("gm", "player", "spectator")
+VISITORS: tuple[Kind, ...] = ("gm", "players", "watch")
 OPENINGS, TURNS, AT_ONCE = 15, 8, 20
 MOST = {"open": 2.0, "command": 1.15, "memory": 1.02}  # "the same" and "flat", with room for noise
 SAY = Answer("say", {"text": "Onward."})
+T = TypeVar("T")
+Figures = dict[str, Any]
 
 
 class Campaign(OfflineTable):
     """Bots fight, rest and fight again, with a line of talk after each move. It keeps what a store would."""
 
-    def __init__(self, id, length):
-        self.id, self.commits, self.snapshots = id, [], {}
-        super().__init__(built_in("toll-bridge", "classic"), SeededChance(1))
+    def __init__(self, id: str, length: int) -> None:
+        self.id = id
+        self.commits: list[Commit] = []
+        self.snapshots: dict[int, bytes] = {}
+        super().__init__(built_in("toll-bridge", "classic"), RealChance())
         everybody = self.truth.combatants()
         sheets = [self.ruleset.sheet.put(each.id, self.sheet(each.name)) for each in everybody]
         self.player = self.sit(everybody[0].name)
@@ -63,14 +72,15 @@ class Campaign(OfflineTable):
         while len(self.commits) < length:
             self.play(self.player, moves.commanding(SAY))
 
-    def keep(self, entry, state):
+    def keep(self, entry: Entry, state: State) -> None:
         n = len(self.commits) + 1
         self.commits.append(Commit(self.id, n, now(), f"campaign/{n}", encode_entry(entry)))
-        self.entries, self.states = self.commits, {n: state}
+        self.entries.append(Entry(entry.by, (), ()))  # only counted
+        self.states = {n: state}
         if n % SNAPSHOT_EVERY == 0:
             self.snapshots[n] = encode_state(state)
 
-    async def move_into(self, hall):
+    async def move_into(self, hall: Hall) -> dict[str, str]:
         """Returns a secret for each role."""
         secrets, own = await hall.create(self.id, self.ruleset.id, self.id, self.commits), new_secret()
         await hall.store.replace_links(self.id, (), [stored_link(self.id, "seat", own, self.player.seat)])
@@ -80,7 +90,7 @@ class Campaign(OfflineTable):
 
 
 class Server:
-    async def start(self, folder, tables):
+    async def start(self, folder: Path, tables: int) -> None:
         self._loop, self._stack = asyncio.new_event_loop(), AsyncExitStack()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         store = await self.run(open_store(None, folder, patience=120))
@@ -91,30 +101,30 @@ class Server:
         )
         self.hall, self.url = started.hall, started.origins.own
 
-    async def stop(self):
+    async def stop(self) -> None:
         await self.run(self._stack.aclose())
 
-    def run(self, work):
+    def run(self, work: Coroutine[Any, Any, T]) -> asyncio.Future[T]:
         return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
 
-    async def emptied(self):
+    async def emptied(self) -> None:
         while self.hall.live:
             await asyncio.sleep(0.05)
         gc.collect()
 
 
-def servers_ms():
+def servers_ms() -> float:
     """Every thread's but the clients'."""
     return (time.process_time() - time.thread_time()) * 1000
 
 
-def compared(young, old):
+def compared(young: Sequence[float], old: Sequence[float]) -> Figures:
     return {"young_ms": median(young), "old_ms": median(old), "ratio": median(old) / median(young)}
 
 
-async def opening(server, links):
+async def opening(server: Server, links: Sequence[Link]) -> Figures:
     """From out of memory to the client's first snapshot."""
-    costs = [[] for _ in links]
+    costs: list[list[float]] = [[] for _ in links]
     for _ in range(OPENINGS):
         await server.emptied()
         for link, cost in zip(links, costs, strict=True):
@@ -124,10 +134,10 @@ async def opening(server, links):
     return compared(*costs)
 
 
-async def commanding(tables):
+async def commanding(tables: Sequence[dict[str, Link]]) -> Figures:
     """A fight begun, talk, and the fight ended, before all three roles. Each turn writes one snapshot."""
     script = [Answer("start"), SAY, Answer("end"), SAY] * (SNAPSHOT_EVERY // 4)
-    costs = [[] for _ in tables]
+    costs: list[list[float]] = [[] for _ in tables]
     async with AsyncExitStack() as stack:
         seated = [[await stack.enter_async_context(Client(each[role])) for role in ROLES] for each in tables]
         for _ in range(TURNS):
@@ -139,17 +149,17 @@ async def commanding(tables):
     return compared(*costs)
 
 
-async def memory(server, tables):
+async def memory(server: Server, tables: int) -> Figures:
     """Python's live allocations, after a tenth of the tables and after all of them."""
-    scenario, visitors = built_in("duel"), itertools.cycle(("gm", "players", "watch"))
+    scenario, visitors = built_in("duel"), itertools.cycle(VISITORS)
 
-    async def call_in():
+    async def call_in() -> None:
         id, secrets = await server.run(server.hall.open_table(scenario, start=False))
         async with Client(Link(server.url, id, secrets[role := next(visitors)])) as visitor:
             if role == "gm":
                 await visitor.command(SAY)
 
-    async def blocks_after(count):
+    async def blocks_after(count: int) -> int:
         for _ in range(count // AT_ONCE):
             await asyncio.gather(*(call_in() for _ in range(AT_ONCE)))
         await server.emptied()
@@ -159,7 +169,7 @@ async def memory(server, tables):
     return {"tables": tables, "early_blocks": early, "late_blocks": late, "ratio": late / early}
 
 
-async def age(server, at_least):
+async def age(server: Server, at_least: int) -> Figures:
     # Both lie equally far past a snapshot, or that distance would decide the result.
     lengths, links = (YOUNG, at_least + (YOUNG - at_least) % SNAPSHOT_EVERY), []
     for id, length in zip(("young", "old"), lengths, strict=True):
@@ -169,8 +179,8 @@ async def age(server, at_least):
     return {"commits": lengths, "open": opened, "command": await commanding(links)}
 
 
-async def measure(folder, only, commits, tables):
-    server, found = Server(), {}
+async def measure(folder: Path, only: str | None, commits: int, tables: int) -> Figures:
+    server, found = Server(), Figures()
     await server.start(folder, tables)
     try:
         if only != "memory":
@@ -182,13 +192,13 @@ async def measure(folder, only, commits, tables):
     return found
 
 
-def missed(found):
+def missed(found: Figures) -> list[str]:
     ratios = [("open", each) for each in found.get("open", {}).values()]
     ratios += [(name, found[name]) for name in ("command", "memory") if name in found]
     return sorted({name for name, each in ratios if each["ratio"] > MOST[name]})
 
 
-def tell(found):
+def tell(found: Figures) -> None:
     if "commits" in found:
         young, old = found["commits"]
         print(f"{'Commits in the table':<22}{young:>10,}{old:>10,}{'ratio':>8}")
@@ -202,7 +212,7 @@ def tell(found):
     print(f"Missed: {', '.join(found['missed'])}." if found["missed"] else "Every target is met.")
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--quick", action="store_true", help="5,000 commits and 400 tables")
     parser.add_argument("--only", choices=("age", "memory"), help="one half of it")

@@ -1,7 +1,6 @@
-#!/usr/bin/env python
 """Times `affray forecast`, start-up and all, and what a running forecast does to a live table's replies.
 
-.venv/bin/python infra/bench/forecast [SCENARIO [FIGHTS]]
+.venv/bin/python infra/bench/forecast.py [SCENARIO [FIGHTS]]
 """
 
 import asyncio
@@ -53,6 +52,7 @@ def time_server() -> None:
         serve = [*AFFRAY, "serve", "--port", "0", "--data", data, "--json"]
         with subprocess.Popen(serve, stdout=subprocess.PIPE) as server:
             try:
+                assert server.stdout
                 server.stdout.readline()
                 links = subprocess.check_output([*AFFRAY, "new", "goblins", "--data", data, "--json"])
                 asyncio.run(time_table(json.loads(links)["gm"]))
