@@ -42,7 +42,7 @@ def begin(game: Game, who: str, effect: Effect, text: str = "") -> None:
     same = [each for each in _kept(game, who, effect.secret) if fold(each.name) == fold(effect.name)]
     rest = tuple(each for each in _kept(game, who, effect.secret) if each not in same)
     lasting = duration(game.sight(ONLOOKER), effect)
-    text = text or f"{game.name(who)}: {effect.name}{f', {lasting}' if lasting else ''}."
+    text = text or f"{game.name(who)} is {under(game, effect.name)}{lasting and f' {lasting}'}."
     _change(game, "effect.began", text, who, effect, (*rest, effect))
     _adjust(game, who, gained=[effect], lost=same)
 
@@ -84,6 +84,12 @@ def end_with_fight(game: Game) -> None:
                 _count_down(game, each.id, effect, by=effect.count)
 
 
+def under(reader: Reader, name: str) -> str:
+    """What follows "is": `prone`, for a condition that the rules know, or else `under the effect “mud”`."""
+    known = name.lower() in getattr(reader.ruleset, "conditions", ())
+    return name if known else f"under the effect “{name}”"
+
+
 def duration(reader: Reader, effect: Effect) -> str:
     turns = "next turn" if effect.count == 1 else f"next {effect.count} turns"
     match effect.until:
@@ -114,14 +120,16 @@ def _count_down(game: Game, who: str, effect: Effect, by: int = 1) -> None:
         kept = tuple(older if each == effect else each for each in _kept(game, who, effect.secret))
         game.record("effect.aged", (SECRET_EFFECTS if effect.secret else EFFECTS).put(who, kept))
         return
-    _end(game, who, effect, told=game.active(who))  # nobody needs to hear that the dead can see again
+    # Nobody needs to hear that the dead can see again, nor a list of what ends with the fight.
+    _end(game, who, effect, told=game.fighting and game.active(who))
     if effect.then:
         game.then(effect.then)
 
 
 def _end(game: Game, who: str, effect: Effect, *, told: bool = True) -> None:
     rest = tuple(each for each in _kept(game, who, effect.secret) if each != effect)
-    _change(game, "effect.ended", f"{game.name(who)}: {effect.name} ends." if told else "", who, effect, rest)
+    text = f"{game.name(who)} is no longer {under(game, effect.name)}." if told else ""
+    _change(game, "effect.ended", text, who, effect, rest)
     _adjust(game, who, gained=[], lost=[effect])
 
 

@@ -5,7 +5,7 @@ from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.records import decode_state, encode_state
 from affray_server.kit import effects
 from affray_server.offline.table import GAME_MASTER
-from tests.support.rehearsing import table_for
+from tests.support.rehearsing import table_for, told
 
 
 def duel(*commands):
@@ -54,9 +54,15 @@ def test_a_secret_effect_is_the_gms_alone():
         table.command("effect Hugin weak adjusts attack by -1 secret")
 
 
-def test_an_effect_runs_out_on_the_fallen_without_a_line():
+def test_the_log_tells_when_an_effect_begins_and_when_it_runs_out():
+    table = duel("effect Hugin mud rounds 2", "force", "force")
+    assert [line for line in told(table, GAME_MASTER) if "mud" in line] == [
+        "Hugin is under the effect “mud” for 2 rounds.",
+        "Hugin is no longer under the effect “mud”.",
+    ]
+
+
+def test_effects_end_with_the_fight_without_a_line():
     table = duel("effect Hugin muddy", "effect Snöri dusty", "harm Hugin 99")
     assert names(table) == []
-    assert [line.text for line in table.log(GAME_MASTER) if line.text.endswith("ends.")] == [
-        "Snöri: dusty ends."
-    ]
+    assert told(table, GAME_MASTER)[-1].startswith("Victory for")

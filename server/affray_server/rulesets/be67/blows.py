@@ -109,16 +109,19 @@ class Land(Funded, frozen=True, tag="be67.land"):
         before, damage = game.need(SHEET, victim), max(blow.damage - self.funk, 0)
         left = before.left[before.foremost]
         if self.funk:
-            _say(game, "be67.damage-funked", f"With Funk, {game.name(victim)} takes {damage} damage.", victim)
+            text = f"With Funk, {game.name(victim)} takes {damage} damage."
+            announce(game, "be67.damage-funked", text, victim, tone="blow")
         if row.kills:
-            _say(game, "be67.critical-kill", row.text.format(victim=_victim(game, victim, before)), victim)
+            text = row.text.format(victim=_victim(game, victim, before))
+            announce(game, "be67.critical-kill", text, victim, tone="blow")
         killed = damage >= left or _kills_outright(row, before)
         shaken = wound(game, victim, max(damage, left) if killed else damage)
         if not killed and not before.is_group:
             _maim(game, row, victim, blow.by)
         excess = max(damage - left, 0)
         if excess:
-            _say(game, "be67.environmental-damage", f"That leaves {excess} Environmental Damage.", victim)
+            text = f"That leaves {excess} Environmental Damage."
+            announce(game, "be67.environmental-damage", text, victim, tone="blow")
         if (killer := game.get(SHEET, blow.by)) and not killer.npc:
             _reward(game, blow, excess, instant=killed and left == before.hit_points[before.foremost])
         _aftershock(game, blow, shaken=shaken)
@@ -130,10 +133,6 @@ def _kills_outright(row: Row, victim: Sheet) -> bool:
 
 def _victim(game: Game, who: str, sheet: Sheet) -> str:
     return f"One of {game.name(who)}" if sheet.is_group else game.name(who)
-
-
-def _say(game: Game, event: str, text: str, who: str) -> None:
-    announce(game, event, text, who, tone="blow")
 
 
 def _maim(game: Game, row: Row, victim: str, by: str) -> None:

@@ -68,8 +68,7 @@ def afflict(
     old = effect_on(game, who, name)
     if old and _outlasts(old, effect):
         effect = Effect(name, old.until, old.count, adjusts=adjusts or old.adjusts, source=source)
-    wording = "is" if name.lower() in AFFLICTIONS else "is under"
-    effects.begin(game, who, effect, f"{game.name(who)} {wording} {name}{lasting(rounds)}.")
+    effects.begin(game, who, effect, f"{game.name(who)} is {effects.under(game, name)}{lasting(rounds)}.")
 
 
 def lasting(rounds: int | None) -> str:

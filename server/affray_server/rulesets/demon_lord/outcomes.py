@@ -70,7 +70,8 @@ class Afflict(Befalls, frozen=True, tag="demon-lord.afflict"):
 
     def foresee(self, reader: Reader) -> Iterable[str]:
         adjusts = listed(f"{name.replace('_', ' ')} {by:+}" for name, by in self.adjusts)
-        yield f"{reader.name(self.target)}: {self.name}{adjusts and f' ({adjusts})'}{lasting(self.rounds)}."
+        effect = f"{effects.under(reader, self.name)}{adjusts and f' ({adjusts})'}"
+        yield f"{reader.name(self.target)} is {effect}{lasting(self.rounds)}."
 
     def befall(self, game: Game) -> None:
         afflict(game, self.target, self.name, self.rounds, self.who, self.adjusts)

@@ -97,9 +97,7 @@ class Sheet(Struct, frozen=True, kw_only=True):
     difficulty: Annotated[int, Between(1, 100_000, "Who has one is an NPC.")] | None = None
     position: Position = 0
     cover: Cover = "none"
-    unaware: Annotated[bool, Meta(description="Rolls Perception as the fight starts, or is surprised.")] = (
-        False
-    )
+    unaware: Annotated[bool, Meta(description="Is surprised, unless it makes a Perception roll.")] = False
     damage: Annotated[int, Between(0, 9999), RUNNING] = 0
     boons: Annotated[Boons, RUNNING, Meta(description="On all its rolls; below 0 for banes.")] = 0
     ongoing_damage: Annotated[int, Between(0, 999, "Taken as each round ends."), RUNNING] = 0

@@ -80,11 +80,8 @@ class GiveEffect(Question, frozen=True, tag="lost-songs.give-effect"):
             self._tell(game, f"{self.power}: {effect.rstrip('.')}.")
         for who in answer.picked("target"):
             if damage:
-                deed = (
-                    f"deals {damage} to {game.name(who)}"
-                    if damage > 0
-                    else f"heals {game.name(who)} by {-damage}"
-                )
+                name = game.name(who)
+                deed = f"deals {damage} to {name}" if damage > 0 else f"heals {name} by {-damage}"
                 self._tell(game, f"{self.power} {deed}.", who)
                 hurt(game, who, damage)
             if rounds:

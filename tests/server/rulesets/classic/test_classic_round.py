@@ -213,7 +213,7 @@ def test_the_gm_is_asked_when_nobody_can_act():
     table = fight(ann(answers=[]), orc(answers=[]), gm=TIE, rulings=["effect Ann and Orc name stunned"])
     assert conditions(table, "Ann") == {"stunned": 1}
     table.play_out()
-    assert heard(table)[-3] == "The fight ends in a draw."
+    assert heard(table)[-1] == "The fight ends in a draw."
 
 
 def test_bots_with_no_foe_come_to_an_end():

@@ -222,7 +222,7 @@ def test_the_gm_gives_the_effect_that_the_sheet_does_not_before_blows_fall():
     assert log(table)[-7:-3] == [
         "Web: It clings.",
         "Web deals 2 to Ann.",
-        "Ann: Web, for 3 rounds.",
+        "Ann is under the effect “Web” for 3 rounds.",
         "Ann hits Spider for 3.",
     ]
 

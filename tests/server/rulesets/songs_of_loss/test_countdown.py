@@ -26,6 +26,7 @@ from tests.support.songs_of_loss import (
 )
 
 BOW = "bow, damage 3, speed 3, kind missile, range 30"
+UNMARKED = "Ann is no longer under the effect “marked”."
 
 
 def action(table, id):
@@ -257,17 +258,17 @@ def test_an_effect_until_somebodys_next_turn_ends_at_their_first_go_and_not_at_t
     for name, answer in (("Bo", "wait"), ("Bo", "pass"), ("Ann", "wait"), ("Bo", "wait"), ("Ann", "wait")):
         table.answer(name, answer)
     assert (round_of(table.truth), awaited(table)) == (2, ["Ann"])
-    assert "Ann: marked ends." not in story(table)
+    assert UNMARKED not in story(table)
     table.answer("Ann", "pass")
-    assert story(table)[-1] == "Ann: marked ends."
+    assert story(table)[-1] == UNMARKED
 
 
 def test_who_never_gets_a_go_has_a_turn_as_the_count_reaches_nothing():
     marked = {"answers": ["before start: effect Ann name marked whose Bo"]}
     table = fight(ann(), bo(health_lost=19), gm=marked)
-    assert "Ann: marked ends." not in story(table)
+    assert UNMARKED not in story(table)
     table.answer("Ann", "pass")
-    assert story(table)[-2:] == ["Ann: marked ends.", "Round 2"]
+    assert story(table)[-2:] == [UNMARKED, "Round 2"]
 
 
 def lurker(*dice, **more):

@@ -29,7 +29,7 @@ from affray_server.rulesets.lost_songs.characters.qualities import (
     resized,
     standing,
 )
-from affray_server.rulesets.lost_songs.characters.spending import offer_to_spend
+from affray_server.rulesets.lost_songs.characters.spending import offer_to_spend, points_in_words
 from affray_server.rulesets.lost_songs.magic.mana import roll_mana
 from affray_server.rulesets.lost_songs.sheet import MOST_MANA, QUALITIES, SHEET, Quality, Sheet
 from affray_server.rulesets.lost_songs.telling import note
@@ -91,23 +91,15 @@ class PlaceCorePoint(Question, frozen=True, tag="lost-songs.place-core-point"):
         options = tuple(Option(q, q.title(), core_barred(sheet, q), f"has {core[q]}") for q in QUALITIES)
         usual = max((each for each in options if not each.disabled), key=lambda each: core[each.id])
         action = Action("core", "Advance", (Choice("quality", "Quality", options),))
-        text = (
-            ""
-            if primary(sheet)
-            else "The first makes it your primary quality, which always stays the highest."
-        )
+        text = "" if primary(sheet) else "The first makes it your primary quality, which stays the highest."
         title = f"Level {sheet.level + 1}: place a Core Point"
         return Offer(title, [action], Answer("core", {"quality": usual.id}), text)
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         sheet, quality = sight.need(SHEET, self.actor), chosen_quality(answer)
         core = adding(sheet.core, quality, 1)
-        points = (
-            f"{counted(sheet.level + 1, 'trait point')} and {counted(core.get('wits', 0), 'skill point')}"
-        )
-        return [
-            f"{quality.title()} holds {counted(core[quality], 'basic trait')}. The level brings {points}."
-        ]
+        traits_held = f"{quality.title()} holds {counted(core[quality], 'basic trait')}"
+        return [f"{traits_held}. The level brings {points_in_words(sheet.level + 1, core.get('wits', 0))}."]
 
     def resolve(self, game: Game, answer: Answer) -> None:
         _gain_level(game, self.actor, chosen_quality(answer))
@@ -162,14 +154,8 @@ def _roll_mana_again(game: Game, who: str) -> None:
     if count := traits.mastery(sheet, traits.MANA):
         rolled = roll_mana(count, game.roller(who))
         mana = min(max(sheet.mana, rolled.total), MOST_MANA)
-        note(
-            game,
-            "mana-rolled",
-            f"{'has' if mana > sheet.mana else 'keeps'} {mana} mana",
-            who,
-            rolled.working,
-            mana=mana,
-        )
+        text = f"{'has' if mana > sheet.mana else 'keeps'} {mana} mana"
+        note(game, "mana-rolled", text, who, rolled.working, mana=mana)
 
 
 def _raised(

@@ -31,10 +31,13 @@ def can_spend(sheet: Sheet) -> bool:
 
 
 def offer_to_spend(game: Game, who: str) -> None:
-    if can_spend(game.need(SHEET, who)) and all(
-        each.question != Spend(who) for each in game.all(PROMPT).values()
-    ):
+    asked = any(each.question == Spend(who) for each in game.all(PROMPT).values())
+    if can_spend(game.need(SHEET, who)) and not asked:
         ask_aside(game, Spend(who))
+
+
+def points_in_words(for_traits: int, for_skills: int) -> str:
+    return f"{counted(for_traits, 'trait point')} and {counted(for_skills, 'skill point')}"
 
 
 class SpendPoints(Downtime):
@@ -60,10 +63,9 @@ class Spend(Question, frozen=True, tag="lost-songs.spend"):
             _skill(sheet),
             Action("keep", "Keep the rest"),
         ]
-        points = (
-            f"{counted(sheet.trait_points, 'trait point')} and {counted(sheet.skill_points, 'skill point')}"
+        return Offer(
+            f"Spend {points_in_words(sheet.trait_points, sheet.skill_points)}", actions, Answer("keep")
         )
-        return Offer(f"Spend {points}", actions, Answer("keep"))
 
     def check(self, sight: Sight, answer: Answer) -> None:
         sheet = sight.need(SHEET, self.actor)
@@ -166,14 +168,8 @@ def _buy(game: Game, who: str, sheet: Sheet, ware: Ware) -> None:
 def _learn(game: Game, who: str, sheet: Sheet, spell: Spell) -> None:
     price = traits.spell_price(sheet, spell.level)
     text = f"learns {spell.name} (level {spell.level}) for {counted(price, 'point')}"
-    note(
-        game,
-        "spell-learnt",
-        text,
-        who,
-        spells=(*sheet.spells, spell),
-        trait_points=sheet.trait_points - price,
-    )
+    spells, left = (*sheet.spells, spell), sheet.trait_points - price
+    note(game, "spell-learnt", text, who, spells=spells, trait_points=left)
 
 
 def _train(game: Game, who: str, sheet: Sheet, name: str, points: int) -> None:

@@ -70,6 +70,6 @@ def _held(sheet: Sheet, level: int) -> int:
 
 
 def _too_dear(sheet: Sheet, price: int) -> str:
-    return f"It costs {counted(price, 'trait point')}, and you have {sheet.trait_points}." * (
-        price > sheet.trait_points
-    )
+    if price <= sheet.trait_points:
+        return ""
+    return f"It costs {counted(price, 'trait point')}, and you have {sheet.trait_points}."

@@ -35,12 +35,7 @@ def mandala(sight: Sight) -> Board | None:
         tuple(_marker(each, use, foe=each in monsters) for each, use in placed if use.action == "delay"),
         "Drop dice",
         tuple(
-            _marker(
-                each,
-                use,
-                foe=each in monsters,
-                note=f"{use.action} {sight.name(use.target) if use.target else ''}",
-            )
+            _dropped(sight, each, use, foe=each in monsters)
             for each, use in placed
             if use.action in DROP_ACTIONS
         ),
@@ -63,6 +58,12 @@ def _dice(sight: Sight, fighter: Combatant, *, foe: bool) -> Iterator[Marker]:
     yield from (_marker(fighter, use, foe=foe) for use in plan if use.action in _RING_OF and not use.lone)
 
 
+def _dropped(sight: Sight, owner: Combatant, use: Use, *, foe: bool) -> Marker:
+    return _marker(
+        owner, use, foe=foe, note=f"{use.action} {sight.name(use.target)}" if use.target else use.action
+    )
+
+
 def _environment(faces: tuple[int, ...], claims: list[tuple[Combatant, Use]]) -> Iterator[Marker]:
     for face in faces:
         if claim := next((each for each in claims if each[1].face == face), None):
@@ -71,5 +72,5 @@ def _environment(faces: tuple[int, ...], claims: list[tuple[Combatant, Use]]) ->
 
 
 def _marker(owner: Combatant, use: Use, *, foe: bool, note: str = "") -> Marker:
-    die = Die(use.face, 6, note.strip() or "soak" * (use.action == "soak"), spent=use.failed)
+    die = Die(use.face, 6, note or "soak" * (use.action == "soak"), spent=use.failed)
     return Marker(die, _RING_OF.get(use.action, 0), owner.name, foe)
