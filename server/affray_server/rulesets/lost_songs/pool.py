@@ -30,6 +30,10 @@ class Pool(Struct, frozen=True):
     bound: bool = False  # it rolled a die fewer
     monster: bool = False  # its initiative is fixed
 
+    @property
+    def initiative_in_words(self) -> str:
+        return f"initiative {'fixed at ' * self.monster}{self.initiative}"
+
 
 POOL = Kind("lost-songs.pool", Pool, audience=EVERYONE, life=Life.FIGHT)
 CARRIED = Kind("lost-songs.carried", tuple[int, ...], audience=EVERYONE, life=Life.FIGHT)
@@ -86,7 +90,6 @@ def throw(game: Game, who: str) -> Throw:
         "bound: a die fewer": lost_a_die,
         f"sixes add {counted(len(faces) - count, 'die', 'dice')}": len(faces) > count,
         "ones are discarded": pool.discarded,
-        "a monster's initiative is fixed": pool.monster,
     }
     return Throw(who, faces, pool, "; ".join(note for note, holds in notes.items() if holds))
 
@@ -101,7 +104,7 @@ class RollPool(Step, frozen=True, tag="lost-songs.roll-pool"):
         announce(
             game,
             "lost-songs.pool-rolled",
-            f"{game.name(who)} rolls {thrown}: initiative {thrown.pool.initiative}.",
+            f"{game.name(who)} rolls {thrown}: {thrown.pool.initiative_in_words}.",
             who,
             *thrown.changes,
             detail=thrown.notes,

@@ -78,7 +78,7 @@ def all_slots(
         places.append(_aimed("special", "Special", _victims(against, sheet.specials), NO_FOE, names))
     if sheet.spells:
         anybody = (*against, *beside, Option(who, sight.name(who)))
-        places.append(Slot("cast", "Cast", 1, anybody, hint="Name the spell below", group=DROP))
+        places.append(Slot("cast", "Cast", 1, anybody, hint="Name the spell too", group=DROP))
     return tuple(places)
 
 

@@ -96,8 +96,17 @@ class Choices:
         further = tuple(replace(target, disabled=once, hint="") for target in within)
         return [
             exploits.feats_field({"fell": fell, "disarm": "", "trip": "", "called": "", "stunt": ""}),
-            Number("damage", "Extra d10s", 0, MOST_OF_A_KIND, optional=True, hint="An Exploit each."),
-            Choice("further", "Further attacks", further, True, MOST_OF_A_KIND, hint="An Exploit each."),
+            Number(
+                "damage", "Extra d10s", 0, MOST_OF_A_KIND, optional=True, hint="Of damage. An Exploit each."
+            ),
+            Choice(
+                "further",
+                "Further attacks",
+                further,
+                True,
+                MOST_OF_A_KIND,
+                hint="Whom else the roll strikes. An Exploit each.",
+            ),
             *exploits.free_fields(self.sheet),
         ]
 

@@ -93,7 +93,7 @@ def _roll(game: Game, members: list[str]) -> None:
     throws = [throw(game, who) for who in members]
     game.tell(
         "lost-songs.group-rolled",
-        f"{billing(game, members)} roll{'s' * (len(members) == 1)}: initiative {throws[0].pool.initiative}.",
+        f"{billing(game, members)} roll{'s' * (len(members) == 1)}: {throws[0].pool.initiative_in_words}.",
         *(change for each in throws for change in each.changes),
         to=EVERYONE,
         about=members,
