@@ -1,6 +1,8 @@
 """The actions on offer, as the shapes of what can be typed."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -106,10 +108,27 @@ def hands(actions: Sequence[Action]) -> list[tuple[str, tuple[Item, ...]]]:
 
 
 def choices(options: Sequence[Option]) -> str:
-    notes = [(o.label, (f"no: {o.disabled}" if o.disabled else o.hint).rstrip(".")) for o in options]
-    if notes[2:] and len({note for _, note in notes}) == 1 and notes[0][1]:
-        return f"{listed((label for label, _ in notes), 'or')} (all: {notes[0][1]})"
-    return listed((f"{label} ({note})" if note else label for label, note in notes), "or") or "nothing"
+    """Neighbours with the same note share it."""
+    parts = []
+    for note, run in groupby(options, lambda o: (f"no: {o.disabled}" if o.disabled else o.hint).rstrip(".")):
+        labels = list(_ranged(option.label for option in run))
+        if note:
+            labels[-1] += f" ({'all: ' * bool(labels[1:])}{note})"
+        parts.append(listed(labels, "or"))
+    return ("; ".join(parts) if len(parts) < len(options) else listed(parts, "or")) or "nothing"
+
+
+def _ranged(labels: Iterable[str]) -> Iterator[str]:
+    """`Goblin 1 to 12` in place of each of a long row."""
+
+    def row(numbered: tuple[int, str]) -> tuple[str, int]:
+        at, label = numbered
+        found = re.fullmatch(r"(.+) ([0-9]{1,4})", label)
+        return (found[1], int(found[2]) - at) if found else ("", at)
+
+    for _, run in groupby(enumerate(labels), row):
+        alike = [label for _, label in run]
+        yield from [f"{alike[0]} to {alike[-1].split()[-1]}"] if alike[3:] else alike
 
 
 def field_help(field: Field, *, prefilled: bool = False) -> str:
@@ -139,7 +158,10 @@ def _action_offer(action: Action) -> Offer:
     if action.disabled:
         return Offer(action.id, action.id, action.id, about, action.disabled)
     blanks = blanks_of(action)
-    return Offer(action.id, shape_of(action, blanks), shape_of(action, filter(is_needed, blanks)), about)
+    # A first choice with no default is worth making, even where it may be left out.
+    first = [field for field in blanks[:1] if isinstance(field, Choice) and not field.value]
+    brief = [field for field in blanks if is_needed(field) or field in first]
+    return Offer(action.id, shape_of(action, blanks), shape_of(action, brief), about)
 
 
 def _field_offer(field: Field) -> Offer:

@@ -7,6 +7,7 @@ import asyncio
 import contextlib
 import secrets
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -103,9 +104,9 @@ class Witness:
         if not me(self._client.view).seat:  # a stream's delay may take a spectator back in time
             return found
         listed = {each.commitment for each in found}
-        return found + [
-            Standing(each, 0, "failed", (WITHDRAWN,)) for each in self._notes if each not in listed
-        ]
+        # A table lets its oldest seeds go, and says so. Notes are in the order of first sight.
+        due = dropwhile(lambda each: seeds.lapsed and each not in listed, self._notes)
+        return found + [Standing(each, 0, "failed", (WITHDRAWN,)) for each in due if each not in listed]
 
     def badge(self) -> Standing | None:
         """Any failure; else the latest seed that was published; else the one in use."""

@@ -5,10 +5,10 @@ import random
 import pytest
 
 from affray_cli.completion import completions
-from affray_cli.offers import example, offers
+from affray_cli.offers import choices, example, offers
 from affray_cli.routing import Errand, NoPrompt, route
 from affray_protocol.errors import Refused
-from affray_protocol.prompts import Action, Choice, Text
+from affray_protocol.prompts import Action, Choice, Option, Text
 from affray_protocol.views import Menu, Prompt
 from tests.support.offers import DICE, PEOPLE
 from tests.support.stage import every_piece
@@ -120,6 +120,15 @@ def test_actions_that_share_their_slots_are_each_offered():
         "attack DICE at NAME",
     ]
     assert completions({}, [prompt], prompt, "ca") == ["cast "]
+
+
+def test_a_row_of_options_is_told_briefly():
+    orcs = [Option("", f"Orc {n}", hint="near") for n in (1, 2, 3, 4, 6)]
+    assert (
+        choices([*orcs, Option("", "Ann", "Too far.")])
+        == "Orc 1 to 4 or Orc 6 (all: near); Ann (no: Too far)"
+    )
+    assert choices([orcs[0], Option("", "Ann")]) == "Orc 1 (near) or Ann"
 
 
 def test_the_example_uses_the_dice_in_hand():

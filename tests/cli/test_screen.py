@@ -62,6 +62,7 @@ async def test_every_piece_is_drawn(size, keys):
             "hidden",
             "Goblin ×12",
             "11 standing",
+            "1–2: hurt [4]  3: [4] out  4–12: hurt [4]",
             "Inner",
             "6 (foe)",
             "Heart: 2",
@@ -93,6 +94,12 @@ async def test_a_completion_never_hides_an_earlier_mistake():
     async with driven() as driver:
         driver.app.desk.entry.fill("attack 5 at hu")
         await driver.sees("There is no 5 left")
+
+
+async def test_a_line_with_no_preview_is_read_back():
+    async with driven() as driver:
+        driver.app.desk.entry.fill("add Orc side Foes hiden")
+        await driver.sees('Enter: add name "Orc" side "Foes hiden"')
 
 
 async def test_blows_are_repeated_only_once_they_have_left_the_log():

@@ -115,3 +115,14 @@ async def test_an_import_commits_anew_and_its_later_dice_are_checked(house):
             await order(session.client, typed)
         await session.witness.settled()
         assert session.witness.badge().findings[0].startswith("2 dice recomputed, 2 with your randomness")
+
+
+async def test_a_seed_that_lapses_with_age_is_not_called_withdrawn(house, monkeypatch):
+    monkeypatch.setattr("affray_server.engine.seeds.MOST_SPENT", 1)
+    async with witnessing((await house.new_table("duel"))["gm"]) as session:
+        for typed in ("start", "end") * 2:
+            await order(session.client, typed)
+        assert [(each.fight, each.verdict) for each in session.witness.standings()] == [
+            (0, "sealed"),
+            (2, "sealed"),
+        ]

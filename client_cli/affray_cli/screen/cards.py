@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
@@ -107,12 +107,16 @@ class Fighters:
         title = [ink(f"  {stem or 'Group'} ×{len(cards)}", "bold"), ink(f"{standing} standing", "dim")]
         title.append(ink(", ".join(shared), "yellow"))
         members = []
-        for card in cards:
-            label = ink(f"{'▸' * (card.id in self.acting)}{card.name.removeprefix(stem).strip()}:", "bold")
-            gauges = [] if card.out else [ink(phrases.figures(m, "/") or m.state) for m in card.meters]
-            sign = self._state(card)[:1]
-            members.append(spaced([label, *gauges, dice(card.dice), sign, _marks(card, besides=shared)]))
+        for state, run in groupby(cards, lambda card: self._member(card, shared)):
+            first, *rest = (card.name.removeprefix(stem).strip() for card in run)
+            members.append(spaced([ink(f"{first}–{rest[-1]}:" if rest else f"{first}:", "bold"), state]))
         return Group(Flow(title), Padding(Flow(members), (0, 0, 0, 4)))
+
+    def _member(self, card: Card, shared: Sequence[str]) -> Text:
+        """How one of a crowd stands. Neighbours that stand alike share an entry."""
+        acting = ink("▸" * (card.id in self.acting), "bold")
+        gauges = [] if card.out else [ink(phrases.figures(m, "/") or m.state) for m in card.meters]
+        return spaced([acting, *gauges, dice(card.dice), self._state(card)[:1], _marks(card, besides=shared)])
 
     def _name(self, card: Card) -> Text:
         lead = "▸" if card.id in self.acting else "✗" if card.out else " "

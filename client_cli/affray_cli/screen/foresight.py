@@ -6,6 +6,7 @@ from affray_cli.helping import errand_shape
 from affray_cli.routing import ERRANDS, Draft, Errand
 from affray_cli.session import Report, Session, long_texts
 from affray_protocol.errors import AffrayError, Refused
+from affray_protocol.spelling import spell_answer
 from affray_protocol.words import plain
 
 
@@ -43,7 +44,11 @@ async def _preview(session: Session, line: str) -> Report:
     if any(meant.answer.text(id).startswith("@") for id in long_texts(meant)):
         return _saying('Enter reads the file. Put "preview" first to see what it would do.')
     report = await session.preview(meant)
-    return report if report.lines or report.panels else _saying(f"Enter: {meant.action.label}")
+    if report.lines or report.panels:
+        return report
+    # How the line was read shows where a text has swallowed a mistyped word.
+    reading = spell_answer([meant.action], meant.answer) if len(meant.answer.values) > 1 else ""
+    return _saying(f"Enter: {reading or meant.action.label}")
 
 
 def _endings(session: Session, line: str, refusal: str) -> str:

@@ -24,13 +24,15 @@ from affray_cli.offers import (
 from affray_cli.screen.ink import Flow, dice, ink, spaced
 from affray_cli.seats import only_watches
 from affray_protocol.prompts import Action
+from affray_protocol.spelling import field_word
+from affray_protocol.text import listed
 from affray_protocol.typed import names_an_action
 from affray_protocol.views import Prompt, View, pieces
 from affray_protocol.vocabulary import blanks_of, first_words, slots_of
 from affray_protocol.words import plain
 
 FEW = 3  # so few offers get a row each, with what they do
-ACCEPT = '"accept" lets the bot answer all.'
+ACCEPT = '"accept" takes the bot\'s answers.'
 LONG_FORM = 4  # of so many fields, only the one being filled is explained
 
 
@@ -43,7 +45,7 @@ def draw_question(
         return Group(*_form(begun, line))
     if prompt is None:
         return _idle(view, width)
-    heading = _heading(view, prompt)
+    heading = _heading(view, prompt, line)
     if begun and begun.fields and _is_named(begun, prompt, line):
         slots = slot_offers([begun])
         form, about = _form(begun, line), _about(slots, line)
@@ -72,10 +74,13 @@ def _is_named(action: Action, prompt: Prompt, line: str) -> bool:
     return action.id in first_words(prompt.actions) and not by_slot
 
 
-def _heading(view: View, prompt: Prompt) -> RenderableType:
+def _heading(view: View, prompt: Prompt, line: str) -> RenderableType:
     held = hands(prompt.actions)
+    labelled = len(held) > 1
+    if len(held) > FEW:  # all of a group's would hide the table, whose cards show them too
+        held = [(label, items) for label, items in held if f" {plain(label)} " in f"{plain(line)} "]
     drawn = [
-        spaced([ink(f"{label}:" if held[1:] else "", "dim"), dice(phrases.as_dice(items), notes=True)])
+        spaced([ink(f"{label}:" if labelled else "", "dim"), dice(phrases.as_dice(items), notes=True)])
         for label, items in held
     ]
     state = "a player's prompt" if not prompt.mine else "» your turn «" if prompt.awaited else ""
@@ -121,7 +126,8 @@ def _rows(offered: list[Offer]) -> Table:
         if offer.disabled:
             grid.add_row(ink(f"✗ {offer.word}", "dim"), ink(offer.disabled, "dim"))
         else:
-            grid.add_row(*_shapes([offer]), spaced([ink(offer.about), ink(aim(offer))]))
+            word, _, rest = offer.shape.partition(" ")
+            grid.add_row(_shape([word], rest), spaced([ink(offer.about), ink(aim(offer))]))
     return grid
 
 
@@ -140,10 +146,10 @@ def _form(action: Action, line: str) -> list[RenderableType]:
     shape = [ink(part, "green") for part in re.findall(r"\[.*?\]|\S+", shape_of(action, fields))]
     about = action.hint or ("" if plain(action.label) == plain(action.id) else action.label)
     if len(fields) >= LONG_FORM:
-        by_id = {plain(field.id): field for field in fields}
+        by_id = {plain(field_word(field)): field for field in fields}
         fields = [by_id[word] for word in map(plain, line.split()) if word in by_id][-1:] or fields[:1]
     helps = Flow(ink(field_help(field, prefilled=action.prefill), "dim") for field in fields)
-    return [Flow([*shape, ink(about and f" {about}")], " "), helps]
+    return [Flow([*shape[:-1], shape[-1] + ink(" "), ink(about)], " "), helps]
 
 
 def _idle(view: View, width: int) -> RenderableType:
@@ -158,6 +164,7 @@ def _lull(view: View) -> str:
     if pieces(view, Prompt):
         return 'Nothing is asked of you. To answer for a player: ^N, or "NAME: answer".'
     if phrases.is_over(view):
-        again = ', "start" for another' if "start" in phrases.open_commands(view) else ""
-        return f'Type "replay" to step through the fight, "story" to save it{again}.'
+        ways = ['"replay" the fight', 'save its "story"']
+        ways += ['"start" another'] if "start" in phrases.open_commands(view) else []
+        return f"You can {listed(ways, 'or')}."
     return "You are watching." if only_watches(view) else "Nothing is asked of you just now."

@@ -15,7 +15,8 @@ from affray_protocol.views import Board, Order, Panel, TableInfo, View, piece, p
 def draw_title(view: View, width: int, badge: str = "") -> RenderableType:
     you = spaced([ink(f"You are {phrases.who_you_are(view)}"), ink(badge and f"[{badge}]")])
     table = piece(view, TableInfo)
-    name, game = ink(table.title if table else "", "bold"), ink(f" · {table.game}" if table else "")
+    name = ink(table.title if table else "", "bold")
+    game = ink(f" · {table.game}" if table and table.game != table.title else "")
     grid = Table.grid(expand=True, padding=(0, 1))
     grid.add_column(ratio=1, no_wrap=True)
     grid.add_column(no_wrap=True, max_width=width * 3 // 4)
