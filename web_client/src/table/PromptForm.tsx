@@ -31,6 +31,8 @@ export function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolea
   const change = (next: Draft, reason = "") => {
     session.keepDraft(prompt.id, next);
     pin(true);
+    // The preview is about to rise from below, and on a phone it would cover the slots.
+    if (!ready && matchMedia("(pointer: coarse)").matches) form.current?.scrollIntoView();
     setWhy(reason);
     setSure(false);
     clear();
