@@ -1,6 +1,7 @@
-"""A whole Affray client, written from docs/protocol.md with nothing of Affray's own.
+"""A small Affray client, written from docs/protocol.md with nothing of Affray's own.
 
 It takes a seat, tells the fight, and plays whatever the server's bot suggests. It knows no game's rules.
+It does not reconnect: to do so, keep the hello, and send again whatever was not settled.
 
     python examples/bot.py "PLAYERS_LINK" Hugin
 """
