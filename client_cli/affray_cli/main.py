@@ -7,8 +7,8 @@ from importlib.metadata import version
 
 import typer
 
+from affray_cli.escapes import safe
 from affray_protocol.errors import AffrayError
-from affray_protocol.text import printable
 
 # Loaded on demand: rolling a die should not wait for a database driver to import.
 SUBCOMMANDS = {
@@ -65,6 +65,5 @@ def main() -> None:
     try:
         assemble(sys.argv[1:])(prog_name="affray")
     except AffrayError as error:
-        lines = "\n".join(printable(line) for line in str(error).split("\n"))
-        print(f"affray: {lines}", file=sys.stderr)
+        print(f"affray: {safe(str(error))}", file=sys.stderr)
         sys.exit(1)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from affray_cli.seats import me
 from affray_protocol.prompts import Action, Choice, Item
 from affray_protocol.spelling import spell_answer
-from affray_protocol.text import listed, printable
+from affray_protocol.text import listed
 from affray_protocol.views import (
     Card,
     Declaration,
@@ -27,11 +27,6 @@ from affray_protocol.views import (
 )
 
 LINK_ROLES = {"gm": "GM", "players": "Players", "watch": "Spectators", "seat": "Seat"}
-
-
-def safe(text: str) -> str:
-    """`text` with its line breaks, and nothing that a terminal would obey."""
-    return "\n".join(printable(line) for line in text.replace("\r\n", "\n").split("\n"))
 
 
 def sentence(text: str) -> str:

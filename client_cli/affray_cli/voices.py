@@ -8,7 +8,7 @@ from typing import TextIO
 
 import msgspec
 
-from affray_cli.phrases import safe
+from affray_cli.escapes import safe
 from affray_cli.session import Place, Report
 from affray_cli.telling import WAYS, Topics, line_words, news, report_lines, topics, unheard
 from affray_protocol.text import printable

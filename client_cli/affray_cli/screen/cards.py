@@ -15,6 +15,7 @@ from affray_cli.seats import me
 from affray_protocol.views import Card, Declaration, Order, View, pieces
 
 CROWD = 4  # a group of this many is drawn as one entry
+SHORT_DECLARATION = 32  # a longer one has a line of its own on a card
 _STATES = {
     "thinking": ("…", "thinking", "dim"),
     "awaited": ("?", "awaited", "bold yellow"),
@@ -39,7 +40,10 @@ class Fighters:
         bar = 6 if width < 100 else 10
         gauges = [[gauge(meter, bar).cell_len for meter in card.meters] for card in singles]
         labels = [[len(meter.label) for meter in card.meters] for card in singles]
-        widths = [min(max(names, default=0), 18), *map(max, zip_longest(*gauges, *labels, fillvalue=0))]
+        widths = [
+            min(max(names, default=0), width // 4 + 2),
+            *map(max, zip_longest(*gauges, *labels, fillvalue=0)),
+        ]
         # A short declaration takes the place of the dice that it spends. A long one follows the rows.
         room = width - sum(widths) - len(widths)
         lined = {card.id for card in singles if spaced(self._declared(card), "  ").cell_len <= room}
@@ -67,17 +71,22 @@ class Fighters:
 
     def card(self, card: Card, *, whole: bool = False) -> RenderableType:
         player = ink(f"({card.player})" if card.player not in ("", card.name) else "", "dim")
-        title = [self._name(card), player, dice(card.dice, notes=True), *self._declared(card)]
+        title = [self._name(card), player, dice(card.dice, notes=True)]
+        words, marks = self._declared(card)
+        beneath = words.cell_len > SHORT_DECLARATION
+        title += [marks] if beneath else [words, marks]
         meters = Table.grid(padding=(0, 1))
         meters.add_column(min_width=9)
         for meter in card.meters:
             meters.add_row(ink(meter.label, "dim"), gauge(meter, 15, state=True))
         figures = Table.grid(padding=(0, 2), expand=True)
-        figures.add_column(ratio=3)
-        figures.add_column(ratio=2)
+        figures.add_column(min_width=42)
+        figures.add_column(ratio=1)
         figures.add_row(meters, stats := Flow(ink(f"{s.label} ", "dim") + ink(s.value) for s in card.stats))
         body: list[RenderableType] = [figures if card.meters else stats]
-        if (declared := self.declared.get(card.id)) and declared.previous and not declared.text:
+        if beneath:
+            body.append(words)
+        elif (declared := self.declared.get(card.id)) and declared.previous and not declared.text:
             body.append(ink(f"before: {declared.previous}", "dim italic"))
         if whole:
             body.append(_details(card))

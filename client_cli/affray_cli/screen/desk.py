@@ -12,6 +12,7 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from affray_cli.errands import run_errand
+from affray_cli.phrases import is_over
 from affray_cli.routing import Draft, Errand, addressee, prompt_for
 from affray_cli.screen.entry import Entry
 from affray_cli.screen.foresight import foresee, second_look
@@ -112,7 +113,8 @@ class Desk(VerticalGroup):
     @work(exclusive=True, group="preview")
     async def _preview(self, line: str) -> None:
         if not (line or self.remark.text):
-            self.beneath.update(draw_last_blows(self.client.log, self.log_pane.size.height))
+            log = () if is_over(self.client.view) else self.client.log  # at the end, the log rests on them
+            self.beneath.update(draw_last_blows(log, self.log_pane.size.height))
         elif line.strip() and self.remark.kind == "note":
             await asyncio.sleep(TYPING_PAUSE)
             self._draw_beneath(await foresee(self.session, line))

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
-from affray_cli.phrases import figures, safe
+from affray_cli.escapes import safe
+from affray_cli.phrases import figures
 from affray_protocol.views import Band, Die, Meter
 
 ALARM_STYLES = ("green", "yellow", "red", "bold red")
