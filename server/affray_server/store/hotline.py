@@ -7,6 +7,8 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from asyncpg import ReadOnlySQLTransactionError
+
 from affray_server.store.pool import Pool
 from affray_server.store.records import StoreUnavailable, TurnedDown
 
@@ -33,6 +35,8 @@ class Hotline:
             silence = f"{self._pool.description} did not answer in {self._pool.patience:g} seconds."
             raise StoreUnavailable(silence) from None
         except Exception as error:
+            if isinstance(error, ReadOnlySQLTransactionError):  # a standby: the next try may find the primary
+                self._hang_up()
             raise self._pool.explain(error, TurnedDown if self._is_up() else StoreUnavailable) from error
         finally:
             if self._closed:

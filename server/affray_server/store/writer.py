@@ -5,6 +5,7 @@ for many tables.
 """
 
 import asyncio
+import time
 
 from affray_server.store.database import Database
 from affray_server.store.pool import fail, succeed
@@ -34,7 +35,7 @@ class LogWriter:
             while self._waiting:
                 batch = self._waiting[:BATCH_LIMIT]
                 try:
-                    await self._write(batch)
+                    await self._write(batch, time.monotonic() + self._database.pool.patience)
                 except StoreUnavailable as error:
                     self._fail_waiting(error)  # or each later batch would sit out the outage in its turn
                 else:
@@ -43,7 +44,7 @@ class LogWriter:
         finally:
             self._task = None
 
-    async def _write(self, batch: Batch) -> None:
+    async def _write(self, batch: Batch, deadline: float) -> None:
         """Settles the batch. If the database turns it down, halves it until the row at fault is alone.
 
         After any other error it may have landed, and a second try would take our own rows for a rival's.
@@ -51,9 +52,11 @@ class LogWriter:
         try:
             landed = set(await self._database.append([commit for commit, _ in batch]))
         except TurnedDown as refusal:
+            if time.monotonic() > deadline:  # if it is slow to refuse every row, halving would take an age
+                raise StoreUnavailable(refusal) from None
             if half := len(batch) // 2:
-                await self._write(batch[:half])
-                await self._write(batch[half:])
+                await self._write(batch[:half], deadline)
+                await self._write(batch[half:], deadline)
             elif self._database.is_table_gone(refusal.__cause__):
                 succeed(batch[0][1], False)
             else:

@@ -100,3 +100,30 @@ async def test_a_row_that_only_postgres_refuses_fails_alone(postgres_url, tmp_pa
         await open_tables(store, *"abc")
         batch = [commit("a", 1), commit("b", 1, command="nul\x00"), commit("c", 1)]
         assert await outcomes(store, batch) == [True, StoreUnavailable, True]
+
+
+async def test_a_connection_that_may_only_read_is_given_up(postgres_url, tmp_path):
+    """As after a failover that landed on a standby."""
+    async with opened(postgres_url, tmp_path) as store:
+        await open_tables(store, "a")
+        [(name,)] = await sql(store, "SELECT current_database()")
+        await sql(store, f"ALTER DATABASE {name} SET default_transaction_read_only = on")
+        assert await outcomes(store, [commit("a", 1)]) == [StoreUnavailable]
+        await sql(store, f"ALTER DATABASE {name} RESET default_transaction_read_only")
+        assert await store.append(commit("a", 1))
+
+
+async def test_a_database_that_is_slow_to_refuse_is_not_asked_row_by_row(postgres_url, tmp_path):
+    async with opened(postgres_url, tmp_path) as store:
+        await open_tables(store, *(ids := [str(n) for n in range(20)]))
+        for statement in (
+            "CREATE SEQUENCE tries",
+            "CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS "
+            "$$BEGIN PERFORM nextval('tries'), pg_sleep(0.1); RAISE 'no'; END$$",
+            "CREATE TRIGGER dawdle BEFORE INSERT ON affray_commits EXECUTE FUNCTION dawdle()",
+        ):
+            await sql(store, statement)
+        store._database.pool.patience = 0.3
+        assert set(await outcomes(store, [commit(id, 1) for id in ids])) == {StoreUnavailable}
+        store._database.pool.patience = 10
+        assert (await sql(store, "SELECT last_value FROM tries"))[0][0] < 10
