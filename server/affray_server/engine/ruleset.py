@@ -33,6 +33,7 @@ class Ruleset(Generic[S]):
     about: str  # one sentence, for the home page
     sheet: Kind[S]  # with `keepers` as its audience: the engine opens a character's to everybody
     example: S  # fills in the form for a new combatant
+    monster_marks: Mapping[str, int | str] = {}  # by field: what makes the example an NPC, for `add`
     options: Kind[Any]  # of a subclass of `Options`
     commands: Sequence["Command"] = ()  # one with a built-in command's id takes its place
     standing_answers: Mapping[str, Sequence[Option]] = {}  # by a question's topic; the ids are its actions'

@@ -3,8 +3,11 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.views import Card, pieces
 from affray_server.engine.audiences import ONLOOKER
+from affray_server.engine.chance import SeededChance
+from affray_server.engine.registry import rulesets
 from affray_server.engine.roster import MAX_COMBATANTS
-from affray_server.offline.table import GAME_MASTER
+from affray_server.engine.scenarios import empty_scenario
+from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.support.rehearsing import table_for, told
 
 
@@ -123,3 +126,12 @@ def test_a_new_monster_does_not_join_the_party_unless_told_to():
 def test_a_newcomer_is_never_put_on_a_side_that_only_a_hidden_fighter_has():
     table = after("add Ghoul morale 9 side Lurkers hidden", "add Rat morale 2")
     assert card(table, "Rat").side == "Foes"
+
+
+@pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
+def test_what_the_gm_adds_is_a_monster_whose_numbers_are_secret(ruleset):
+    table = OfflineTable(empty_scenario(ruleset), SeededChance(1))
+    table.command("add Orc count 5 side Orcs")
+    assert table.truth.sight(ONLOOKER).all(ruleset.sheet) == {}
+    assert {card.npc for card in pieces(table.view(ONLOOKER), Card)} == {True}
+    assert table.log(ONLOOKER)[-1].text in ("Orc 1 to Orc 5 join Orcs.", "Orc joins Orcs.")  # or as one unit

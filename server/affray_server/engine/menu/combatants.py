@@ -1,11 +1,11 @@
 """Adding, changing, hiding and removing combatants."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
-from affray_protocol.prompts import Answer, Field, Number, Text, Toggle
+from affray_protocol.prompts import Answer, Choice, Field, Number, Text, Toggle
 from affray_protocol.requests import Previewed
 from affray_server.engine import roster
 from affray_server.engine.audiences import PLAYERS
@@ -33,20 +33,28 @@ def _new_sheet(reader: Reader, answer: Answer) -> Any:
     return filled_in(example, form(example, running=False), answer.values)
 
 
+def _marked(field: Field, marks: Mapping[str, int | str]) -> Field:
+    if (mark := marks.get(field.id)) is None:
+        return field
+    return replace(field, value=(mark,) if isinstance(field, Choice) else mark)
+
+
 class Add(Command):
     id, label, group = "add", "Add a combatant", "Combatants"
 
     def fields(self, sight: Sight) -> Sequence[Field]:
+        marks = sight.ruleset.monster_marks
         return [
             *billing_fields(sight, npc=True),
             Number("count", "Count", 1, MAX_COMBATANTS, value=1),
             Toggle("hidden", "Hidden", hint="Only the GM will know that it exists."),
-            *form(sight.ruleset.example, running=False),
+            *(_marked(each, marks) for each in form(sight.ruleset.example, running=False)),
         ]
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        _new_sheet(sight, answer)
-        return Previewed()
+        if sight.ruleset.portrait(_new_sheet(sight, answer)).npc or not sight.is_gm:
+            return Previewed()
+        return Previewed(("It is a character: everybody sees its sheet, and a player can take it.",))
 
     def run(self, game: Game, answer: Answer) -> None:
         name, side, sheet = answer.text("name"), answer.text("side"), _new_sheet(game, answer)

@@ -1,6 +1,7 @@
 """be67, as the engine sees it."""
 
 from collections.abc import Iterable, Sequence
+from types import MappingProxyType
 
 from msgspec.structs import replace
 
@@ -34,6 +35,7 @@ class Be67(RoundGame[Sheet]):
     sheet = SHEET
     options = OPTIONS
     example = Sheet(hit_points=(8,), weapons=(Weapon("pistol", "small ranged"),), mastery={"small ranged": 6})
+    monster_marks = MappingProxyType({"morale": 7})
     commands = (*RoundGame.commands, *rulings.COMMANDS, Make())
     conditions = (*standing.SPELLBOUND, standing.EXHAUSTED, *severity.CONDITIONS)
     standing_answers = funk.STANDING_ANSWERS

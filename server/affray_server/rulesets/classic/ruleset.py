@@ -1,5 +1,7 @@
 """Classic d20, as the engine sees it."""
 
+from types import MappingProxyType
+
 from msgspec.structs import replace
 
 from affray_protocol.views import Order, Turn
@@ -24,6 +26,7 @@ class Classic(RoundGame[Sheet]):
     sheet = SHEET
     options = OPTIONS
     example = Sheet(hit_points=8, armor_class=5, weapons=(Weapon("Sword", "1d8"),))
+    monster_marks = MappingProxyType({"morale": 7})
     commands = (*RoundGame.commands, PasteMonsters(), Reorder(), Critical())
     conditions = severity.CONDITIONS
     showcase = "toll-bridge"

@@ -1,6 +1,7 @@
 """Shadow of the Demon Lord, as the engine sees it."""
 
 from collections.abc import Iterable
+from types import MappingProxyType
 
 from msgspec.structs import replace
 
@@ -41,6 +42,7 @@ class DemonLord(RoundGame[Sheet]):
     sheet = SHEET
     options = OPTIONS
     example = Sheet(health=12, defense=12, weapons=(Weapon("Sword", "1d6+2"),))
+    monster_marks = MappingProxyType({"difficulty": 1})
     commands = (
         *RoundGame.commands,
         *positions.COMMANDS,

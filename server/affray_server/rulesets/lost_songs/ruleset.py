@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from importlib.resources import files
+from types import MappingProxyType
 
 from msgspec.structs import replace
 
@@ -36,6 +37,7 @@ class LostSongs(RoundGame[Sheet]):
     sheet = SHEET
     options = OPTIONS
     example = Sheet(health=(4, 10, 6), endurance=(6, 10, 6), combat_dice=3, attack=10, armor_class=15)
+    monster_marks = MappingProxyType({"morale": 7})
     commands = (
         *RoundGame.commands,
         *positions.COMMANDS,

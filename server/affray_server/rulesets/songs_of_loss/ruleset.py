@@ -1,6 +1,7 @@
 """Songs of Loss, as the engine sees it."""
 
 from collections.abc import Iterable
+from types import MappingProxyType
 
 from msgspec.structs import replace
 
@@ -25,6 +26,7 @@ class SongsOfLoss(RoundGame[Sheet]):
     sheet = SHEET
     options = OPTIONS
     example = Sheet(melee=9, dodge=7, shooting=6, armor=3, weapons=(Weapon("sabre", damage=5, speed=3),))
+    monster_marks = MappingProxyType({"rank": "npc"})
     commands = (*RoundGame.commands, *positions.COMMANDS, Reorder(), AddHenchmen(), Paste())
     standing_answers = {Defend.topic: STANDING_ANSWERS}  # noqa: RUF012 (read only)
     conditions = (*HINDRANCES, BLINDED)
