@@ -18,7 +18,7 @@ from affray_protocol.shape import Shape
 from affray_protocol.views import Piece
 
 Edit = tuple[Any, ...]
-FEW = 2
+FEW = 2  # items; a longer list goes whole if every item has changed
 
 
 def edits_between(old: Piece, new: Piece) -> list[Edit]:

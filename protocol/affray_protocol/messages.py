@@ -47,7 +47,7 @@ class Request(Message, frozen=True, tag="request"):
 
 
 class Snapshot(Message, frozen=True, tag="snapshot"):
-    """Replaces the view and the log. It follows a hello, and any change in what the viewer may see."""
+    """Replaces the view and the log. It follows a hello."""
 
     seq: int
     view: View

@@ -160,12 +160,13 @@ class Prompt(BasePiece, frozen=True, tag="prompt"):
     actions: tuple[Action, ...]
     text: str = ""
     default: Answer | None = None  # what a skip or a timer takes
-    mine: bool = False  # false where the GM sees a player's prompt
+    mine: bool = False  # false where the GM sees a player's prompt, and where the bot will answer
     awaited: bool = False  # play waits for this answer
     sealed: bool = False  # the answer is locked in secret, and may be changed until its reveal
     locked: bool = False
     answer: Answer | None = None  # what is locked, for those who may see it
     order: int = 0  # list prompts by this, then by name
+    bot: bool = False  # it is left to the bot
 
 
 class Menu(BasePiece, frozen=True, tag="menu"):

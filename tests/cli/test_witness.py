@@ -118,7 +118,7 @@ async def test_an_import_commits_anew_and_its_later_dice_are_checked(house):
 
 
 async def test_a_seed_that_lapses_with_age_is_not_called_withdrawn(house, monkeypatch):
-    monkeypatch.setattr("affray_server.engine.seeds.MOST_SPENT", 1)
+    monkeypatch.setattr("affray_server.engine.seeds.FIGHTS_KEPT", 1)
     async with witnessing((await house.new_table("duel"))["gm"]) as session:
         for typed in ("start", "end") * 2:
             await order(session.client, typed)

@@ -9,7 +9,7 @@ from affray_protocol.links import Link
 from affray_protocol.requests import DeleteTable, Done, Invitations, RecoverTable, Reissue
 from affray_server.net import keeping_up
 from affray_server.net.company import KICKED, LINK_REPLACED
-from affray_server.net.table import DELETED
+from affray_server.net.stage import DELETED
 from affray_server.net.tally import TALLY
 from affray_server.store.news import News
 from tests.hosting.probes import at, soon, texts

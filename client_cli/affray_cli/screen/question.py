@@ -83,7 +83,8 @@ def _heading(view: View, prompt: Prompt, line: str) -> RenderableType:
         spaced([ink(f"{label}:" if labelled else "", "dim"), dice(phrases.as_dice(items), notes=True)])
         for label, items in held
     ]
-    state = "a player's prompt" if not prompt.mine else "» your turn «" if prompt.awaited else ""
+    whose = "left to the bot" if prompt.bot else "a player's prompt"
+    state = whose if not prompt.mine else "» your turn «" if prompt.awaited else ""
     state = state or ("early, in secret" if prompt.sealed else "")
     others = len(pieces(view, Prompt)) - 1
     title = [ink(phrases.heading(prompt), "bold"), *drawn, ink("" if prompt.locked else state, "yellow")]

@@ -1,6 +1,7 @@
-"""The engine: pure functions from a state and a command to events. It has no I/O, clock or dice of its own.
+"""The engine: pure functions from a state and a command to events.
 
-These are the names that a ruleset needs.
+It has no clock or dice of its own, and no I/O but for reading scenarios. These are the names that a ruleset
+needs.
 """
 
 from affray_protocol.errors import Refused

@@ -34,14 +34,15 @@ def on_autopilot(reader: Reader, actor: str) -> bool:
     return glimpse is None or glimpse.npc
 
 
+def left_to_bot(reader: Reader, asked: Asked) -> bool:
+    """It answers only what play will wait for, and so never gives a hidden fighter away."""
+    actor = asked.question.actor
+    return asked.mode in ("turn", "sealed") and on_autopilot(reader, actor) and not reader.hidden(actor)
+
+
 def due_for_autopilot(reader: Reader) -> list[tuple[str, Asked]]:
-    """The bot waits for its turn, to see what the slower declare; so it never gives a hidden fighter away."""
-    return [
-        (id, asked)
-        for id, asked in open_prompts(reader)
-        if asked.awaited
-        if on_autopilot(reader, asked.question.actor)
-    ]
+    """The bot waits for its turn, to see what the slower declare."""
+    return [(id, asked) for id, asked in open_prompts(reader) if asked.awaited and left_to_bot(reader, asked)]
 
 
 def answer_by_bot(game: Game, id: str, asked: Asked) -> None:

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from affray_protocol import views
 from affray_protocol.views import Piece, Side, Tag
 from affray_server.engine import audiences
-from affray_server.engine.asking import AWAITED, PROMPT, Asked, actor_name, player_of
-from affray_server.engine.autopilot import is_locked, on_autopilot
+from affray_server.engine.asking import AWAITED, PROMPT, actor_name, player_of
+from affray_server.engine.autopilot import is_locked, left_to_bot, on_autopilot
 from affray_server.engine.declarations import HELD, LOCKED, SEAL, STANCE
 from affray_server.engine.facts import Kind
 from affray_server.engine.kinds import (
@@ -136,6 +136,7 @@ def _prompt(sight: Sight, id: str) -> Piece | None:
     player = player_of(sight, actor)
     locked = sight.get(LOCKED, actor) if asked.mode == "sealed" else None
     mine = sight.wears(audiences.seat(player) if player else audiences.GM)
+    bot = left_to_bot(sight, asked)
     return views.Prompt(
         id,
         actor if is_combatant(actor) else "",
@@ -144,19 +145,14 @@ def _prompt(sight: Sight, id: str) -> Piece | None:
         tuple(offer.actions),
         offer.text,
         offer.default,
-        mine=mine and not _is_the_bots(sight, asked),
+        mine=mine and not bot,
         awaited=asked.awaited,
         sealed=asked.mode == "sealed",
         locked=is_locked(sight, asked),
         answer=locked.answer if locked else None,
         order=int(asked.mode in ("aside", "lingering")),
+        bot=bot,
     )
-
-
-def _is_the_bots(sight: Sight, asked: Asked) -> bool:
-    """The bot answers only what play will wait for."""
-    actor = asked.question.actor
-    return asked.mode in ("turn", "sealed") and on_autopilot(sight, actor) and not sight.hidden(actor)
 
 
 def _menu(sight: Sight, group: str) -> Piece | None:

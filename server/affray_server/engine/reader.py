@@ -151,13 +151,16 @@ class Sight(Reader):
         return self._roster.copy()
 
     def all(self, kind: Kind[T]) -> Mapping[str, T]:
+        """By the same rule as `get`. Both spell it out, since nothing runs more often."""
         self.reads.update(((kind.name, EVERY), (COMBATANT.name, EVERY)))
         return {
             subject: value
             for subject, (value, audience) in self._state.get(kind.name, NO_FACTS).items()
             if (audience is EVERYONE or self.within(audience))
             and (
-                not (about := self._combatants.get(subject)) or about[1] is EVERYONE or self.within(about[1])
+                not (about := self._combatants.get(subject))
+                or about.audience is EVERYONE
+                or self.within(about.audience)
             )
         }
 

@@ -34,11 +34,13 @@ def enlist(
     side = _spelled_as_known(game, side)
     sheets = game.ruleset.muster(game, sheet, count)
     ids = [_enlist_one(game, name, side, each, hidden=hidden, several=len(sheets) > 1) for each in sheets]
-    for party in [ids] if len(ids) > MOST_NAMED else [[who] for who in ids]:
-        first, last = game.name(party[0]), game.name(party[-1])
-        coming = f"{first} to {last} join" if len(party) > 1 else f"{first} joins"
-        text = f"{coming} {side}{', hidden' if hidden else ''}."
-        game.tell("combatant.announced", text, to=EVERYONE, about=party)
+    how = f"{side}, hidden" if hidden else side
+    if len(ids) > MOST_NAMED:
+        text = f"{game.name(ids[0])} to {game.name(ids[-1])} join {how}."
+        game.tell("combatant.announced", text, to=EVERYONE, about=ids)
+    else:
+        for who in ids:
+            game.tell("combatant.announced", f"{game.name(who)} joins {how}.", to=EVERYONE, about=[who])
     for who in ids:
         game.ruleset.joined(game, who)
     return ids

@@ -11,7 +11,7 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta, Struct
 
 from affray_protocol.errors import Refused
-from affray_protocol.text import fold, hint
+from affray_protocol.text import fold, hint, listed
 from affray_server import textfiles
 from affray_server.engine.kinds import Options
 from affray_server.engine.registry import ruleset_named, rulesets
@@ -67,6 +67,8 @@ def built_in(name: str, ruleset: str = "") -> Scenario:
     files = {key: file for game in reversed(games) for key, file in game.scenarios().items()}
     file = files.get(fold(name).replace(" ", "-"))
     if file is None:
+        if game := next((each for each in games if each.id == fold(name)), None):
+            raise Refused(f"{name} is a game. Name one of its scenarios: {listed(game.scenarios(), 'or')}.")
         raise Refused(f'There is no file or built-in scenario "{name}". {hint(name, sorted(files))}')
     return read_scenario(file.read_text(encoding="utf-8"))
 

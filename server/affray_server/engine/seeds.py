@@ -23,10 +23,10 @@ COMMITMENT = Kind("dice-commitment", str, audience=EVERYONE, life=Life.TABLE)  #
 SEED = Kind("dice-seed", str, audience=NOBODY, life=Life.TABLE)  # by commitment; everybody's once published
 SPENT = Kind("dice-spent", tuple[tuple[str, int], ...], audience=EVERYONE, life=Life.TABLE)  # and its fight
 STIRS = Kind("dice-stirs", tuple[tuple[str, str], ...], audience=NOBODY, life=Life.TABLE)  # seat, randomness
-ANY_LAPSED = Kind("dice-lapsed", bool, audience=EVERYONE, life=Life.TABLE)
+LAST_LAPSED = Kind("dice-lapsed", int, audience=EVERYONE, life=Life.TABLE)  # a fight's number
 
-MOST_SPENT = 50  # older seeds lapse, or the state and every snapshot would grow with the campaign
-RETIRED, LAPSED, ABANDONED = "dice.retired", "dice.lapsed", "dice.abandoned"
+FIGHTS_KEPT = 50  # older fights' seeds lapse, or the state and every snapshot would grow with the campaign
+RETIRED, ABANDONED = "dice.retired", "dice.abandoned"
 FIGHT_ENDED = "fight.ended"
 
 
@@ -42,11 +42,17 @@ def renew_seed_if_due(game: "Game") -> None:
     """Ends a command, so all of one command's dice come from one seed."""
     if any(event.name == FIGHT_ENDED for event in game.events):
         if commitment := game.get(COMMITMENT):
-            spent = (*(game.get(SPENT) or ()), (commitment, game.need(FIGHT).number))
-            game.record(RETIRED, COMMITMENT.drop(), STIRS.drop(), SPENT.set(spent[-MOST_SPENT:]))
-            if lapsed := [each for each, _ in spent[:-MOST_SPENT]]:
-                game.record(LAPSED, ANY_LAPSED.set(True), *map(SEED.drop, lapsed), commitments=lapsed)
+            _retire(game, commitment)
         commit_to_seed(game)
+
+
+def _retire(game: "Game", commitment: str) -> None:
+    fight = game.need(FIGHT).number
+    spent, too_old = (*(game.get(SPENT) or ()), (commitment, fight)), fight - FIGHTS_KEPT
+    kept = tuple(each for each in spent if each[1] > too_old)
+    game.record(RETIRED, COMMITMENT.drop(), STIRS.drop(), SPENT.set(kept))
+    if lapsed := [SEED.drop(each) for each, number in spent if number <= too_old]:
+        game.record("dice.lapsed", LAST_LAPSED.set(too_old), *lapsed)
 
 
 def abandon_seeds(game: "Game") -> None:
@@ -64,7 +70,7 @@ def abandon_seeds(game: "Game") -> None:
 
 
 def has_lapsed(sight: Sight, fight: int) -> bool:
-    return bool(sight.get(ANY_LAPSED)) and all(number > fight for _, number in sight.get(SPENT) or ())
+    return fight <= (sight.get(LAST_LAPSED) or 0)
 
 
 def publish_seeds(game: "Game", fight: int) -> None:
@@ -97,4 +103,4 @@ def seeds_piece(sight: Sight, _: str) -> Seeds | None:
         SpentSeed(each, fight, sight.get(SEED, each) is not None) for each, fight in sight.get(SPENT) or ()
     )
     commitment = sight.get(COMMITMENT) or ""
-    return Seeds(commitment, spent, bool(sight.get(ANY_LAPSED))) if commitment or spent else None
+    return Seeds(commitment, spent, bool(sight.get(LAST_LAPSED))) if commitment or spent else None

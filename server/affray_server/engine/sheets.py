@@ -193,9 +193,9 @@ def _read(name: str, shape: inspect.Type, value: Any) -> Any:
                 raise Refused(f"{name} cannot be {_shown(value)}. {hint(str(value), map(str, shape.values))}")
             return valid[key_of(str(value))]
         case inspect.StrType():
-            if type(value) not in (str, int) or len(str(value)) > (most := shape.max_length or MAX_TEXT):
+            if type(value) not in (str, int) or len(str(value)) > (shape.max_length or MAX_TEXT):
                 raise Refused(f"{name} is a text of {shape.max_length or MAX_TEXT} characters at most.")
-            return str(value)[:most].strip()
+            return str(value).strip()
         case inspect.StructType():
             return _entry(name, shape.cls, value)
         case inspect.DictType():

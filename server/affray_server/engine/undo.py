@@ -23,6 +23,7 @@ from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.rolling import KEPT, OWED
 
 MAX_STEPS = 100  # in one command; it can be given again
+REWOUND = "table.rewound"
 
 
 class Mark(Struct, frozen=True):
@@ -58,7 +59,7 @@ def _is_a_step(events: Sequence[Event]) -> bool:
     for event in events:
         for change in event.changes:
             if KINDS[change.kind].life is not Life.TABLE:
-                return event.name != "table.rewound"
+                return event.name != REWOUND
     return False
 
 
@@ -131,7 +132,7 @@ def _rewind(game: Game, commit: int) -> Audience:
         *differences(game_facts(now), game_facts(then)),
         *(OWED.put(stream, dice) if dice > 0 else OWED.drop(stream) for stream, dice in owed.items()),
     )
-    game.impose(Event("table.rewound", changes, {"commit": commit}, None))
+    game.impose(Event(REWOUND, changes, {"commit": commit}, None))
     game.agenda = list(game.get(AGENDA) or ())
     return _witnesses(game, now)
 

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 
 from affray_server.engine.kinds import CLOSED, SEAT
+from affray_server.engine.menu.seats import NO_NEWCOMERS
 from affray_server.engine.reader import Reader
 from affray_server.net.connection import Connection, TurnedAway
 from affray_server.net.ledger import Ledger
@@ -13,7 +14,6 @@ from affray_server.store import Link
 
 LINK_REPLACED = "This link has been replaced. Ask the GM for the new one."
 KICKED = "The GM has removed this seat from the table."
-LOCKED = "The GM has locked the table. Ask them to unlock it, then open the link again."
 
 
 class Company:
@@ -68,7 +68,7 @@ class Company:
             return LINK_REPLACED
         if connection.seat:
             return "" if table.get(SEAT, connection.seat) else KICKED
-        return LOCKED if connection.role == "player" and table.get(CLOSED) else ""
+        return NO_NEWCOMERS if connection.role == "player" and table.get(CLOSED) else ""
 
     def _note(self, *seats: str, gm_present: bool) -> None:
         """The GM is told who is online, and the clock runs only while a GM is."""

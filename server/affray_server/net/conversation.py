@@ -57,6 +57,7 @@ async def at_table(table: LiveTable, connection: Connection, message: Said) -> N
         move = moves.answering(message.prompt, message.answer)
     elif table.forecast.takes(message.answer):
         table.order_forecast(message.answer, Receipt(connection, message.id))
+        await asyncio.sleep(0)  # nothing is stored, so others have had no turn
         return
     else:
         move = moves.commanding(message.answer)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from affray_protocol.codec import PatchBody
 from affray_protocol.edits import Edit, edits_between
+from affray_protocol.messages import Ack
 from affray_protocol.views import Clock, Line, Piece, View
 from affray_server.engine.audiences import Viewer
 from affray_server.engine.events import Told, lines_for
@@ -23,13 +24,23 @@ class Edition:
         """It leads to commit `n`."""
         self.easel, self.n, self._told = easel, n, told
         self.owed: Connection | None  # until a patch has carried the acknowledgement
-        self.owed, self.ack = receipt or (None, "")
+        self.owed, self._ack = receipt or (None, "")
         self.public_lines = None if any(each.audiences for each in told) else [each.line for each in told]
         self._packed: list[tuple[tuple[Redrawn, list[Line], bool], PatchBody]] = []
         self._edits: dict[tuple[int, int], list[Edit]] = {}  # by the ids of two pieces that `_packed` holds
 
     def lines_for(self, viewer: Viewer) -> list[Line]:
         return lines_for(viewer, self._told)
+
+    def take_ack(self) -> str:
+        """For the patch that will carry it."""
+        self.owed = None
+        return self._ack
+
+    def settle(self) -> None:
+        """Acknowledges by itself, if no patch was due to do so."""
+        if self.owed:
+            self.owed.send(Ack(self.take_ack()))
 
     def body(self, redrawn: Redrawn, lines: list[Line], as_edits: bool) -> PatchBody:
         wanted = redrawn, lines, as_edits
@@ -39,9 +50,9 @@ class Edition:
         whole: View = {}
         edits: dict[str, list[Edit]] = {}
         for key, piece in redrawn.fresh.items():
-            # A client's clock has run on from the one that was drawn, so there is nothing to edit.
-            if as_edits and type(old := redrawn.was.get(key)) is type(piece) is not Clock:
-                assert old is not None
+            old = redrawn.was.get(key)
+            # A client's clock has run on from the one that was drawn, so it goes whole.
+            if as_edits and old and type(old) is type(piece) and type(piece) is not Clock:
                 edits[key] = self._edits_between(old, piece)
             else:
                 whole[key] = piece

@@ -51,8 +51,8 @@ class Feed:
         for connection in self.connections:
             as_edits = connection.takes_edits
             if connection is edition.owed:
-                connection.write(framed(edition.body(redrawn, lines, as_edits).encode(self.seq, edition.ack)))
-                edition.owed = None
+                body = edition.body(redrawn, lines, as_edits)
+                connection.write(framed(body.encode(self.seq, edition.take_ack())))
                 continue
             if not frames[as_edits]:
                 frames[as_edits] = framed(edition.body(redrawn, lines, as_edits).encode(self.seq))

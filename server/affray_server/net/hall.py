@@ -23,11 +23,16 @@ from affray_server.net.forecasts import Observatory
 from affray_server.net.ledger import Ledger, now
 from affray_server.net.parcels import Parcels
 from affray_server.net.settings import Settings
-from affray_server.net.table import DELETED, LiveTable
+from affray_server.net.stage import DELETED
+from affray_server.net.table import LiveTable
 from affray_server.store import Commit, Store
 
 NO_SUCH_LINK = "This link does not open any table here. Check that it is whole, or ask the GM for a new one."
 STOPPING = "The server is stopping."
+
+
+def new_table_id() -> str:
+    return RealChance().token("") + RealChance().token("")
 
 
 class Hall:
@@ -59,7 +64,7 @@ class Hall:
         self, scenario: Scenario, *first: moves.Move, start: bool
     ) -> tuple[str, dict[links.Kind, str]]:
         """Returns the new table's id and the secrets of its links. `first` are the GM's, before the start."""
-        id, chance = RealChance().token("") + RealChance().token(""), self.chance(0)
+        id, chance = new_table_id(), self.chance(0)
         state: State = {}
         commits: list[Commit] = []
         for move in [moves.founding(scenario), *first, *[moves.commanding(Answer("start"))] * start]:

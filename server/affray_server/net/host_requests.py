@@ -35,7 +35,7 @@ from affray_server.net.connection import Connection
 from affray_server.net.hall import Hall
 from affray_server.net.importing import import_table, receive
 from affray_server.net.lessons import lesson_of, open_lesson
-from affray_server.net.table_requests import replace_link
+from affray_server.net.reissuing import replace_link
 
 
 async def reply_to_host(hall: Hall, connection: Connection, ask: Ask) -> Body:

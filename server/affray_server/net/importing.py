@@ -14,14 +14,13 @@ from affray_server.engine import moves
 from affray_server.engine.archive.arrival import arriving, check_commit, check_views
 from affray_server.engine.archive.export_file import TRUNCATED, ExportReader, blaming
 from affray_server.engine.audiences import REFEREE
-from affray_server.engine.chance import RealChance
 from affray_server.engine.events import fold
 from affray_server.engine.facts import State
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import TITLE
 from affray_server.engine.records import Unreadable, encode_entry, encode_state
 from affray_server.net import links
-from affray_server.net.hall import Hall
+from affray_server.net.hall import Hall, new_table_id
 from affray_server.net.ledger import SNAPSHOT_EVERY, now
 from affray_server.store import Commit, StoreUnavailable
 
@@ -50,7 +49,7 @@ async def import_table(hall: Hall, upload: str) -> tuple[str, dict[links.Kind, s
     file = ExportReader(
         await asyncio.to_thread(export_text, bytes(hall.uploads.take(upload)), hall.limits.import_bytes)
     )
-    id = RealChance().token("") + RealChance().token("")
+    id = new_table_id()
     commits, snapshots, state = await _read(file, id)
     if file.has_checksum and not file.intact:
         raise Unreadable(CHANGED)

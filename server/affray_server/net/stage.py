@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from affray_protocol.messages import Ack
 from affray_protocol.views import View
 from affray_server.engine.audiences import Viewer, plain_viewer
 from affray_server.engine.facts import Change, State, apply
@@ -17,6 +16,7 @@ from affray_server.net.feed import RECENT_LINES, Feed
 from affray_server.net.gallery import Gallery
 from affray_server.net.ledger import Ledger, Moment, now
 
+DELETED = "The host has deleted this table."
 _BADGES_FROM = ((COMBATANT.name, EVERY), (CONTROL.name, EVERY))
 
 
@@ -56,6 +56,13 @@ class Stage:
     def feed_of(self, connection: Connection) -> Feed | None:
         return self._gallery if connection.role == "spectator" else self._feeds.get(connection.seat)
 
+    def feed_with(self, connection: Connection) -> Feed:
+        """`feed_of`, for a connection that must still be in it."""
+        feed = self.feed_of(connection)
+        if feed is None or connection not in feed.connections:
+            raise TurnedAway("This connection has lost its seat.")
+        return feed
+
     def lay_over(self, *changes: Change) -> bool:
         """Changes the passing facts, and says whether that made a difference. The next `show` shows it."""
         before, self._passing = self._passing, apply(self._passing, changes)
@@ -74,8 +81,7 @@ class Stage:
                 feed.follow(edition, viewer)
             else:
                 feed.follow(edition)
-        if edition.owed:
-            edition.owed.send(Ack(edition.ack))
+        edition.settle()
         if gallery := self._gallery:
             gallery.delay = self.delay
             gallery.offer(moment if gallery.delay else moment._replace(state=self.shown), easel)
@@ -136,7 +142,7 @@ class Stage:
         while moments[-1].n < ledger.latest.n:
             later = [each async for each in ledger.moments_after(moments[-1], ledger.latest.n)]
             if not later:
-                raise TurnedAway("The host has deleted this table.")
+                raise TurnedAway(DELETED)
             moments += later
         gallery = Gallery(self.ruleset, moments[0])
         gallery.delay = self.delay

@@ -23,12 +23,11 @@ from affray_server.net.connection import Connection, TurnedAway
 from affray_server.net.edition import Receipt
 from affray_server.net.forecasts import Observatory, TableForecast
 from affray_server.net.ledger import Ledger, Moment
-from affray_server.net.stage import Stage
+from affray_server.net.stage import DELETED, Stage
 from affray_server.net.timekeeper import Timekeeper
 from affray_server.store import Link, StoreUnavailable
 
 DATABASE_AWAY = "The server cannot write to its database. Nothing is lost, and play will go on by itself."
-DELETED = "The host has deleted this table."
 BOT_PAUSE = 0.25  # seconds, so that people can follow
 LONGEST_RETRY_PAUSE = 1.0
 log = logging.getLogger(__name__)
@@ -124,12 +123,7 @@ class LiveTable:
         return applied
 
     def _viewer(self, receipt: Receipt | None) -> Viewer:
-        if receipt is None:
-            return REFEREE
-        feed = self.stage.feed_of(receipt.connection)
-        if feed is None or receipt.connection not in feed.connections:
-            raise TurnedAway("This connection has lost its seat.")
-        return feed.projection.viewer
+        return self.stage.feed_with(receipt.connection).projection.viewer if receipt else REFEREE
 
     def _show(self, moment: Moment, receipt: Receipt | None = None) -> None:
         before, table = self.stage.shown, Reader(self.ruleset, moment.state)

@@ -7,7 +7,6 @@ from affray_protocol.requests import (
     Body,
     FileText,
     History,
-    Invitations,
     Invite,
     Lines,
     Preview,
@@ -21,23 +20,19 @@ from affray_server import textfiles
 from affray_server.engine import moves
 from affray_server.engine.audiences import ONLOOKER, PLAYERS, SPECTATORS, Viewer
 from affray_server.engine.kinds import SEAT
-from affray_server.engine.menu.seats import FIRST_GM
 from affray_server.engine.projection import Projection
 from affray_server.engine.reader import Sight
 from affray_server.net import links
-from affray_server.net.admission import seat_newcomer
-from affray_server.net.connection import Connection, TurnedAway
+from affray_server.net.connection import Connection
 from affray_server.net.feed import RECENT_LINES
+from affray_server.net.reissuing import FOR_THE_GM, reissue
 from affray_server.net.table import LiveTable
 
 MAX_HISTORY = 50_000  # lines; an export has the rest
-FOR_THE_GM = "That is for the GM."
 
 
 async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> Body:
-    feed = table.stage.feed_of(connection)
-    if feed is None or connection not in feed.connections:
-        raise TurnedAway("This connection has lost its seat.")
+    feed = table.stage.feed_with(connection)
     viewer, is_gm = feed.projection.viewer, connection.role == "gm"
     match ask:
         case History():
@@ -58,7 +53,7 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
         case ReadFile():
             return FileText(textfiles.decode(ask.data))
         case Reissue():
-            return await _reissue(table, connection, ask)
+            return await reissue(table, connection, ask)
         case Invite() if is_gm:
             return links.invitations(table.id, links.shared_secrets(table.company.links), connection.origins)
         case ViewAs() if is_gm:
@@ -76,42 +71,3 @@ async def _view_as(table: LiveTable, gm: Viewer, seat: str) -> Seen:
     view, n = Projection(table.ruleset, table.stage.shown, viewer).view, table.ledger.latest.n
     lines, _ = await table.ledger.lines(viewer, n, 0, RECENT_LINES)
     return Seen(view, tuple(lines))
-
-
-async def _reissue(table: LiveTable, connection: Connection, ask: Reissue) -> Invitations:
-    secret, seat = links.new_secret(), ask.seat or connection.seat
-    if connection.role != "gm" and (ask.link != "seat" or seat != connection.seat):
-        raise Refused(FOR_THE_GM)
-    kind: links.Kind
-    if ask.link == "second-gm":
-        kind, names = "seat", {sitter.name.casefold() for sitter in table.truth.all(SEAT).values()}
-        name = next(f"GM {n}" for n in range(2, len(names) + 3) if f"gm {n}" not in names)
-        await seat_newcomer(
-            table, links.stored_link(table.id, kind, secret, table.chance.token("seat")), name, "gm"
-        )
-    elif ask.link == "seat":
-        if not table.truth.get(SEAT, seat):
-            raise Refused("There is no such seat.")
-        if seat == FIRST_GM != connection.seat:
-            raise Refused("Only the first GM, or the host, can replace the first GM's link.")
-        kind = "seat"
-        await replace_link(table, "gm" if seat == FIRST_GM else kind, secret, seat, keeping=connection)
-    else:
-        await replace_link(table, kind := ask.link, secret)
-    return links.invitations(table.id, {kind: secret}, connection.origins)
-
-
-async def replace_link(
-    table: LiveTable, kind: links.Kind, secret: str, seat: str = "", keeping: Connection | None = None
-) -> None:
-    """Whoever came by the old link is shown out, except the connection that asked for the new one."""
-    new = links.stored_link(table.id, kind, secret, seat)
-    old = [
-        link.digest for link in await table.store.links(table.id) if (link.role, link.seat) == (kind, seat)
-    ]
-    async with table.company.minding_links:
-        await table.store.replace_links(table.id, old, [new])
-        if keeping and keeping.digest in old:
-            keeping.digest = new.digest
-            table.company.links = [*table.company.links, new]
-    await table.reload_links()

@@ -10,7 +10,7 @@ from affray_server import textfiles
 from affray_server.engine import moves
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.chance import SeededChance
-from affray_server.engine.menu import campaign
+from affray_server.engine.menu import shelf
 from affray_server.engine.registry import rulesets
 from affray_server.engine.scenario_text import write_scenario
 from affray_server.engine.scenarios import Billing, built_in, empty_scenario, read_scenario
@@ -103,7 +103,7 @@ def test_the_library_gives_fresh_creatures_and_outlasts_an_undo():
 
 
 def test_a_full_shelf_refuses_more_but_takes_a_replacement(monkeypatch):
-    monkeypatch.setattr(campaign, "MAX_SHELVED", 1)
+    monkeypatch.setattr(shelf, "MAX_SHELVED", 1)
     table = table_for("brawl")
     table.command("keep Ketil")
     table.command("keep Ketil")

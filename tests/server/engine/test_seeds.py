@@ -144,12 +144,12 @@ def test_no_commitment_betrays_a_hidden_fighter(ruleset, monkeypatch):
 
 
 def test_old_seeds_lapse_so_that_the_state_stops_growing(monkeypatch):
-    monkeypatch.setattr(seeds, "MOST_SPENT", 2)
+    monkeypatch.setattr(seeds, "FIGHTS_KEPT", 2)
     table = fair_table()
-    for typed in ("start", "end", "open 1", *["start", "end"] * 3):
+    for typed in ("start", "end", "open 1", *["start", "end"] * 3, "undo", "end"):
         table.command(typed)
     shown = table.view(ONLOOKER)["seeds"]
-    assert ([each.fight for each in shown.spent], shown.lapsed) == ([3, 4], True)
+    assert ([each.fight for each in shown.spent], shown.lapsed) == ([3, 4, 4], True)
     assert set(table.truth.all(SEED)) == {shown.commitment, *(each.commitment for each in shown.spent)}
 
     def warning(fight):
@@ -160,4 +160,8 @@ def test_old_seeds_lapse_so_that_the_state_stops_growing(monkeypatch):
     table.command("open 3")
     report = audited(export_of(table))
     assert report.ok
-    assert [each.state for each in report.seeds] == ["published", "lost", "published", "secret", "secret"]
+    assert [each.state for each in report.seeds] == ["published", "lost", "published", *["secret"] * 3]
+    monkeypatch.setattr(seeds, "FIGHTS_KEPT", 3)  # to the auditor, the server let go of a seed too soon
+    assert [each.text for each in audited(export_of(table)).faults][:1] == [
+        "Fight 2 was opened, but its seed was not published."
+    ]

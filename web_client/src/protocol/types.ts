@@ -390,6 +390,7 @@ export interface Prompt {
   readonly locked?: boolean;
   readonly answer?: Answer | null;
   readonly order?: number;
+  readonly bot?: boolean;
 }
 
 export interface Proof {

@@ -29,7 +29,7 @@ function PromptBox({ prompt, pressing }: { prompt: Prompt; pressing: boolean }) 
   const [pinned, pin] = useState<boolean | null>(null);
   const unfolded = pinned ?? pressing;
   const actor = card(view, prompt.actor);
-  const [icon, standing] = standingOf(prompt, actor?.player);
+  const [icon, standing] = standingOf(prompt, prompt.bot ? "the bot" : actor?.player);
   const { mine, awaited, locked } = prompt;
   return (
     <article

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from affray_protocol.errors import Refused
 from affray_server.engine.agenda import run_agenda
-from affray_server.engine.archive.chronicle import REWOUND
 from affray_server.engine.asking import PROMPT
 from affray_server.engine.audiences import EVERYONE, GM, ONLOOKER, REFEREE
 from affray_server.engine.command import ruling
@@ -25,7 +24,7 @@ from affray_server.engine.reader import Reader
 from affray_server.engine.recap import tell_recap
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.seeds import abandon_seeds, commit_to_seed
-from affray_server.engine.undo import MARK, REDO
+from affray_server.engine.undo import MARK, REDO, REWOUND
 
 VACANT = Kind("vacant", bool, audience=GM, life=Life.TABLE)  # by seat
 

@@ -158,9 +158,8 @@ def _not_found(books: list[Book], given: Collection[str]) -> Iterator[Finding]:
     declared = {each.commitment for book in books for _, each in book.declarations}
     for commitment in given:
         if commitment in seeds and not seeds[commitment].seed:
-            why = (
-                "it stayed behind at an import" if seeds[commitment].lost else "its fight has not been opened"
-            )
+            lost = seeds[commitment].lost
+            why = "it stayed behind at an import, or has lapsed" if lost else "its fight has not been opened"
             yield Finding(0, f"The seed of {commitment} is not in this export: {why}.")
         elif commitment not in seeds and commitment not in declared:
             yield Finding(0, f"Nothing in this export answers to the commitment {commitment}.")

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from affray_server.engine.events import Entry
 from affray_server.engine.facts import KINDS, Life
 from affray_server.engine.kinds import FIGHT, Fight
-
-REWOUND = "table.rewound"
+from affray_server.engine.undo import REWOUND
 
 
 def touches_game(entry: Entry) -> bool:

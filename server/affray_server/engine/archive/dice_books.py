@@ -9,13 +9,14 @@ from typing import NamedTuple
 import msgspec
 
 from affray_protocol.requests import Proof, ProvenRoll, Stir, Unsealed
+from affray_server.engine import seeds
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.declarations import REVEALED
 from affray_server.engine.events import Entry, Event
 from affray_server.engine.kinds import DRAWN, SEAT
 from affray_server.engine.menu.talk import TALK
 from affray_server.engine.rolling import DICE_DRAWN
-from affray_server.engine.seeds import ABANDONED, COMMITMENT, LAPSED, RETIRED, SEED, SPENT, STIRS
+from affray_server.engine.seeds import ABANDONED, COMMITMENT, RETIRED, SEED, SPENT, STIRS
 
 FREE_ROLL = f"{TALK}rolled"
 
@@ -71,9 +72,6 @@ class Bookkeeper:
         if event.name == ABANDONED:
             for book in self.books.values():
                 book.lost = not book.seed
-        if event.name == LAPSED:
-            for commitment in self.books.keys() & msgspec.convert(event.figures.get("commitments"), set[str]):
-                self.books[commitment].lost = not self.books[commitment].seed
         for kind, subject, fact in event.changes:
             if kind == COMMITMENT.name:
                 commitment = fact.value if fact else ""
@@ -91,6 +89,13 @@ class Bookkeeper:
             elif kind == SPENT.name:
                 for commitment, fight in fact.value:
                     self.books.setdefault(commitment, Book(commitment)).fight = fight
+                self._let_lapse(max((fight for _, fight in fact.value), default=0) - seeds.FIGHTS_KEPT)
+
+    def _let_lapse(self, last_fight: int) -> None:
+        """By the count of fights, and not on the server's word."""
+        for book in self.books.values():
+            if 0 < book.fight <= last_fight and not book.seed:
+                book.lost = True
 
     def _file_rolls(self, n: int, entry: Entry, book: Book) -> None:
         private = {

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from affray_protocol.text import listed
-from affray_server.engine.archive.chronicle import REWOUND
 from affray_server.engine.audiences import Viewer
 from affray_server.engine.declarations import LOCKED, REVEALED, SEAL, STANCE, seal_of
 from affray_server.engine.events import Entry, Event
@@ -19,7 +18,7 @@ from affray_server.engine.facts import Change, Fact
 from affray_server.engine.menu.talk import TALK
 from affray_server.engine.reader import Sight
 from affray_server.engine.seeds import SEED
-from affray_server.engine.undo import MARK, REDO
+from affray_server.engine.undo import MARK, REDO, REWOUND
 
 # Which of a fighter's locks, from its first to the reveal, were revealed. They all share the one list.
 # It may hold several, since undo can lead back among them, and on to another reveal.

@@ -15,7 +15,7 @@ from affray_server.engine.declarations import SEAL
 from affray_server.engine.events import Entry, Event
 from affray_server.engine.facts import State
 from affray_server.engine.kinds import SEAT
-from affray_server.engine.menu.campaign import SHELVED
+from affray_server.engine.menu.shelf import SHELVED
 from affray_server.engine.menu.talk import TALK
 from affray_server.engine.projection import Easel, Projection
 from affray_server.engine.reader import Reader

@@ -6,7 +6,7 @@ from typing import Any
 
 from affray_server.engine import undo
 from affray_server.engine.command import Command
-from affray_server.engine.menu import campaign, combatants, files, flow, forecast, rulings, seats, talk
+from affray_server.engine.menu import campaign, combatants, files, flow, forecast, rulings, seats, shelf, talk
 from affray_server.engine.ruleset import Ruleset
 
 BUILT_IN: tuple[Command, ...] = (
@@ -16,6 +16,7 @@ BUILT_IN: tuple[Command, ...] = (
     flow.End(),
     *combatants.COMMANDS,
     *rulings.COMMANDS,
+    *shelf.COMMANDS,
     *campaign.COMMANDS,
     *forecast.COMMANDS,
     *files.COMMANDS,

@@ -1,198 +1,21 @@
-"""From one fight to the next: prepared encounters, a library of creatures, and clearing up.
+"""From one fight to the next: clearing up, and opening the last one's replay."""
 
-Encounters and creatures lie on the GM's shelf as scenario files. The shelf is no part of the game, so an undo
-never takes away an evening's preparation.
-"""
-
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from itertools import islice
-from typing import Any, Literal
 
-from msgspec import Struct
-from msgspec.structs import fields, replace
-
-from affray_protocol.errors import Refused
-from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text
+from affray_protocol.prompts import Answer, Choice, Field, Option
 from affray_protocol.requests import Previewed
-from affray_protocol.text import counted, fold
-from affray_server.engine.audiences import EVERYONE, GM
-from affray_server.engine.command import Command, options_for, ruling, who_field
+from affray_server.engine.audiences import EVERYONE
+from affray_server.engine.command import Command, ruling
 from affray_server.engine.facts import Kind, Life
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import COMBATANT, CONTROL, FIGHT, GLIMPSE
-from affray_server.engine.menu.files import (
-    HIDDEN,
-    Cast,
-    cast_list,
-    enlist_all,
-    file_field,
-    headcount,
-    read_file,
-)
+from affray_server.engine.kinds import CONTROL, FIGHT, GLIMPSE
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, dismiss
-from affray_server.engine.ruleset import Ruleset
-from affray_server.engine.scenario_text import write_scenario
-from affray_server.engine.scenarios import Billing, built_in
+from affray_server.engine.roster import dismiss
 from affray_server.engine.seeds import has_lapsed, publish_seeds
-from affray_server.engine.sheets import sheet_fields
 
-SHELVED = "shelf."  # begins the name of every event that tells of the shelf
-MAX_SHELVED, MAX_SHELF_TEXT = 500, 2_000_000
-Sort = Literal["encounter", "creature"]
-
-
-class Shelved(Struct, frozen=True):
-    sort: Sort
-    name: str
-    file: str
-
-
-SHELF = Kind("shelf", Shelved, audience=GM, life=Life.TABLE)  # by sort and folded name
 # Part of the game, so that undoing a fight's end closes it again.
 OPENED = Kind("opened-fights", tuple[int, ...], audience=EVERYONE, life=Life.CAMPAIGN)
-
-
-def _shelve(game: Game, sort: Sort, name: str, cast: Cast) -> None:
-    key, shelved = f"{sort}:{fold(name)}", Shelved(sort, name, write_scenario(game.ruleset, cast))
-    read_file(game, shelved.file)  # what could not be read back is refused now, not on the night
-    shelf = {**game.all(SHELF), key: shelved}
-    if len(shelf) > MAX_SHELVED or sum(len(each.file) for each in shelf.values()) > MAX_SHELF_TEXT:
-        limits = f"{MAX_SHELVED} encounters and creatures, of {MAX_SHELF_TEXT:,} characters in all"
-        raise Refused(f"A table keeps {limits}. Forget some first.")
-    size = f" ({counted(headcount(cast), 'combatant')})" if sort == "encounter" else ""
-    text = f"Kept the {sort} {name}{size}{', in place of the old one' if game.get(SHELF, key) else ''}."
-    ruling(game, f"{SHELVED}kept", text, SHELF.put(key, shelved), to=GM)
-
-
-def on_shelf(sight: Sight, sort: Sort | None = None) -> tuple[Option, ...]:
-    return tuple(
-        Option(key, each.name if sort else f"{each.name} ({each.sort})")
-        for key, each in sorted(sight.all(SHELF).items())
-        if sort in (None, each.sort)
-    )
-
-
-def _as_new(reader: Reader, ids: Iterable[str]) -> Cast:
-    """Copies of combatants, without what play has filled in, such as wounds. Twins make one entry."""
-    shape, cast = reader.ruleset.sheet.shape, Cast()
-    running = {name for name, field in sheet_fields(shape).items() if field.running and not field.required}
-    unplayed = {
-        each.name: each.default_factory() if callable(each.default_factory) else each.default
-        for each in fields(shape)
-        if each.name in running
-    }
-    for who in ids:
-        combatant = reader.need(COMBATANT, who)
-        cast.append(
-            (
-                Billing(combatant.breed, combatant.side),
-                replace(reader.need(reader.ruleset.sheet, who), **unplayed),
-            )
-        )
-    firsts = (entry for place, entry in enumerate(cast) if cast.index(entry) == place)
-    return [(replace(billing, count=cast.count((billing, sheet))), sheet) for billing, sheet in firsts]
-
-
-@cache
-def _built_in_names(ruleset: Ruleset[Any]) -> tuple[Option, ...]:
-    return tuple(Option(name, name) for name in ruleset.scenarios())
-
-
-class Prepare(Command):
-    id, label, group = "prepare", "Prepare an encounter", "Campaign"
-    hint = "Kept unseen until you bring it in. Give a built-in scenario, combatants to copy, or a file."
-
-    def fields(self, sight: Sight) -> Sequence[Field]:
-        present = options_for(sight.combatants())
-        return [
-            Text("name", "Name", MAX_NAME),
-            Choice("scenario", "Scenario", _built_in_names(sight.ruleset), True, hint="Its monsters alone."),
-            Choice(
-                "copy", "Copy", present, True, max(len(present), 2), hint="As they were before any fight."
-            ),
-            file_field(optional=True),
-        ]
-
-    def _cast(self, reader: Reader, answer: Answer) -> Cast:
-        cast = _as_new(reader, answer.picked("copy"))
-        if name := answer.text("scenario"):
-            everybody = built_in(name, reader.ruleset.id).combatants
-            cast += [each for each in everybody if reader.ruleset.portrait(each[1]).npc] or everybody
-        if text := answer.text("file"):
-            cast += read_file(reader, text).combatants
-        if not cast:
-            raise Refused("Say who is in it: give a built-in scenario, combatants to copy, or a file.")
-        return cast
-
-    def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        return cast_list(self._cast(sight, answer))
-
-    def run(self, game: Game, answer: Answer) -> None:
-        _shelve(game, "encounter", answer.text("name"), self._cast(game, answer))
-
-
-class Bring(Command):
-    id, label, group = "bring", "Bring in an encounter", "Campaign"
-    hint = "It stays prepared, for another time."
-
-    def fields(self, sight: Sight) -> Sequence[Field]:
-        return [Choice("what", "Encounter", on_shelf(sight, "encounter")), HIDDEN]
-
-    def cast(self, reader: Reader, answer: Answer) -> Cast:
-        return read_file(reader, reader.need(SHELF, answer.text("what")).file).combatants
-
-    def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        return cast_list(self.cast(sight, answer), hidden=answer.toggled("hidden"))
-
-    def run(self, game: Game, answer: Answer) -> None:
-        enlist_all(game, self.cast(game, answer), hidden=answer.toggled("hidden"))
-
-
-class Keep(Command):
-    id, label, group = "keep", "Keep in the library", "Campaign"
-    hint = "As it was before any fight. One of the same name is replaced."
-
-    def fields(self, sight: Sight) -> Sequence[Field]:
-        return [who_field(sight.combatants(), several=True)]
-
-    def run(self, game: Game, answer: Answer) -> None:
-        by_name = {billing.name: (billing, sheet) for billing, sheet in _as_new(game, answer.picked("who"))}
-        for name, (billing, sheet) in by_name.items():
-            _shelve(game, "creature", name, [(replace(billing, count=1), sheet)])
-
-
-class Call(Bring):
-    id, label, hint = "call", "Call from the library", ""
-
-    def fields(self, sight: Sight) -> Sequence[Field]:
-        return [
-            Choice("what", "Creature", on_shelf(sight, "creature")),
-            Number("count", "Count", 1, MAX_COMBATANTS, value=1),
-            Text("side", "Side", MAX_NAME, optional=True, hint="If empty, the one that it was on."),
-            HIDDEN,
-        ]
-
-    def cast(self, reader: Reader, answer: Answer) -> Cast:
-        ((billing, sheet),) = super().cast(reader, answer)
-        return [
-            (replace(billing, count=answer.number("count"), side=answer.text("side") or billing.side), sheet)
-        ]
-
-
-class Forget(Command):
-    id, label, group = "forget", "Forget an encounter or creature", "Campaign"
-    confirm = "Forget it? Undo does not bring it back."
-
-    def fields(self, sight: Sight) -> Sequence[Field]:
-        return [Choice("what", "What", on_shelf(sight))]
-
-    def run(self, game: Game, answer: Answer) -> None:
-        shelved = game.need(SHELF, key := answer.text("what"))
-        ruling(
-            game, f"{SHELVED}forgotten", f"Forgot the {shelved.sort} {shelved.name}.", SHELF.drop(key), to=GM
-        )
 
 
 def _fallen_monsters(reader: Reader) -> list[str]:
@@ -245,4 +68,4 @@ class Open(Command):
         publish_seeds(game, number)
 
 
-COMMANDS = (Prepare(), Bring(), Keep(), Call(), Forget(), Clear(), Open())
+COMMANDS = (Clear(), Open())

@@ -13,8 +13,8 @@ from affray_protocol.requests import Previewed
 from affray_server.engine.command import Command
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import CONTROL, FORECAST, GLIMPSE, TITLE, Combatant
-from affray_server.engine.menu.campaign import SHELF, on_shelf
 from affray_server.engine.menu.files import cast_list, read_file
+from affray_server.engine.menu.shelf import SHELF, on_shelf
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import MAX_NAME
 from affray_server.engine.scenarios import Billing, Scenario

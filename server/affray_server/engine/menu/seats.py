@@ -17,13 +17,14 @@ from affray_server.engine.roster import MAX_NAME
 
 MAX_SEATS = 50
 FIRST_GM = "gm"  # the id of the seat that a table opens with
+NO_NEWCOMERS = "The GM has locked the table. Ask them to unlock it, then open the link again."
 
 
 def sit_down(game: Game, seat: str, name: str, role: Role) -> None:
     """Seats a newcomer. A player named like a character that nobody plays gets that character."""
     name, sitters = " ".join(name.split()), game.all(SEAT)
     if role == "player" and game.get(CLOSED):
-        raise Refused("The GM has locked the table. Ask them to unlock it, then open the link again.")
+        raise Refused(NO_NEWCOMERS)
     if not 0 < len(name) <= MAX_NAME:
         raise Refused(f"A name has 1 to {MAX_NAME} characters.")
     if any(fold(sitter.name) == fold(name) for sitter in sitters.values()):
@@ -39,15 +40,19 @@ def sit_down(game: Game, seat: str, name: str, role: Role) -> None:
     game.tell("seat.taken", f"{name} sits down.", change, to=EVERYONE, about=())
     for each in _unclaimed(game) if role == "player" else ():
         if fold(each.name) == fold(name):
-            game.record("combatant.handed-over", CONTROL.put(each.id, seat), AUTOPILOT.drop(each.id))
+            hand_over(game, each.id, seat)
     tell_recap(game, seat)
 
 
 def hand_over(game: Game, who: str, seat: str) -> None:
     """Gives a combatant to a seat or, with none, back to the GM."""
-    text = f"{game.need(SEAT, seat).name if seat else 'The GM'} plays {game.name(who)}."
-    change = CONTROL.put(who, seat) if seat else CONTROL.drop(who)
-    game.tell("combatant.handed-over", text, change, AUTOPILOT.drop(who), to=EVERYONE, about=[who])
+    player = game.need(SEAT, seat).name if seat else "The GM"
+    changes = CONTROL.put(who, seat) if seat else CONTROL.drop(who), AUTOPILOT.drop(who)
+    if fold(player) == fold(game.name(who)):  # "Ann plays Ann." is no news
+        game.record("combatant.handed-over", *changes)
+    else:
+        text = f"{player} plays {game.name(who)}."
+        game.tell("combatant.handed-over", text, *changes, to=EVERYONE, about=[who])
 
 
 def played(sight: Sight) -> list[Combatant]:
