@@ -55,7 +55,7 @@ async def test_the_drive_by(browser, server):
     assert await ann.faults() == []
     await ann.send(shot)
     ducking = [("Token", slot) for slot in ("ac", "ac", "move")]
-    await reply(gm, "Jamal", "3 Tokens", "Cast", {"target": "Violet"}, ducking)
+    await reply(gm, "Jamal", "3 Tokens", "Cast a spell", {"target": "Violet"}, ducking)
     shouting = [("Token", "aid", "Violet's save"), ("Token", "damage", "Violet")]
     await reply(gm, "Sam", "4 Tokens", "Skip", tokens=shouting + [("Token", "counter", "Jamal's AC")] * 2)
     await expect(watcher.card("Sam")).to_have_count(1)

@@ -9,6 +9,10 @@ from affray_server.store import open_store
 from tests.support.browser import LAN_NAME, prepare_client
 from tests.support.fair import LIES, lying
 from tests.support.server import order, reply, venue
+from tests.web.conftest import DUEL
+
+# With three dice, a fighter now and then rolls only ones, and has nothing to declare.
+SEALED_DUEL = DUEL.replace("combat_dice = 3", "combat_dice = 8") + '[options]\ndeclare = "sealed"\n'
 
 STIRRED = """commitment => Object.entries(localStorage).some(
   ([key, notes]) => key.includes(":dice:") && JSON.parse(notes)[commitment]?.stirred)"""
@@ -24,7 +28,7 @@ async def house(tmp_path):
 
 
 async def test_the_badge_follows_honest_fights_and_lies(house, browser, monkeypatch):
-    links = await house.new_table("duel", options={"declare": "sealed"})
+    links = await house.new_table("", file=SEALED_DUEL)
     gm = await house.join(links["gm"])
     hugin = await browser.join(links["players"].replace("127.0.0.1", LAN_NAME), "Hugin")
     assert await hugin.page.evaluate("crypto.subtle === undefined")

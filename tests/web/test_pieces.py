@@ -188,8 +188,9 @@ async def test_targets_show_how_they_fare_and_a_missing_one_is_pointed_out(exhib
     await tab.button("Lock in").click()
     await expect(tab.page.get_by_role("radio", name="Goblin 1")).to_be_focused()
     await fill(tab.due, {"at": "Goblin 2"})
-    assert (await sent(tab, puppet)).values == {"at": "Goblin 2"}
-    assert len(puppet.received) == 1
+    await tab.button("Lock in").click()
+    await puppet.answered.wait()
+    assert [message.answer.values for message in puppet.received] == [{"at": "Goblin 2"}]
 
 
 async def test_placing_a_die_leaves_the_others_where_they_lie(exhibit):
