@@ -11,7 +11,7 @@ from affray_protocol import transfers
 from affray_protocol.client import Client, Disconnected
 from affray_protocol.errors import Refused
 from affray_protocol.links import Link
-from affray_protocol.requests import Replay, Replayed
+from affray_protocol.requests import Fights, ListFights, Replay, Replayed
 from affray_protocol.views import Declaration, Line, pieces
 from affray_server.engine.archive.export_file import ExportReader
 from affray_server.engine.chance import SeededChance
@@ -210,7 +210,10 @@ async def test_no_damage_crashes_the_server_or_leaves_a_table_that_cannot_open(h
             continue
         taken += 1
         async with Client(links["gm"]) as gm:
-            assert (await gm.request(Replay(1), Replayed)).steps
+            if gm.view["table"].status == "gathering":  # the damage took out the fight's start
+                assert (await gm.request(ListFights(), Fights)).fights == ()
+            else:
+                assert (await gm.request(Replay(1), Replayed)).steps
             await order(gm, "say still here")
     assert 10 < taken < 140
     assert await house.hall.store.count_tables() == 1 + taken
