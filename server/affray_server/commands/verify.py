@@ -14,7 +14,7 @@ from affray_server.commands.import_ import opened_export
 from affray_server.commands.options import JsonOption
 from affray_server.engine.archive.audit import Audit, Finding, SeedReport, audit
 from affray_server.engine.archive.export_file import ExportReader
-from affray_server.net.importing import export_text
+from affray_server.engine.archive.unpacking import export_text
 
 LARGEST = 999_999_999  # bytes; no server can be set to import more
 

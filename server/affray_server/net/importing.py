@@ -1,18 +1,15 @@
 """Taking in an exported table. All of the file is read and checked before any of it is stored."""
 
 import asyncio
-import gzip
-import io
-import zlib
 from contextlib import suppress
 
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.requests import Upload
 from affray_protocol.text import printable
-from affray_server import textfiles
 from affray_server.engine import moves
 from affray_server.engine.archive.arrival import arriving, check_commit, check_views
-from affray_server.engine.archive.export_file import TRUNCATED, ExportReader, blaming
+from affray_server.engine.archive.export_file import ExportReader, blaming
+from affray_server.engine.archive.unpacking import export_text, too_large
 from affray_server.engine.audiences import REFEREE
 from affray_server.engine.events import fold
 from affray_server.engine.facts import State
@@ -24,7 +21,6 @@ from affray_server.net.hall import Hall, new_table_id
 from affray_server.net.ledger import SNAPSHOT_EVERY, now
 from affray_server.store import Commit, StoreUnavailable
 
-GZIP_MARK = b"\x1f\x8b"
 CHANGED = (
     "The export is damaged: it does not match its checksum. Copy or export it again; "
     'or, if you edited it on purpose, empty its "sha256".'
@@ -40,7 +36,7 @@ def receive(hall: Hall, chunk: Upload) -> None:
         raise Refused("Part of the upload is missing. Start it again.")
     if end > hall.limits.import_bytes:
         hall.uploads.take(chunk.id)
-        raise _too_large(hall.limits.import_bytes)
+        raise too_large(hall.limits.import_bytes)
     data[chunk.offset : end] = chunk.data
 
 
@@ -83,23 +79,3 @@ async def _read(file: ExportReader, table: str) -> tuple[list[Commit], dict[int,
     if not commits:
         raise Unreadable("The export is damaged: it has no commits.")
     return commits, snapshots, state
-
-
-def export_text(data: bytes, limit: int) -> str:
-    if data.startswith(GZIP_MARK):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
-        except EOFError:
-            raise Unreadable(TRUNCATED) from None
-        except (OSError, zlib.error) as error:
-            raise Unreadable(f"The export is damaged: it cannot be unpacked ({error}).") from None
-    if len(data) > limit:
-        raise _too_large(limit)
-    return textfiles.decode(data, "The export")
-
-
-def _too_large(limit: int) -> Refused:
-    return Refused(
-        f"The export is too large: this server takes {limit:,} bytes, unpacked. "
-        "`affray serve --limit import_bytes=N` raises that."
-    )
