@@ -24,3 +24,9 @@ repos:
         language: system
         files: ^web_client/.*\.(ts|tsx|css|json|mjs)$
         pass_filenames: false
+      - id: bench-check
+        name: Biome on the benchmark
+        entry: sh -c 'cd infra/bench && ../../web_client/node_modules/.bin/biome ci .'
+        language: system
+        files: ^infra/bench/.*\.(js|json)$
+        pass_filenames: false
