@@ -53,7 +53,7 @@ async def test_the_gm_adds_hides_edits_and_undoes_on_a_phone(browser, links):
 async def test_the_gm_answers_for_a_player_and_is_warned_before_undoing_a_reveal(browser, links):
     gm = await browser.open(links["gm"])
     async with Client(links["players"], name="Hugin"):
-        await gm.told("plays Hugin")
+        await gm.told("Hugin sits down.")
         await gm.command("start")
         await gm.command("accept")
         await expect(gm.prompt("Hugin")).to_contain_text("Waiting for Hugin")
