@@ -31,7 +31,7 @@ EVERY_GAME |= dict.fromkeys(["say", "whisper", "side", "roll"], SEATED)
 EVERY_GAME |= dict.fromkeys(["download", "upload", "always", "autopilot", "manual"], SEATED)
 GAMES = {
     "lost-songs": dict.fromkeys(["make", "cast", "force-mana", "spend"], SEATED),
-    "be67": {},
+    "be67": {"make": SEATED},
     "classic": {},
     "demon-lord": {"fortune": SEATED},
     "songs-of-loss": {},
