@@ -89,7 +89,9 @@ def find_scenario(name: str, ruleset: str = "") -> Scenario:
 
 def read_scenario(text: str, ruleset: str = "") -> Scenario:
     """`ruleset` stands in for a missing `ruleset` key, and must agree with one that is there."""
-    top = _keyed(_parse(text), _KEYS)
+    if isinstance(parsed := _parse(text), dict) and "commits" in parsed:
+        raise Refused("it is an export, not a scenario. Open it with `affray import`.")
+    top = _keyed(parsed, _KEYS)
     if not isinstance(named := top.get("ruleset", ruleset), str) or not named:
         raise Refused(f'it names no game. Add a line such as: ruleset = "{rulesets()[0].id}"')
     game = ruleset_named(named)

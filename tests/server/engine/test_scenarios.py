@@ -121,3 +121,10 @@ def test_a_damaged_scenario_opens_or_is_refused_but_never_crashes(which, data):
     except AffrayError:
         return
     assert OfflineTable(scenario, SeededChance(0)).view(GAME_MASTER)["table"].ruleset == ruleset.id
+
+
+def test_an_export_or_a_games_name_is_told_from_a_scenario():
+    with pytest.raises(Refused, match="affray import"):
+        read_scenario('{"format": "affray", "commits": []}')
+    with pytest.raises(Refused, match=r"be67 is a game.*drive-by"):
+        built_in("be67")
