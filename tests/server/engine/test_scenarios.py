@@ -124,7 +124,7 @@ def test_a_damaged_scenario_opens_or_is_refused_but_never_crashes(which, data):
 
 
 def test_an_export_or_a_games_name_is_told_from_a_scenario():
-    with pytest.raises(Refused, match="affray import"):
+    with pytest.raises(AffrayError, match="affray import"):
         read_scenario('{"format": "affray", "commits": []}')
-    with pytest.raises(Refused, match=r"be67 is a game.*drive-by"):
+    with pytest.raises(AffrayError, match=r"be67 is a game.*drive-by"):
         built_in("be67")
