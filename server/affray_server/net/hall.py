@@ -112,6 +112,8 @@ class Hall:
             return table
         if id not in self._loading:
             self._loading[id] = asyncio.create_task(self._load(id))
+            # A failure is for its visitors to tell. If they have all gone, asyncio would log it as a bug.
+            self._loading[id].add_done_callback(lambda load: load.cancelled() or load.exception())
         return await asyncio.shield(self._loading[id])
 
     async def _load(self, id: str) -> LiveTable:

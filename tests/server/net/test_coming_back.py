@@ -1,9 +1,11 @@
 """What somebody finds who comes late, or comes again."""
 
 import asyncio
+import gc
 
 from affray_protocol.views import Card, pieces
 from affray_server.net.settings import Limits
+from affray_server.store import StoreUnavailable
 from tests.support.server import order, venue
 from tests.support.wire import wire
 
@@ -38,3 +40,23 @@ async def test_rolled_hit_points_are_the_same_after_a_reload(sqlite):
             await asyncio.sleep(0.01)
         async with wire(link) as again:
             assert health(again) == rolled
+
+
+async def test_a_load_that_fails_after_its_visitor_has_gone_logs_nothing(house, monkeypatch, caplog):
+    asked, gone = asyncio.Event(), asyncio.Event()
+
+    async def fail_late(_):
+        asked.set()
+        await gone.wait()
+        raise StoreUnavailable("The database is away.")
+
+    monkeypatch.setattr(house.hall.store, "table", fail_late)
+    visitor = asyncio.create_task(house.hall.visit("some-table").__aenter__())
+    await asked.wait()
+    visitor.cancel()
+    await asyncio.wait([visitor])
+    gone.set()
+    await asyncio.wait(house.hall._loading.values())
+    del visitor
+    gc.collect()
+    assert "never retrieved" not in caplog.text
