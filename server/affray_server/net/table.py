@@ -1,15 +1,13 @@
 """A table that is being played: it decides one command at a time, stores it, and only then shows it."""
 
 import asyncio
-import logging
 from typing import Any
 
 from affray_protocol.errors import Refused
 from affray_protocol.messages import Ack
 from affray_protocol.prompts import Answer
 from affray_server.engine import moves
-from affray_server.engine.audiences import GM, REFEREE, Viewer
-from affray_server.engine.autopilot import due_for_autopilot
+from affray_server.engine.audiences import REFEREE, Viewer
 from affray_server.engine.chance import Chance
 from affray_server.engine.facts import State
 from affray_server.engine.game import Game, PastNeeded
@@ -23,14 +21,13 @@ from affray_server.net.connection import Connection, TurnedAway
 from affray_server.net.edition import Receipt
 from affray_server.net.forecasts import Observatory, TableForecast
 from affray_server.net.ledger import Ledger, Moment
+from affray_server.net.pilot import Pilot
 from affray_server.net.stage import DELETED, Stage
 from affray_server.net.timekeeper import Timekeeper
+from affray_server.net.trouble import Trouble
 from affray_server.store import Link, StoreUnavailable
 
-DATABASE_AWAY = "The server cannot write to its database. Nothing is lost, and play will go on by itself."
-BOT_PAUSE = 0.25  # seconds, so that people can follow
 LONGEST_RETRY_PAUSE = 1.0
-log = logging.getLogger(__name__)
 
 
 class LiveTable:
@@ -50,8 +47,10 @@ class LiveTable:
         self.archive = Archive(ruleset, ledger)
         self.forecast = TableForecast(self.stage, observatory)
         self.chores = Chores(self.id)
+        self._pilot = Pilot(self.stage, ledger, self.chores, self.play)
+        self._trouble = Trouble(self.id, self.stage)
         self._deciding = asyncio.Lock()
-        self._piloting = self._recovering = False
+        self._recovering = False
 
     @property
     def truth(self) -> Reader:
@@ -71,11 +70,10 @@ class LiveTable:
                     await self._play(command, move, receipt)
                     break
                 except moves.RuleFailure as failure:
-                    self.stage.lay_over(TROUBLE.put("", str(failure), to=GM))
-                    self.stage.refresh()
+                    self._trouble.rules_failed(failure)
                     raise
                 except StoreUnavailable as error:
-                    self._tell_trouble(error)
+                    self._trouble.database_away(error)
                     if not self._recovering:  # this command may be given up before the database is back
                         self._recovering = True
                         self.chores.start(self._await_database())
@@ -86,6 +84,10 @@ class LiveTable:
     def order_forecast(self, answer: Answer, receipt: Receipt) -> None:
         self.forecast.obey(self._viewer(receipt), answer)
         receipt.connection.send(Ack(receipt.id))
+
+    def _time_out(self, prompt: str) -> None:
+        # A prompt keeps its id through an undo, and may then run out again.
+        self.chores.start(self.play(f"timer/{prompt}/{self.ledger.latest.n}", moves.timing_out(prompt)))
 
     async def _play(self, command: str, move: moves.Move, receipt: Receipt | None) -> None:
         past: dict[int, State] = {}
@@ -129,14 +131,13 @@ class LiveTable:
         before, table = self.stage.shown, Reader(self.ruleset, moment.state)
         if before[SEAT.name] is not moment.state[SEAT.name] or CLOSED.name in moment.state:
             self.company.show_out_the_unwelcome(table)
-        keeper = self.timekeeper
-        clock = [] if keeper.idle(table) else keeper.update(table, gm_present=self.stage.gm_present)
-        if clock or TROUBLE.name in before:
-            self._note_trouble(None)
-            self.stage.lay_over(*clock, TROUBLE.drop())
+        if not self.timekeeper.idle(table):
+            self.stage.lay_over(*self.timekeeper.update(table, gm_present=self.stage.gm_present))
+        if TROUBLE.name in before:
+            self._trouble.clear()
         self.stage.show(moment, receipt)
         if AUTOPILOT.name in moment.state:
-            self._wake_bot()
+            self._pilot.wake()
 
     # Keeping up with the store
 
@@ -156,7 +157,7 @@ class LiveTable:
     async def _catch_up(self) -> None:
         async for moment in self.ledger.catch_up():
             self._show(moment)
-        self._tell_trouble(None)
+        self._trouble.database_back()
 
     async def _await_database(self) -> None:
         while self._recovering and not self.closed:
@@ -166,23 +167,11 @@ class LiveTable:
             except StoreUnavailable:
                 await asyncio.sleep(LONGEST_RETRY_PAUSE)
 
-    def _tell_trouble(self, error: StoreUnavailable | None) -> None:
-        if self._note_trouble(error):
-            self.stage.lay_over(TROUBLE.set(DATABASE_AWAY) if error else TROUBLE.drop())
-            self.stage.refresh()
-
-    def _note_trouble(self, error: StoreUnavailable | None) -> bool:
-        """Logs the start and the end of an outage, and says whether this is either."""
-        if (error is not None) == (Reader(self.ruleset, self.stage.shown).get(TROUBLE) == DATABASE_AWAY):
-            return False
-        log.warning("Table %s: %s", self.id, error or "the database is back.")
-        return True
-
     # Opening and closing
 
     async def enter(self, connection: Connection) -> None:
         await self.company.enter(connection)
-        self._wake_bot()
+        self._pilot.wake()
 
     def close(self, reason: str, *, retry: bool = False) -> None:
         self.timekeeper.stop()
@@ -193,22 +182,3 @@ class LiveTable:
     @property
     def closed(self) -> bool:
         return self.company.sent_home is not None
-
-    # What the table does by itself
-
-    def _time_out(self, prompt: str) -> None:
-        # A prompt keeps its id through an undo, and may then run out again.
-        self.chores.start(self.play(f"timer/{prompt}/{self.ledger.latest.n}", moves.timing_out(prompt)))
-
-    def _wake_bot(self) -> None:
-        if not self._piloting and not self.stage.empty and due_for_autopilot(self.truth):
-            self._piloting = True
-            self.chores.start(self._pilot())
-
-    async def _pilot(self) -> None:
-        try:
-            while not self.stage.empty and due_for_autopilot(self.truth):
-                await asyncio.sleep(BOT_PAUSE)
-                await self.play(f"bot/{self.ledger.latest.n}", moves.piloting)
-        finally:
-            self._piloting = False
