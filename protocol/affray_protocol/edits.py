@@ -14,7 +14,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple
 
-from affray_protocol.shape import Shape
+from affray_protocol.shape import Shape, defaults_of
 from affray_protocol.views import Piece
 
 Edit = tuple[Any, ...]
@@ -62,7 +62,4 @@ def _compare(old: Any, new: Any, way: Edit, edits: list[Edit]) -> None:
 @cache
 def _fields(kind: type[Shape]) -> tuple[tuple[str, object], ...]:
     """Each one's name, and the value with which it is left out."""
-    return tuple(
-        (each.name, each.default_factory() if callable(each.default_factory) else each.default)
-        for each in msgspec.structs.fields(kind)
-    )
+    return tuple(defaults_of(kind).items())

@@ -25,12 +25,12 @@ class Edition:
         self.easel, self.n, self._told = easel, n, told
         self.owed: Connection | None  # until a patch has carried the acknowledgement
         self.owed, self._ack = receipt or (None, "")
-        self.public_lines = None if any(each.audiences for each in told) else [each.line for each in told]
+        self._public_lines = None if any(each.audiences for each in told) else [each.line for each in told]
         self._packed: list[tuple[tuple[Redrawn, list[Line], bool], PatchBody]] = []
         self._edits: dict[tuple[int, int], list[Edit]] = {}  # by the ids of two pieces that `_packed` holds
 
     def lines_for(self, viewer: Viewer) -> list[Line]:
-        return lines_for(viewer, self._told)
+        return lines_for(viewer, self._told) if self._public_lines is None else self._public_lines
 
     def take_ack(self) -> str:
         """For the patch that will carry it."""

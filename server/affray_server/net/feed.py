@@ -42,7 +42,7 @@ class Feed:
     def follow(self, edition: Edition, viewer: Viewer | None = None) -> bool:
         """Sends the patch, if there is anything in it, and says whether there was."""
         self.n, redrawn = edition.n, self.projection.advance(edition.easel, viewer)
-        lines = edition.public_lines or edition.lines_for(self.projection.viewer)
+        lines = edition.lines_for(self.projection.viewer)
         if not (lines or redrawn.fresh or redrawn.dropped):
             return False
         self.seq += 1

@@ -77,10 +77,7 @@ class Stage:
         edition = Edition(easel, moment.n, moment.told, receipt)
         rebadged = not easel.changed.isdisjoint(_BADGES_FROM)
         for seat, feed in self._feeds.items():
-            if rebadged and (viewer := self._viewer(seat)) != feed.projection.viewer:
-                feed.follow(edition, viewer)
-            else:
-                feed.follow(edition)
+            feed.follow(edition, self._viewer(seat) if rebadged else None)
         edition.settle()
         if gallery := self._gallery:
             gallery.delay = self.delay

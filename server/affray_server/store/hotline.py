@@ -9,7 +9,7 @@ from typing import Any
 
 from asyncpg import ReadOnlySQLTransactionError
 
-from affray_server.store.pool import Pool
+from affray_server.store.pool import CLOSED, SILENT, Pool
 from affray_server.store.records import StoreUnavailable, TurnedDown
 
 
@@ -23,7 +23,7 @@ class Hotline:
     async def fetch(self, statement: str, *arguments: object) -> list[Any]:
         """For one caller at a time."""
         if self._closed:
-            raise StoreUnavailable(f"{self._pool.description} has been closed.")
+            raise self._pool.excuse(CLOSED)
         try:
             async with asyncio.timeout(self._pool.patience):
                 if not self._is_up():
@@ -32,8 +32,7 @@ class Hotline:
                 return rows
         except TimeoutError:
             self._hang_up()
-            silence = f"{self._pool.description} did not answer in {self._pool.patience:g} seconds."
-            raise StoreUnavailable(silence) from None
+            raise self._pool.excuse(SILENT.format(self._pool.patience)) from None
         except Exception as error:
             if isinstance(error, ReadOnlySQLTransactionError):  # a standby: the next try may find the primary
                 self._hang_up()

@@ -21,6 +21,7 @@ from affray_server.store.records import StoreUnavailable
 T = TypeVar("T")
 
 CLOSING_SECONDS = 0.5
+CLOSED, SILENT = "has been closed", "did not answer in {:g} seconds"
 
 
 class Pool:
@@ -47,7 +48,7 @@ class Pool:
     async def run(self, work: Callable[[Connection], T], slack: float = 1) -> T:
         """What `work` returns, within `slack` times the usual patience."""
         if self._closed:
-            raise StoreUnavailable(f"{self.description} has been closed.")
+            raise self.excuse(CLOSED)
         loop = asyncio.get_running_loop()
         outcome: asyncio.Future[T] = loop.create_future()
         borrowed: list[Any] = []
@@ -67,16 +68,19 @@ class Pool:
                 timer.cancel()
 
         def give_up(why: str) -> None:
-            fail(outcome, StoreUnavailable(f"{self.description} {why}."))
+            fail(outcome, self.excuse(why))
             for driver_connection in borrowed:
                 self.hang_up(driver_connection)
             job.cancel()
 
-        timer = loop.call_later(seconds, give_up, f"did not answer in {seconds:g} seconds")
+        timer = loop.call_later(seconds, give_up, SILENT.format(seconds))
         job = loop.create_task(attempt())
         self._jobs[job] = give_up
         job.add_done_callback(self._jobs.pop)
         return await outcome
+
+    def excuse(self, why: str) -> StoreUnavailable:
+        return StoreUnavailable(f"{self.description} {why}.")
 
     def explain(self, error: Exception, kind: type[StoreUnavailable] = StoreUnavailable) -> AffrayError:
         """A driver's error as one line."""

@@ -9,11 +9,12 @@ from functools import cache
 from typing import Any, Literal
 
 from msgspec import Struct
-from msgspec.structs import fields, replace
+from msgspec.structs import replace
 
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text
 from affray_protocol.requests import Previewed
+from affray_protocol.shape import defaults_of
 from affray_protocol.text import counted, fold
 from affray_server.engine.audiences import GM
 from affray_server.engine.command import Command, options_for, ruling, who_field
@@ -74,11 +75,7 @@ def _as_new(reader: Reader, ids: Iterable[str]) -> Cast:
     """Copies of combatants, without what play has filled in, such as wounds. Twins make one entry."""
     shape, cast = reader.ruleset.sheet.shape, Cast()
     running = {name for name, field in sheet_fields(shape).items() if field.running and not field.required}
-    unplayed = {
-        each.name: each.default_factory() if callable(each.default_factory) else each.default
-        for each in fields(shape)
-        if each.name in running
-    }
+    unplayed = {name: value for name, value in defaults_of(shape).items() if name in running}
     for who in ids:
         combatant = reader.need(COMBATANT, who)
         cast.append(
