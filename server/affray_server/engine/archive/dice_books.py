@@ -57,6 +57,7 @@ class Bookkeeper:
         self.books = {"": Book("")}  # by commitment
         self.names: dict[str, str] = {}  # by seat
         self.open = self.books[""]
+        self._kept: dict[str, Book] = {}  # retired, and not yet old enough to lapse
 
     def read(self, n: int, entry: Entry) -> None:
         self.n, rolled_under = n, None
@@ -88,14 +89,16 @@ class Bookkeeper:
                 self.books[subject].seed = fact.value
             elif kind == SPENT.name:
                 for commitment, fight in fact.value:
-                    self.books.setdefault(commitment, Book(commitment)).fight = fight
+                    self._kept[commitment] = self.books.setdefault(commitment, Book(commitment))
+                    self._kept[commitment].fight = fight
                 self._let_lapse(max((fight for _, fight in fact.value), default=0) - seeds.FIGHTS_KEPT)
 
     def _let_lapse(self, last_fight: int) -> None:
         """By the count of fights, and not on the server's word."""
-        for book in self.books.values():
-            if 0 < book.fight <= last_fight and not book.seed:
-                book.lost = True
+        for commitment, book in list(self._kept.items()):
+            if 0 < book.fight <= last_fight:
+                book.lost = not book.seed
+                del self._kept[commitment]
 
     def _file_rolls(self, n: int, entry: Entry, book: Book) -> None:
         private = {
