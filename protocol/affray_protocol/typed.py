@@ -18,6 +18,7 @@ from affray_protocol.vocabulary import (
     allocations,
     blanks_of,
     first_words,
+    is_misspelt,
     is_needed,
     names_of,
     no_such_option,
@@ -186,13 +187,21 @@ class _Reading:
 
     def _in_order(self) -> bool:
         for field in list(self.unfilled.values()):
-            if isinstance(field, Text) and field.optional and self.pools and self.words.before_a_number:
-                continue  # `dmg 2` is a slip, and must not pass for a description
+            if isinstance(field, Text) and field.optional:  # a slip must not pass for a description
+                if self.pools and self.words.before_a_number:
+                    continue  # `dmg 2`
+                self._refuse_misspelt_target()
             if self._fill(field):
                 return True
             if isinstance(field, Choice) and is_needed(field):
                 return False
         return False
+
+    def _refuse_misspelt_target(self) -> None:
+        target = self.unfilled.get("target")
+        if isinstance(target, Choice) and is_misspelt(self.words, target.options):
+            unknown = no_such_option(self.words, target.options, target.label)
+            raise Refused(f"{unknown} If those are your own words, put them in quotes.")
 
     def _fill(self, field: Field) -> bool:
         value: Value = None

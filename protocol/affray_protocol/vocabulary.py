@@ -1,6 +1,7 @@
 """What the things on offer are called, and which of them the next words of a line name."""
 
 import contextlib
+import difflib
 from collections.abc import Iterable, Sequence
 
 from affray_protocol.errors import Refused
@@ -62,6 +63,12 @@ def take_option(words: Words, options: Sequence[Option]) -> str | None:
 def no_such_option(words: Words, options: Sequence[Option], label: str) -> Refused:
     problem = f'there is no "{words.shown}".' if words else "say which."
     return Refused(f"{label}: {problem} {hint(words.shown, (option.label for option in options))}")
+
+
+def is_misspelt(words: Words, options: Sequence[Option]) -> bool:
+    """Whether the next word is a letter or so away from one in an option's label."""
+    known = {word for option in options for word in plain(option.label).split()}
+    return len(words.bare) > 3 and bool(difflib.get_close_matches(words.bare, known, cutoff=0.8))
 
 
 def _option(words: Words, options: Sequence[Option]) -> str | None:

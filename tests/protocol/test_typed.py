@@ -229,6 +229,16 @@ def test_a_name_is_found_as_people_say_it(typed, values):
     assert read_answer([Action("attack", "Attack", fields), PASS], f"attack {typed}").values == values
 
 
+def test_a_misspelt_target_never_passes_for_a_description():
+    foes = options("Mother Eel", "Goblin 1")
+    fields = Choice("target", "Target", foes, optional=True), Text("words", "Words", 80, optional=True)
+    offer = [Action("attack", "Attack", fields), PASS]
+    with pytest.raises(Refused, match=r'there is no "Gobiln". Did you mean "Goblin 1"\? .* in quotes'):
+        read_answer(offer, "attack Gobiln 1")
+    assert read_answer(offer, 'attack "Gobiln 1"').values == {"words": "Gobiln 1"}
+    assert read_answer(offer, "attack eel gobbling").values == {"target": "id0", "words": "gobbling"}
+
+
 def test_a_prefix_never_cuts_a_number():
     remove = [Action("remove", "Remove", (Choice("who", "Who", options("Goblin 12", "Goblin 2")),)), PASS]
     with pytest.raises(Refused, match="could mean"):
