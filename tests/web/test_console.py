@@ -77,6 +77,17 @@ async def test_the_page_leads_the_gm_into_a_fight_and_on_to_the_next(browser, li
     assert await gm.faults() == []
 
 
+async def test_a_double_tap_on_start_does_not_take_the_bots_moves(browser, links):
+    gm = await browser.open(links["gm"], PHONE)
+    await gm.command("start")
+    await gm.page.locator(".toolbar [data-command=accept]").dispatch_event("click", {"detail": 2})
+    await gm.say("Ready?")
+    await gm.told("Ready?")
+    await expect(gm.page.locator(".round")).to_have_text("Round 1")
+    await gm.command("accept")
+    await expect(gm.page.locator(".round")).to_have_text("Round 2")
+
+
 async def test_talk_and_older_lines(browser, links):
     numbers = [f"{number}." for number in range(RECENT_LINES + 5)]
     async with Client(links["gm"]) as chatterer:
