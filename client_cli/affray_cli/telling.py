@@ -71,7 +71,7 @@ def topics(view: View) -> Topics:
                 found[key] = Topic("", panel_lines(board_panel(shown)))
             case Panel():
                 found[key] = Topic("", panel_lines(shown))
-            case Declaration() if shown.state in ("locked", "revealed"):
+            case Declaration() if shown.state in ("locked", "revealed") and not shown.past:
                 verb = "has locked in" if shown.state == "locked" else "declared"
                 saying = sentence(f"{shown.name} {verb}{shown.text and ': '}{shown.text}")
                 found[key] = Topic("", [saying], gist=shown.text if shown.state == "revealed" else "")

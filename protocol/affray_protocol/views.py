@@ -136,6 +136,7 @@ class Declaration(BasePiece, frozen=True, tag="declaration"):
     text: str = ""  # once revealed, or for those who may see it while locked
     previous: str = ""  # its last revealed text, since the final reveal may also open the next phase
     commitment: str = ""  # while locked: a salted hash of it, opened in a `Proof`
+    past: bool = False  # it was revealed in an earlier round, and the next is not yet asked for
 
 
 class SpentSeed(Shape, frozen=True):

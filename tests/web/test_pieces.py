@@ -161,6 +161,13 @@ async def test_a_card_that_was_seen_face_up_is_not_shown_again_in_the_next_round
     await expect(tab.page.locator(".face-up .card-front b")).to_have_text(["Brynhild just now"])
 
 
+async def test_a_card_from_the_last_round_says_so(exhibit):
+    tab, puppet = await exhibit()
+    stale = views.Declaration("Brynhild", "Brynhild", "revealed", "Soaks with 5", past=True)
+    puppet.patch(set={"declaration/Brynhild": stale})
+    await expect(tab.page.locator(".card-front b", has_text="Brynhild")).to_have_text("Brynhild last round")
+
+
 async def test_a_phone_tells_what_has_just_happened_above_the_prompt(exhibit):
     tab, puppet = await exhibit(PHONE)
     lately = tab.page.locator(".lately")

@@ -29,7 +29,7 @@ class Fighters:
         self.sides = phrases.sides(view)
         self.drawn = {card.id for _, cards in self.sides for card in cards}
         declarations = [] if phrases.is_over(view) else pieces(view, Declaration)
-        self.declared = {declaration.who: declaration for declaration in declarations}
+        self.declared = {each.who: each for each in declarations if not each.past}
         self.acting = {turn.who for order in pieces(view, Order) for turn in order.turns if turn.active}
         self.own = me(view).controls if me(view).role == "player" else ()
 

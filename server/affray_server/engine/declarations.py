@@ -44,6 +44,7 @@ class Locked(Struct, frozen=True):
 STANCE = Kind("stance", Stance, audience=EVERYONE, life=Life.FIGHT)
 LOCKED = Kind("locked", Locked, audience=NOBODY, life=Life.FIGHT)  # `lock` names each one's audience
 SEAL = Kind("seal", str, audience=EVERYONE, life=Life.FIGHT)  # the commitment to what is locked
+PAST = Kind("declarations-past", bool, audience=EVERYONE, life=Life.FIGHT)  # their round is over
 HELD = Kind("held", bool, audience=EVERYONE, life=Life.FIGHT)
 REVEALED = "declaration.revealed"
 
@@ -77,6 +78,7 @@ class OpenDeclarations(Step, frozen=True, tag="open-declarations"):
         asked = [question for wave in self.waves for question in wave if stands(game, question)]
         game.record(
             "declarations.opened",
+            PAST.drop(),
             *(STANCE.drop(who) for who in last),
             *unlocked(game.all(LOCKED)),
             *(STANCE.put(q.actor, Stance("open", last.get(q.actor, ""), q.speaker(game))) for q in asked),

@@ -10,7 +10,7 @@ from affray_protocol.views import Piece, Side, Tag
 from affray_server.engine import audiences
 from affray_server.engine.asking import AWAITED, PROMPT, actor_name, player_of
 from affray_server.engine.autopilot import is_locked, left_to_bot, on_autopilot
-from affray_server.engine.declarations import HELD, LOCKED, SEAL, STANCE
+from affray_server.engine.declarations import HELD, LOCKED, PAST, SEAL, STANCE
 from affray_server.engine.facts import Kind
 from affray_server.engine.kinds import (
     CLOCK,
@@ -119,7 +119,7 @@ def _declaration(sight: Sight, who: str) -> Piece | None:
         return None
     name = stance.speaker or sight.name(who)
     if stance.state == "revealed":
-        return views.Declaration(who, name, "revealed", stance.text)
+        return views.Declaration(who, name, "revealed", stance.text, past=bool(sight.get(PAST)))
     state: Literal["thinking", "awaited", "locked"] = "locked"
     if stance.state == "open":
         state = "awaited" if sight.get(AWAITED, who) else "thinking"

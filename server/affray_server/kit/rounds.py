@@ -25,6 +25,7 @@ from affray_server.engine import (
     end_if_decided,
     set_unseen,
 )
+from affray_server.engine.declarations import PAST
 from affray_server.kit import effects
 from affray_server.kit.effect_commands import AddEffect, LiftEffect
 
@@ -42,7 +43,8 @@ def round_of(reader: Reader) -> int:
 
 def begin_round(game: Game) -> int:
     number = round_of(game) + 1
-    game.tell("round.began", f"Round {number}", ROUND.set(number), to=EVERYONE, about=(), tone="heading")
+    began = ROUND.set(number), PAST.set(True)
+    game.tell("round.began", f"Round {number}", *began, to=EVERYONE, about=(), tone="heading")
     return number
 
 

@@ -47,6 +47,21 @@ def test_sealed_declarations_are_all_revealed_when_the_last_is_in():
     assert {each.previous for each in pieces(table.view(ONLOOKER), Declaration)} == {"pass"}
 
 
+def test_a_declaration_is_past_from_the_next_round_until_a_new_one_is_asked_for():
+    table = begun()
+    for name in ("Orm", "Gudrun", "Ylva"):
+        table.answer(name, "pass")
+    table.command("options physical_dice everybody")  # the next round then waits for its dice
+    table.answer("Hrolf", "pass")
+    shown = pieces(table.view(ONLOOKER), Declaration)
+    assert (round_of(table), {(each.text, each.past) for each in shown}) == (2, {("pass", True)})
+    while "revealed" in states(table).values():
+        table.let_bot_answer(*table.due()[0])
+    table.command("force")
+    shown = pieces(table.view(ONLOOKER), Declaration)
+    assert {each.past for each in shown if each.state == "revealed"} == {False}
+
+
 def test_a_lock_can_be_changed_until_its_reveal_and_nobody_else_can_tell():
     table = begun()
     player = table.sit("Gudrun")

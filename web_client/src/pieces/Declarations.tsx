@@ -34,13 +34,13 @@ export function Declarations({ view }: { view: View }) {
 }
 
 function PlayingCard({ declaration, view }: { declaration: Declaration; view: View }) {
-  const { who, name, state, text, previous } = declaration;
+  const { who, name, state, text, previous, past } = declaration;
   const revealed = state === "revealed";
   const empty = !revealed && state !== "locked";
   // The last reveal of a round comes together with the next round, so that card is shown for a while.
   const round = piece(view, "phase")?.round ?? 0;
   const seenIn = useRef<number>(null);
-  if (revealed) seenIn.current = round;
+  if (revealed) seenIn.current = past ? round - 1 : round;
   const unseen = !!previous && seenIn.current !== round - 1;
   const lingering = useChangedLately(`${round}/${previous}`) && empty && unseen;
   const faceUp = revealed || lingering;
@@ -60,7 +60,7 @@ function PlayingCard({ declaration, view }: { declaration: Declaration; view: Vi
         {faceUp && (
           <>
             <b>
-              {name} {lingering && <i>just now</i>}
+              {name} {(lingering || past) && <i>{past ? "last round" : "just now"}</i>}
             </b>
             <span>{revealed ? text : previous}</span>
           </>

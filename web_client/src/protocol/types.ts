@@ -125,6 +125,7 @@ export interface Declaration {
   readonly text?: string;
   readonly previous?: string;
   readonly commitment?: string;
+  readonly past?: boolean;
 }
 
 export interface DeleteTable {
