@@ -10,9 +10,10 @@ run: .venv/installed
 	$(BIN)/affray serve --sample $(ARGS)
 
 # All the tests, or some: make test ARGS=tests/server/store
+# Three workers keep two cores busy, since many tests wait for other processes.
 test: .venv/installed-dev
 	sh infra/test-tools.sh
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 # Simulated fights on all cores, and then the long tests: make soak FIGHTS=500 SEED=20000
 FIGHTS ?= 10000

@@ -21,6 +21,7 @@ conda_postgres() {
 
 # Wanted even beside AFFRAY_TEST_DATABASE_URL: the tests that stop Postgres need one of their own.
 .venv/bin/python -m tests.support.postgres || apt_install postgresql || conda_postgres || do_without Postgres
-have chromium || have chromium-browser || have google-chrome || apt_install chromium || do_without Chromium
+have chromium-headless-shell || apt_install chromium-headless-shell ||
+    have chromium || have chromium-browser || have google-chrome || apt_install chromium || do_without Chromium
 have haproxy || [ -x /usr/sbin/haproxy ] || apt_install haproxy openssl || do_without HAProxy
 have tmux || apt_install tmux || do_without tmux

@@ -1,5 +1,6 @@
 """What every test gets: a home of its own, seeded property tests, and a store on either database."""
 
+import gc
 import os
 from random import Random
 from types import SimpleNamespace
@@ -17,6 +18,12 @@ settings.register_profile(
 settings.load_profile("affray")
 # The tests start hundreds of processes, and each would compile the whole project anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_collection_finish():
+    """As `affray serve` does, or the collector would walk all the modules and tests again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

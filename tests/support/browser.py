@@ -13,6 +13,7 @@ import os
 import re
 import shutil
 import subprocess
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 import pytest
@@ -46,23 +47,34 @@ def prepare_client():
         subprocess.run([npm, "run", "build"], cwd=WEB_CLIENT, check=True)
 
 
+@asynccontextmanager
+async def launched():
+    """The headless shell is Chromium without its windows and menus, and takes a third less time."""
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None) or missing("Chromium")
+    flags = [f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1", "--no-proxy-server"]
+    async with (
+        async_playwright() as playwright,
+        await playwright.chromium.launch(executable_path=program, args=flags) as chromium,
+    ):
+        yield chromium
+
+
 class Browser:
     """On leaving, it fails the test if any page threw an error or broke its Content-Security-Policy."""
 
+    def __init__(self, chromium=None):
+        """Without a `launched` Chromium, it starts one of its own."""
+        self._chromium, self._stack, self.faults = chromium, AsyncExitStack(), []
+
     async def __aenter__(self):
-        names = ("chromium", "chromium-browser", "google-chrome")
-        program = next(filter(None, map(shutil.which, names)), None) or missing("Chromium")
-        self.faults = []
-        self._playwright = await async_playwright().start()
-        self._chromium = await self._playwright.chromium.launch(
-            executable_path=program,
-            args=[f"--host-resolver-rules=MAP {LAN_NAME} 127.0.0.1", "--no-proxy-server"],
-        )
+        self._chromium = self._chromium or await self._stack.enter_async_context(launched())
         return self
 
     async def __aexit__(self, failure, *_):
-        await self._chromium.close()
-        await self._playwright.stop()
+        for context in self._chromium.contexts:
+            await context.close()
+        await self._stack.aclose()
         assert failure or not self.faults, self.faults
 
     async def tab(self, device=DESK, *, beside=None, **settings):

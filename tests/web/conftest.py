@@ -1,6 +1,7 @@
 import pytest
+import pytest_asyncio
 
-from tests.support.browser import Browser, prepare_client
+from tests.support.browser import Browser, launched, prepare_client
 from tests.support.server import ServerProcess
 
 # Both are tough enough to stand for some rounds, whatever the dice.
@@ -36,7 +37,19 @@ def links(server):
     return server.new_table("", file=DUEL)
 
 
-@pytest.fixture
-async def browser():
-    async with Browser() as browser:
+@pytest_asyncio.fixture(scope="session", loop_scope="session")
+async def chromium():
+    """Starting one takes longer than most tests do. They share no tab, cookie or storage."""
+    async with launched() as chromium:
+        yield chromium
+
+
+@pytest_asyncio.fixture(loop_scope="session")
+async def browser(chromium):
+    async with Browser(chromium) as browser:
         yield browser
+
+
+def pytest_itemcollected(item):
+    if pytest_asyncio.is_async_test(item):  # it must run in the event loop that Chromium is driven from
+        item.add_marker(pytest.mark.asyncio(loop_scope="session"), append=False)

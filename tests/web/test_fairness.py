@@ -2,7 +2,7 @@
 
 import asyncio
 
-import pytest
+import pytest_asyncio
 from playwright.async_api import expect
 
 from affray_server.store import open_store
@@ -18,7 +18,7 @@ STIRRED = """commitment => Object.entries(localStorage).some(
   ([key, notes]) => key.includes(":dice:") && JSON.parse(notes)[commitment]?.stirred)"""
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="session")
 async def house(tmp_path):
     prepare_client()
     store = await open_store(None, tmp_path)
