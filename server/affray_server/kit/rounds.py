@@ -43,7 +43,7 @@ def round_of(reader: Reader) -> int:
 
 def begin_round(game: Game) -> int:
     number = round_of(game) + 1
-    began = ROUND.set(number), PAST.set(True)
+    began = ROUND.set(number), STAGE.drop(), PAST.set(True)
     game.tell("round.began", f"Round {number}", *began, to=EVERYONE, about=(), tone="heading")
     return number
 

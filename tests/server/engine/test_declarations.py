@@ -55,6 +55,7 @@ def test_a_declaration_is_past_from_the_next_round_until_a_new_one_is_asked_for(
     table.answer("Hrolf", "pass")
     shown = pieces(table.view(ONLOOKER), Declaration)
     assert (round_of(table), {(each.text, each.past) for each in shown}) == (2, {("pass", True)})
+    assert piece(table.view(ONLOOKER), Phase).title == "Rolling the dice"
     while "revealed" in states(table).values():
         table.let_bot_answer(*table.due()[0])
     table.command("force")

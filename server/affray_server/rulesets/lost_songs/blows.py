@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from affray_server.engine import EVERYONE, ONLOOKER, Game, Reader, Step
 from affray_server.kit.appearances import in_the_open
 from affray_server.kit.positions import distance, ranges_count
+from affray_server.kit.rounds import set_stage
 from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs import reach
 from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, fastest_first
@@ -45,6 +46,7 @@ class Blow(NamedTuple):
 
 class Blows(Step, frozen=True, tag="lost-songs.blows"):
     def run(self, game: Game) -> None:
+        set_stage(game, "The blows fall")
         fighters, taken = fastest_first(game), Counter[str]()
         for who in fighters:
             if target := target_of(plan_of(game, who)):

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from affray_server.engine import EVERYONE, Change, Game, Kind, Life, Step
 from affray_server.kit import positions
 from affray_server.kit.appearances import in_the_open
+from affray_server.kit.rounds import set_stage
 from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.plan import DROP_ACTIONS, PLAN, Plan, Use, plan_of, uses
 from affray_server.rulesets.lost_songs.pool import BOUND, POOL
@@ -31,6 +32,7 @@ def fastest_first(game: Game) -> list[str]:
 
 class DropDice(Step, frozen=True, tag="lost-songs.drop-dice"):
     def run(self, game: Game) -> None:
+        set_stage(game, "Dropping dice")
         order = fastest_first(game)
         _counters(game, order)
         for who, use in _each(game, order, "bind"):

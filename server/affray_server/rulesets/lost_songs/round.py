@@ -15,7 +15,7 @@ from affray_server.engine import (
     end_if_decided,
 )
 from affray_server.kit import effects
-from affray_server.kit.rounds import DRAW, FIGHT_ON, begin_declaring, begin_round
+from affray_server.kit.rounds import DRAW, FIGHT_ON, begin_declaring, begin_round, set_stage
 from affray_server.rulesets.lost_songs import figures
 from affray_server.rulesets.lost_songs.aftermath import Reckon, take_note
 from affray_server.rulesets.lost_songs.blows import Blows
@@ -45,6 +45,7 @@ class NewRound(Step, frozen=True, tag="lost-songs.new-round"):
         if end_if_decided(game):
             return
         begin_round(game)
+        set_stage(game, "Rolling the dice")
         game.record(
             "lost-songs.cleared",
             *(kind.drop(each.id) for kind in (POOL, PLAN, WITHDRAWN) for each in game.combatants()),
