@@ -40,6 +40,15 @@ def test_every_piece_is_told(capsys):
         assert sentence in told
 
 
+def test_a_declaration_from_the_last_round_is_not_told_as_current(capsys):
+    view = every_piece()
+    view["declaration/b"] = replace(view["declaration/b"], past=True)
+    PlainVoice().table(view, [])
+    told = capsys.readouterr().out
+    assert "Hugin has locked in." in told
+    assert "Ivy declared" not in told
+
+
 def test_only_what_changed_is_told(capsys):
     voice, view = PlainVoice(), every_piece()
     voice.table(view, [Line("One.")])
