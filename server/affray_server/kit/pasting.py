@@ -8,13 +8,14 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text, Toggle
+from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text
 from affray_protocol.requests import Previewed
 from affray_protocol.text import counted
 from affray_protocol.views import Panel
 from affray_server import dice, statlines
 from affray_server.engine import GM, THE_GM, Command, Game, Reader, Refused, Sight, enlist
 from affray_server.engine.menu.combatants import billing_fields
+from affray_server.engine.menu.files import HIDDEN
 from affray_server.engine.rolling import GM_STREAM, draw
 from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
 from affray_server.kit.corrections import corrected
@@ -22,7 +23,6 @@ from affray_server.statlines import Dialect, Entry
 
 MOST_CHARACTERS = 50_000
 MOST_REMARKS = 100  # of one kind; the rest are counted
-HIDDEN_FIELD = Toggle("hidden", "Hidden", hint="Only the GM will know that they exist.")
 _DIALECTS = (
     Option(Dialect.BX.value, "B/X"),
     Option(Dialect.ADND.value, "AD&D"),
@@ -86,7 +86,7 @@ class Paste(Command):
             Text("text", "Stat lines", MOST_CHARACTERS, lines=True, hint=example),
             side_field(sight),
             *self.own_fields(sight),
-            HIDDEN_FIELD,
+            HIDDEN,
             Number("count", "Count", 1, MAX_COMBATANTS, optional=True, hint="Of each. Else as written."),
             Choice("dialect", "Dialect", _DIALECTS, optional=True, hint="None: told from each line."),
             Text("corrections", "Corrections", 5_000, optional=True, lines=True, hint=how),

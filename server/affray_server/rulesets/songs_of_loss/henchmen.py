@@ -9,8 +9,9 @@ from affray_protocol.requests import Previewed
 from affray_protocol.text import counted
 from affray_protocol.views import Panel
 from affray_server.engine import Command, Game, Reader, Refused, Sight, enlist
+from affray_server.engine.menu.files import HIDDEN
 from affray_server.engine.roster import MAX_COMBATANTS
-from affray_server.kit.pasting import HIDDEN_FIELD, MOST_CHARACTERS, check_room, side_field
+from affray_server.kit.pasting import MOST_CHARACTERS, check_room, side_field
 from affray_server.kit.positions import FARTHEST
 from affray_server.rulesets.songs_of_loss.henchman_lines import Henchman, read_henchman
 from affray_server.rulesets.songs_of_loss.pastes import Pasted, read_paste
@@ -78,7 +79,7 @@ def _ready_made(answer: Answer) -> Henchman:
 
 def _placing_fields(sight: Sight) -> list[Field]:
     position = Number("position", "Position", -FARTHEST, FARTHEST, value=0, hint="Metres along the line.")
-    return [side_field(sight), position, HIDDEN_FIELD]
+    return [side_field(sight), position, HIDDEN]
 
 
 def _bring_on(game: Game, henchman: Henchman, answer: Answer) -> None:
