@@ -144,7 +144,8 @@ class Projection:
         """Moves on to the easel's later state; as another `viewer`, if it has gained or lost a combatant."""
         assert easel.before is self.state
         self.state, private = easel.after, self._private
-        viewer = None if viewer is None or viewer == self.viewer else viewer
+        if viewer == self.viewer:
+            viewer = None
         public = easel.repainted.get(self._public) or easel.repaint(self._public)
         if not (viewer or easel.gone or easel.evicted) and private.readers.keys().isdisjoint(easel.changed):
             return public
