@@ -5,7 +5,7 @@ stores it, and the `stage` has each `feed` send its patch.
 
     coming in   server, http, readiness, addresses, doorman, share, connection, frames, visit, conversation
     who it is   links, admission, reissuing, homecoming, company
-    a table     hall, table, ledger, timekeeper, chores, forecasts
+    a table     hall, table, ledger, timekeeper, pilot, trouble, chores, forecasts
     going out   stage, edition, feed, gallery
     requests    table_requests, host_requests, archive, importing, parcels, lessons
     hosting     settings, neighbours, keeping_up, tally, metrics
