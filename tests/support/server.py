@@ -39,8 +39,8 @@ async def open_table(host, scenario="duel", **asked):
 class ServerProcess:
     """`with ServerProcess(folder) as server:` It comes back on the same port after kill() or stop()."""
 
-    def __init__(self, data, database=None, *, seed=1, flags=(), env=None):
-        self.data, self.port, self.env = Path(data), 0, env or {}
+    def __init__(self, data, database=None, *, seed=1, flags=(), env=None, program=AFFRAY):
+        self.data, self.port, self.env, self.program = Path(data), 0, env or {}, program
         self.flags = [*flags, *(["--database", database] if database else [])]
         self.flags += ["--seed", str(seed)] if seed is not None else []
         self._errors = tempfile.TemporaryFile("a+")  # noqa: SIM115 (closed on exit)
@@ -54,7 +54,7 @@ class ServerProcess:
 
     def start(self):
         command = [
-            *AFFRAY,
+            *self.program,
             "serve",
             "--json",
             "--port",
