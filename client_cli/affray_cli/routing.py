@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from affray_cli.phrases import status
+from affray_protocol.chat import chat_command
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer
 from affray_protocol.text import fold, hint
@@ -65,6 +66,8 @@ class Errand(NamedTuple):
 def route(view: View, prompts: Sequence[Prompt], current: Prompt | None, line: str) -> Draft | Errand:
     """`prompts` are those that `NAME:` may pick; `current` takes an answer that names nobody."""
     line = line.strip()
+    if chat := _chat(view, line):
+        return chat
     if line.startswith("/"):
         return _errand(line[1:], current, unless=commands(view)) or _command(view, line[1:].strip())
     name, rest = addressee(view, line)
@@ -126,6 +129,18 @@ def _help_topic(view: View, offered: Sequence[Action], line: str) -> str | None:
 def _draft(prompt: Prompt | None, actions: Sequence[Action], line: str) -> Draft:
     answer = read_answer(actions, line)
     return Draft(prompt, next(action for action in actions if action.id == answer.action), answer)
+
+
+def _chat(view: View, line: str) -> Draft | None:
+    """`/w Bo psst` and its like go to the server as they are, unless the menu has that very word."""
+    command, say = chat_command(line), next((each for each in commands(view) if each.id == "say"), None)
+    if not (say and command and command.verb and line.startswith("/")):
+        return None
+    return (
+        None
+        if names_an_action(commands(view), line[1:])
+        else Draft(None, say, Answer(say.id, {"text": line}))
+    )
 
 
 def _errand(line: str, prompt: Prompt | None, *, unless: Sequence[Action]) -> Errand | None:

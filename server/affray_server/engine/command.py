@@ -6,6 +6,7 @@ Its form is described like a prompt's, so no client needs to know it.
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
+from affray_protocol.answers import checked
 from affray_protocol.prompts import Action, Answer, Choice, Field, Option
 from affray_protocol.requests import Previewed
 from affray_server.engine.audiences import EVERYONE, GM, Audience
@@ -39,6 +40,10 @@ class Command:
     def fill(self, sight: Sight, draft: Answer) -> Answer:
         """With `prefill`: the draft, completed from its first field."""
         return draft
+
+    def vet(self, action: Action, answer: Answer) -> Answer:
+        """The answer as it fits this command's form, or `Refused`."""
+        return checked([action], answer)
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         return Previewed()

@@ -167,4 +167,4 @@ def vetted_command(sight: Sight, answer: Answer) -> tuple[Command, Answer]:
     command, action = _on_offer(sight, answer)
     if answer.guard and answer.guard != action.guard:
         raise Refused("Play has moved on since that was sent, so nothing was done.")
-    return command, checked([action], _filled(sight, command, action, answer))
+    return command, command.vet(action, _filled(sight, command, action, answer))

@@ -27,6 +27,30 @@ def seated():
         ("roll d20 assassin show secret", {"Gudrun"}),
         ("roll show secret d20[assassin]", {"Gudrun"}),
         ("roll d20 assassin show to the GM", {"Gudrun", "GM"}),
+        ("say /w Hrolf an assassin", {"Gudrun", "Hrolf"}),
+        ("say  /WHISPER @hrolf: an assassin", {"Gudrun", "Hrolf"}),
+        ("say \\w [Hrolf] an assassin", {"Gudrun", "Hrolf"}),
+        ("say /w gm /r d20 assassin", {"Gudrun", "GM"}),
+        ("say /party an assassin", {"Gudrun", "Orm"}),
+        ("say /me sees an assassin", {"GM", "a spectator", "Gudrun", "Orm", "Hrolf"}),
+        ("say //assassin", {"GM", "a spectator", "Gudrun", "Orm", "Hrolf"}),
+        ("say /r d20 # secret assassin", {"GM", "a spectator", "Gudrun", "Orm", "Hrolf"}),
+        ("say /gmroll d20 assassin", {"Gudrun", "GM"}),
+        ("say /gr d20 assassin", {"Gudrun", "GM"}),
+        ("say /blindroll d20 assassin", {"Gudrun", "GM"}),
+        ("say /selfroll d20 assassin", {"Gudrun"}),
+        ("say /r d20 assassin secret", {"Gudrun"}),
+        ("say /r d20 secret # assassin", {"Gudrun"}),
+        ("say !roll d20 assassin to gm only", {"Gudrun", "GM"}),
+        ("whisper Hrolf /r d20 assassin", {"Gudrun", "Hrolf"}),
+        ("whisper Hrolf /publicroll d20 assassin show open", {"Gudrun", "Hrolf"}),
+        ("whisper Hrolf /me sees an assassin", {"Gudrun", "Hrolf"}),
+        ("whisper Hrolf /say an assassin", {"Gudrun", "Hrolf"}),
+        ("whisper Hrolf /w Orm an assassin", {"Gudrun", "Orm"}),
+        ("side /r d20 assassin", {"Gudrun", "Orm"}),
+        ("roll show secret /gmroll d20 assassin", {"Gudrun"}),
+        ("roll show secret d20 assassin show open", {"Gudrun"}),
+        ("roll show secret /w Orm an assassin" + "!" * 400, {"Gudrun", "Orm"}),
     ],
 )
 def test_only_its_hearers_can_tell_that_it_was_said(typed, hearers):
@@ -83,7 +107,7 @@ def test_physical_dice_are_marked():
         ("roll 2d6 faces 4 7", "shows 1 to 6, not 7"),
         ("roll 2d6 faces 4", "Roll another d6"),
         ("roll d6 faces 4 4", "takes 1 face, not 2"),
-        ("roll d20 secret", "show secret"),
+        ("roll d20 secret perception", "show secret"),
         ("roll d20 show secrte", "show secret"),
         ("roll 2d", "how many sides"),
     ],
@@ -101,3 +125,49 @@ def test_the_label_of_the_gms_secret_roll_stays_secret_with_the_number():
     assert "assassin" in told(table, GAME_MASTER)[-1]
     for key in table.watchers.keys() - {viewers["GM"].seat}:
         assert table.watchers[key].news == silent.watchers[key].news
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("say /wisper Orm psst", 'Did you mean "/whisper"'),
+        ("say /xyzzy psst", "no chat command"),
+        ("whisper Orm /xyzzy psst", "no chat command"),
+        ("say /w or else", 'Nobody else at the table is called "or"'),
+        ("say /w [Orm, Hrolf] psst", 'is called "Orm, Hrolf"'),
+        ("say /w Orm", "Put some text"),
+        ("say /w", "Put a name first"),
+        ("say /gmroll", "Put dice"),
+        ("say /r d20 to Orm only", "show secret"),
+        ("whisper Hrolf /side psst", "less private"),
+    ],
+)
+def test_a_doubtful_chat_command_is_never_sent(typed, cause):
+    table, viewers = seated()
+    with pytest.raises(Refused, match=cause):
+        table.command(typed, viewers["Gudrun"])
+
+
+def test_a_whisper_finds_a_name_with_spaces_or_a_characters_and_never_guesses():
+    table, _ = seated()
+    peep = table.sit("Bo Peep")
+    table.command("say /w bo peep one")
+    table.command("hand Orm to Bo Peep")
+    table.command("kick Orm")
+    table.command("say /w Orm two")
+    bo = table.sit("Bo")
+    with pytest.raises(Refused, match="Bo or Bo Peep"):
+        table.command("say /w Bo peep at this")
+    table.command('say /w "Bo" peep at this')
+    whispers = [[text for text in told(table, each) if "whispers" in text] for each in (peep, bo)]
+    assert whispers == [
+        ["GM whispers to Bo Peep: one", "GM whispers to Bo Peep: two"],
+        ["GM whispers to Bo: peep at this"],
+    ]
+
+
+def test_a_blind_roll_is_hidden_from_its_roller():
+    table, viewers = seated()
+    table.command("say /br 3d1", viewers["Orm"])
+    assert told(table, viewers["Orm"])[-1] == "Orm rolls blind, for the GM: 3d1"
+    assert told(table, GAME_MASTER)[-1] == "Orm rolls blind, for the GM: 3d1 (1, 1, 1) = 3"

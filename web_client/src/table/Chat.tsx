@@ -1,9 +1,11 @@
 // The box under the log, for the "Talk" commands: say, whisper, tell my side, roll dice.
-import { useState } from "preact/hooks";
+// The server reads any /command in the line.
+import { useMemo, useState } from "preact/hooks";
+import { Shelf } from "../browser/shelf";
 import { answerTo, type Values } from "../forms/draft";
 import { Select } from "../forms/Options";
 import type { Action, Field, Value } from "../protocol/types";
-import { commands } from "../protocol/view";
+import { commands, piece } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Notices";
 import { Switch } from "../ui/Switch";
@@ -11,38 +13,57 @@ import { useAttempt } from "../ui/useAttempt";
 import { TALK } from "./Commands";
 import { useTable } from "./context";
 
-/** How people roll in other chats: "/r d20", "!roll 2d6". */
-const ROLL_PREFIX = /^[/!]r(oll)?\s/i;
+/** The box as it was left. A private line must not go out in public because the box was drawn anew. */
+interface Box {
+  /** Kept whole, so that a way that is withdrawn stays picked, and is refused. */
+  way?: Action;
+  /** By the way's id. */
+  entered?: Record<string, Values>;
+  text?: string;
+}
 
 const textField = (action: Action) => action.fields?.find((field) => field.kind === "text");
+
+/** Each tab keeps its own box. A new one starts with the selectors that this seat last used. */
+function useBox(name: string): [Box, (change: (box: Box) => Box) => void] {
+  const [tab, browser] = useMemo(
+    () => [new Shelf<Box | null>("sessionStorage", name, null), new Shelf<Box>("localStorage", name, {})],
+    [name],
+  );
+  const [, redraw] = useState<Box>();
+  if (!tab.get()) tab.set(browser.get());
+  const update = (change: (box: Box) => Box) => {
+    const box = change(tab.get() ?? {});
+    tab.set(box);
+    browser.set({ ...box, text: "" });
+    redraw(box);
+  };
+  return [tab.get() ?? {}, update];
+}
 
 export function Chat() {
   const { session, view } = useTable();
   const ways = commands(view).filter((action) => action.group === TALK && textField(action));
-  const [picked, pick] = useState<Action>();
-  const [text, setText] = useState("");
-  const [entered, setEntered] = useState<Values>({});
+  const [box, update] = useBox(`talk:${session.table}:${piece(view, "you")?.seat ?? ""}`);
   const { attempt, problem } = useAttempt();
-  // A way that is withdrawn stays picked, and is refused: a whisper must never turn into speech.
-  const way = ways.find(({ id }) => id === picked?.id) ?? picked ?? ways[0];
+  const way = ways.find(({ id }) => id === box.way?.id) ?? box.way ?? ways[0];
   if (!way) return null;
+  const [text, entered] = [box.text ?? "", box.entered?.[way.id] ?? {}];
   const { values = {} } = answerTo(way, entered);
+  const enter = (values: Values) =>
+    update((now) => ({
+      ...now,
+      entered: { ...now.entered, [way.id]: { ...now.entered?.[way.id], ...values } },
+    }));
 
   const send = async () => {
-    const roll = way.id === "say" && ROLL_PREFIX.test(text) && ways.find(({ id }) => id === "roll");
-    const action = roll || way;
-    await session.command(
-      answerTo(action, { ...(roll ? {} : entered), [textField(action)?.id ?? ""]: text }),
-    );
-    setText((now) => (now.startsWith(text) ? now.slice(text.length) : now));
+    await session.command(answerTo(way, { ...entered, [textField(way)?.id ?? ""]: text }));
+    update((now) => ({ ...now, text: now.text?.startsWith(text) ? now.text.slice(text.length) : now.text }));
     // What was picked holds for the next message; what was typed was for this one.
-    const picks = way.fields?.filter(({ id, kind }) => kind !== "text" && id in entered) ?? [];
-    setEntered(Object.fromEntries(picks.map(({ id }) => [id, entered[id] ?? null])));
+    const typed = way.fields?.filter(({ kind }) => kind === "text") ?? [];
+    enter(Object.fromEntries(typed.map(({ id }) => [id, ""])));
   };
-  const switchTo = (id: string) => {
-    pick(ways.find((other) => other.id === id));
-    setEntered({});
-  };
+  const switchTo = (id: string) => update((now) => ({ ...now, way: ways.find((other) => other.id === id) }));
   const submit = (event: Event) => {
     event.preventDefault();
     if (text.trim()) attempt(send);
@@ -64,7 +85,7 @@ export function Chat() {
               key={field.id}
               field={field}
               value={values[field.id]}
-              onChange={(value) => setEntered({ ...entered, [field.id]: value })}
+              onChange={(value) => enter({ [field.id]: value })}
             />
           ))}
       </div>
@@ -76,7 +97,7 @@ export function Chat() {
           aria-label={`${way.label}: ${textField(way)?.label}`}
           placeholder={textField(way)?.hint ?? textField(way)?.label}
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          onInput={({ currentTarget: { value } }) => update((now) => ({ ...now, text: value }))}
         />
         <Button type="submit" icon="send" aria-label="Send" />
       </div>

@@ -5,46 +5,88 @@ What is private names the seats that hear it. So whoever changes sides later rea
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
+from msgspec.structs import replace
+
+from affray_protocol.chat import chat_command
 from affray_protocol.errors import Refused
-from affray_protocol.prompts import Answer, Choice, Field, Option, Text
+from affray_protocol.prompts import Action, Answer, Choice, Field, Option, Text
 from affray_protocol.requests import Previewed
 from affray_protocol.text import counted
 from affray_protocol.views import Tone
 from affray_server import dice
 from affray_server.dice.parser import MOST_CHARACTERS
 from affray_server.engine import audiences
-from affray_server.engine.audiences import EVERYONE, GM, NOBODY, PLAYERS, Audience
+from affray_server.engine.audiences import EVERYONE, GM, PLAYERS, Audience
 from affray_server.engine.command import Command
 from affray_server.engine.events import Roll
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import CONTROL, SEAT
 from affray_server.engine.menu.seats import seat_options
-from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.menu.talk_lines import (
+    NO_SIDE,
+    SHOWN,
+    Channel,
+    Deed,
+    Utterance,
+    check_comment,
+    read_line,
+    sides_open_to,
+)
+from affray_server.engine.reader import Sight
 from affray_server.engine.rolling import BY_HAND, draw
 
 TALK = "talk."  # begins the name of every event here
 MAX_CHAT = 2000
 _SHOWS = (Option("open", "Open"), Option("gm", "To the GM"), Option("secret", "Secret"))
-# A chat box has one line for everything, so the other fields may follow the dice there.
-_SHOW = re.compile(r"\s+show:?\s+(?:to\s+(?:the\s+)?)?(open|gm|secret)\b", re.IGNORECASE)
 _FACES = re.compile(r"\s+faces:?((?:[\s,]+[0-9]+)+)\s*$", re.IGNORECASE)
-_MEANT_TO_HIDE = re.compile(
-    r"(show\s+\S+|secret(ly)?|in secret|hidden|private|(to )?(the )?gm)", re.IGNORECASE
-)
+_SPOKEN = {"whisper": "whispered", "side": "told-side"}
 
 
 class Talk(Command):
-    group, open_to = "Talk", GM | PLAYERS
+    """Each is a form with one line of text, in which a chat command may ask for what another does."""
 
-    def speak(
-        self, game: Game, event: str, text: str, to: Audience, tone: Tone = "chat", **figures: Any
-    ) -> None:
-        """`text` follows the speaker's name, and the speaker always hears it."""
-        heard_by = to if to is EVERYONE else to | audiences.seat(game.by.seat)
-        line = game.need(SEAT, game.by.seat).name + text
-        game.tell(TALK + event, line, to=heard_by, about=(), tone=tone, **figures)
+    group, open_to = "Talk", GM | PLAYERS
+    deed: ClassVar[Deed] = "say"
+    line: ClassVar[str] = "text"  # the id of that field
+
+    def channel(self, sight: Sight, answer: Answer) -> Channel:
+        return SHOWN["open"]
+
+    def vet(self, action: Action, answer: Answer) -> Answer:
+        text = answer.values.get(self.line)
+        if isinstance(text, str) and chat_command(text):
+            action = replace(action, fields=tuple(map(self._for_a_chat_command, action.fields)))
+        return super().vet(action, answer)
+
+    def _for_a_chat_command(self, field: Field) -> Field:
+        """It may name its own hearer, and be longer than dice are."""
+        if field.id == self.line:
+            return Text(field.id, field.label, MAX_CHAT)
+        return replace(field, optional=True) if field.id == "to" else field
+
+    def _read(self, sight: Sight, answer: Answer) -> Utterance:
+        return read_line(sight, self.deed, self.channel(sight, answer), answer.text(self.line))
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        said = self._read(sight, answer)
+        if said.deed != "roll":
+            return Previewed()
+        expression, faces = _read_roll(sight, said, answer.text("faces"))
+        return Previewed((_rolled_by_hand(expression, faces).working if faces else f"Rolls {expression}.",))
+
+    def run(self, game: Game, answer: Answer) -> None:
+        said = self._read(game.sight(game.by), answer)
+        if said.deed == "roll":
+            _roll(game, said, answer.text("faces"))
+            return
+        hearers, how = _hearers(game, said.channel)
+        if said.deed == "me":
+            text = f" {said.text}{how and f' ({how.strip()})'}"
+        else:
+            text = f"{' whispers' * (said.channel.kind == 'whisper')}{how}: {said.text}"
+        _speak(game, _SPOKEN.get(said.channel.kind, "said"), text, hearers)
 
 
 def _words(hint: str) -> Text:
@@ -57,9 +99,6 @@ class Say(Talk):
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [_words("To everybody")]
 
-    def run(self, game: Game, answer: Answer) -> None:
-        self.speak(game, "said", f": {answer.text('text')}", EVERYONE)
-
 
 class Whisper(Talk):
     id, label = "whisper", "Whisper"
@@ -68,30 +107,18 @@ class Whisper(Talk):
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [Choice("to", "To", seat_options(sight, but=sight.seat)), _words("Nobody else reads it")]
 
-    def run(self, game: Game, answer: Answer) -> None:
-        to = answer.text("to")
-        text = f" whispers to {game.need(SEAT, to).name}: {answer.text('text')}"
-        self.speak(game, "whispered", text, audiences.seat(to))
-
-
-def _sides_played(reader: Reader, seat: str = "") -> list[str]:
-    """Those on which that seat has a character or, with none named, any player has."""
-    players = reader.all(CONTROL)
-    theirs = (each for each in reader.combatants() if each.id in players and seat in ("", players[each.id]))
-    return list(dict.fromkeys(each.side for each in theirs))
+    def channel(self, sight: Sight, answer: Answer) -> Channel:
+        return Channel("whisper", answer.text("to"))
 
 
 class TellSide(Talk):
     id, label = "side", "Tell a side"
 
     def barred(self, sight: Sight) -> str:
-        return "" if self._sides(sight) else "A side's channel opens once its characters have players."
-
-    def _sides(self, sight: Sight) -> list[str]:
-        return _sides_played(sight, "" if sight.is_gm else sight.seat)
+        return "" if sides_open_to(sight) else NO_SIDE
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        sides = self._sides(sight)
+        sides = sides_open_to(sight)
         if len(sides) == 1:
             return [_words(f"To the players of {sides[0]}")]
         return [
@@ -99,16 +126,15 @@ class TellSide(Talk):
             _words("To that side's players"),
         ]
 
-    def run(self, game: Game, answer: Answer) -> None:
-        side, players = answer.text("to") or self._sides(game.sight(game.by))[0], game.all(CONTROL)
-        seats = (players[each.id] for each in game.combatants() if each.side == side and each.id in players)
-        to = NOBODY.union(*map(audiences.seat, seats))
-        self.speak(game, "told-side", f" to {side}: {answer.text('text')}", to)
+    def channel(self, sight: Sight, answer: Answer) -> Channel:
+        sides = sides_open_to(sight)
+        return Channel("side", sides[0] if len(sides) == 1 else answer.text("to"))
 
 
 class FreeRoll(Talk):
     id, label = "roll", "Roll dice"
     hint = "A secret roll is for your eyes alone."
+    deed, line = "roll", "dice"
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         fields: list[Field] = [
@@ -119,28 +145,52 @@ class FreeRoll(Talk):
             fields.append(Text("faces", "Faces", 200, optional=True, hint="If you rolled by hand: 4 2"))
         return fields
 
-    def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        expression, _, faces = _read_roll(sight, answer)
-        if faces:
-            return Previewed((_rolled_by_hand(expression, faces).working,))
-        return Previewed((f"Rolls {expression}.",))
+    def channel(self, sight: Sight, answer: Answer) -> Channel:
+        return SHOWN[answer.text("show")]
 
-    def run(self, game: Game, answer: Answer) -> None:
-        expression, show, faces = _read_roll(game.sight(game.by), answer)
-        # A stream for each way of showing, so that a secret roll shifts no open one.
-        stream = f"{game.need(SEAT, game.by.seat).name} (free, {show})"
-        if faces:
-            rolled = _rolled_by_hand(expression, faces)
-            game.rolls += [Roll(stream, BY_HAND, sides, face) for sides, face in rolled.faces]
-        else:
-            private = show != "open"
-            rolled = dice.roll(expression, lambda sides: draw(game, stream, 1, sides, private=private)[0])
-        how, to = {"open": ("", EVERYONE), "gm": (" for the GM", GM), "secret": (" in secret", NOBODY)}[show]
-        comment = f" ({rolled.comment})" if rolled.comment else ""
-        text = f" rolls{how}{comment}: {rolled.working}{' (physical dice)' if faces else ''}"
-        self.speak(
-            game, "rolled", text, to, "roll", stream=stream, dice=rolled.expression, total=rolled.total
-        )
+
+def _hearers(game: Game, channel: Channel) -> tuple[Audience, str]:
+    """Who hears a channel, and the words that say so."""
+    speaker = audiences.seat(game.by.seat)
+    match channel.kind:
+        case "open":
+            return EVERYONE, ""
+        case "side":
+            players = game.all(CONTROL)
+            seats = (players.get(each.id) for each in game.combatants() if each.side == channel.to)
+            return speaker.union(*map(audiences.seat, filter(None, seats))), f" to {channel.to}"
+        case "whisper":
+            return speaker | audiences.seat(channel.to), f" to {game.need(SEAT, channel.to).name}"
+        case "gm":
+            return speaker | GM, " for the GM"
+        case "blind":
+            return GM, " blind, for the GM"
+        case "secret":
+            return speaker, " in secret"
+
+
+def _speak(game: Game, event: str, text: str, to: Audience, tone: Tone = "chat", **figures: Any) -> None:
+    """`text` follows the speaker's name."""
+    game.tell(TALK + event, game.need(SEAT, game.by.seat).name + text, to=to, about=(), tone=tone, **figures)
+
+
+def _roll(game: Game, said: Utterance, typed_faces: str) -> None:
+    expression, faces = _read_roll(game.sight(game.by), said, typed_faces)
+    hearers, how = _hearers(game, said.channel)
+    # A stream for each channel, so that a private roll shifts none that others see.
+    channel = f"{said.channel.kind}{how if said.channel.to else ''}"
+    stream = f"{game.need(SEAT, game.by.seat).name} (free, {channel})"
+    if faces:
+        rolled = _rolled_by_hand(expression, faces)
+        game.rolls += [Roll(stream, BY_HAND, sides, face) for sides, face in rolled.faces]
+    else:
+        private = hearers is not EVERYONE
+        rolled = dice.roll(expression, lambda sides: draw(game, stream, 1, sides, private=private)[0])
+    lead = f" rolls{how}{f' ({rolled.comment})' if rolled.comment else ''}"
+    text = f"{lead}: {rolled.working}{' (physical dice)' if faces else ''}"
+    _speak(game, "rolled", text, hearers, "roll", stream=stream, dice=rolled.expression, total=rolled.total)
+    if not game.by.sees(hearers):
+        _speak(game, "rolled-blind", f"{lead}: {rolled.expression}", audiences.seat(game.by.seat), "roll")
 
 
 def _has_real_dice(sight: Sight) -> bool:
@@ -149,23 +199,20 @@ def _has_real_dice(sight: Sight) -> bool:
     )
 
 
-def _read_roll(sight: Sight, answer: Answer) -> tuple[dice.Expression, str, list[int]]:
-    """What to roll, how to show it, and the faces if they were rolled by hand."""
-    text, show, faces = answer.text("dice"), answer.text("show"), answer.text("faces")
-    if found := _SHOW.search(text):
-        text, show = _SHOW.sub("", text, count=1), found[1].lower()
+def _read_roll(sight: Sight, said: Utterance, faces: str) -> tuple[dice.Expression, list[int]]:
+    """What to roll, and the faces if they were rolled by hand. Those may follow the dice in the line."""
+    text = said.text
     if found := _FACES.search(text):
         text, faces = text[: found.start()], found[1]
     expression = dice.parse(text)
-    if show == "open" and "#" not in text and _MEANT_TO_HIDE.fullmatch(expression.comment):
-        raise Refused('To hide a roll, end it with "show secret" or "show gm". Put # before a mere comment.')
+    check_comment(said, expression.comment)
     if faces and not _has_real_dice(sight):
         raise Refused(
             "The server rolls your dice at this table. The GM can allow physical dice in its options."
         )
     if not re.fullmatch(r"[\s,]*([0-9]{1,5}([\s,]+|$))*", faces):
         raise Refused('Faces are whole numbers, one for each die, as in "4 2".')
-    return expression, show, [int(face) for face in re.findall("[0-9]+", faces)]
+    return expression, [int(face) for face in re.findall("[0-9]+", faces)]
 
 
 def _rolled_by_hand(expression: dice.Expression, faces: list[int]) -> dice.Rolled:
