@@ -58,7 +58,7 @@ class Game(Reader):
         self.planned: list[Step] = []  # by the step that is running
         self.in_step = False
         self.marks_undo = True  # else undoing the command before takes this one along
-        self.revealed_secret = False
+        self.revealed_secret = False  # set by itself when a fact's audience grows
         self.dice_notes: set[str] = set()  # they go on the next line that the step tells
 
     @property
@@ -146,6 +146,8 @@ class Game(Reader):
         news = [
             each for each in last.values() if state.get(each.kind, NO_FACTS).get(each.subject) != each.fact
         ]
+        if not self.revealed_secret:
+            self.revealed_secret = any(_widens_audience(state, each) for each in news)
         if news or figures or told:
             self.impose(Event(name, tuple(news), figures, told))
 
@@ -161,3 +163,8 @@ class Game(Reader):
             GLIMPSE.put(who, ruleset.glimpse(portrait, bands=shown != "none")),
             *ruleset.outward(self, who, sheet),
         )
+
+
+def _widens_audience(state: State, change: Change) -> bool:
+    old, new = state.get(change.kind, NO_FACTS).get(change.subject), change.fact
+    return bool(old and new and old.audience != EVERYONE and not new.audience <= old.audience)

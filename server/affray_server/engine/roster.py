@@ -84,6 +84,16 @@ def set_unseen(game: Game, who: str, unseen: bool) -> None:
     game.record("combatant.unseen", put_combatant(replace(game.need(COMBATANT, who), unseen=unseen)))
 
 
+def set_benched(game: Game, who: str, benched: bool) -> None:
+    was_fighting = game.fighting and game.active(who)
+    game.record("combatant.bench-set", put_combatant(replace(game.need(COMBATANT, who), benched=benched)))
+    if benched:
+        news = "leaves the fight for now" if was_fighting else "is benched"
+    else:
+        news = "is back" if game.active(who) else "is off the bench, but cannot fight"
+    _tell(game, "combatant.benched" if benched else "combatant.unbenched", f"{game.name(who)} {news}.", who)
+
+
 def dismiss(game: Game, who: str) -> None:
     _tell(game, "combatant.removed", f"The GM removes {game.name(who)}.", who)
     game.ruleset.leaving(game, who)

@@ -7,13 +7,16 @@ from importlib.resources.abc import Traversable
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from affray_protocol.prompts import Option
+from affray_protocol.shape import defaults_of
 from affray_protocol.views import Board, Card, Meter, Order, Panel, Phase
 from affray_server.engine.facts import Change, Kind
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import Portrait
 from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.sheets import sheet_fields
 from affray_server.engine.steps import Step
 
 if TYPE_CHECKING:
@@ -77,6 +80,20 @@ class Ruleset(Generic[S]):
     def rest(self, sheet: S) -> S:
         """The sheet after a full rest between fights."""
         raise NotImplementedError
+
+    def as_new(self, sheet: S) -> S:
+        """The sheet for a copy of its bearer: without what play has filled in, such as wounds."""
+        fields, defaults = sheet_fields(type(sheet)), defaults_of(type(sheet))
+        running = (name for name, field in fields.items() if field.running and not field.required)
+        return replace(sheet, **{name: defaults[name] for name in running})
+
+    def unmodified(self, reader: Reader, who: str, *, keep_lasting: bool = False) -> S:
+        """A sheet without effects' modifiers, except perhaps those that will last through the next fight."""
+        return reader.need(self.sheet, who)
+
+    def returning(self, reader: Reader, who: str) -> S:
+        """The sheet with which a combatant that is out comes to the next fight."""
+        return reader.need(self.sheet, who)
 
     # The fight
 

@@ -1,14 +1,14 @@
 """The GM's modifiers, conditions and timed effects."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import Any, cast
 
 from msgspec import inspect
 
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text, Toggle
 from affray_protocol.text import listed
-from affray_server.engine import Command, Game, Refused, Sight, options_for, who_field
-from affray_server.engine.sheets import sheet_fields
+from affray_server.engine import Command, Game, Refused, Ruleset, Sight, options_for, who_field
+from affray_server.engine.sheets import SheetField, sheet_fields
 from affray_server.kit import effects
 from affray_server.kit.effects import Effect, Moment
 from affray_server.kit.forms import by_name, one_of
@@ -23,17 +23,33 @@ _UNTIL = (
 )
 
 
+def _adjustable(ruleset: Ruleset[Any]) -> dict[str, SheetField]:
+    """Not what play changes meanwhile, such as wounds: taking the modifier off would then go wrong."""
+    allowed = getattr(ruleset, "adjustable", ())
+    barred = ("position", *getattr(ruleset, "not_adjustable", ()))
+    return {
+        name: field
+        for name, field in sheet_fields(ruleset.sheet.shape).items()
+        if isinstance(field.shape, inspect.IntType) and not field.nullable
+        if name in allowed or not (field.running or name in barred)
+    }
+
+
+def _vet_floor(game: Game, who: str, name: str) -> None:
+    field, value = _adjustable(game.ruleset)[name], getattr(game.need(game.ruleset.sheet, who), name)
+    assert isinstance(field.shape, inspect.IntType)
+    if field.shape.ge is not None and value < field.shape.ge:
+        what = f"{game.name(who)}'s {field.label.lower()}"
+        raise Refused(f"That would take {what} to {value}, and the least is {field.shape.ge}.")
+
+
 class AddEffect(Command):
     id, label, group = "effect", "Add an effect", "Rulings"
     hint = "A condition, a modifier to a number on the sheet, or both."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         known = listed(getattr(sight.ruleset, "conditions", ()))
-        numbers = tuple(
-            Option(each.name, each.label)
-            for each in sheet_fields(sight.ruleset.sheet.shape).values()
-            if isinstance(each.shape, inspect.IntType) and not each.nullable
-        )
+        numbers = tuple(Option(name, each.label) for name, each in _adjustable(sight.ruleset).items())
         return [
             who_field(sight.combatants(), several=True),
             Text("name", "Name", 40, hint=known and f"The rules know {known}."),
@@ -55,19 +71,26 @@ class AddEffect(Command):
             raise Refused("A modifier needs both what it adjusts and by how much.")
         if field and answer.toggled("secret"):
             raise Refused("A secret effect cannot adjust a number, since the change would show.")
+        if rounds and answer.text("until") in ("fight-end", "lifted"):
+            raise Refused("That lasts no number of rounds. Leave either Rounds or Until empty.")
         implied = "turn-start" if answer.text("whose") else "round-end" if rounds else "fight-end"
         for who in answer.picked("who"):
             if len(effects.on(game, who)) >= MAX_EFFECTS:
                 raise Refused(f"{game.name(who)} has {MAX_EFFECTS} effects already. Lift one first.")
+            whose = answer.text("whose") or who
+            if game.hidden(whose) and not game.hidden(who) and not answer.toggled("secret"):
+                raise Refused(f"Waiting for {game.name(whose)}'s turn would give it away. Give rounds.")
             effect = Effect(
                 answer.text("name"),
                 cast(Moment, answer.text("until") or implied),
                 rounds or 1,
-                answer.text("whose") or who,
+                whose,
                 ((field, by),) if field else (),
                 secret=answer.toggled("secret"),
             )
             effects.begin(game, who, effect)
+            if by < 0:
+                _vet_floor(game, who, field)
 
 
 class LiftEffect(Command):

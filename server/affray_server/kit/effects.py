@@ -1,7 +1,7 @@
 """Timed effects: a named condition on a combatant, which may adjust numbers on its sheet while it lasts."""
 
 from collections.abc import Callable
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -82,6 +82,17 @@ def end_with_fight(game: Game) -> None:
         for effect in on(game, each.id):
             if effect.until != "lifted" and effect in on(game, each.id):
                 _count_down(game, each.id, effect, by=effect.count)
+
+
+def unmodified(reader: Reader, who: str, *, keep_lasting: bool = False) -> Any:
+    """Its sheet without the modifiers, except perhaps those that will last through the next fight."""
+    lasting = ("lifted",) if reader.fighting else ("lifted", "fight-end")
+    sheet = reader.need(reader.ruleset.sheet, who)
+    for effect in on(reader, who):
+        if not (keep_lasting and effect.until in lasting):
+            for field, by in effect.adjusts:
+                sheet = replace(sheet, **{field: getattr(sheet, field) - by})
+    return sheet
 
 
 def under(reader: Reader, name: str) -> str:

@@ -6,8 +6,7 @@ The draft travels in the questions, so nobody joins the table until the last of 
 from typing import Any, ClassVar
 
 from affray_server.engine import GM, PLAYERS, THE_GM, Command, Game, Question, Reader, Sight, enlist, to_seat
-from affray_server.engine.asking import PROMPT
-from affray_server.engine.kinds import CONTROL
+from affray_server.engine.asking import PROMPT, player_of
 from affray_server.engine.menu.seats import hand_over, one_character_each
 from affray_server.engine.steps import seat_asked
 
@@ -22,8 +21,10 @@ class MakeCharacter(Command):
     def barred(self, sight: Sight) -> str:
         if sight.is_gm:
             return ""
+        if reason := one_character_each(sight):
+            return reason  # before any prompt is read, or every prompt would redraw this player's menu
         making = any(isinstance(asked.question, Making) for asked in sight.all(PROMPT).values())
-        return one_character_each(sight) or (self.unfinished if making else "")
+        return self.unfinished if making else ""
 
     def maker(self, game: Game) -> str:
         return THE_GM if game.by.role == "gm" else to_seat(game.by.seat)
@@ -31,7 +32,9 @@ class MakeCharacter(Command):
 
 class Making(Question, frozen=True):
     def stands(self, game: Reader) -> bool:
-        return seat_asked(self.actor) not in game.all(CONTROL).values()  # else they have taken up another
+        """Until its maker takes up another character. One that has left the table does not count."""
+        seat = seat_asked(self.actor)
+        return not seat or all(player_of(game, each.id) != seat for each in game.combatants())
 
     def finish(self, game: Game, name: str, side: str, sheet: Any) -> None:
         """The character joins the table, in its maker's hands."""

@@ -26,6 +26,8 @@ from affray_server.engine import (
     set_unseen,
 )
 from affray_server.engine.declarations import PAST
+from affray_server.engine.kinds import COMBATANT, FIGHT
+from affray_server.engine.sides import party_sides
 from affray_server.kit import effects
 from affray_server.kit.effect_commands import AddEffect, LiftEffect
 
@@ -55,6 +57,17 @@ def set_stage(game: Game, title: str) -> None:
 
 def begin_declaring(game: Game, manner: Manner) -> None:
     set_stage(game, "Declaring, slowest first" if manner == "ordered" else "Declaring in secret")
+
+
+def back_from_flight(reader: Reader, who: str, sheet: S) -> S:
+    """For `returning`, where a sheet has a `status`.
+
+    Characters and their allies who fled are back. So are those who surrendered, if their side then won.
+    """
+    status, side = getattr(sheet, "status", ""), reader.need(COMBATANT, who).side
+    ours = side in party_sides(reader) or not reader.portrait(who).npc
+    free = status == "fled" or (status == "surrendered" and reader.need(FIGHT).winner == side)
+    return replace(sheet, status="fighting") if ours and free else sheet
 
 
 class EndIfDecided(Step, frozen=True):
@@ -90,6 +103,13 @@ class RoundGame(Ruleset[S]):
 
     commands: Sequence[Command] = (AddEffect(), LiftEffect())
     conditions: Sequence[str] = ()  # the effects' names that mean something to its rules
+    # An effect adjusts any number but those that play fills in or spends. These name the exceptions.
+    adjustable: Sequence[str] = ()
+    not_adjustable: Sequence[str] = ()
+
+    def unmodified(self, reader: Reader, who: str, *, keep_lasting: bool = False) -> S:
+        sheet: S = effects.unmodified(reader, who, keep_lasting=keep_lasting)
+        return sheet
 
     def phase(self, sight: Sight) -> Phase:
         return Phase((sight.get(STAGE) or "") if sight.fighting else "", round_of(sight))

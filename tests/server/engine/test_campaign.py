@@ -106,7 +106,8 @@ def test_a_full_shelf_refuses_more_but_takes_a_replacement(monkeypatch):
     monkeypatch.setattr(shelf, "MAX_SHELVED", 1)
     table = table_for("brawl")
     table.command("keep Ketil")
-    table.command("keep Ketil")
+    table.command("set Ketil attack 1")
+    table.command("keep Ketil replace")
     with pytest.raises(Refused, match="Forget some first"):
         table.command("keep Asa")
 

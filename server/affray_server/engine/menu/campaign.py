@@ -66,6 +66,7 @@ class Open(Command):
         opened = OPENED.set((*(game.get(OPENED) or ()), number))
         ruling(game, "fight.opened", f"The GM opens the replay of fight {number} to everybody.", opened)
         publish_seeds(game, number)
+        game.revealed_secret = True
 
 
 COMMANDS = (Clear(), Open())

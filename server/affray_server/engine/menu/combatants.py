@@ -10,21 +10,22 @@ from affray_protocol.requests import Previewed
 from affray_server.engine import roster
 from affray_server.engine.audiences import PLAYERS
 from affray_server.engine.command import Command, ruling, who_field
-from affray_server.engine.fights import end_if_decided
+from affray_server.engine.fights import end_if_decided, ending_if_unopposed
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import COMBATANT, GLIMPSE
+from affray_server.engine.kinds import COMBATANT
 from affray_server.engine.menu.rulings import revise
 from affray_server.engine.menu.seats import hand_over, one_character_each
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
 from affray_server.engine.sheets import filled_in, form, form_values
+from affray_server.engine.sides import monster_sides
 
 
 def billing_fields(sight: Sight, *, npc: bool) -> list[Field]:
     """A new combatant's name and side. The side starts as the one that its like are on."""
     known = [each for each in sight.combatants() if not each.hidden]  # or the side would betray one
-    sides = [each.side for each in known if sight.need(GLIMPSE, each.id).npc == npc]
-    likely = (sides[-1] if npc else sides[0]) if sides else "Foes" if npc else "Party"
+    sides = monster_sides(sight) if npc else [each.side for each in known if not sight.portrait(each.id).npc]
+    likely = sides[0] if sides else "Foes" if npc else "Party"
     return [Text("name", "Name", MAX_NAME), Text("side", "Side", MAX_NAME, value=likely)]
 
 
@@ -101,9 +102,11 @@ class Edit(Command):
     def run(self, game: Game, answer: Answer) -> None:
         who = answer.text("who")
         old = game.need(COMBATANT, who)
-        roster.rename(game, who, answer.text("name"), answer.text("side"))
-        if (new := game.need(COMBATANT, who)) != old:
-            ruling(game, "combatant.edited", f"{old.name} is now {new.name}, of {new.side}.", about=[who])
+        with ending_if_unopposed(game):
+            roster.rename(game, who, answer.text("name"), answer.text("side"))
+            if (new := game.need(COMBATANT, who)) != old:
+                text = f"{old.name} is now {new.name}, of {new.side}."
+                ruling(game, "combatant.edited", text, about=[who])
         revise(game, who, self._sheet(game, answer))
 
 
@@ -117,7 +120,8 @@ class Hide(Command):
     def run(self, game: Game, answer: Answer) -> None:
         for who in answer.picked("who"):
             roster.hide(game, who)
-        _end_if_deserted(game)
+        if all(each.hidden for each in game.fighters()):
+            end_if_decided(game)
 
 
 class Reveal(Command):
@@ -139,15 +143,15 @@ class Remove(Command):
         return [who_field(sight.combatants(), several=True)]
 
     def run(self, game: Game, answer: Answer) -> None:
-        for who in answer.picked("who"):
-            roster.dismiss(game, who)
-        _end_if_deserted(game)
+        with ending_if_unopposed(game):
+            for who in answer.picked("who"):
+                roster.dismiss(game, who)
 
 
 class Bench(Command):
     id, label, group = "bench", "Bench", "Combatants"
     hint = "Sits out, and keeps its wounds."
-    benched, wording = True, "{} leaves the fight for now."
+    benched = True
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [
@@ -155,21 +159,14 @@ class Bench(Command):
         ]
 
     def run(self, game: Game, answer: Answer) -> None:
-        for who in answer.picked("who"):
-            combatant = replace(game.need(COMBATANT, who), benched=self.benched)
-            text = self.wording.format(combatant.name)
-            ruling(game, f"combatant.{self.id}ed", text, roster.put_combatant(combatant), about=[who])
-        _end_if_deserted(game)
+        with ending_if_unopposed(game):
+            for who in answer.picked("who"):
+                roster.set_benched(game, who, self.benched)
 
 
 class Unbench(Bench):
     id, label, hint = "unbench", "Bring back", ""
-    benched, wording = False, "{} is back."
-
-
-def _end_if_deserted(game: Game) -> None:
-    if not any(not each.hidden for each in game.fighters()):
-        end_if_decided(game)
+    benched = False
 
 
 COMMANDS = (Add(), Edit(), Hide(), Reveal(), Bench(), Unbench(), Remove(), Make())

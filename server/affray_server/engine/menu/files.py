@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer, Choice, Field, Text, Toggle
 from affray_protocol.requests import Previewed
@@ -14,13 +16,15 @@ from affray_server.engine.game import Game
 from affray_server.engine.kinds import SEAT, TITLE
 from affray_server.engine.menu.seats import hand_over, one_character_each, played
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.roster import MAX_COMBATANTS, enlist
+from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, enlist
 from affray_server.engine.scenario_text import file_name, write_scenario
 from affray_server.engine.scenarios import MAX_SCENARIO, Billing, Scenario, read_scenario
+from affray_server.engine.sides import monster_sides, party_sides
 
 Cast = list[tuple[Billing, Any]]  # each with its sheet
 MAX_PLAYERS_FILE = 50_000  # characters; every table waits while one is parsed
 HIDDEN = Toggle("hidden", "Hidden", hint="Only the GM will know that they exist.")
+SIDE = Text("side", "Side", MAX_NAME, optional=True, hint="If empty, monsters join your other monsters.")
 
 
 def file_field(length: int = MAX_SCENARIO, *, optional: bool = False) -> Text:
@@ -43,17 +47,40 @@ def headcount(cast: Cast) -> int:
     return sum(billing.count for billing, _ in cast)
 
 
-def cast_list(cast: Cast, *, hidden: bool = False) -> Previewed:
-    rows = tuple(
-        (each.name, str(each.count), each.side, "yes" if hidden or each.hidden else "no") for each, _ in cast
-    )
+def cast_list(cast: Cast) -> Previewed:
+    rows = tuple((each.name, str(each.count), each.side, "yes" if each.hidden else "no") for each, _ in cast)
     title = counted(headcount(cast), "combatant")
     return Previewed(panels=(Panel(title, columns=("Name", "Count", "Side", "Hidden"), rows=rows),))
 
 
-def enlist_all(game: Game, cast: Cast, *, hidden: bool) -> None:
+def as_brought_in(reader: Reader, cast: Cast, answer: Answer) -> Cast:
+    """With the answer's `HIDDEN` and `SIDE`."""
+    if answer.toggled("hidden"):
+        cast = [(replace(billing, hidden=True), sheet) for billing, sheet in cast]
+    if side := answer.text("side"):
+        return [(replace(billing, side=side), sheet) for billing, sheet in cast]
+    return _joining_the_monsters(reader, cast)
+
+
+def _joining_the_monsters(reader: Reader, cast: Cast) -> Cast:
+    """Characters and their allies keep their sides. Of rival monsters, only the first side joins."""
+    characters = (billing.side for billing, sheet in cast if not reader.ruleset.portrait(sheet).npc)
+    kept = {fold(side) for side in (*party_sides(reader), *characters)}
+    monsters = [billing for billing, _ in cast if fold(billing.side) not in kept]
+    present = monster_sides(reader, hidden=all(billing.hidden for billing in monsters))
+    if not monsters or not present or any(fold(each.side) in map(fold, present) for each in monsters):
+        return cast
+    joining = fold(monsters[0].side)
+    return [
+        (replace(billing, side=present[0]) if fold(billing.side) == joining else billing, sheet)
+        for billing, sheet in cast
+    ]
+
+
+def enlist_all(game: Game, cast: Cast) -> None:
     for each, sheet in cast:
-        enlist(game, each.name, each.side, sheet, hidden=hidden or each.hidden, count=each.count)
+        enlist(game, each.name, each.side, sheet, hidden=each.hidden, count=each.count)
+        game.revealed_secret |= not each.hidden  # what the GM had prepared is in view
 
 
 class DownloadSheets(Command):
@@ -71,7 +98,7 @@ class DownloadSheets(Command):
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         ruleset, picked, title = sight.ruleset, answer.picked("who"), sight.need(TITLE)
         cast = [
-            (Billing(each.name, each.side, each.hidden), sight.need(ruleset.sheet, each.id))
+            (Billing(each.name, each.side, each.hidden), ruleset.unmodified(sight, each.id))
             for each in played(sight)
             if each.id in picked or not picked
         ]
@@ -92,12 +119,12 @@ class UploadSheets(Command):
         return "" if sight.is_gm else one_character_each(sight)
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        return [file_field(), HIDDEN] if sight.is_gm else [file_field(MAX_PLAYERS_FILE)]
+        return [file_field(), HIDDEN, SIDE] if sight.is_gm else [file_field(MAX_PLAYERS_FILE)]
 
     def _cast(self, sight: Sight, answer: Answer) -> Cast:
         cast = read_file(sight, answer.text("file")).combatants
         if sight.is_gm:
-            return cast
+            return as_brought_in(sight, cast, answer)
         name = sight.need(SEAT, sight.seat).name
         mine = [each for each in cast if fold(each[0].name) == fold(name)] or cast
         if headcount(mine) > 1:
@@ -107,12 +134,12 @@ class UploadSheets(Command):
         return [(Billing(billing.name, billing.side), sheet) for billing, sheet in mine]
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        return cast_list(self._cast(sight, answer), hidden=answer.toggled("hidden"))
+        return cast_list(self._cast(sight, answer))
 
     def run(self, game: Game, answer: Answer) -> None:
         cast = self._cast(game.sight(game.by), answer)
         if game.by.role == "gm":
-            enlist_all(game, cast, hidden=answer.toggled("hidden"))
+            enlist_all(game, cast)
             return
         ((billing, sheet),) = cast
         for who in enlist(game, billing.name, billing.side, sheet):

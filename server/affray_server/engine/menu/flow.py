@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer, Choice, Field, Option
 from affray_server.engine.agenda import run_agenda, submit
 from affray_server.engine.asking import (
@@ -19,8 +20,10 @@ from affray_server.engine.command import Command, ruling
 from affray_server.engine.declarations import HELD, Declarations
 from affray_server.engine.fights import end_fight, start_fight
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import FIGHT, PAUSED
+from affray_server.engine.kinds import CONTROL, FIGHT, GLIMPSE, PAUSED
 from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.roster import set_benched
+from affray_server.engine.sides import party_sides
 
 NO_FIGHT = "No fight is on."
 MAX_ACCEPTED = 400  # answers at one tap
@@ -42,6 +45,10 @@ class Start(Command):
 
     def run(self, game: Game, answer: Answer) -> None:
         start_fight(game)
+        sides = {each.side for each in game.combatants() if not each.benched}
+        standing = {each.side for each in game.fighters()}
+        if len(standing) == 1 < len(sides):
+            raise Refused(f"Only {standing.pop()} can fight. Add a foe first, or heal or rest the fallen.")
 
 
 class End(Command):
@@ -58,6 +65,12 @@ class End(Command):
     def run(self, game: Game, answer: Answer) -> None:
         winner = answer.text("winner")
         end_fight(game, winner, f"The GM ends the fight{f': victory for {winner}' if winner else ''}.")
+        if winner in (party := party_sides(game)):
+            # Or the beaten would fight on in the next fight.
+            for each in game.fighters():
+                monster = game.need(GLIMPSE, each.id).npc and not game.get(CONTROL, each.id)
+                if monster and not each.hidden and each.side not in party:
+                    set_benched(game, each.id, True)
 
 
 class Accept(Command):

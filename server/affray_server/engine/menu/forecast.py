@@ -45,7 +45,7 @@ class AskForecast(_Served):
         ]
 
     def scenario(self, reader: Reader, answer: Answer) -> Scenario:
-        """A fresh fight, with everybody's sheet as it stands."""
+        """A fresh fight, with everybody's wounds, and the modifiers that would last through it."""
         title, present, arriving = reader.need(TITLE), reader.fighters(), []
         if key := answer.text("what"):
             encounter = reader.need(SHELF, key)
@@ -83,7 +83,7 @@ def _party(reader: Reader) -> list[Combatant]:
 def _entry(reader: Reader, combatant: Combatant) -> tuple[Billing, Any]:
     # Monsters go by their kind, so that those that act as a group still do.
     name = combatant.breed if reader.need(GLIMPSE, combatant.id).npc else combatant.name
-    return Billing(name, combatant.side), reader.need(reader.ruleset.sheet, combatant.id)
+    return Billing(name, combatant.side), reader.ruleset.unmodified(reader, combatant.id, keep_lasting=True)
 
 
 ASK, DISMISS = COMMANDS = (AskForecast(), DismissForecast())

@@ -9,9 +9,11 @@ from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text
 from affray_protocol.requests import Previewed
 from affray_protocol.text import listed
-from affray_server.engine.audiences import EVERYONE, Audience
+from affray_server.engine.audiences import EVERYONE, GM, Audience
 from affray_server.engine.command import Command, ruling, who_field
+from affray_server.engine.fights import is_past_help, note_recovery
 from affray_server.engine.game import Game
+from affray_server.engine.kinds import Options
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.sheets import as_text, filled_in, form, revised, sheet_fields
 
@@ -30,6 +32,7 @@ def revise(game: Game, who: str, sheet: Any) -> None:
         text = f"The GM sets {game.name(who)}'s {_changed(before, sheet)}."
         ruling(game, "sheet.set", text, to=sheet_audience(game, who), about=[who])
         game.ruleset.revised(game, who, before)
+        note_recovery(game, who)
 
 
 def _changed(before: Struct, after: Struct) -> str:
@@ -65,23 +68,54 @@ class Set(Command):
         revise(game, answer.text("who"), self._sheet(game, answer))
 
 
+def _tell_no_effect(game: Game, who: str, text: str) -> None:
+    ruling(game, "ruling.without-effect", text, about=[who], to=GM)
+
+
+def _tried(game: Game, who: str, amount: int) -> Reader:
+    """Harm on a draft, since the line that says what it does has to come before its consequences."""
+    draft = Game(game.ruleset, game.state, game.n, game.by, game.chance, {})
+    game.ruleset.harm(draft, who, amount)
+    return draft
+
+
 class Harm(Command):
     id, label, group = "harm", "Deal damage", "Rulings"
-    sign, wording = 1, "The GM deals {1} damage to {0}."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [who_field(sight.combatants(), several=True), Number("amount", "Amount", 1, 10_000)]
 
     def run(self, game: Game, answer: Answer) -> None:
-        amount = answer.number("amount")
+        amount, kind = answer.number("amount"), game.ruleset.sheet
         for who in answer.picked("who"):
-            ruling(game, f"sheet.{self.id}ed", self.wording.format(game.name(who), amount), about=[who])
-            game.ruleset.harm(game, who, self.sign * amount)
+            if is_past_help(game, who) and _tried(game, who, amount).need(kind, who) == game.need(kind, who):
+                _tell_no_effect(game, who, f"{game.name(who)} is beyond harm.")
+                continue
+            ruling(game, "sheet.harmed", f"The GM deals {amount} damage to {game.name(who)}.", about=[who])
+            game.ruleset.harm(game, who, amount)
 
 
 class Heal(Harm):
     id, label = "heal", "Heal"
-    sign, wording = -1, "The GM heals {0} by {1}."
+
+    def run(self, game: Game, answer: Answer) -> None:
+        amount, kind = answer.number("amount"), game.ruleset.sheet
+        for who in answer.picked("who"):
+            draft, name = _tried(game, who, -amount), game.name(who)
+            if is_past_help(draft, who):
+                _tell_no_effect(game, who, f"{name} is beyond healing. To overrule that, edit the sheet.")
+            elif draft.need(kind, who) == game.need(kind, who):
+                _tell_no_effect(game, who, f"{name} has nothing to heal.")
+            else:
+                gain = _health(draft, who) - _health(game, who)
+                text = f"The GM heals {name} by {gain if 0 < gain < amount else amount}."
+                ruling(game, "sheet.healed", text, about=[who])
+                game.ruleset.harm(game, who, -amount)
+                note_recovery(game, who)
+
+
+def _health(reader: Reader, who: str) -> int:
+    return next((meter.value or 0 for meter in reader.portrait(who).meters), 0)
 
 
 class Rest(Command):
@@ -97,8 +131,19 @@ class Rest(Command):
     def run(self, game: Game, answer: Answer) -> None:
         kind = game.ruleset.sheet
         for who in answer.picked("who"):
+            if is_past_help(game, who):
+                _tell_no_effect(game, who, f"{game.name(who)} is beyond the help of a rest.")
+                continue
             rested = kind.put(who, game.ruleset.rest(game.need(kind, who)))
             ruling(game, "sheet.rested", f"{game.name(who)} rests.", rested, about=[who])
+
+
+def _shows_more(before: Options, after: Options) -> bool:
+    return (
+        (before.monster_numbers == "none" and after.monster_numbers != "none")
+        or after.allies_see_declarations > before.allies_see_declarations
+        or after.gm_sees_declarations > before.gm_sees_declarations
+    )
 
 
 class SetOptions(Command):
@@ -114,6 +159,7 @@ class SetOptions(Command):
             raise Refused("That changes no option.")
         text = f"The GM sets {_changed(before, after)}."
         ruling(game, "options.set", text, game.ruleset.options.set(after), to=EVERYONE)
+        game.revealed_secret |= _shows_more(before, after)
         kind = game.ruleset.sheet  # who sees a sheet depends on the options
         game.record("sheets.shown", *(kind.put(who, sheet) for who, sheet in game.all(kind).items()))
 

@@ -12,9 +12,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_protocol.errors import Refused
-from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text
+from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text, Toggle
 from affray_protocol.requests import Previewed
-from affray_protocol.shape import defaults_of
 from affray_protocol.text import counted, fold
 from affray_server.engine.audiences import GM
 from affray_server.engine.command import Command, options_for, ruling, who_field
@@ -23,7 +22,9 @@ from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT
 from affray_server.engine.menu.files import (
     HIDDEN,
+    SIDE,
     Cast,
+    as_brought_in,
     cast_list,
     enlist_all,
     file_field,
@@ -35,7 +36,6 @@ from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.scenario_text import write_scenario
 from affray_server.engine.scenarios import Billing, built_in
-from affray_server.engine.sheets import sheet_fields
 
 SHELVED = "shelf."  # begins the name of every event that tells of the shelf
 MAX_SHELVED, MAX_SHELF_TEXT = 500, 2_000_000
@@ -49,17 +49,23 @@ class Shelved(Struct, frozen=True):
 
 
 SHELF = Kind("shelf", Shelved, audience=GM, life=Life.TABLE)  # by sort and folded name
+REPLACE = Toggle("replace", "Replace", hint="One of the same name is then lost for good.")
 
 
-def _shelve(game: Game, sort: Sort, name: str, cast: Cast) -> None:
+def _shelve(game: Game, sort: Sort, name: str, cast: Cast, *, replacing: bool) -> None:
     key, shelved = f"{sort}:{fold(name)}", Shelved(sort, name, write_scenario(game.ruleset, cast))
+    old = game.get(SHELF, key)
+    differs = old is not None and old.file != shelved.file
+    if differs and not replacing:
+        way_out = "Give another name" if sort == "encounter" else "Rename this one"
+        raise Refused(f"Another {sort} is kept as {name}. {way_out}, or choose Replace.")
     read_file(game, shelved.file)  # what could not be read back is refused now, not on the night
     shelf = {**game.all(SHELF), key: shelved}
     if len(shelf) > MAX_SHELVED or sum(len(each.file) for each in shelf.values()) > MAX_SHELF_TEXT:
         limits = f"{MAX_SHELVED} encounters and creatures, of {MAX_SHELF_TEXT:,} characters in all"
         raise Refused(f"A table keeps {limits}. Forget some first.")
     size = f" ({counted(headcount(cast), 'combatant')})" if sort == "encounter" else ""
-    text = f"Kept the {sort} {name}{size}{', in place of the old one' if game.get(SHELF, key) else ''}."
+    text = f"Kept the {sort} {name}{size}{', in place of the old one' if differs else ''}."
     ruling(game, f"{SHELVED}kept", text, SHELF.put(key, shelved), to=GM)
 
 
@@ -72,18 +78,12 @@ def on_shelf(sight: Sight, sort: Sort | None = None) -> tuple[Option, ...]:
 
 
 def _as_new(reader: Reader, ids: Iterable[str]) -> Cast:
-    """Copies of combatants, without what play has filled in, such as wounds. Twins make one entry."""
-    shape, cast = reader.ruleset.sheet.shape, Cast()
-    running = {name for name, field in sheet_fields(shape).items() if field.running and not field.required}
-    unplayed = {name: value for name, value in defaults_of(shape).items() if name in running}
-    for who in ids:
-        combatant = reader.need(COMBATANT, who)
-        cast.append(
-            (
-                Billing(combatant.breed, combatant.side),
-                replace(reader.need(reader.ruleset.sheet, who), **unplayed),
-            )
-        )
+    """Copies of combatants, without their wounds and effects. Twins make one entry."""
+    ruleset, combatants = reader.ruleset, (reader.need(COMBATANT, who) for who in ids)
+    cast = [
+        (Billing(each.breed, each.side, each.hidden), ruleset.as_new(ruleset.unmodified(reader, each.id)))
+        for each in combatants
+    ]
     firsts = (entry for place, entry in enumerate(cast) if cast.index(entry) == place)
     return [(replace(billing, count=cast.count((billing, sheet))), sheet) for billing, sheet in firsts]
 
@@ -102,10 +102,9 @@ class Prepare(Command):
         return [
             Text("name", "Name", MAX_NAME),
             Choice("scenario", "Scenario", _built_in_names(sight.ruleset), True, hint="Its monsters alone."),
-            Choice(
-                "copy", "Copy", present, True, max(len(present), 2), hint="As they were before any fight."
-            ),
+            Choice("copy", "Copy", present, True, max(len(present), 2), hint="Without wounds or effects."),
             file_field(optional=True),
+            REPLACE,
         ]
 
     def _cast(self, reader: Reader, answer: Answer) -> Cast:
@@ -123,7 +122,8 @@ class Prepare(Command):
         return cast_list(self._cast(sight, answer))
 
     def run(self, game: Game, answer: Answer) -> None:
-        _shelve(game, "encounter", answer.text("name"), self._cast(game, answer))
+        cast = self._cast(game, answer)
+        _shelve(game, "encounter", answer.text("name"), cast, replacing=answer.toggled("replace"))
 
 
 class Bring(Command):
@@ -131,29 +131,33 @@ class Bring(Command):
     hint = "It stays prepared, for another time."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        return [Choice("what", "Encounter", on_shelf(sight, "encounter")), HIDDEN]
+        return [Choice("what", "Encounter", on_shelf(sight, "encounter")), HIDDEN, SIDE]
 
     def cast(self, reader: Reader, answer: Answer) -> Cast:
         return read_file(reader, reader.need(SHELF, answer.text("what")).file).combatants
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        return cast_list(self.cast(sight, answer), hidden=answer.toggled("hidden"))
+        return cast_list(as_brought_in(sight, self.cast(sight, answer), answer))
 
     def run(self, game: Game, answer: Answer) -> None:
-        enlist_all(game, self.cast(game, answer), hidden=answer.toggled("hidden"))
+        enlist_all(game, as_brought_in(game, self.cast(game, answer), answer))
 
 
 class Keep(Command):
     id, label, group = "keep", "Keep in the library", "Campaign"
-    hint = "As it was before any fight. One of the same name is replaced."
+    hint = "Without wounds or effects. One that is hidden stays so."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        return [who_field(sight.combatants(), several=True)]
+        return [who_field(sight.combatants(), several=True), REPLACE]
 
     def run(self, game: Game, answer: Answer) -> None:
-        by_name = {billing.name: (billing, sheet) for billing, sheet in _as_new(game, answer.picked("who"))}
-        for name, (billing, sheet) in by_name.items():
-            _shelve(game, "creature", name, [(replace(billing, count=1), sheet)])
+        cast = _as_new(game, answer.picked("who"))
+        for billing, sheet in cast:
+            if any(fold(other.name) == fold(billing.name) and its != sheet for other, its in cast):
+                raise Refused(f"The library keeps one {billing.name}, and these differ. Pick one of them.")
+        for billing, sheet in {fold(entry[0].name): entry for entry in cast}.values():
+            one = [(replace(billing, count=1), sheet)]
+            _shelve(game, "creature", billing.name, one, replacing=answer.toggled("replace"))
 
 
 class Call(Bring):
@@ -163,15 +167,13 @@ class Call(Bring):
         return [
             Choice("what", "Creature", on_shelf(sight, "creature")),
             Number("count", "Count", 1, MAX_COMBATANTS, value=1),
-            Text("side", "Side", MAX_NAME, optional=True, hint="If empty, the one that it was on."),
+            SIDE,
             HIDDEN,
         ]
 
     def cast(self, reader: Reader, answer: Answer) -> Cast:
         ((billing, sheet),) = super().cast(reader, answer)
-        return [
-            (replace(billing, count=answer.number("count"), side=answer.text("side") or billing.side), sheet)
-        ]
+        return [(replace(billing, count=answer.number("count")), sheet)]
 
 
 class Forget(Command):

@@ -17,7 +17,7 @@ from affray_server.engine import (
     Step,
 )
 from affray_server.kit import severity
-from affray_server.kit.rounds import RoundGame
+from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.kit.telling import announce
 from affray_server.rulesets.be67 import funk, glory, rulings, standing, wounds
 from affray_server.rulesets.be67.creation import Make
@@ -68,6 +68,9 @@ class Be67(RoundGame[Sheet]):
         survivors = tuple(most for most, left in zip(sheet.hit_points, sheet.left, strict=True) if left)
         return replace(sheet, hit_points=survivors, wounds=(), spells_cast={}, status="fighting")
 
+    def returning(self, reader: Reader, who: str) -> Sheet:
+        return back_from_flight(reader, who, reader.need(SHEET, who))
+
     def opening(self) -> Step:
         return NewRound()
 
@@ -76,6 +79,9 @@ class Be67(RoundGame[Sheet]):
 
     def revised(self, game: Game, who: str, before: Sheet) -> None:
         sheet = game.need(SHEET, who)
+        if before.status == "dead" != sheet.status and not sheet.standing:
+            sheet = wounds.healed(sheet, 1)  # or it would die again of the wounds that the GM has overruled
+            game.record("be67.revived", SHEET.put(who, sheet), who=who)
         if sheet.level > before.level and sheet.funk_spent:
             text, fresh = f"{game.name(who)}'s Funk is back.", SHEET.put(who, replace(sheet, funk_spent=0))
             announce(game, "be67.funk-returned", text, who, fresh)

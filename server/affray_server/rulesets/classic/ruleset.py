@@ -57,7 +57,9 @@ class Classic(RoundGame[Sheet]):
 
     def revised(self, game: Game, who: str, before: Sheet) -> None:
         sheet, was_dead = game.need(SHEET, who), before.status == "dead"
-        if was_dead and sheet.status == "dead" and before.hit_points_left <= 0 < sheet.hit_points_left:
+        # A curse on its hit points that runs out raises nobody.
+        healed = sheet.hit_points_lost < before.hit_points_lost and before.hit_points_left <= 0
+        if was_dead and sheet.status == "dead" and healed and sheet.hit_points_left > 0:
             game.record("classic.recovered", changed(game, who, status="fighting"), who=who)
         elif was_dead and sheet.status != "dead" and sheet.hit_points_left <= 0:
             # Else it would die again at once of the wounds that the GM has just overruled.

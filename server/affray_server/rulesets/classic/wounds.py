@@ -20,7 +20,7 @@ def befall(game: Game, event: str, text: str, who: str, *changes: Change, **more
 def wounded(reader: Reader, who: str, amount: int) -> Change:
     """Or healed, if `amount` is negative."""
     sheet = reader.need(SHEET, who)
-    return changed(reader, who, hit_points_lost=min(max(sheet.hit_points_lost + amount, 0), sheet.hit_points))
+    return changed(reader, who, hit_points_lost=max(min(sheet.hit_points_lost + amount, sheet.hit_points), 0))
 
 
 def leave(game: Game, who: str, status: Status, text: str, **more: Any) -> None:
@@ -31,7 +31,7 @@ def die(game: Game, who: str, text: str, *, killer: str = "", double_xp: bool = 
     sheet = game.need(SHEET, who)
     if sheet.status == "dead":
         return
-    dead = changed(game, who, status="dead", hit_points_lost=sheet.hit_points)
+    dead = changed(game, who, status="dead", hit_points_lost=max(sheet.hit_points, 0))
     befall(game, "died", text, who, dead, *_rid_of_conditions(game, who), killer=killer)
     winner, xp = game.get(SHEET, killer), sheet.xp_value * (2 if double_xp else 1)
     if winner and winner.morale is None and xp:

@@ -145,4 +145,5 @@ class Encounter(Command):
         for name, count in met.creatures.items():
             enlist(game, name, side, replace(creatures[name], position=position), count=count)
         if met.creatures:
+            game.revealed_secret = True
             start_fight(game)

@@ -56,6 +56,7 @@ class DemonLord(RoundGame[Sheet]):
         Encounter(),
     )
     conditions = AFFLICTIONS
+    adjustable, not_adjustable = ("boons", "ongoing_damage"), ("fortune",)
     standing_answers = STANDING_ANSWERS
     showcase = "ferry"
 

@@ -82,6 +82,18 @@ class Decide(Step, frozen=True, tag="lost-songs.decide"):
             end_if_decided(game)
 
 
+def sink_further(game: Game, who: str, before: Sheet) -> None:
+    """Who is out of the fight still loses for good whatever more goes below zero."""
+    for ordeal in (WOUNDS, WEARINESS):
+        sheet = game.need(SHEET, who)
+        track, earlier, quality = ordeal.track(sheet), ordeal.track(before), standing(sheet, ordeal.quality)
+        if sheet.status == "dead" or not (track and earlier and quality):
+            continue
+        if (loss := min(track.lost - earlier.lost, -track.left)) > 0:
+            text = f"is harmed in {ordeal.quality.title()} for good"
+            marks.lose_for_good(game, who, quality, loss, "maimed", text)
+
+
 def _scar(game: Game, who: str, sheet: Sheet) -> None:
     if sheet.seriously_wounded != sheet.scarred:
         scars = (*sheet.scars, marks.scar(game)) if sheet.seriously_wounded else sheet.scars

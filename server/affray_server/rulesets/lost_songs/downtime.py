@@ -18,7 +18,8 @@ class Downtime(Command):
         raise NotImplementedError
 
     def able(self, sight: Sight) -> list[Combatant]:
-        return [each for each in played(sight) if self.suits(sight.need(SHEET, each.id))]
+        sheets = ((each, sight.need(SHEET, each.id)) for each in played(sight))
+        return [each for each, sheet in sheets if sheet.status != "dead" and self.suits(sheet)]
 
     def barred(self, sight: Sight) -> str:
         if sight.fighting:

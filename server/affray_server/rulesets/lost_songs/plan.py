@@ -55,6 +55,11 @@ def target_of(plan: Plan) -> str:
     return next((use.target for use in plan if use.action == "attack"), "")
 
 
+def is_hostile(plan: Plan) -> bool:
+    """Whether it keeps a round from being a quiet one."""
+    return any(use.action in ("attack", "special", "cast", FORCE_MANA) for use in plan)
+
+
 def multipliers(alike: int) -> list[int]:
     """For so many dice of one face: as many triples as leave no die alone, then pairs."""
     if alike == 1:

@@ -26,7 +26,7 @@ from affray_server.rulesets.lost_songs.groups import ranks
 from affray_server.rulesets.lost_songs.groups.assigning import Assigning, RollGroup
 from affray_server.rulesets.lost_songs.groups.declaring import DeclareTogether
 from affray_server.rulesets.lost_songs.helping import GiveDice
-from affray_server.rulesets.lost_songs.plan import PLAN, QUIET, QUIET_ROUNDS, UNATTENDED_ROUNDS, target_of
+from affray_server.rulesets.lost_songs.plan import PLAN, QUIET, QUIET_ROUNDS, UNATTENDED_ROUNDS, is_hostile
 from affray_server.rulesets.lost_songs.pool import POOL, RollPool, has_dice
 from affray_server.rulesets.lost_songs.powers import Powers
 from affray_server.rulesets.lost_songs.reach import initiative
@@ -103,7 +103,7 @@ class TimePasses(Step, frozen=True, tag="lost-songs.time-passes"):
         for each in game.fighters():
             effects.tick(game, "turn-end", each.id)
         effects.tick(game, "round-end")
-        quiet = 0 if any(map(target_of, game.all(PLAN).values())) else (game.get(QUIET) or 0) + 1
+        quiet = 0 if any(map(is_hostile, game.all(PLAN).values())) else (game.get(QUIET) or 0) + 1
         game.record("lost-songs.round-ended", QUIET.set(quiet))
         if quiet == QUIET_ROUNDS:
             ask_aside(game, CallItOff(THE_GM))

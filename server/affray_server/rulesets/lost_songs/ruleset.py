@@ -9,15 +9,15 @@ from msgspec.structs import replace
 from affray_protocol.views import Board, Card, Die, Order, Panel, Stat
 from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step
 from affray_server.kit import positions
-from affray_server.kit.rounds import RoundGame
+from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.rulesets.lost_songs import figures
-from affray_server.rulesets.lost_songs.aftermath import Decide, Reckon, take_note
+from affray_server.rulesets.lost_songs.aftermath import Decide, Reckon, sink_further, take_note
 from affray_server.rulesets.lost_songs.characters.advancing import Advance
 from affray_server.rulesets.lost_songs.characters.checks import CallForCheck
 from affray_server.rulesets.lost_songs.characters.draining import DrainPool
 from affray_server.rulesets.lost_songs.characters.making import Make
 from affray_server.rulesets.lost_songs.characters.outfit import Outfit
-from affray_server.rulesets.lost_songs.characters.recovery import Night, rested
+from affray_server.rulesets.lost_songs.characters.recovery import Night, raised, rested, unwounded
 from affray_server.rulesets.lost_songs.characters.spending import SpendPoints
 from affray_server.rulesets.lost_songs.groups.mandala import mandala
 from affray_server.rulesets.lost_songs.groups.pasting import PasteMonsters
@@ -65,6 +65,8 @@ class LostSongs(RoundGame[Sheet]):
 
     def harm(self, game: Game, who: str, amount: int) -> None:
         before = game.need(SHEET, who)
+        if before.status == "dead":
+            return
         lost = max(before.health_lost + amount, 0)
         game.record(
             "lost-songs.harmed", SHEET.put(who, replace(before, health_lost=lost)), who=who, damage=amount
@@ -73,6 +75,12 @@ class LostSongs(RoundGame[Sheet]):
 
     def rest(self, sheet: Sheet) -> Sheet:
         return rested(sheet)
+
+    def as_new(self, sheet: Sheet) -> Sheet:
+        return unwounded(sheet)
+
+    def returning(self, reader: Reader, who: str) -> Sheet:
+        return back_from_flight(reader, who, reader.need(SHEET, who))
 
     def opening(self) -> Step:
         return Opening()
@@ -84,6 +92,10 @@ class LostSongs(RoundGame[Sheet]):
         sheet = game.need(SHEET, who)
         if sheet.status in ("down", "unconscious") and _spent(before) and not _spent(sheet):
             game.record("lost-songs.recovered", SHEET.put(who, replace(sheet, status="fighting")), who=who)
+        elif before.status != "fighting" == sheet.status:
+            game.record("lost-songs.recovered", SHEET.put(who, raised(sheet)), who=who)
+        elif before.status != "fighting":
+            sink_further(game, who, before)
         game.then(Reckon(who))
         if not game.hidden(who):
             game.then(Decide())

@@ -6,7 +6,18 @@ from typing import Annotated, Literal, NamedTuple, TypeVar, get_args
 from msgspec import Meta, Struct
 
 from affray_protocol.text import fold, hint
-from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Refused, keepers
+from affray_server.engine import (
+    EVERYONE,
+    RUNNING,
+    Between,
+    Combatant,
+    Kind,
+    Life,
+    Manner,
+    Reader,
+    Refused,
+    keepers,
+)
 from affray_server.kit.entries import vet_entry
 from affray_server.kit.positions import Position, RangeOptions
 
@@ -167,6 +178,11 @@ class Options(RangeOptions, frozen=True, kw_only=True):
 SHEET = Kind("lost-songs.sheet", Sheet, audience=keepers, life=Life.CAMPAIGN)
 OPTIONS = Kind("lost-songs.options", Options, audience=EVERYONE, life=Life.CAMPAIGN)
 Entry = TypeVar("Entry", bound=Power | Trait)
+
+
+def living(reader: Reader) -> list[Combatant]:
+    """For the GM, who sees every sheet."""
+    return [each for each in reader.combatants() if reader.need(SHEET, each.id).status != "dead"]
 
 
 def named(entries: Iterable[Entry], name: str) -> Entry | None:

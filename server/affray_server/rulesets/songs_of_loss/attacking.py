@@ -1,6 +1,6 @@
 """An attack, from the roll to the defence that it waits for, and on to the wound."""
 
-from affray_server.engine import GM, Game, Step
+from affray_server.engine import Game, Step
 from affray_server.kit.appearances import in_the_open
 from affray_server.kit.sums import Term
 from affray_server.kit.telling import announce
@@ -18,7 +18,7 @@ from affray_server.rulesets.songs_of_loss.defending import DEFENDED, Defend
 from affray_server.rulesets.songs_of_loss.points import purse_of
 from affray_server.rulesets.songs_of_loss.sheet import SHEET
 from affray_server.rulesets.songs_of_loss.trials import attempt
-from affray_server.rulesets.songs_of_loss.wounds import Reckon, Wound, still_coming
+from affray_server.rulesets.songs_of_loss.wounds import BlastHidden, Reckon, Wound, still_coming
 
 _VERBS = {"melee": "attacks", "missile": "shoots at", "gun": "fires at", "explosive": "throws at"}
 
@@ -48,16 +48,9 @@ class Strike(Step, frozen=True, tag="songs-of-loss.strike"):
             difficulty=test.difficulty,
         )
         if outcome.succeeds:
-            _warn_of_the_hidden(game, attack)
             weight = force(game.need(SHEET, who), attack.weapon)
+            game.then(*(BlastHidden(each, weight) for each in in_blast(game, attack) if game.hidden(each)))
             game.then(*(Threaten(blow, weight) for blow in blows_of(game, attack)), Reckon())
-
-
-def _warn_of_the_hidden(game: Game, attack: Attack) -> None:
-    """Rolling their damage would shift the thrower's dice, and so betray them."""
-    for who in filter(game.hidden, in_blast(game, attack)):
-        text = f"{game.name(who)}, hidden, is within the blast: deal the damage by hand."
-        game.tell("songs-of-loss.hidden-caught", text, to=GM, about=[who], who=who)
 
 
 class Threaten(Step, frozen=True, tag="songs-of-loss.threaten"):

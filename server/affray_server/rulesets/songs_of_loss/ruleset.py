@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from affray_protocol.views import Card, Order
 from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step
 from affray_server.kit import positions
-from affray_server.kit.rounds import RoundGame
+from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.rulesets.songs_of_loss.defending import STANDING_ANSWERS, Defend
 from affray_server.rulesets.songs_of_loss.henchmen import AddHenchmen, Paste
 from affray_server.rulesets.songs_of_loss.portrait import portrait
@@ -50,6 +50,9 @@ class SongsOfLoss(RoundGame[Sheet]):
             sheet, health_lost=0, tokens=None, in_hand="", dropped=(), position=0, status="fighting"
         )
 
+    def returning(self, reader: Reader, who: str) -> Sheet:
+        return back_from_flight(reader, who, reader.need(SHEET, who))
+
     def opening(self) -> Step:
         return NewRound()
 
@@ -60,13 +63,16 @@ class SongsOfLoss(RoundGame[Sheet]):
         sheet = game.need(SHEET, who)
         if sheet.status == "down" and sheet.health_left and not before.health_left:
             game.record("songs-of-loss.recovered", SHEET.put(who, replace(sheet, status="fighting")), who=who)
+        elif before.status != "fighting" == sheet.status and not sheet.health_left:
+            spared = replace(sheet, health_lost=sum(sheet.bands) - 1)  # or it would fall again at once
+            game.record("songs-of-loss.recovered", SHEET.put(who, spared), who=who)
         fall_if_spent(game, who)
         if not game.hidden(who):
             game.then(Reckon())
 
     def ended(self, game: Game) -> None:
         super().ended(game)
-        sheets = ((each.id, game.need(SHEET, each.id)) for each in game.fighters())
+        sheets = ((each.id, game.need(SHEET, each.id)) for each in game.combatants())
         gathered = (SHEET.put(who, replace(sheet, dropped=())) for who, sheet in sheets if sheet.dropped)
         game.record("songs-of-loss.weapons-gathered", *gathered)
 

@@ -69,6 +69,32 @@ class Wound(Step, frozen=True, tag="songs-of-loss.wound"):
         fall_if_spent(game, target)
 
 
+class BlastHidden(Step, frozen=True, tag="songs-of-loss.blast-hidden"):
+    """A hidden fighter in a blast rolls the damage itself: a shift in the thrower's dice would betray it."""
+
+    who: str
+    force: tuple[Term, ...]
+
+    def run(self, game: Game) -> None:
+        if not game.active(who := self.who):
+            return
+        sheet, face = game.need(SHEET, who), game.roll(who, 10)
+        terms = (*self.force, (-sheet.armor, "armour"))
+        dealt = damage(face, terms)
+        game.tell(
+            "songs-of-loss.hidden-caught",
+            f"{game.name(who)} is within the blast, and takes {dealt or 'no'} damage.",
+            SHEET.put(who, replace(sheet, health_lost=sheet.health_lost + dealt)),
+            to=EVERYONE,
+            about=[who],
+            gm_detail=f"d10 {face}{spelled(terms)} = {dealt}",
+            tone="blow",
+            who=who,
+            damage=dealt,
+        )
+        fall_if_spent(game, who)
+
+
 def _fell(game: Game, who: str, henchman: str) -> None:
     sheet = game.need(SHEET, henchman)
     announce(

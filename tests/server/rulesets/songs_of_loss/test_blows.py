@@ -120,10 +120,10 @@ def test_an_explosion_catches_everybody_in_its_blast_and_nobody_dodges_it():
         bo(position=9),
         fighter("Friend", "Party", 4, position=6),
         thug("Far", position=13),
-        thug("Lurker", position=9, hidden=True),
+        thug("Lurker", 1, position=9, hidden=True),
     )
     assert [table.sheet(name).health_lost for name in ("Bo", "Friend", "Far", "Ann")] == [9, 10, 0, 0]
-    assert "Lurker, hidden, is within the blast: deal the damage by hand." in story(table)
+    assert table.sheet("Lurker").health_lost == 9
     assert "Lurker" not in repr(table.log(ONLOOKER))
 
 

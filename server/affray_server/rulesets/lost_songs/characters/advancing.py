@@ -31,7 +31,7 @@ from affray_server.rulesets.lost_songs.characters.qualities import (
 )
 from affray_server.rulesets.lost_songs.characters.spending import offer_to_spend, points_in_words
 from affray_server.rulesets.lost_songs.magic.mana import roll_mana
-from affray_server.rulesets.lost_songs.sheet import MOST_MANA, QUALITIES, SHEET, Quality, Sheet
+from affray_server.rulesets.lost_songs.sheet import MOST_MANA, QUALITIES, SHEET, Quality, Sheet, living
 from affray_server.rulesets.lost_songs.telling import note
 
 TOP_LEVEL = 10  # and as many Core Points in all
@@ -69,7 +69,7 @@ class Advance(Command):
         return "Levels are gained between fights." * sight.fighting
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        return [who_field(sight.combatants(), several=True)]
+        return [who_field(living(sight), several=True)]
 
     def run(self, game: Game, answer: Answer) -> None:
         for who in answer.picked("who"):

@@ -33,7 +33,7 @@ from affray_server.rulesets.lost_songs.characters.qualities import (
     standing,
 )
 from affray_server.rulesets.lost_songs.magic.mana import cantrip_fields, mana_left
-from affray_server.rulesets.lost_songs.sheet import SHEET, Quality, Sheet
+from affray_server.rulesets.lost_songs.sheet import SHEET, Quality, Sheet, living
 from affray_server.rulesets.lost_songs.telling import befall
 
 EASY = 20
@@ -103,7 +103,7 @@ class CallForCheck(Command):
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [
-            who_field(sight.combatants(), several=True),
+            who_field(living(sight), several=True),
             QUALITY_FIELD,
             Number("difficulty", "Difficulty", 1, 200, value=EASY, hint="Easy 20, then 25, 30."),
             Text("skill", "Skill", 60, optional=True),

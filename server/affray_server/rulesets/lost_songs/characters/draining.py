@@ -19,7 +19,7 @@ from affray_server.rulesets.lost_songs.characters.qualities import (
     standing,
     track_over,
 )
-from affray_server.rulesets.lost_songs.sheet import SHEET, Quality, Sheet
+from affray_server.rulesets.lost_songs.sheet import SHEET, Quality, Sheet, living
 from affray_server.rulesets.lost_songs.telling import befall, note
 
 
@@ -81,7 +81,7 @@ class DrainPool(Command):
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         amount = Number("amount", "Amount", -999, 999, hint="Below 0, it restores.")
-        return [who_field(sight.combatants(), several=True), QUALITY_FIELD, amount]
+        return [who_field(living(sight), several=True), QUALITY_FIELD, amount]
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         pools = ((who, need_standing(sight, who, chosen_quality(answer))) for who in answer.picked("who"))

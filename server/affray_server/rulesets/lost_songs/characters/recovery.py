@@ -1,6 +1,7 @@
 """Getting better: a little in a night, and all that can heal in a full rest."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -40,6 +41,25 @@ def rested(sheet: Sheet) -> Sheet:
         position=0,
         status="fighting",
     )
+
+
+def unwounded(sheet: Sheet) -> Sheet:
+    """For a copy. It keeps its qualities, arms and magic, which are running fields too."""
+    changes: dict[str, Any] = {quality: getattr(sheet, quality) or None for quality in QUALITIES}
+    for quality, bands in (("grit", sheet.health), ("muscle", sheet.endurance)):
+        if bands and (changes[quality] or 0) < sum(bands[1:]):
+            changes[quality] = None  # it has lost some for good, and the track says how much it had
+    healed = rested(replace(sheet, status="fighting", scars=(), drawbacks=(), **changes))
+    return replace(healed, position=sheet.position)
+
+
+def raised(sheet: Sheet) -> Sheet:
+    """Put back in the fight by the GM: with a point of whatever has run out, or it would fall again."""
+    changes: dict[str, Any] = {quality: 1 for quality in QUALITIES if getattr(sheet, quality) == 0}
+    for field, track in (("health_lost", sheet.health_track), ("endurance_lost", sheet.endurance_track)):
+        if track and track.spent:
+            changes[field] = track.total - 1
+    return replace(sheet, **changes)
 
 
 def _within(bands: tuple[int, int, int], quality: int | None) -> tuple[int, int, int]:
