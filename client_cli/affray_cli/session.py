@@ -71,7 +71,7 @@ class Session:
     async def send(self, draft: Draft) -> Report | None:
         if draft.action.preview_only:
             return await self.preview(draft)
-        answer = await self._completed(await self._with_files(draft))
+        answer = (await self._with_files(draft)).answer
         if draft.prompt:
             await self.client.answer(draft.prompt.id, answer)
         else:
@@ -79,7 +79,7 @@ class Session:
         return None
 
     async def preview(self, draft: Draft) -> Report:
-        answer = await self._completed(await self._with_files(draft))
+        answer = (await self._with_files(draft)).answer
         previewed = await self.client.preview(draft.prompt_id, answer)
         if any(panel.downloads for panel in previewed.panels):
             self._previewed = previewed.panels

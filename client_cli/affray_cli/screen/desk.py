@@ -15,7 +15,7 @@ from affray_cli.errands import run_errand
 from affray_cli.phrases import is_over
 from affray_cli.routing import Draft, Errand, addressee, prompt_for
 from affray_cli.screen.entry import Entry
-from affray_cli.screen.foresight import foresee, second_look
+from affray_cli.screen.foresight import SecondLook, foresee, second_look
 from affray_cli.screen.ink import Flow, ink, verdict
 from affray_cli.screen.log import draw_last_blows
 from affray_cli.screen.page import with_keys
@@ -52,6 +52,7 @@ class Desk(VerticalGroup):
         self.question, self.beneath = Static(id="question"), Static(id="beneath")
         self.entry = Entry(session.completions, self._submit)
         self.remark = Remark()
+        self.second: SecondLook | None = None  # what the line came back from, until the line is emptied
         self.stepped = False  # the prompt was picked by hand, and stays until it is answered
         self.sending = asyncio.Lock()
 
@@ -94,6 +95,8 @@ class Desk(VerticalGroup):
     def on_input_changed(self) -> None:
         if self.entry.value != self.remark.line:
             self.remark = Remark()
+        if not self.entry.value:
+            self.second = None
         self.draw()
 
     def _addressed(self) -> tuple[Prompt | None, str]:
@@ -134,11 +137,13 @@ class Desk(VerticalGroup):
         elif line.strip():
             confirmed = self.remark.kind == "doubt" and self.remark.line == line
             self.remark = Remark()
-            self._carry_out(line, self.session.chosen, confirmed=confirmed)
+            self._carry_out(line, self.session.chosen, self.second, confirmed=confirmed)
             self.entry.put_away()
 
     @work
-    async def _carry_out(self, line: str, chosen: str, *, confirmed: bool) -> None:
+    async def _carry_out(
+        self, line: str, chosen: str, earlier: SecondLook | None, *, confirmed: bool
+    ) -> None:
         """Lines go one at a time. One that is refused, or needs a second look, comes back to be edited."""
         async with self.sending:
             try:
@@ -147,11 +152,11 @@ class Desk(VerticalGroup):
                 if isinstance(meant, Errand):
                     await self._run(meant)
                 elif not confirmed and (second := await second_look(self.session, meant, line)):
-                    self._hand_back(second.line, Remark(second.why, "doubt"))
+                    self._hand_back(second.line, Remark(second.why, "doubt"), second)
                 else:
-                    await self._send(meant, line)
+                    await self._send(earlier.applied_to(meant) if earlier else meant, line)
             except AffrayError as refusal:
-                self._hand_back(line, Remark(str(refusal), "refusal"))
+                self._hand_back(line, Remark(str(refusal), "refusal"), earlier)
         self.draw()
 
     async def _run(self, errand: Errand) -> None:
@@ -167,10 +172,11 @@ class Desk(VerticalGroup):
         self._show(await self.session.send(draft) or Report())
         self.stepped = self.stepped and not draft.prompt
 
-    def _hand_back(self, line: str, remark: Remark) -> None:
+    def _hand_back(self, line: str, remark: Remark, second: SecondLook | None) -> None:
         """What has been typed meanwhile is left alone: the up arrow brings the line back."""
         if not self.entry.value:
             self.entry.fill(line)
+            self.second = second
         elif remark.kind == "doubt":
             remark = Remark(f'"{line}" was not sent: it needs a second look. Press ↑ for it.', "refusal")
         self._say(remark)

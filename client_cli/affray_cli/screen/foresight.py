@@ -1,11 +1,15 @@
 """What is said of a line before it is sent: the server's preview, what is wrong so far, or a doubt."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from affray_cli.helping import errand_shape
 from affray_cli.routing import ERRANDS, Draft, Errand
 from affray_cli.session import Report, Session, long_texts
 from affray_protocol.errors import AffrayError, Refused
+from affray_protocol.prompts import Value
 from affray_protocol.spelling import spell_answer
 from affray_protocol.words import plain
 
@@ -13,6 +17,15 @@ from affray_protocol.words import plain
 class SecondLook(NamedTuple):
     line: str
     why: str
+    filled: Mapping[str, Value] = {}  # what the server put on the line
+
+    def applied_to(self, draft: Draft) -> Draft:
+        """Values that stand as they were filled in are left out: they may have changed at the table since."""
+        given, first = draft.answer.values, next((field.id for field in draft.action.fields), "")
+        if not draft.action.prefill or given.get(first) != self.filled.get(first):
+            return draft
+        changed = {id: v for id, v in given.items() if id == first or (id, v) not in self.filled.items()}
+        return draft._replace(answer=replace(draft.answer, values=changed))
 
 
 async def foresee(session: Session, line: str) -> Report:
@@ -26,7 +39,9 @@ async def second_look(session: Session, draft: Draft, line: str) -> SecondLook |
     """Whether a line should come back before it is sent: filled in, or with a doubt to be waved away."""
     action = draft.action
     if action.prefill and list(draft.answer.values) == [field.id for field in action.fields[:1]]:
-        return SecondLook(await session.prefilled(draft), "Change what you like, then press Enter.")
+        line = await session.prefilled(draft)
+        filled = meant.answer.values if isinstance(meant := session.route(line), Draft) else {}
+        return SecondLook(line, "Change what you like, then press Enter.", filled)
     doubts = [action.confirm] if action.confirm else []
     if action.id == "undo" and not draft.prompt:
         doubts += [text for text in (await session.preview(draft)).lines if text.startswith("Warning")]

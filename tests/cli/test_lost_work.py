@@ -1,0 +1,38 @@
+"""The full-screen client at a real table, while somebody else moves."""
+
+from contextlib import asynccontextmanager
+
+import pytest
+
+from affray_cli.screen.app import TableApp
+from affray_cli.session import Session
+from affray_server.store import open_store
+from tests.support.driver import Driver
+from tests.support.server import card, order, venue
+
+
+@pytest.fixture
+async def house(tmp_path):
+    store = await open_store(None, tmp_path / "data")
+    async with venue(store, seed=1) as house:
+        yield house
+    await store.close()
+
+
+@asynccontextmanager
+async def on_screen(client):
+    async with TableApp(Session(client)).run_test(size=(120, 40)) as pilot:
+        yield Driver(pilot)
+
+
+async def test_saving_a_sheet_keeps_a_wound_that_came_while_it_was_on_the_line(house):
+    links = await house.new_table()
+    other = await house.join(links["gm"])
+    async with on_screen(await house.join(links["gm"])) as driver:
+        await driver.enter("edit Hugin")
+        await driver.sees("Change what you like")
+        await order(other, "harm Hugin 7")
+        wounded = card(other, "Hugin").meters
+        await driver.enter(driver.app.desk.entry.value.replace("attack 12", "attack 13"))
+        await driver.until(lambda: "attack to 13" in other.log[-1].text)
+        assert card(other, "Hugin").meters == wounded
