@@ -3,6 +3,7 @@ import { render } from "preact";
 import { applyTheme } from "./browser/settings";
 import { HomePage } from "./home/HomePage";
 import { TablePage } from "./table/TablePage";
+import { dropStrayTaps } from "./ui/doubleTap";
 import { Notices } from "./ui/Notices";
 import "./styles/index.css";
 
@@ -11,6 +12,7 @@ const overlay = new URLSearchParams(location.search).has("overlay");
 
 document.documentElement.classList.toggle("on-stream", overlay);
 applyTheme();
+dropStrayTaps();
 // A link pasted over this page differs only after the #, which by itself loads nothing.
 addEventListener("hashchange", () => location.reload());
 

@@ -58,9 +58,14 @@ export function enterAs(role: Invitation["role"], { links }: Invitations): void 
   goToTable(table, secret);
 }
 
-export function keepHostKey(key = fragment() || hostKey.get()): string {
-  hideSecret(hostKey.set(key), key);
-  return key;
+/** The key in the address, or else the one that the server last accepted. */
+export function hostKeyToTry(): string {
+  return fragment() || hostKey.get();
+}
+
+/** Only a key that the server has accepted replaces the stored one. */
+export function settleHostKey(key: string, accepted: boolean): void {
+  hideSecret(!accepted || hostKey.set(key), key);
 }
 
 export function readLink(url: string): { table: string; secret: string } {

@@ -24,6 +24,22 @@ export function answerTo(action: Action, entered: Values = {}): Answer {
   return { action: action.id, values: valuesOf(action.fields ?? [], entered), guard: action.guard };
 }
 
+/**
+ * An answer without the fields that stand as the server gave them, in `filled` or as their own `value`.
+ * The server takes those as they are by then, so a form that stood open undoes nothing.
+ */
+export function changesOnly(action: Action, entered: Values, filled: Values): Answer {
+  const changed = (field: Field, place: number) => {
+    if (action.prefill && !place) return true;
+    const start = filled[field.id];
+    const now = field.id in entered ? entered[field.id] : start;
+    // An only option has picked itself here, and the server must be told.
+    if (field.kind === "choice" && start === undefined && !field.value?.length) return true;
+    return JSON.stringify(read(field, now)) !== JSON.stringify(read(field, start));
+  };
+  return answerTo({ ...action, fields: action.fields?.filter(changed) }, entered);
+}
+
 export function valuesOf(fields: readonly Field[], entered: Values): Values {
   return Object.fromEntries(fields.map((field) => [field.id, read(field, entered[field.id])]));
 }

@@ -1,6 +1,6 @@
 // Home: open a table with the host's key, and return to the tables that this browser knows.
 import { useState } from "preact/hooks";
-import { enterAs, keepHostKey } from "../browser/links";
+import { enterAs, hostKeyToTry, settleHostKey } from "../browser/links";
 import { FilePicker } from "../forms/FileButton";
 import { DieFace } from "../pieces/Die";
 import { Client } from "../protocol/client";
@@ -23,8 +23,13 @@ const FLOURISH = [
 
 export function HomePage() {
   const [host] = useState(() => {
-    const secret = keepHostKey();
-    return secret ? new Client(HOST_PATH, { secret }) : null;
+    const secret = hostKeyToTry();
+    if (!secret) return null;
+    const client = new Client(HOST_PATH, { secret });
+    client.watch(() => {
+      if (client.online || client.status === "refused") settleHostKey(secret, client.online);
+    });
+    return client;
   });
   return (
     <main class="home">
@@ -79,7 +84,7 @@ function Visiting({ problem = "" }: { problem?: string }) {
   const [pasted, setPasted] = useState("");
   const unlock = (event: Event) => {
     event.preventDefault();
-    keepHostKey(pasted.split("#").at(-1)?.trim());
+    history.replaceState(null, "", `#${pasted.split("#").at(-1)?.trim()}`);
     location.reload();
   };
   return (

@@ -16,6 +16,7 @@ const FROM_FILE = "/file";
 
 export function OpenTable({ host, games }: { host: Client; games: readonly GameInfo[] }) {
   const [picked, pick] = useState("");
+  const [title, setTitle] = useState("");
   const game = games.find(({ id }) => id === picked) ?? games[0];
   if (!game) return null;
   return (
@@ -29,15 +30,22 @@ export function OpenTable({ host, games }: { host: Client; games: readonly GameI
           onPick={pick}
         />
       </fieldset>
-      <Setup key={game.id} host={host} game={game} />
+      <Setup key={game.id} host={host} game={game} title={title} setTitle={setTitle} />
     </section>
   );
 }
 
-function Setup({ host, game }: { host: Client; game: GameInfo }) {
+interface SetupProps {
+  host: Client;
+  game: GameInfo;
+  /** Unlike the rest, it outlasts a change of game. */
+  title: string;
+  setTitle(title: string): void;
+}
+
+function Setup({ host, game, title, setTitle }: SetupProps) {
   const [scenario, setScenario] = useState(game.scenarios?.[0]?.id ?? "");
   const [file, setFile] = useState<{ name: string; text: string }>();
-  const [title, setTitle] = useState("");
   const [entered, setEntered] = useState<Values>({});
   const { attempt, busy, problem } = useAttempt();
   const fromFile = scenario === FROM_FILE;

@@ -50,7 +50,7 @@ function awaited(view: View, names: readonly string[]): string {
   return all ? "everybody" : listed(abridged(names), 5);
 }
 
-function Timer({ clock }: { clock: Clock }) {
+export function Timer({ clock }: { clock: Clock }) {
   const ends = useMemo(() => Date.now() + clock.left, [clock]);
   const redraw = useRedraw();
   useEffect(() => {

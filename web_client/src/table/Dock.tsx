@@ -1,12 +1,15 @@
-// On a phone the three columns are one, and these buttons jump between its parts.
-import { due } from "../protocol/view";
+// On a phone the three columns are one, and these buttons jump between its parts. The timer stays in sight here.
+import { Timer } from "../pieces/Status";
+import { due, piece } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { classes } from "../ui/words";
 import { jumpTo } from "./attention";
 import { useTable } from "./context";
 
 export function Dock() {
-  const yours = due(useTable().view).length > 0;
+  const { view } = useTable();
+  const yours = due(view).length > 0;
+  const clock = piece(view, "clock");
   const jump = (id: string) => () => jumpTo(id);
   return (
     <nav class="dock" aria-label="Parts of the table">
@@ -23,6 +26,7 @@ export function Dock() {
       <Button icon="scroll" class="quiet" onClick={jump("story")}>
         Log
       </Button>
+      {clock && <Timer clock={clock} />}
     </nav>
   );
 }

@@ -27,16 +27,9 @@ export function Toolbar() {
   accept.current = piece(view, "table")?.status === "fighting" ? (offered ?? accept.current) : null;
   if (accept.current && !offered)
     actions.unshift({ ...accept.current, disabled: "None of your fighters has a move to make." });
-  // A tap can bring other buttons to its place, and the rest of a double tap was not meant for those.
-  const tapped = useRef<Element | null>(null);
-  const dropStrayTap = (event: MouseEvent) => {
-    const button = (event.target as Element).closest("button");
-    if (event.detail > 1 && button !== tapped.current) event.stopPropagation();
-    else tapped.current = button;
-  };
   if (borrowed || !actions.length || piece(view, "you")?.role !== "gm") return null;
   return (
-    <nav class="toolbar" aria-label="Run the fight" onClickCapture={dropStrayTap}>
+    <nav class="toolbar" aria-label="Run the fight">
       {actions.map((action) => (
         <CommandButton
           key={action.id}

@@ -6,7 +6,7 @@ import { Icon } from "./Icon";
 interface Props {
   title: string;
   onClose(): void;
-  /** A tap outside does not close it, since something typed would be lost. */
+  /** A tap outside does not close it, so that a slip does not interrupt typing. */
   firm?: boolean;
   children: ComponentChildren;
 }
@@ -25,7 +25,7 @@ export function Dialog({ title, onClose, firm, children }: Props) {
       ref={dialog}
       aria-labelledby={heading}
       onCancel={(event) => event.target === dialog.current && onClose()}
-      onMouseDown={(event) => event.target === dialog.current && !firm && onClose()}
+      onMouseDown={(event) => event.target === dialog.current && event.detail < 2 && !firm && onClose()}
     >
       <div class="dialog-head">
         <h2 id={heading}>{title}</h2>

@@ -1,0 +1,133 @@
+"""What somebody typed, placed or stored is not lost to a slip, or to another person's move."""
+
+from playwright.async_api import expect
+
+from affray_protocol.client import Client
+from tests.support.browser import PHONE, fill
+from tests.support.server import card, order
+from tests.web.conftest import DUEL
+
+
+async def middle_of(locator):
+    await locator.scroll_into_view_if_needed()
+    box = await locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+async def test_saving_a_sheet_keeps_a_wound_that_came_while_it_was_open(browser, links):
+    gm = await browser.open(links["gm"])
+    await gm.choose("edit", on="Hugin")
+    await expect(gm.dialog.locator("[data-field=armor_class] input")).to_have_value("16")
+    async with Client(links["gm"]) as other:
+        await order(other, "harm Hugin 7")
+        wounded = card(other, "Hugin").meters
+        await fill(gm.dialog, {"armor_class": 12})
+        await gm.dialog.locator("[type=submit]").click()
+        await other.until(lambda: "The GM sets" in other.log[-1].text)
+        assert other.log[-1].text == "The GM sets Hugin's armor class to 12 (was 16)."
+        assert card(other, "Hugin").meters == wounded
+
+
+async def test_the_options_form_leaves_alone_a_change_that_it_has_not_heard_of(browser, links):
+    gm = await browser.tab()
+    deaf = []
+
+    def relay(socket):
+        socket.connect_to_server().on_message(lambda frame: deaf or socket.send(frame))
+
+    await gm.page.route_web_socket("**/ws/*", relay)
+    await gm.page.goto(links["gm"])
+    await gm.choose("options")
+    await fill(gm.dialog, {"stream_delay": 5})
+    async with Client(links["gm"]) as other:
+        deaf.append(True)
+        await order(other, "options timer 90")
+        await gm.dialog.locator("[type=submit]").click()
+        await other.until(lambda: "stream delay" in other.log[-1].text)
+        assert "timer" not in other.log[-1].text
+
+
+async def test_a_form_keeps_its_text_until_it_is_sent_or_cancelled(browser, server):
+    gm = await browser.open(server.new_table("", ruleset="classic")["gm"])
+    box, line = gm.dialog.locator("textarea").first, "Orc: AC 6, HD 1, #AT 1, D 1-6"
+    await gm.choose("paste")
+    await box.fill(line)
+    for leave in (lambda: gm.page.keyboard.press("Escape"), gm.button("Close").click, gm.page.reload):
+        await leave()
+        await gm.choose("paste")
+        await expect(box).to_have_value(line)
+    await gm.button("Cancel").click()
+    await gm.choose("paste")
+    await expect(box).to_have_value("")
+    await box.fill(line)
+    await gm.dialog.locator("[type=submit]").click()
+    await expect(gm.card("Orc")).to_be_visible()
+    await gm.choose("paste")
+    await expect(box).to_have_value("")
+
+
+async def test_a_sheet_that_is_opened_again_keeps_the_changes_and_shows_the_rest_afresh(browser, links):
+    gm = await browser.open(links["gm"])
+    await gm.choose("edit", on="Hugin")
+    await fill(gm.dialog, {"name": "Munin"})
+    await gm.page.keyboard.press("Escape")
+    async with Client(links["gm"]) as other:
+        await order(other, "set Hugin armor_class 11")
+    await gm.choose("edit", on="Hugin")
+    await expect(gm.dialog.locator("[data-field=name] input")).to_have_value("Munin")
+    await expect(gm.dialog.locator("[data-field=armor_class] input")).to_have_value("11")
+
+
+async def test_a_wrong_key_does_not_replace_the_hosts(browser, server):
+    host = await browser.open(server.host_link)
+    await expect(host.button("Open the table")).to_be_visible()
+    wrong = await browser.tab(beside=host)
+    await wrong.page.goto(f"{server.url}/#{'x' * 24}")
+    await expect(wrong.page.get_by_role("alert").first).to_contain_text("key")
+    for tab in (wrong, host):
+        await tab.page.reload()
+        await expect(tab.button("Open the table")).to_be_visible()
+
+
+async def test_a_new_tables_title_outlasts_a_change_of_game(browser, server):
+    host = await browser.open(server.host_link)
+    await host.page.get_by_text("Title and options").click()
+    await host.page.get_by_label("Title", exact=True).fill("Thursdays")
+    await host.page.get_by_role("group", name="Game", exact=True).locator("label").last.click()
+    await expect(host.page.get_by_label("Title", exact=True)).to_have_value("Thursdays")
+
+
+async def test_a_double_tap_on_next_does_not_skip_the_last_look(browser, links):
+    ann = await browser.join(links["players"], "Ann")
+    await ann.command("make", {"name": "Runa"})
+    await ann.take_suggestion(ann.page.locator(".prompt"))
+    await expect(ann.page.locator(".prompt")).to_contain_text("arms and armour")
+    await expect(ann.page.locator(".foreseen").first).to_be_visible()
+    mouse = ann.page.mouse
+    await mouse.click(*await middle_of(ann.button("Next")))
+    look = ann.page.locator(".prompt").filter(has_text="a last look")
+    await mouse.move(*await middle_of(look.locator("[type=submit]")))
+    await mouse.down(click_count=2)
+    await mouse.up(click_count=2)
+    await ann.say("Let me see.")
+    await ann.told("Let me see.")
+    await expect(ann.card("Runa")).to_have_count(0)
+    await ann.send(look)
+    await expect(ann.card("Runa")).to_be_visible()
+
+
+async def test_a_double_tap_does_not_close_the_dialog_that_it_opened(browser, links):
+    gm = await browser.open(links["gm"])
+    await gm.button("Menu").dblclick()
+    await expect(gm.dialog).to_be_visible()
+
+
+async def test_the_timer_stays_on_a_phones_screen_while_dice_are_placed(browser, server):
+    links = server.new_table("", file=DUEL, options={"timer": 600, "declare": "sealed"}, start=True)
+    ann = await browser.join(links["players"], "Hugin", device=PHONE)
+    await ann.suggest()
+    await ann.page.locator(".slots").last.evaluate("slots => slots.scrollIntoView()")
+    timer = ann.page.get_by_role("timer")
+    await expect(timer).to_be_in_viewport(ratio=1)
+    await timer.click(trial=True)  # nothing covers it
+    assert await ann.faults() == []

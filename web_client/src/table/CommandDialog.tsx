@@ -1,0 +1,108 @@
+// A command's form. What is entered stays in the tab's storage until it is sent or cancelled.
+import { useEffect, useState } from "preact/hooks";
+import { Shelf } from "../browser/shelf";
+import { answerTo, changesOnly, missingField, type Values } from "../forms/draft";
+import { Fields, goToField } from "../forms/Fields";
+import { Preview } from "../forms/Preview";
+import type { Action } from "../protocol/types";
+import { commands, piece } from "../protocol/view";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Problem } from "../ui/Notices";
+import { useAttempt } from "../ui/useAttempt";
+import { useReply } from "../ui/useReply";
+import { useTable } from "./context";
+
+export function CommandDialog({ offered, given }: { offered: Action; given: Values }) {
+  const { session, view, close } = useTable();
+  const action = commands(view).find(({ id }) => id === offered.id) ?? offered;
+  const { entered, keep, restored } = useKept(action, given);
+  const { attempt, busy, problem, clear } = useAttempt();
+  const prefill = usePrefill(action, entered);
+  const shown = { ...prefill.values, ...entered };
+  const answer = changesOnly(action, entered, prefill.values);
+  const missing = prefill.done ? missingField(action, answerTo(action, shown)) : undefined;
+  const finish = () => {
+    keep(null);
+    close();
+  };
+  const submit = (event: Event) => {
+    event.preventDefault();
+    if (missing) goToField(event.currentTarget as HTMLElement, missing);
+    else if (!action.preview_only && prefill.done) attempt(() => session.command(answer).then(finish));
+  };
+  const change = (values: Values) => {
+    keep(prefill.enteredOf(values));
+    clear();
+  };
+  const fields = action.fields ?? [];
+  return (
+    <Dialog title={action.label} onClose={close} firm>
+      <form class="stack" data-form={action.id} onSubmit={submit}>
+        {action.hint && <p class="hint">{action.hint}</p>}
+        {restored && !action.preview_only && (
+          <p class="question">What you entered last time is still here. Cancel throws it away.</p>
+        )}
+        <Fields
+          client={session}
+          view={view}
+          fields={prefill.done ? fields : fields.slice(0, 1)}
+          entered={shown}
+          onChange={change}
+        />
+        <Problem text={prefill.refusal ?? ""} />
+        <Preview
+          client={session}
+          answer={prefill.done ? answer : undefined}
+          missing={missing}
+          problem={problem}
+        />
+        {action.confirm && <p class="question">{action.confirm}</p>}
+        {!action.preview_only && (
+          <div class="form-foot">
+            <Button onClick={finish}>Cancel</Button>
+            <Button type="submit" class="primary" aria-disabled={busy || !prefill.done}>
+              {action.label}
+            </Button>
+          </div>
+        )}
+      </form>
+    </Dialog>
+  );
+}
+
+/** A form that was opened on a card is kept apart from the same form for anybody else. */
+function useKept(action: Action, given: Values) {
+  const { session, view } = useTable();
+  const name = ["form", session.table, piece(view, "you")?.seat, action.id, given.who].join(":");
+  const shelf = new Shelf<Values | null>("sessionStorage", name, null);
+  const [earlier] = useState(() => shelf.get());
+  const [entered, setEntered] = useState(earlier ?? given);
+  const keep = (values: Values | null) => {
+    // A form that has been turned to another combatant must not come back on this one's card.
+    shelf.set(given.who && String(values?.who) !== given.who && action.prefill ? null : values);
+    if (values) setEntered(values);
+  };
+  return { entered, keep, restored: !!earlier };
+}
+
+/** Once the first field is chosen, the server fills in the rest. Until then, they must not be sent. */
+function usePrefill(action: Action, entered: Values) {
+  const { session } = useTable();
+  const first = action.fields?.[0]?.id ?? "";
+  const chosen = action.prefill ? answerTo(action, entered).values?.[first] : null;
+  const [filled, setFilled] = useState<Values>({});
+  const done = !action.prefill || (!!chosen && String(filled[first]) === String(chosen));
+  const draft = chosen && !done ? { action: action.id, values: { [first]: chosen } } : null;
+  const { reply, refusal } = useReply(session, draft && { kind: "suggest", draft });
+  useEffect(() => {
+    if (reply && draft) setFilled({ ...reply.answer.values, ...draft.values });
+  }, [reply]);
+  /** Of all that the form shows, what the user gave. Another first choice starts afresh. */
+  const enteredOf = (values: Values): Values => {
+    if (!action.prefill) return values;
+    if (String(values[first]) !== String(chosen)) return { [first]: values[first] ?? null };
+    return Object.fromEntries(Object.entries(values).filter(([id, v]) => id === first || v !== filled[id]));
+  };
+  return { done, refusal, values: done ? filled : {}, enteredOf };
+}
