@@ -12,6 +12,7 @@ from affray_cli.lines import converse
 from affray_cli.seats import lacks_a_name, last_name, seated
 from affray_cli.session import Session
 from affray_cli.voices import JsonVoice, PlainVoice, Voice
+from affray_protocol.client import Disconnected
 from affray_protocol.errors import AffrayError
 from affray_protocol.links import Link
 from affray_protocol.text import printable
@@ -24,6 +25,9 @@ def join(
     name: Annotated[
         str, typer.Option(metavar="NAME", help="Your name. The same name gets the same seat back.")
     ] = "",
+    reclaim: Annotated[
+        bool, typer.Option("--reclaim", help="Ask the GM for the seat that has your name, and wait.")
+    ] = False,
     plain: Annotated[bool, typer.Option("--plain", help="Sentences, for pipes and screen readers.")] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="The whole view as one line after each change.")
@@ -40,10 +44,24 @@ def join(
     attended = at_a_terminal() and sys.stdout.isatty() and not (as_json or once)
     if attended and not name and asyncio.run(lacks_a_name(table)):
         name = _ask_name(last_name(table))
-    if attended and not plain and os.environ.get("TERM") != "dumb":
-        asyncio.run(_full_screen(table, name))
-    elif not asyncio.run(_in_lines(table, name, JsonVoice() if as_json else PlainVoice(), once=once)):
-        raise typer.Exit(1)
+    if reclaim and not name:
+        raise AffrayError("--reclaim asks for a seat by its name. Give that as --name.")
+
+    def sit(*, reclaim: bool) -> None:
+        voice = JsonVoice() if as_json else PlainVoice()
+        if attended and not plain and os.environ.get("TERM") != "dumb":
+            asyncio.run(_full_screen(table, name, reclaim=reclaim))
+        elif not asyncio.run(_in_lines(table, name, voice, once=once, reclaim=reclaim)):
+            raise typer.Exit(1)
+
+    try:
+        sit(reclaim=reclaim)
+    except Disconnected as refusal:
+        if refusal.cause != "taken":
+            raise
+        if not (attended and typer.confirm(f"{printable(name)} has a seat here. Ask the GM for it?")):
+            raise AffrayError(f"{refusal} To ask, add --reclaim.") from None
+        sit(reclaim=True)
 
 
 def _ask_name(before: str) -> str:
@@ -51,10 +69,10 @@ def _ask_name(before: str) -> str:
     return str(typer.prompt(question, default=before, show_default=False)).strip()
 
 
-async def _full_screen(link: Link, name: str) -> None:
+async def _full_screen(link: Link, name: str, *, reclaim: bool) -> None:
     from affray_cli.screen.app import TableApp  # a pipe should not wait for Textual to load
 
-    async with seated(link, name) as client:
+    async with seated(link, name, reclaim=reclaim) as client:
         app = TableApp(Session(client))
         async with app.session.witness.attending():
             await app.run_async()
@@ -64,8 +82,8 @@ async def _full_screen(link: Link, name: str) -> None:
         raise typer.Exit(app.return_code)
 
 
-async def _in_lines(link: Link, name: str, voice: Voice, *, once: bool) -> bool:
-    async with seated(link, name) as client:
+async def _in_lines(link: Link, name: str, voice: Voice, *, once: bool, reclaim: bool) -> bool:
+    async with seated(link, name, reclaim=reclaim) as client:
         voice.table(client.view, client.log)
         if once:
             return True

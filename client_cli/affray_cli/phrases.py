@@ -135,6 +135,11 @@ def next_step(view: View) -> str:
         ways += ['"make" for a new one'] if "make" in offered else []
         advice = f"Type {listed(ways, 'or')}." if ways else "Ask the GM for one."
         return f"You have no character. {advice}"
+    if "admit" in offered and isinstance(requests := offered["admit"].fields[0], Choice):
+        return " ".join(
+            f'{each.hint} Type "admit {each.label}" or "deny {each.label}".'.strip()
+            for each in requests.options
+        )
     if you.role == "gm" and status(view) == "gathering":
         return 'Type "invite" for the links, "add" for a combatant, and "start" to begin.'
     return ""

@@ -9,21 +9,28 @@ import hashlib
 import os
 import re
 import secrets
+import sys
 from collections.abc import AsyncIterator
 from pathlib import Path
 
 from platformdirs import user_state_path
 
-from affray_protocol.client import Client
+from affray_protocol.client import Client, Disconnected
 from affray_protocol.errors import AffrayError
 from affray_protocol.links import TOKEN, Link
-from affray_protocol.text import fold
+from affray_protocol.text import fold, printable
 from affray_protocol.views import View, You, piece
 
 
 @contextlib.asynccontextmanager
-async def seated(link: Link, name: str) -> AsyncIterator[Client]:
-    client = Client(link, name=name, seat=_recall(link, name) if name else "", edits=True)
+async def seated(link: Link, name: str, *, reclaim: bool = False) -> AsyncIterator[Client]:
+    client = Client(link, name=name, seat=_recall(link, name) if name else "", edits=True, reclaim=reclaim)
+
+    def say_why_it_waits(_: object) -> None:
+        if client.waiting and not client.failure:
+            print(printable(client.waiting), file=sys.stderr, flush=True)
+
+    client.listeners.append(say_why_it_waits)
     if name:
         remember(client)  # first, so that no seat is ever taken whose secret is lost
     async with client:
@@ -60,8 +67,9 @@ async def lacks_a_name(link: Link) -> bool:
     try:
         async with Client(link) as client:
             return me(client.view).role == "player" and not me(client.view).seat
-    except AffrayError:
-        if last_name(link):  # the link may have been replaced, and a seat here outlives it
+    except Disconnected as refusal:
+        # A seat here outlives a link that was replaced, and can be asked for at a locked table.
+        if last_name(link) or refusal.cause == "locked":
             return True
         raise
 

@@ -24,6 +24,7 @@ from affray_protocol.links import Link
 from affray_protocol.messages import (
     SUBPROTOCOL,
     Ack,
+    Cause,
     Command,
     FromServer,
     Hello,
@@ -45,7 +46,7 @@ from affray_protocol.requests import (
     Suggest,
     Suggestion,
 )
-from affray_protocol.views import Line, Prompt, View, pieces
+from affray_protocol.views import Line, Prompt, View, You, piece, pieces
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 3.0
 PATIENCE = 30.0  # seconds for a server to answer hello
@@ -55,20 +56,29 @@ B = TypeVar("B", bound=Kinded)
 class Disconnected(AffrayError):
     """There is no connection and will be none: the server cannot be reached, or the link is dead."""
 
+    def __init__(self, reason: str, cause: Cause = "") -> None:
+        super().__init__(reason)
+        self.cause = cause
+
 
 class Client:
-    def __init__(self, link: Link | str, *, name: str = "", seat: str = "", edits: bool = False) -> None:
+    def __init__(
+        self, link: Link | str, *, name: str = "", seat: str = "", edits: bool = False, reclaim: bool = False
+    ) -> None:
         """With the players' link, `name` takes a seat. Keep `seat`, and pass it to get the same one back.
 
+        With `reclaim`, a name that is taken asks the GM for that seat, and connecting waits for the answer.
         `edits` halves the traffic. The view is the same, but listeners no longer find each change in `set`.
         """
         self.link = Link.parse(link) if isinstance(link, str) else link
         self.name, self._edits = name, edits
         self.seat = seat or secrets.token_urlsafe(18)
+        self.waiting = ""  # what the server says while the GM has not answered
+        self._reclaim = secrets.token_urlsafe(9) if reclaim else ""
         self.mirror = Mirror()
         self.online = False
         self.failure: Disconnected | None = None
-        self.listeners: list[Callable[[FromServer | None], None]] = []  # None: online or failure changed
+        self.listeners: list[Callable[[FromServer | None], None]] = []  # None: my own state changed
         self._unanswered: dict[str, tuple[bytes, asyncio.Future[Body | None]]] = {}
         self._news = asyncio.Event()
         self._socket: ClientConnection | None = None
@@ -76,7 +86,7 @@ class Client:
         self._ever_online = False
         self._moving = False  # my own link is being reissued
         self._returning = bool(seat)
-        self._turned_away = ""  # why the link was refused, while the seat's own secret is tried
+        self._turned_away: AffrayError | None = None  # by the link, while the seat's own secret is tried
 
     @property
     def view(self) -> View:
@@ -141,9 +151,14 @@ class Client:
         """Replaces my seat's link, and carries on with the new one."""
         self._moving = True
         try:
-            return await self.request(Reissue("seat"), Invitations)
+            issued = await self.request(Reissue("seat", until_used=True), Invitations)
         finally:
             self._moving = False
+        if (you := piece(self.view, You)) and you.role == "gm":
+            with contextlib.suppress(Disconnected):  # then my own reconnecting uses it
+                async with Client(self.link):  # the first use ends the old link, which may have leaked
+                    pass
+        return issued
 
     async def _send(self, message: Respond | Command | Request) -> Body | None:
         if self.failure:
@@ -175,10 +190,11 @@ class Client:
             except (OSError, UnicodeError, WebSocketException, OutOfStep) as error:
                 cause = _cause(error)
             except AffrayError as error:
-                if self._fall_back_on_seat(str(error)):
+                if self._fall_back_on_seat(error):
                     continue
-                self._fail(self._turned_away or str(error))
-            if not self._ever_online:
+                first = self._turned_away or error
+                self._fail(str(first), first.cause if isinstance(first, Disconnected) else "")
+            if not (self._ever_online or self.waiting):
                 self._fail(f"No Affray server answers at {self.link.origin} ({cause}).")
             pause = FIRST_PAUSE if self.online else min(pause * 2, LONGEST_PAUSE)
             self._go_offline()
@@ -189,7 +205,7 @@ class Client:
             self.online = False
             self._tell(None)
 
-    def _fall_back_on_seat(self, reason: str) -> bool:
+    def _fall_back_on_seat(self, reason: AffrayError) -> bool:
         """A seat outlives the players' link that it was taken with: its secret is a link of its own."""
         if not self.name or self.link.secret == self.seat or not (self._returning or self._ever_online):
             return False
@@ -217,20 +233,24 @@ class Client:
     async def _listen(self, socket: ClientConnection) -> None:
         seated = self.name and self.link.secret != self.seat
         name, seat = (self.name, self.seat) if seated else ("", "")
-        hello = Hello(self.link.secret, name, seat, self._edits)
+        hello = Hello(self.link.secret, name, seat, self._edits, self._reclaim)
         await socket.send(encode_for_server(hello))
         async with asyncio.timeout(PATIENCE) as deadline:
             async for frame in socket:
                 message = decode_from_server(frame)
                 if isinstance(message, Reject) and not message.id:
-                    if (message.retry and self._ever_online) or hello.secret != self.link.secret:
+                    if message.cause == "asked" and not self.waiting:
+                        self.waiting = message.reason
+                        self._tell(None)
+                    passing = message.retry and (self._ever_online or self.waiting)
+                    if passing or hello.secret != self.link.secret:
                         return
-                    raise Disconnected(message.reason)
+                    raise Disconnected(message.reason, message.cause)
                 self._receive(message)
                 if not self.online:
                     deadline.reschedule(None)
                     self.online = self._ever_online = True
-                    self._turned_away = ""
+                    self._turned_away, self._reclaim, self.waiting = None, "", ""
                     for waiting, _ in list(self._unanswered.values()):
                         await socket.send(waiting)
                 self._tell(message)
@@ -258,10 +278,10 @@ class Client:
             else:
                 outcome.set_result(result)
 
-    def _fail(self, reason: str) -> None:
+    def _fail(self, reason: str, cause: Cause = "") -> None:
         if self.failure:
             return
-        self.failure, self.online = Disconnected(reason), False
+        self.failure, self.online = Disconnected(reason, cause), False
         for id in self._unanswered:
             self._settle(id, self.failure)
         self._tell(None)

@@ -1,6 +1,6 @@
 """The frames of `affray.v1`: four that a client sends, and five that the server sends."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
@@ -15,6 +15,8 @@ HOST_PATH = "host"  # /ws/host, in place of a table's id
 MAX_FRAME = 1 << 20  # what the server accepts
 
 Id = Annotated[str, Meta(min_length=1, max_length=64)]
+# Why a hello has no seat, where `reclaim` bears on it.
+Cause = Literal["", "taken", "locked", "asked", "declined"]
 
 
 class Message(Shape, frozen=True, tag_field="type"):
@@ -28,6 +30,7 @@ class Hello(Message, frozen=True, tag="hello"):
     name: str = ""
     seat: str = ""  # a random secret of the client's making, which becomes that seat's link
     edits: bool = False  # send me what changed in a piece, and not the piece again
+    reclaim: Annotated[str, Meta(max_length=64)] = ""  # an id: it asks the GM for the seat that has `name`
 
 
 class Respond(Message, frozen=True, tag="answer"):
@@ -77,6 +80,7 @@ class Reject(Message, frozen=True, tag="reject"):
     reason: str
     id: str = ""
     retry: bool = False  # the cause will pass: connect again later
+    cause: Cause = ""
 
 
 class Reply(Message, frozen=True, tag="reply"):

@@ -66,11 +66,13 @@ class Invite(Kinded, frozen=True, tag="invite"):
 class Reissue(Kinded, frozen=True, tag="reissue"):
     """A new link. The one that it replaces stops working at once, on open sockets too.
 
-    The GM may reissue any, and add a second GM; a player, only their own seat's.
+    The GM may reissue any, and add a second GM; a player, only their own seat's. That one lives
+    until the new link is first used, since the reply may be lost.
     """
 
     link: Literal["players", "watch", "seat", "second-gm"]
     seat: str = ""  # for "seat"; empty for my own
+    until_used: bool = False  # for a GM's own link: it lives on as a player's does
 
 
 class Invitation(Shape, frozen=True):

@@ -176,3 +176,21 @@ def test_a_wrong_link_is_one_clear_line(server):
     done = affray("join", server.new_table()["gm"] + "x", "--once")
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
     assert "link" in done.stderr
+
+
+async def test_a_player_without_the_seats_file_asks_for_it_at_a_locked_table(server, join):
+    links = server.new_table()
+    async with Client(links["players"], name="Hugin"):
+        gm = await join(links["gm"])
+    gm.stdin.write(b"lock\n")
+    await hear(gm.stdout, "locks the table")
+    refused = await join(links["players"], "--name", "Hugin", "--once")
+    assert await refused.wait() == 1
+    assert b"--reclaim" in await refused.stderr.read()
+
+    asking = await join(links["players"], "--name", "Hugin", "--once", "--reclaim")
+    code = (await hear(asking.stderr, "has been asked")).strip(".\n")[-4:]
+    await hear(gm.stdout, f'Type "admit Hugin {code}"')
+    gm.stdin.write(f"admit Hugin {code}\n".encode())
+    await hear(asking.stdout, "You are Hugin")
+    await hear((await join(links["players"], "--name", "Hugin", "--once")).stdout, "You are Hugin")

@@ -14,7 +14,7 @@ from affray_server.net.tally import TALLY
 from affray_server.store.news import News
 from tests.hosting.probes import at, soon, texts
 from tests.support.proxy import Proxy
-from tests.support.server import card, order
+from tests.support.server import card, let_in, order
 
 
 @pytest.fixture
@@ -155,3 +155,16 @@ def test_the_routing_hint_goes_from_a_link_to_its_socket(query, kept):
     link = Link.parse(f"https://example.org/t/abc{query}#secret")
     assert link.socket == f"wss://example.org/ws/abc{kept}"
     assert str(link) == f"https://example.org/t/abc{kept}#secret"
+
+
+async def test_a_seat_is_asked_for_on_one_node_and_granted_on_another(pair):
+    one, two = pair
+    links = await one.new_table()
+    gm, lost = await one.join(links["gm"]), await one.join(links["players"], "Hugin")
+    back = await let_in(two, gm, at(two, links["players"]), "Hugin")
+    assert back.view["you"] == lost.view["you"]
+
+    moved = (await back.request(Reissue("seat"), Invitations)).links[0].url
+    await order(lost, "say still here")
+    await two.join(moved)
+    assert await shown_out(lost) == LINK_REPLACED

@@ -122,6 +122,14 @@ async def order(client, typed):
     await client.command(read_answer(commands(client.view), typed))
 
 
+async def let_in(house, gm, link, name):
+    """A player who has asked for their old seat, and whom the GM has admitted."""
+    asking = asyncio.ensure_future(house.join(link, name, reclaim=True))
+    await gm.until(lambda: any(each.id == "admit" for each in commands(gm.view)))
+    await order(gm, "admit")
+    return await asking
+
+
 async def reply(client, typed, name=None):
     """Answers the client's first prompt, or `name`'s, as one would type it."""
     await client.until(lambda: any(name in (None, each.name) for each in client.prompts))

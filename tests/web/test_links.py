@@ -1,13 +1,16 @@
 """Getting to a table, and back to it, with no secret on show."""
 
+import asyncio
 import gzip
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.async_api import expect
 
 from affray_protocol.client import Client
 from affray_protocol.links import Link
 from tests.support.browser import LAN_NAME, PHONE, STREAM
+from tests.support.server import order
 
 SCENARIO = """ruleset = "lost-songs"
 title = "Þórr’s hall"
@@ -101,6 +104,7 @@ async def test_links_are_replaced_and_a_dead_one_says_so(browser, links):
     overlay = await gm.shown_link("Stream overlay")
     await gm.confirm(gm.button("Replace my own link"))
     await gm.shown_link("The new link")
+    await gm.online()
     await gm.page.reload()
     await gm.online()
 
@@ -120,3 +124,65 @@ async def test_with_storage_blocked_the_seat_stays_in_the_address(browser, links
     await ann.online()
     await ann.page.reload()
     await expect(ann.page.locator(".masthead-words p")).to_contain_text("Ann")
+
+
+async def test_a_player_whose_browser_forgot_the_seat_asks_for_it_at_a_locked_table(browser, links):
+    gm = await browser.open(links["gm"], PHONE)
+    async with Client(links["players"], name="Ann") as before:
+        await order(before, "whisper GM the idol is fake")
+    await gm.command("lock")
+
+    ann, stranger = [await browser.open(links["players"], PHONE) for _ in range(2)]
+    for tab in (stranger, ann):
+        await expect(tab.page.locator("main")).to_contain_text("locked")
+        await tab.page.get_by_label("Your name").fill("Ann")
+        await tab.button("Ask for my seat").click()
+        await expect(tab.page.locator("h1")).to_have_text("Waiting for the GM")
+    await ann.page.reload()
+    code = (await ann.page.get_by_role("status").filter(has_text="code").text_content())[-5:-1]
+    assert "idol" not in await ann.page.content()
+    await expect(gm.button("Let in")).to_have_count(2)
+    assert await ann.faults() == await gm.faults() == []
+
+    await gm.page.get_by_role("alert").filter(has_text=code).get_by_role("button", name="Let in").click()
+    await ann.told("the idol is fake")
+    await ann.page.reload()
+    await ann.online()
+    await gm.button("Decline").click()
+    await expect(stranger.page.get_by_role("alert")).to_contain_text("has not let you")
+
+
+async def test_a_name_that_is_taken_can_be_asked_for_or_changed(browser, links):
+    async with Client(links["players"], name="Ann"):
+        other = await browser.open(links["players"], PHONE)
+    await other.give_name("Ann")
+    await other.button("Ask for my seat").click()
+    await other.button("Use another name").click()
+    await other.give_name("Bo")
+    await other.online()
+
+
+@pytest.mark.parametrize(
+    ("role", "place", "button"),
+    [("players", "Menu", "Move to another device"), ("gm", "Invite", "Replace my own link")],
+)
+async def test_a_lost_reply_with_ones_new_link_locks_nobody_out(browser, links, role, place, button):
+    lost = asyncio.Event()
+
+    def lose_the_link(page):
+        server = page.connect_to_server()
+        server.on_message(lambda frame: lost.set() if asked and b"invitations" in frame else page.send(frame))
+
+    tab, asked = await browser.tab(), False
+    await tab.page.route_web_socket("**/ws/*", lose_the_link)
+    await tab.page.goto(links[role])
+    if role == "players":
+        await tab.give_name("Ann")
+    await tab.button(place).click()
+    if role == "gm":
+        await expect(tab.button("Copy link").first).to_be_visible()
+    asked = True
+    await tab.confirm(tab.button(button))
+    await lost.wait()
+    await tab.page.reload()
+    await tab.online()

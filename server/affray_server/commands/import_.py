@@ -35,7 +35,7 @@ def import_(
         invitations = asyncio.run(_upload(hosting.host_link(server, data), export))
     hosting.print_links(invitations, as_json=as_json)
     if not as_json:
-        print(f"Players who give their old names get their seats back.\n{invitations.note}".strip())
+        print(f"Players ask for their seats by name, and the GM lets them in.\n{invitations.note}".strip())
 
 
 @contextmanager

@@ -4,7 +4,7 @@ A command goes one way: the `conversation` decodes it, the `table` has the engin
 stores it, and the `stage` has each `feed` send its patch.
 
     coming in   server, http, readiness, addresses, doorman, share, connection, frames, visit, conversation
-    who it is   links, admission, reissuing, homecoming, company
+    who it is   links, admission, reissuing, reclaiming, company
     a table     hall, table, ledger, timekeeper, pilot, trouble, chores, forecasts
     going out   stage, edition, feed, gallery
     requests    table_requests, host_requests, archive, importing, parcels, lessons

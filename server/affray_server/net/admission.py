@@ -9,13 +9,14 @@ from affray_protocol.views import Role
 from affray_server.engine import moves
 from affray_server.engine.audiences import REFEREE
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import SEAT
+from affray_server.engine.kinds import CLOSED, SEAT
+from affray_server.engine.menu.seats import name_taken, seat_named
 from affray_server.net import links
 from affray_server.net.company import KICKED
 from affray_server.net.connection import Connection, TurnedAway, WrongSecret
 from affray_server.net.hall import NO_SUCH_LINK
-from affray_server.net.homecoming import retake_seat
 from affray_server.net.keeping_up import is_behind
+from affray_server.net.reclaiming import activate_link, ask_for_seat, granted_link
 from affray_server.net.table import LiveTable
 from affray_server.store import Link
 
@@ -25,15 +26,19 @@ async def admit(table: LiveTable, hello: Hello, connection: Connection) -> None:
     # News or no news: what another node has acknowledged must show here, and what it revoked be dead.
     if table.store.shared and await is_behind(table):
         await table.catch_up()
+    own = None
+    if hello.seat:
+        own = await granted_link(table, hello.seat) or links.find_link(table.company.links, hello.seat)
     link = links.find_link(table.company.links, hello.secret)
-    own = links.find_link(table.company.links, hello.seat) if hello.seat else None
-    if own and own.role == "seat" and (link is None or link.role == "players"):
+    if own and own.role in ("seat", links.PENDING) and (link is None or link.role == "players"):
         # A seat outlives the players' link by which it was taken.
         link = own if link is None or await _is_seated(table, own) else link
     if link is None:
         raise WrongSecret(NO_SUCH_LINK)
     if link.role == "players" and hello.name:
         link = await _take_seat(table, hello, own)
+    if link.role == links.PENDING:
+        await activate_link(table, link)
     connection.digest, connection.seat = link.digest, link.seat
     if not link.seat:
         connection.role = "player" if link.role == "players" else "spectator"
@@ -67,11 +72,16 @@ async def _take_seat(table: LiveTable, hello: Hello, begun: Link | None) -> Link
         raise TurnedAway(
             f"To take a seat, send a random `seat` of {links.SHORTEST_SECRET} to 64 URL-safe characters."
         )
-    if not begun and (retaken := await retake_seat(table, hello)):
-        return retaken
+    sitter = table.truth.get(SEAT, seat_named(table.truth, hello.name))
+    if sitter and sitter.role == "player" and not begun:
+        if hello.reclaim:
+            raise await ask_for_seat(table, hello)
+        raise TurnedAway(name_taken(sitter.name), cause="taken")
+    if hello.reclaim and not begun:
+        raise TurnedAway(f"No player here is named {hello.name}.", cause="declined")
     link = begun or links.stored_link(table.id, "seat", hello.seat, table.chance.token(f"seat/{hello.name}"))
     try:
         await seat_newcomer(table, link, hello.name, "player")
     except Refused as refusal:
-        raise TurnedAway(str(refusal)) from None
+        raise TurnedAway(str(refusal), cause="locked" if table.truth.get(CLOSED) else "") from None
     return link

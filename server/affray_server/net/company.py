@@ -29,9 +29,9 @@ class Company:
         stage = self._stage
         async with self._doors[connection.seat or connection.role]:
             feed = await stage.prepare(connection)
-            if (reason := self._unwelcome(connection, self._truth)) or self.sent_home:
+            if refusal := self.sent_home or self._unwelcome(connection, self._truth):
                 stage.close_if_unused(connection)
-                raise self.sent_home or TurnedAway(reason)
+                raise refusal
             if connection.seat:
                 self._note(connection.seat, gm_present=connection.role == "gm" or stage.gm_present)
             stage.enter(connection, feed, self._timekeeper.reading())
@@ -49,9 +49,9 @@ class Company:
 
     def show_out_the_unwelcome(self, table: Reader) -> None:
         for connection in self._stage.connections():
-            if reason := self._unwelcome(connection, table):
+            if refusal := self._unwelcome(connection, table):
                 self._stage.leave(connection)
-                connection.turn_away(reason)
+                connection.turn_away(str(refusal), cause=refusal.cause)
 
     def send_home(self, reason: str, *, retry: bool) -> None:
         self.sent_home = TurnedAway(reason, retry=retry)
@@ -63,12 +63,13 @@ class Company:
     def _truth(self) -> Reader:
         return Reader(self._stage.ruleset, self._ledger.latest.state)
 
-    def _unwelcome(self, connection: Connection, table: Reader) -> str:
+    def _unwelcome(self, connection: Connection, table: Reader) -> TurnedAway | None:
         if all(link.digest != connection.digest for link in self.links):
-            return LINK_REPLACED
+            return TurnedAway(LINK_REPLACED)
         if connection.seat:
-            return "" if table.get(SEAT, connection.seat) else KICKED
-        return NO_NEWCOMERS if connection.role == "player" and table.get(CLOSED) else ""
+            return None if table.get(SEAT, connection.seat) else TurnedAway(KICKED)
+        locked_out = connection.role == "player" and table.get(CLOSED)
+        return TurnedAway(NO_NEWCOMERS, cause="locked") if locked_out else None
 
     def _note(self, *seats: str, gm_present: bool) -> None:
         """The GM is told who is online, and the clock runs only while a GM is."""

@@ -9,7 +9,7 @@ from websockets.protocol import State
 
 from affray_protocol.codec import encode
 from affray_protocol.errors import AffrayError
-from affray_protocol.messages import FromServer, Reject
+from affray_protocol.messages import Cause, FromServer, Reject
 from affray_protocol.views import Role
 from affray_server.net.addresses import Origins
 from affray_server.net.settings import Limits
@@ -22,9 +22,9 @@ LAST_WORDS_SECONDS = 1
 class TurnedAway(AffrayError):
     """Ends a connection. With `retry`, the cause will pass."""
 
-    def __init__(self, reason: str, *, retry: bool = False) -> None:
+    def __init__(self, reason: str, *, retry: bool = False, cause: Cause = "") -> None:
         super().__init__(reason)
-        self.retry = retry
+        self.retry, self.cause = retry, cause
 
 
 class WrongSecret(TurnedAway):
@@ -89,9 +89,9 @@ class Connection:
     def send(self, message: FromServer) -> None:
         self.write(framed(encode(message)))
 
-    def turn_away(self, reason: str, *, retry: bool = False) -> None:
+    def turn_away(self, reason: str, *, retry: bool = False, cause: Cause = "") -> None:
         """Says why, and closes. A client that does not take the hint is cut off."""
-        self.send(Reject(reason, retry=retry))
+        self.send(Reject(reason, retry=retry, cause=cause))
         if self.open:
             self._socket.protocol.send_close(
                 CloseCode.TRY_AGAIN_LATER if retry else CloseCode.POLICY_VIOLATION

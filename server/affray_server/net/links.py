@@ -10,12 +10,18 @@ import segno
 
 from affray_protocol import links
 from affray_protocol.requests import Invitation, Invitations
+from affray_server.engine.menu.seats import FIRST_GM
 from affray_server.net.addresses import Origins
 from affray_server.store import Link
 
 Kind = Literal["gm", "players", "watch", "seat"]
 SHARED: tuple[Kind, ...] = ("players", "watch")  # these can be shown to the GM again
 SHORTEST_SECRET = 22
+PENDING = "pending"  # the stored role of a seat's new link, until its first use ends the old one
+
+
+def kind_for(seat: str) -> Kind:
+    return "gm" if seat == FIRST_GM else "seat"
 
 
 def new_secret() -> str:

@@ -1,5 +1,7 @@
 """Replacing a link, or making one for a second GM."""
 
+from collections.abc import Callable
+
 from affray_protocol.errors import Refused
 from affray_protocol.requests import (
     Invitations,
@@ -9,8 +11,11 @@ from affray_server.engine.kinds import SEAT
 from affray_server.engine.menu.seats import FIRST_GM
 from affray_server.net import links
 from affray_server.net.admission import seat_newcomer
-from affray_server.net.connection import Connection
+from affray_server.net.company import LINK_REPLACED
+from affray_server.net.connection import Connection, TurnedAway
+from affray_server.net.reclaiming import cancel_requests
 from affray_server.net.table import LiveTable
+from affray_server.store import Link
 
 FOR_THE_GM = "That is for the GM."
 
@@ -32,7 +37,11 @@ async def reissue(table: LiveTable, connection: Connection, ask: Reissue) -> Inv
         if seat == FIRST_GM != connection.seat:
             raise Refused("Only the first GM, or the host, can replace the first GM's link.")
         kind = "seat"
-        await replace_link(table, "gm" if seat == FIRST_GM else kind, secret, seat, keeping=connection)
+        if seat == connection.seat and (ask.until_used or connection.role != "gm"):
+            await _add_pending_link(table, secret, connection)
+        else:
+            await cancel_requests(table, seat)
+            await replace_link(table, links.kind_for(seat), secret, seat, keeping=connection)
     else:
         await replace_link(table, kind := ask.link, secret)
     return links.invitations(table.id, {kind: secret}, connection.origins)
@@ -43,12 +52,24 @@ async def replace_link(
 ) -> None:
     """Whoever came by the old link is shown out, except the connection that asked for the new one."""
     new = links.stored_link(table.id, kind, secret, seat)
-    old = [
-        link.digest for link in await table.store.links(table.id) if (link.role, link.seat) == (kind, seat)
-    ]
+    await _swap(table, new, lambda old: bool(seat) or old.role == kind, keeping)
+
+
+async def _add_pending_link(table: LiveTable, secret: str, asker: Connection) -> None:
+    """The reply may be lost, so whichever link the asker holds lives on. Other unused ones end."""
+    new = links.stored_link(table.id, "seat", secret, asker.seat)._replace(role=links.PENDING)
+    await _swap(table, new, lambda old: old.role == links.PENDING and old.digest != asker.digest, asker)
+
+
+async def _swap(table: LiveTable, new: Link, ends: Callable[[Link], bool], asker: Connection | None) -> None:
     async with table.company.minding_links:
-        await table.store.replace_links(table.id, old, [new])
-        if keeping and keeping.digest in old:
-            keeping.digest = new.digest
+        own = [link for link in await table.store.links(table.id) if link.seat == new.seat]
+        if asker and asker.seat != new.seat:
+            asker = None
+        if asker and all(link.digest != asker.digest for link in own):
+            raise TurnedAway(LINK_REPLACED)
+        await table.store.replace_links(table.id, [link.digest for link in own if ends(link)], [new])
+        if asker:
+            asker.digest = new.digest
             table.company.links = [*table.company.links, new]
     await table.reload_links()

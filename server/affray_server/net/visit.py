@@ -44,14 +44,15 @@ class Reception:
         except ConnectionClosed:
             pass
         except Exception as error:
-            TALLY.turned_away += 1
+            cause = error.cause if isinstance(error, TurnedAway) else ""
+            TALLY.turned_away += cause != "asked"
             if isinstance(error, WrongSecret):
                 self.doorman.note_wrong_secret(address)
             elif isinstance(error, Crowded):  # a client whose hello cannot be sent never reads the reason
                 with suppress(TimeoutError, ConnectionClosed):
                     await connection.receive(HELLO_GRACE_SECONDS)
             passing = isinstance(error, StoreUnavailable) or (isinstance(error, TurnedAway) and error.retry)
-            connection.turn_away(explained(error, connection), retry=passing)
+            connection.turn_away(explained(error, connection), retry=passing, cause=cause)
 
     async def _stay(self, connection: Connection, address: str, place: str) -> None:
         hello = await self._hello(connection)

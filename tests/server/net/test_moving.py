@@ -23,7 +23,7 @@ from affray_server.net.settings import Limits
 from affray_server.offline.table import OfflineTable
 from affray_server.store import open_store
 from tests.support.evening import exported, hosted, imported, let_bots_answer, long_duel, spoil
-from tests.support.server import affray, card, order, reply, venue
+from tests.support.server import affray, card, let_in, order, reply, venue
 
 
 def played(answers=5):
@@ -81,7 +81,8 @@ async def test_a_table_moves_between_databases_and_play_goes_on(store, tmp_path,
             await old.request(Replay(1, 4), Replayed)
         ).view
 
-        gm, hugin = await here.join(links["gm"]), await here.join(links["players"], "hugin")
+        gm = await here.join(links["gm"])
+        hugin = await let_in(here, gm, links["players"], "hugin")
         assert hugin.view["you"].controls == (table.id_of("Hugin"),)
         with pytest.raises(Disconnected, match="taken"):
             await here.join(links["players"], "Hugin")
@@ -89,14 +90,6 @@ async def test_a_table_moves_between_databases_and_play_goes_on(store, tmp_path,
         await order(gm, "undo")
         assert card(gm, "Hugin").meters[0].value == health + 3
     await other.close()
-
-
-async def test_of_two_who_come_for_an_imported_seat_one_gets_it(house):
-    links = await imported(house, await export_of(house, played()))
-    came = await asyncio.gather(
-        *(house.join(links["players"], "Hugin") for _ in range(2)), return_exceptions=True
-    )
-    assert sorted(type(each).__name__ for each in came) == ["Client", "Disconnected"]
 
 
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
@@ -145,7 +138,7 @@ async def test_an_import_asks_again_for_what_was_sealed(house):
     assert not any(each.state == "locked" for each in pieces(gm.view, Declaration))
     await order(gm, "resume")
     for name in ("Hugin", "Snöri"):
-        await reply(await house.join(links["players"], name), "pass")
+        await reply(await let_in(house, gm, links["players"], name), "pass")
     await gm.until(lambda: gm.view["phase"].round == 2)
 
 

@@ -183,6 +183,46 @@ async def test_a_seat_moves_to_a_new_device(house):
     assert piece((await house.join(new.url)).view, You) == you
 
 
+@pytest.mark.parametrize("role", ["players", "gm"])
+async def test_ones_own_link_lives_until_the_new_one_is_first_used(house, role):
+    links = await house.new_table()
+    first = await house.join(links[role], "Ann" if role == "players" else "")
+    old = first.link._replace(secret=first.seat) if first.name else first.link
+    ask = Reissue("seat") if first.name else Reissue("seat", until_used=True)
+    async with wire(old) as unlucky:
+        never_seen = (await unlucky.ask(ask)).body.links[0].url
+    again = await house.join(old)
+    new = (await again.request(ask, Invitations)).links[0].url
+    await order(first, "say still here")
+
+    assert (await house.join(new)).view["you"] == first.view["you"]
+    assert "replaced" in await shown_out(first)
+    await order(again, "say so am I")
+    for dead in (old, never_seen):
+        with pytest.raises(Disconnected, match="does not open"):
+            await house.join(dead)
+
+
+async def test_a_second_move_whose_reply_is_lost_leaves_the_link_from_the_first(house, plug):
+    ann = await plug((await house.new_table())["players"], "Ann")
+    held = (await ann.ask(Reissue("seat"))).body.links[0].url
+    await ann.ask(Reissue("seat"))
+    assert (await house.join(held)).view["you"].name == "Ann"
+
+
+async def test_a_link_that_the_gm_replaces_dies_at_once_with_any_that_was_to_follow_it(house):
+    links = await house.new_table()
+    gm, thief = await house.join(links["gm"]), await house.join(links["players"], "Ann")
+    spare = (await thief.request(Reissue("seat"), Invitations)).links[0].url
+    await gm.request(Reissue("seat", thief.view["you"].seat), Invitations)
+    await gm.reissue_my_link()
+    assert "replaced" in await shown_out(thief)
+    for dead in (spare, links["gm"]):
+        with pytest.raises(Disconnected, match="does not open"):
+            await house.join(dead)
+    await order(gm, "start")
+
+
 async def test_a_second_gm_runs_the_table_but_cannot_oust_the_first(house):
     gm = await house.join((await house.new_table())["gm"])
     (link,) = (await gm.request(Reissue("second-gm"), Invitations)).links

@@ -44,6 +44,7 @@ export class Client extends Store {
   status: "connecting" | "online" | "offline" | "refused" = "connecting";
   /** What the server said when it last hung up. */
   reason = "";
+  cause: Reject["cause"];
   /** The lines that the last frame added. */
   news: readonly Line[] = [];
   private readonly unanswered = new Map<string, Unanswered>();
@@ -72,6 +73,7 @@ export class Client extends Store {
     this.wire.open();
     this.status = "connecting";
     this.reason = "";
+    this.cause = undefined;
     this.changed();
   }
 
@@ -142,6 +144,7 @@ export class Client extends Store {
     if (!this.online) {
       this.status = "online";
       this.reason = "";
+      this.cause = undefined;
       for (const { message } of this.unanswered.values()) this.transmit(message);
     }
     this.changed();
@@ -152,11 +155,12 @@ export class Client extends Store {
     this.unanswered.delete(id);
   }
 
-  private hangUp({ reason, retry }: Reject): void {
+  private hangUp({ reason, retry, cause }: Reject): void {
     if (retry) this.wire.drop();
     else this.wire.close();
     this.status = retry ? "offline" : "refused";
     this.reason = reason;
+    this.cause = cause;
     this.changed();
   }
 

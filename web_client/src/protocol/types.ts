@@ -204,6 +204,7 @@ export interface Hello {
   readonly name?: string;
   readonly seat?: string;
   readonly edits?: boolean;
+  readonly reclaim?: string;
 }
 
 export interface History {
@@ -429,6 +430,7 @@ export interface Reissue {
   readonly kind: "reissue";
   readonly link: "players" | "seat" | "second-gm" | "watch";
   readonly seat?: string;
+  readonly until_used?: boolean;
 }
 
 export interface Reject {
@@ -436,6 +438,7 @@ export interface Reject {
   readonly reason: string;
   readonly id?: string;
   readonly retry?: boolean;
+  readonly cause?: "" | "asked" | "declined" | "locked" | "taken";
 }
 
 export interface Replay {

@@ -1,8 +1,9 @@
-// What must not be overlooked: a lost connection, trouble on the server, a view that is not one's own.
+// What must not be overlooked: a lost connection, trouble, a request for a seat, a view that is not one's own.
 import type { ComponentChildren } from "preact";
-import { piece } from "../protocol/view";
+import { commands, piece } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { Icon, type IconName } from "../ui/Icon";
+import { complain } from "../ui/Notices";
 import { useTable } from "./context";
 
 export function Banners() {
@@ -20,6 +21,30 @@ export function Banners() {
           {trouble.text}
         </Banner>
       )}
+      <SeatRequests />
+    </>
+  );
+}
+
+function SeatRequests() {
+  const { session } = useTable();
+  const field = commands(session.mirror.view).find(({ id }) => id === "admit")?.fields?.[0];
+  if (field?.kind !== "choice") return null;
+  const answer = (action: string, request: string) =>
+    session.command({ action, values: { [field.id]: request } }).catch(complain);
+  return (
+    <>
+      {field.options.map(({ id, label, hint }) => (
+        <Banner key={id} icon="people" class="borrowed">
+          Asking for a seat: <b>{label}</b>. {hint}{" "}
+          <Button class="small primary" onClick={() => answer("admit", id)}>
+            Let in
+          </Button>{" "}
+          <Button class="small" onClick={() => answer("deny", id)}>
+            Decline
+          </Button>
+        </Banner>
+      ))}
     </>
   );
 }

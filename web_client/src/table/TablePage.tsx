@@ -21,8 +21,10 @@ export function TablePage({ id, overlay }: { id: string; overlay: boolean }) {
 }
 
 function Connected({ session, overlay }: { session: Session; overlay: boolean }) {
-  const { status, mirror, nameless, reason } = useStore(session);
-  if (status === "refused" && !session.greeting.seat) return <DeadLink session={session} />;
+  const { status, mirror, nameless, reason, cause, waiting } = useStore(session);
+  const canAsk = cause === "locked" && !overlay;
+  if (status === "refused" && !session.greeting.seat && !canAsk) return <DeadLink session={session} />;
+  if (waiting) return <Waiting session={session} />;
   if (nameless && !overlay) return <NameForm session={session} />;
   if (mirror.seq >= 0) return overlay ? <Overlay session={session} /> : <Room session={session} />;
   if (overlay || status === "connecting") return <p class="unseen">Connecting…</p>;
@@ -38,9 +40,12 @@ function NameForm({ session }: { session: Session }) {
   const { view } = session.mirror;
   const table = piece(view, "table");
   const seated = pieces(view, "seat").flatMap((seat) => (seat.role === "player" ? seat.name : []));
-  const join = (event: Event) => {
+  const locked = session.cause === "locked";
+  const taken = session.cause === "taken" && name.trim() === session.greeting.name;
+  const join = (reclaim: boolean) => name.trim() && session.takeSeat(name.trim(), reclaim);
+  const submit = (event: Event) => {
     event.preventDefault();
-    if (name.trim()) session.takeSeat(name.trim());
+    join(locked);
   };
   return (
     <Doorway title={table?.title ?? "Take a seat"}>
@@ -48,7 +53,7 @@ function NameForm({ session }: { session: Session }) {
         {table && `You are invited to a game of ${table.game}. `}
         {seated.length > 0 && `At the table: ${listed(seated, 6)}.`}
       </p>
-      <form class="stack" onSubmit={join}>
+      <form class="stack" onSubmit={submit}>
         <label class="field">
           <span class="label">Your name</span>
           <input
@@ -62,9 +67,23 @@ function NameForm({ session }: { session: Session }) {
         </label>
         <Problem text={session.reason || (session.status === "offline" ? "Offline. Reconnecting…" : "")} />
         <Button type="submit" class="primary">
-          Take a seat
+          {locked ? "Ask for my seat" : "Take a seat"}
         </Button>
+        {taken && <Button onClick={() => join(true)}>Ask for my seat</Button>}
+        {locked && <Button onClick={() => join(false)}>Take a new seat</Button>}
       </form>
+    </Doorway>
+  );
+}
+
+function Waiting({ session }: { session: Session }) {
+  return (
+    <Doorway title="Waiting for the GM">
+      <p role="status">{session.reason || "Asking…"}</p>
+      <p class="hint">
+        Tell the GM your code. This page opens {session.greeting.name}’s seat as soon as they let you in.
+      </p>
+      <Button onClick={() => session.stopWaiting()}>Use another name</Button>
     </Doorway>
   );
 }
@@ -81,8 +100,8 @@ function DeadLink({ session }: { session: Session }) {
     <Doorway title="This link does not work">
       <Problem text={session.reason} />
       <p class="hint">
-        A player can ask the GM for a new link. A GM can get one on the <a href="/">home page</a>, with the
-        host’s key.
+        A player can open the players’ link, and ask for their seat by name. A GM can get a new link on the{" "}
+        <a href="/">home page</a>, with the host’s key.
       </p>
       <div class="row">
         <Button onClick={() => session.reconnect()}>Try again</Button>

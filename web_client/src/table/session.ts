@@ -36,17 +36,22 @@ export class Session extends Client {
   /** The players' link has been opened, and no name accepted yet. */
   get nameless(): boolean {
     const you = piece(this.mirror.view, "you");
-    return !!this.greeting.seat || (you?.role === "player" && !you.seat);
+    return !!this.greeting.seat || this.cause === "locked" || (you?.role === "player" && !you.seat);
   }
 
-  takeSeat(name: string): void {
-    const greeting = {
-      secret: this.greeting.secret,
-      name,
-      seat: this.greeting.seat ?? token(SEAT_SECRET_LENGTH),
-    };
-    keepGreeting(this.table, greeting);
-    this.reconnect(greeting);
+  /** The GM has been asked for a seat, and has not answered. */
+  get waiting(): boolean {
+    return !!this.greeting.reclaim && this.status !== "refused";
+  }
+
+  /** With `reclaim`, it asks the GM for the seat that has this name. */
+  takeSeat(name: string, reclaim = false): void {
+    const { secret, seat = token(SEAT_SECRET_LENGTH) } = this.greeting;
+    this.greet({ secret, name, seat, ...(reclaim && { reclaim: token() }) });
+  }
+
+  stopWaiting(): void {
+    this.greet({ secret: this.greeting.secret });
   }
 
   /** Leaves for another of this table's links. */
@@ -56,9 +61,13 @@ export class Session extends Client {
   }
 
   async reissue(link: Reissue["link"], seat?: string): Promise<Invitations> {
-    const issued = await this.request({ kind: "reissue", link, seat });
-    const mine = link === "seat" && !seat && issued.links[0];
-    if (mine) this.adopt(readLink(mine.url).secret);
+    const mine = link === "seat" && !seat;
+    const issued = await this.request({ kind: "reissue", link, seat, until_used: mine });
+    if (mine && issued.links[0]) {
+      this.adopt(readLink(issued.links[0].url).secret);
+      // A GM's old link may have leaked, and the first use of the new one ends it.
+      if (piece(this.mirror.view, "you")?.role === "gm") this.reconnect();
+    }
     return issued;
   }
 
@@ -92,6 +101,11 @@ export class Session extends Client {
   async command(answer: Answer): Promise<unknown> {
     if (!this.online) throw new Refused(OFFLINE);
     return this.once(JSON.stringify(answer), () => this.deliver({ type: "command", id: token(), answer }));
+  }
+
+  private greet(greeting: Greeting): void {
+    keepGreeting(this.table, greeting);
+    this.reconnect(greeting);
   }
 
   private post(message: Respond): Promise<unknown> {

@@ -1,32 +1,30 @@
 """An imported table: whether its log holds together, and how play takes up again.
 
-Its seats come without links. Each player's waits, with their characters, for somebody of the same name.
+Its seats come without links. Each player's waits, with their characters, until they ask for it.
 """
 
 from typing import Any
 
 from msgspec.structs import replace
 
-from affray_protocol.errors import Refused
 from affray_server.engine.agenda import run_agenda
 from affray_server.engine.asking import PROMPT
-from affray_server.engine.audiences import EVERYONE, GM, ONLOOKER, REFEREE
+from affray_server.engine.audiences import GM, ONLOOKER, REFEREE
 from affray_server.engine.command import ruling
 from affray_server.engine.declarations import LOCKED, STANCE, unlocked
 from affray_server.engine.events import Entry
 from affray_server.engine.facts import NO_FACTS, Kind, Life, State
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import CLOSED, COMBATANT, CONTROL, FIGHT, GLIMPSE, SEAT, TITLE
-from affray_server.engine.menu.seats import FIRST_GM
+from affray_server.engine.kinds import COMBATANT, CONTROL, FIGHT, GLIMPSE, SEAT, TITLE
+from affray_server.engine.menu.seats import FIRST_GM, SEAT_REQUEST
 from affray_server.engine.moves import Move, rules_running
 from affray_server.engine.projection import Projection
 from affray_server.engine.reader import Reader
-from affray_server.engine.recap import tell_recap
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.seeds import abandon_seeds, commit_to_seed
 from affray_server.engine.undo import MARK, REDO, REWOUND
 
-VACANT = Kind("vacant", bool, audience=GM, life=Life.TABLE)  # by seat
+VACANT = Kind("vacant", bool, audience=GM, life=Life.TABLE)  # never read, but stored logs hold it
 
 
 def check_commit(ruleset: Ruleset[Any], n: int, entry: Entry, state: State) -> None:
@@ -71,16 +69,13 @@ def check_views(ruleset: Ruleset[Any], state: State) -> None:
 def arriving(*, edited: bool) -> Move:
     def move(game: Game) -> None:
         game.marks_undo = False
-        guests = {seat: sitter for seat, sitter in game.all(SEAT).items() if seat != FIRST_GM}
+        other_gms = [id for id, each in game.all(SEAT).items() if each.role == "gm" and id != FIRST_GM]
         ruling(
             game,
             "table.imported",
             f"The table was imported{' from a file whose checksum was removed' if edited else ''}.",
-            CLOSED.drop(),
-            *(
-                VACANT.put(seat, True) if each.role == "player" else SEAT.drop(seat)
-                for seat, each in guests.items()
-            ),
+            *map(SEAT.drop, other_gms),
+            *map(SEAT_REQUEST.drop, game.all(SEAT_REQUEST)),
         )
         abandon_seeds(game)
         commit_to_seed(game)
@@ -98,13 +93,3 @@ def _ask_again(game: Game) -> None:
     asked = (each.question.actor for each in game.all(PROMPT).values() if each.mode == "sealed")
     if any(not game.hidden(who) for who in asked):
         ruling(game, "declarations.reopened", "Whoever had sealed a declaration is asked for it again.")
-
-
-def returning(seat: str) -> Move:
-    def move(game: Game) -> None:
-        if not game.get(VACANT, seat) or not (sitter := game.get(SEAT, seat)):
-            raise Refused("Somebody has just taken that seat. Pick another name, or ask the GM for its link.")
-        game.tell("seat.retaken", f"{sitter.name} sits down again.", VACANT.drop(seat), to=EVERYONE, about=())
-        tell_recap(game, seat)
-
-    return move

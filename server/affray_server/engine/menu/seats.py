@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer, Choice, Field, Option
 from affray_protocol.text import fold
@@ -9,15 +12,48 @@ from affray_protocol.views import Role
 from affray_server.engine.audiences import EVERYONE, GM, PLAYERS, keepers
 from affray_server.engine.autopilot import on_autopilot
 from affray_server.engine.command import Command, options_for, ruling, who_field
+from affray_server.engine.facts import Change, Kind, Life
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import AUTOPILOT, CLOSED, CONTROL, GLIMPSE, SEAT, STANDING, Combatant, Sitter
+from affray_server.engine.kinds import (
+    AUTOPILOT,
+    CLOSED,
+    CONTROL,
+    GLIMPSE,
+    ONLINE,
+    SEAT,
+    STANDING,
+    Combatant,
+    Sitter,
+)
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.recap import tell_recap
 from affray_server.engine.roster import MAX_NAME
 
 MAX_SEATS = 50
 FIRST_GM = "gm"  # the id of the seat that a table opens with
-NO_NEWCOMERS = "The GM has locked the table. Ask them to unlock it, then open the link again."
+MAX_REQUESTS = 3  # that wait for one seat
+NO_NEWCOMERS = "The GM has locked the table. Ask for your seat if you have one, or ask them to unlock it."
+
+
+class SeatRequest(Struct, frozen=True):
+    """Somebody without its link asks for a seat."""
+
+    seat: str
+    code: str  # shown to the asker too, so that the GM can tell two apart
+    attempt: str  # the id in the asker's hello
+    granted: bool = False  # and the asker has yet to come for it
+
+
+SEAT_REQUEST = Kind("seat-request", SeatRequest, audience=GM, life=Life.TABLE)
+
+
+def seat_named(reader: Reader, name: str) -> str:
+    wanted = fold(" ".join(name.split()))
+    return next((id for id, each in reader.all(SEAT).items() if fold(each.name) == wanted), "")
+
+
+def name_taken(name: str) -> str:
+    return f"The name {name} is taken. Pick another or, if the seat is yours, ask the GM for it."
 
 
 def sit_down(game: Game, seat: str, name: str, role: Role) -> None:
@@ -27,10 +63,8 @@ def sit_down(game: Game, seat: str, name: str, role: Role) -> None:
         raise Refused(NO_NEWCOMERS)
     if not 0 < len(name) <= MAX_NAME:
         raise Refused(f"A name has 1 to {MAX_NAME} characters.")
-    if any(fold(sitter.name) == fold(name) for sitter in sitters.values()):
-        raise Refused(
-            f"The name {name} is taken. Pick another or, if it is yours, ask the GM for its seat's link."
-        )
+    if seat_named(game, name):
+        raise Refused(name_taken(name))
     if len(sitters) >= MAX_SEATS:
         raise Refused(f"The table is full: it has {MAX_SEATS} seats. Ask for the watch link.")
     change = SEAT.put(seat, Sitter(name, role))
@@ -42,6 +76,23 @@ def sit_down(game: Game, seat: str, name: str, role: Role) -> None:
         if fold(each.name) == fold(name):
             hand_over(game, each.id, seat)
     tell_recap(game, seat)
+
+
+def request_seat(game: Game, id: str, request: SeatRequest) -> None:
+    if game.get(SEAT_REQUEST, id) or not (sitter := game.get(SEAT, request.seat)):
+        raise Refused("That seat cannot be asked for just now. Try again.")
+    if sum(each.seat == request.seat for each in _waiting(game).values()) >= MAX_REQUESTS:
+        raise Refused(f"{MAX_REQUESTS} requests for that seat are waiting. Ask the GM to answer them first.")
+    text = f"Somebody asks for {sitter.name}'s seat, with the code {request.code}."
+    game.tell("seat.requested", text, SEAT_REQUEST.put(id, request), to=GM, about=())
+
+
+def dropped_requests(reader: Reader, seat: str) -> list[Change]:
+    return [SEAT_REQUEST.drop(id) for id, each in reader.all(SEAT_REQUEST).items() if each.seat == seat]
+
+
+def _waiting(reader: Reader) -> dict[str, SeatRequest]:
+    return {id: each for id, each in reader.all(SEAT_REQUEST).items() if not each.granted}
 
 
 def hand_over(game: Game, who: str, seat: str) -> None:
@@ -172,6 +223,42 @@ class Hand(Command):
         hand_over(game, answer.text("who"), "" if answer.text("to") == "gm" else answer.text("to"))
 
 
+class _AnswerRequest(Command):
+    group = "Seats"
+
+    def barred(self, sight: Sight) -> str:
+        return "" if _waiting(sight) else "Nobody is asking for a seat."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        options = []
+        for id, request in _waiting(sight).items():
+            name = sight.need(SEAT, request.seat).name
+            hint = f"{name} is online already." if sight.get(ONLINE, request.seat) else ""
+            options.append(Option(id, f"{name} {request.code}", hint=hint))
+        options.sort(key=lambda option: option.label)
+        only = (options[0].id,) if len(options) == 1 else ()
+        return [Choice("request", "Seat and code", tuple(options), value=only)]
+
+
+class Admit(_AnswerRequest):
+    id, label = "admit", "Let into a seat"
+    hint = "They get its characters and its whispers. If in doubt, ask the player for the code."
+
+    def run(self, game: Game, answer: Answer) -> None:
+        request = game.need(SEAT_REQUEST, id := answer.text("request"))
+        text = f"The GM lets {game.need(SEAT, request.seat).name} back in."
+        ruling(game, "seat.granted", text, SEAT_REQUEST.put(id, replace(request, granted=True)))
+
+
+class Deny(_AnswerRequest):
+    id, label = "deny", "Decline a request for a seat"
+
+    def run(self, game: Game, answer: Answer) -> None:
+        request = game.need(SEAT_REQUEST, id := answer.text("request"))
+        text = f"The GM declines request {request.code} for {game.need(SEAT, request.seat).name}'s seat."
+        ruling(game, "seat.declined", text, SEAT_REQUEST.drop(id), to=GM)
+
+
 class Kick(Command):
     id, label, group = "kick", "Kick", "Seats"
     hint = "Their link stops working at once. Lock the table or reissue the players' link to keep them out."
@@ -186,7 +273,7 @@ class Kick(Command):
         seat = answer.text("seat")
         theirs = [CONTROL.drop(who) for who, player in game.all(CONTROL).items() if player == seat]
         text = f"The GM removes {game.need(SEAT, seat).name} from the table."
-        ruling(game, "seat.kicked", text, SEAT.drop(seat), *theirs)
+        ruling(game, "seat.kicked", text, SEAT.drop(seat), *theirs, *dropped_requests(game, seat))
 
 
 class Lock(Command):
@@ -210,4 +297,16 @@ class Unlock(Command):
         ruling(game, "table.unlocked", "The GM unlocks the table.", CLOSED.drop())
 
 
-COMMANDS = (Claim(), Release(), Always(), Autopilot(), Manual(), Hand(), Kick(), Lock(), Unlock())
+COMMANDS = (
+    Claim(),
+    Release(),
+    Always(),
+    Autopilot(),
+    Manual(),
+    Hand(),
+    Admit(),
+    Deny(),
+    Kick(),
+    Lock(),
+    Unlock(),
+)
