@@ -12,7 +12,7 @@ from affray_server.net.ledger import now
 from affray_server.store import Commit, open_store
 from tests.faults.load import table_id
 from tests.support.evening import imported
-from tests.support.server import reply, venue
+from tests.support.server import let_in, reply, venue
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
 
@@ -27,7 +27,8 @@ async def test_a_parry_that_was_pending_is_made_on_postgres(postgres_url, tmp_pa
         async with venue(store) as house:
             brought = await imported(house, (FIXTURES / "parry.json").read_bytes())
             stored = await house.join(Link(house.url, id, kept["Dorvan"]))
-            for dorvan in (stored, await house.join(brought["players"], "Dorvan")):
+            gm = await house.join(brought["gm"])
+            for dorvan in (stored, await let_in(house, gm, brought["players"], "Dorvan")):
                 await reply(dorvan, "parry")
                 assert "Dorvan parries." in [line.text for line in dorvan.log]
     finally:

@@ -13,7 +13,7 @@ from affray_protocol.links import Link
 from affray_server.store import open_store
 from tests.support.evening import exported, imported
 from tests.support.fair import audited
-from tests.support.server import order, reply, venue
+from tests.support.server import let_in, order, reply, venue
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "format-1"
 
@@ -27,7 +27,8 @@ async def come_back(request, tmp_path):
     async def join(table, name):
         if request.param == "exported":
             links = await imported(house, (FIXTURES / f"{table}.json").read_bytes())
-            return await house.join(links["gm"]), await house.join(links["players"], name)
+            gm = await house.join(links["gm"])
+            return gm, await let_in(house, gm, links["players"], name)
         kept = json.loads((FIXTURES / "links.json").read_bytes())[table]
         return [await house.join(Link(house.url, kept["table"], kept[who])) for who in ("GM", name)]
 

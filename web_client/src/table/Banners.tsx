@@ -6,6 +6,9 @@ import { Icon, type IconName } from "../ui/Icon";
 import { complain } from "../ui/Notices";
 import { useTable } from "./context";
 
+/** The rest follow as these are answered, and are in the menu. */
+const REQUESTS_SHOWN = 3;
+
 export function Banners() {
   const { session } = useTable();
   const trouble = piece(session.mirror.view, "trouble");
@@ -30,20 +33,23 @@ function SeatRequests() {
   const { session } = useTable();
   const field = commands(session.mirror.view).find(({ id }) => id === "admit")?.fields?.[0];
   if (field?.kind !== "choice") return null;
-  const answer = (action: string, request: string) =>
-    session.command({ action, values: { [field.id]: request } }).catch(complain);
+  // The second half of a double tap would land on the request that has moved up.
+  const answer = (action: string, request: string) => (event: MouseEvent) =>
+    event.detail > 1 || session.command({ action, values: { [field.id]: request } }).catch(complain);
   return (
     <>
-      {field.options.map(({ id, label, hint }) => (
-        <Banner key={id} icon="people" class="borrowed">
-          Asking for a seat: <b>{label}</b>. {hint}{" "}
-          <Button class="small primary" onClick={() => answer("admit", id)}>
+      {field.options.slice(0, REQUESTS_SHOWN).map(({ id, label, hint }) => (
+        <div key={id} class="banner borrowed" role="alert">
+          <p>
+            <b>{label}</b> asks for their seat. {hint}
+          </p>
+          <Button class="small primary" onClick={answer("admit", id)}>
             Let in
-          </Button>{" "}
-          <Button class="small" onClick={() => answer("deny", id)}>
+          </Button>
+          <Button class="small" onClick={answer("deny", id)}>
             Decline
           </Button>
-        </Banner>
+        </div>
       ))}
     </>
   );
