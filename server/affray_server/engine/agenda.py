@@ -6,10 +6,9 @@ from affray_protocol.prompts import Answer
 from affray_server.engine.asking import AWAITED, PROMPT, Asked, Gate, Wanted, reconcile
 from affray_server.engine.declarations import lock
 from affray_server.engine.game import AGENDA, Game
-from affray_server.engine.rolling import DiceWanted
-from affray_server.engine.steps import Question, Step
+from affray_server.engine.steps import Question, Step, seat_asked
 from affray_server.engine.turns import Resolve, Together, step_out_if_due
-from affray_server.engine.typed_dice import TypeDice
+from affray_server.engine.typed_dice import Rolling, run_step
 
 MAX_STEPS = 10_000  # in one go; a round of a hundred fighters takes a tenth of that
 
@@ -20,10 +19,8 @@ def submit(game: Game, id: str, asked: Asked, answer: Answer) -> None:
     if asked.mode == "sealed":
         lock(game, question, answer)
     else:
-        if asked.mode == "turn":
-            gate = game.agenda.pop()
-            assert isinstance(gate, Together)
-            game.agenda.append(gate.without(question))
+        if asked.mode == "turn" and isinstance(gate := game.agenda[-1], Together):
+            game.agenda[-1] = gate.without(question)
         if asked.mode == "lingering":
             step_out_if_due(game, question, answer)
         game.record("prompt.answered", PROMPT.drop(id))
@@ -39,6 +36,23 @@ def run_agenda(game: Game) -> None:
         game.record("agenda.changed", AGENDA.set(agenda) if agenda else AGENDA.drop())
 
 
+def is_planned(game: Game, kind: type[Step]) -> bool:
+    """Whether such a step is on the agenda, be it waiting for its dice."""
+    return any(isinstance(step.waiting if isinstance(step, Rolling) else step, kind) for step in game.agenda)
+
+
+def abandon_agenda(game: Game) -> None:
+    """Drops all that the fight has planned. A player who is rolling up a character carries on."""
+    rolling = [step for step in game.agenda if isinstance(step, Rolling)]
+    game.agenda.clear()
+    game.planned.clear()
+    for step in rolling:
+        if step.asked and seat_asked(step.asked.actor):
+            game.agenda.append(step)
+        else:
+            step.cut_short(game)
+
+
 def _run_until_waiting(game: Game) -> Sequence[Wanted]:
     for _ in range(MAX_STEPS):
         game.agenda.extend(reversed(game.planned))
@@ -49,22 +63,8 @@ def _run_until_waiting(game: Game) -> Sequence[Wanted]:
         if isinstance(step, Question):
             step = Together((step,))
         if not isinstance(step, Gate):
-            _run(game, step)
+            run_step(game, step)
         elif wanted := step.advance(game):
             game.agenda.append(step)
             return wanted
     raise RuntimeError(f"The rules took {MAX_STEPS:,} steps without asking anybody anything.")
-
-
-def _run(game: Game, step: Step) -> None:
-    savepoint = game.savepoint() if game.options.physical_dice != "nobody" else None
-    game.in_step = True
-    try:
-        step.run(game)
-    except DiceWanted as dice:
-        assert savepoint
-        game.restore(savepoint)
-        game.then(TypeDice(dice.who, dice.count, dice.sides), step)
-    finally:
-        game.in_step = False
-        game.dice_notes.clear()  # a secret roll's note must not land on some later, public line

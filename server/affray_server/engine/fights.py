@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from affray_server.engine.agenda import abandon_agenda
 from affray_server.engine.asking import PROMPT
 from affray_server.engine.audiences import EVERYONE, GM
 from affray_server.engine.declarations import HELD, LOCKED, STANCE, unlocked
@@ -67,8 +68,7 @@ def end_fight(game: Game, winner: str = "", outcome: str = "") -> None:
     """Drops all that was planned. Declarations that were never revealed stay secret."""
     if not game.fighting:
         return
-    game.agenda.clear()
-    game.planned.clear()
+    abandon_agenda(game)
     outcome = outcome or (f"Victory for {winner}." if winner else "The fight ends in a draw.")
     game.tell(
         FIGHT_ENDED,

@@ -16,7 +16,7 @@ from affray_server.engine.events import Event, Roll, Told
 from affray_server.engine.facts import NO_FACTS, Change, Kind, Life, State, apply
 from affray_server.engine.kinds import COMBATANT, GLIMPSE
 from affray_server.engine.reader import Portrayed, Reader
-from affray_server.engine.rolling import roll_dice
+from affray_server.engine.rolling import StepDice, roll_dice
 from affray_server.engine.steps import AnyStep, Step
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ class Savepoint(NamedTuple):
     events: int
     rolls: int
     agenda: tuple[Step, ...]
+    revealed_secret: bool
 
 
 class Game(Reader):
@@ -56,10 +57,9 @@ class Game(Reader):
         self.rolls: list[Roll] = []
         self.agenda: list[Step] = list(self.get(AGENDA) or ())
         self.planned: list[Step] = []  # by the step that is running
-        self.in_step = False
         self.marks_undo = True  # else undoing the command before takes this one along
         self.revealed_secret = False  # set by itself when a fact's audience grows
-        self.dice_notes: set[str] = set()  # they go on the next line that the step tells
+        self.dice = StepDice()
 
     @property
     def state(self) -> State:
@@ -87,13 +87,12 @@ class Game(Reader):
 
         `detail` is the sum behind the line. The GM gets `gm_detail` in its place, if there is one.
         """
-        combatants = self._state.get(COMBATANT.name, NO_FACTS)
+        about, combatants = tuple(about), self._state.get(COMBATANT.name, NO_FACTS)
         gates = dict.fromkeys([to, *(combatants[who].audience for who in about if who in combatants)])
         gates.pop(EVERYONE, None)
-        if self.dice_notes:
-            text = f"{text} ({', '.join(sorted(self.dice_notes))})"
-            self.dice_notes.clear()
-        line = Line(text, detail, tone, private=any(not gate >= SPECTATORS for gate in gates))
+        line = Line(
+            self.dice.marked(text, about), detail, tone, private=any(not gate >= SPECTATORS for gate in gates)
+        )
         if gm_detail in ("", detail):
             self._happen(name, changes, figures, Told(line, tuple(gates)))
         else:
@@ -121,12 +120,14 @@ class Game(Reader):
         return self._past[n]
 
     def savepoint(self) -> Savepoint:
-        return Savepoint(self._state, len(self.events), len(self.rolls), tuple(self.agenda))
+        return Savepoint(
+            self._state, len(self.events), len(self.rolls), tuple(self.agenda), self.revealed_secret
+        )
 
     def restore(self, savepoint: Savepoint) -> None:
         self._state, self.agenda, self.planned = savepoint.state, list(savepoint.agenda), []
         del self.events[savepoint.events :], self.rolls[savepoint.rolls :]
-        self.dice_notes.clear()
+        self.revealed_secret = savepoint.revealed_secret
 
     def impose(self, event: Event) -> None:
         """Takes an event exactly as it is, with nothing derived from it."""

@@ -20,7 +20,7 @@ from affray_server.engine.facts import KINDS, Kind, Life, State, apply, differen
 from affray_server.engine.game import AGENDA, Game
 from affray_server.engine.kinds import SEAT
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.rolling import KEPT, OWED
+from affray_server.engine.rerolls import undone_by_rewind
 
 MAX_STEPS = 100  # in one command; it can be given again
 REWOUND = "table.rewound"
@@ -123,15 +123,8 @@ def _rewind(game: Game, commit: int) -> Audience:
     """Brings back the game facts as they were after `commit`, and returns who can tell the difference."""
     now = game.state
     then = _with_fresh_prompts(game, game.recall(commit))
-    kept, kept_then = game.all(KEPT), Reader(game.ruleset, then).all(KEPT)
-    owed = {
-        stream: (game.get(OWED, stream) or 0) + kept.get(stream, 0) - kept_then.get(stream, 0)
-        for stream in {*kept, *kept_then}
-    }
-    changes = (
-        *differences(game_facts(now), game_facts(then)),
-        *(OWED.put(stream, dice) if dice > 0 else OWED.drop(stream) for stream, dice in owed.items()),
-    )
+    rolls = undone_by_rewind(game, Reader(game.ruleset, then))
+    changes = (*differences(game_facts(now), game_facts(then)), *rolls)
     game.impose(Event(REWOUND, changes, {"commit": commit}, None))
     game.agenda = list(game.get(AGENDA) or ())
     return _witnesses(game, now)

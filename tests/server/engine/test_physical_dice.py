@@ -1,12 +1,19 @@
+import json
+
 import pytest
 
 from affray_protocol.errors import Refused
+from affray_server.engine.agenda import run_agenda
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.chance import SeededChance
+from affray_server.engine.moves import answering
 from affray_server.engine.registry import rulesets
 from affray_server.engine.rolling import BY_HAND
-from affray_server.engine.scenarios import built_in
-from affray_server.offline.table import OfflineTable
+from affray_server.engine.scenarios import built_in, read_scenario
+from affray_server.engine.typed_dice import TypeDice
+from affray_server.offline.table import GAME_MASTER, OfflineTable
+from affray_server.rulesets.demon_lord.outcomes import Hurt
+from tests.support.classic import ann, orc
 from tests.support.rehearsing import table_for, told
 
 
@@ -58,3 +65,53 @@ def test_every_game_can_be_played_to_its_end_with_physical_dice(ruleset):
         else:
             table.let_bot_answer(id, asked)
     assert any("physical dice" in text for text in told(table, ONLOOKER))
+
+
+@pytest.mark.parametrize(("scenario", "typed"), [("drive-by", "make Zed"), ("duel", "make Zed way roll")])
+def test_a_player_rolls_up_a_character_by_hand(scenario, typed):
+    table = table_for(scenario)
+    table.command("options physical_dice players")
+    table.command("start")
+    player = table.sit("Newcomer")
+    table.command(typed, player)
+    table.command("end")
+    while isinstance((due := table.due()[0])[1].question, TypeDice):
+        table.play(player, answering(due[0], table.read(due[1], "rolled" + " 4" * due[1].question.count)))
+    assert told(table, ONLOOKER)[-1].endswith("(physical dice)")
+    assert {(roll.number, roll.face) for roll in table.entries[-1].rolls} == {(BY_HAND, 4)}
+
+
+def test_dice_keep_their_mark_through_a_question_of_fortune():
+    table = table_for("ferry")
+    hero = table.truth.combatants()[0].name
+    for typed in ("options physical_dice everybody", f"set {hero} fortune 1", "start"):
+        table.command(typed)
+    foe = table.truth.foes(table.id_of(hero))[0].id
+    table.play(
+        GAME_MASTER, lambda game: (game.then(Hurt(table.id_of(hero), foe, ("1d6",))), run_agenda(game))
+    )
+    table.answer(hero, "rolled 1")
+    table.answer(hero, "keep")
+    assert table.entries[-1].told[0].line.text.endswith("(physical dice)")
+
+
+def exchange(table, *faces):
+    table.answer("Ann", "attack")
+    table.answer("Orc", "pass")
+    for face in faces:
+        table.answer("Ann", f"rolled {face}")
+
+
+def test_a_first_roll_is_never_marked_as_rolled_again():
+    sheets = [{key: each[key] for key in each if key not in ("dice", "answers")} for each in (ann(), orc())]
+    scenario = {"ruleset": "classic", "options": {"physical_dice": "players"}, "combatants": sheets}
+    table = OfflineTable(read_scenario(json.dumps(scenario)), SeededChance(1))
+    table.sit("Ann")
+    table.command("start")
+    exchange(table, 18, 5)
+    table.command("undo 2")
+    table.answer("Ann", "rolled 2")
+    exchange(table, 18, 3)
+    assert [text for text in told(table, ONLOOKER) if "again" in text] == [
+        "Ann misses Orc. (physical dice, rolled again)"
+    ]

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Action, Answer, Choice, Field, Option, Text
 from affray_server.engine import (
     EVERYONE,
-    THE_GM,
     Game,
     Offer,
     Sight,
+    Step,
     ask_aside,
 )
 from affray_server.engine.menu.combatants import billing_fields
@@ -23,8 +23,8 @@ from affray_server.rulesets.be67.sheet import SCORES, WEAPON_KINDS, Sheet, Weapo
 HIT_POINTS, MASTERY, BACKGROUND = 8, 6, 4  # at the first level
 
 
-def _roll_score(game: Game) -> tuple[int, str]:
-    faces = game.roll_many(THE_GM, 3, 6)
+def _roll_score(game: Game, maker: str) -> tuple[int, str]:
+    faces = game.roll_many(maker, 3, 6)
     return sum(faces), " + ".join(map(str, faces))
 
 
@@ -44,7 +44,6 @@ class Make(MakeCharacter):
         ]
 
     def run(self, game: Game, answer: Answer) -> None:
-        rolls = {score: _roll_score(game) for score in SCORES}
         name, kind, skill = answer.text("name"), cast(WeaponKind, answer.text("kind")), answer.text("skill")
         sheet = Sheet(
             hit_points=(HIT_POINTS,),
@@ -52,17 +51,28 @@ class Make(MakeCharacter):
             mastery={kind: MASTERY},
             skills={skill: BACKGROUND} if skill else {},
         )
+        game.then(RollScores(self.maker(game), name, answer.text("side"), sheet))
+
+
+class RollScores(Step, frozen=True, tag="be67.roll-scores"):
+    maker: str
+    name: str
+    side: str
+    sheet: Sheet
+
+    def run(self, game: Game) -> None:
+        rolls = {score: _roll_score(game, self.maker) for score in SCORES}
         scores = {score: total for score, (total, _) in rolls.items()}
         game.tell(
             "be67.scores-rolled",
-            f"{name} rolls {', '.join(f'{SCORES[score]} {total}' for score, total in scores.items())}.",
+            f"{self.name} rolls {', '.join(f'{SCORES[score]} {total}' for score, total in scores.items())}.",
             to=EVERYONE,
             about=(),
             detail="; ".join(working for _, working in rolls.values()),
             tone="roll",
             scores=scores,
         )
-        ask_aside(game, RollAgain(self.maker(game), name, answer.text("side"), replace(sheet, **scores)))
+        ask_aside(game, RollAgain(self.maker, self.name, self.side, replace(self.sheet, **scores)))
 
 
 class RollAgain(Making, frozen=True, tag="be67.roll-again"):
@@ -87,7 +97,7 @@ class RollAgain(Making, frozen=True, tag="be67.roll-again"):
     def resolve(self, game: Game, answer: Answer) -> None:
         sheet = self.sheet
         if score := answer.text("score"):
-            total, working = _roll_score(game)
+            total, working = _roll_score(game, self.actor)
             text = f"{self.name} rolls {SCORES[score]} again: {total}, in place of {getattr(sheet, score)}."
             game.tell(
                 "be67.score-rerolled", text, to=EVERYONE, about=(), detail=working, tone="roll", total=total

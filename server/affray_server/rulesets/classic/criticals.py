@@ -27,14 +27,17 @@ def echo(game: Game, killer: str, victim: str, bonus_attack: Step) -> None:
     if (face := game.roll(killer, CRITICAL)) < CRITICAL:
         tire(game, victim, face, f"Echo: d12 {face}")
         return
-    faces = dice.echo(10, game.roller(THE_GM))
-    row = severity.row(severity.severity_of(faces))
-    text = f"A critical hit on {game.name(victim)}: severity {row.number}."
-    working = f"Echo: d12 12, then {' + '.join(map(str, faces))}"
-    game.tell("classic.critical", text, to=GM, about=[victim], detail=working, tone="roll")
+    with game.dice.in_secret():
+        faces = dice.echo(10, game.roller(THE_GM))
+        row = severity.row(severity.severity_of(faces))
+        text = f"A critical hit on {game.name(victim)}: severity {row.number}."
+        working = f"Echo: d12 12, then {' + '.join(map(str, faces))}"
+        game.tell("classic.critical", text, to=GM, about=[victim], detail=working, tone="roll")
     if row.secret:
         tire(game, victim, DISGUISE, f"To everybody else, it is an echo of {DISGUISE}.")
-    inflict(game, row, killer, victim, bonus_attack, fame=faces[2] if row.fame else 0)
+    game.dice.marks.clear()  # no other row's line tells of the d12
+    with game.dice.in_secret():
+        inflict(game, row, killer, victim, bonus_attack, fame=faces[2] if row.fame else 0)
 
 
 def inflict(game: Game, row: Row, killer: str, victim: str, bonus_attack: Step | None, *, fame: int) -> None:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
+from msgspec.structs import replace
+
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_server import dice
 from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
 from affray_server.kit import effects, severity
-from affray_server.kit.appearances import in_the_open, is_open
+from affray_server.kit.appearances import in_sight, in_the_open, is_open
 from affray_server.kit.forms import PASS
 from affray_server.rulesets.classic import bot, criticals, figures, previews
 from affray_server.rulesets.classic.declaring import attack_action, can_act
@@ -52,9 +54,13 @@ class Strike(Deed, frozen=True, tag="classic.strike"):
     form: figures.Modifiers
 
     def do(self, game: Game) -> None:
-        if not (target := self._within_reach(game)):
+        who, weapon, target = self.who, self.weapon, self._within_reach(game)
+        if target != self.target:
+            if target:  # a step of its own, so that no die typed against one foe is spent on another
+                game.then(replace(self, target=target))
+            elif not in_sight(game, self.target):
+                befall(game, "target-gone", f"{game.name(who)} has lost the target.", who)
             return
-        who, weapon = self.who, self.weapon
         modifiers = self.form + figures.circumstances(game, who, target, weapon)
         die, bonus = game.roll(who, 20), figures.total(modifiers)
         needs = figures.needed(game.need(SHEET, target))
@@ -78,9 +84,10 @@ class Strike(Deed, frozen=True, tag="classic.strike"):
     def _within_reach(self, game: Game) -> str:
         """The declared target or, if it is gone, the next of its side: one of its kind before any other."""
         declared = game.combatant(self.target)
-        if declared is None:
-            return ""
-        foes = [each for each in game.foes(self.who) if each.side == declared.side]
+        foes = game.foes(self.who)
+        if declared is None:  # removed, and with it all word of its side
+            return foes[0].id if len({each.side for each in foes}) == 1 else ""
+        foes = [each for each in foes if each.side == declared.side]
         foes.sort(key=lambda foe: (foe.id != declared.id, foe.breed != declared.breed))
         return foes[0].id if foes else ""
 
@@ -127,15 +134,25 @@ class Cast(Deed, frozen=True, tag="classic.cast"):
             text = f"{name} {'was hit first' if self.spoiled else 'trips'}, and loses {spell.name}."
             befall(game, "spell-lost", text, who)
         elif target != who and not in_the_open(game, target):
-            befall(game, "spell-wasted", f"{name} casts {spell.name}, but its target is gone.", who)
+            _waste(game, who, spell)
         elif spell.damage or spell.heals:
-            self._work(game, spell, target)
+            game.then(WorkSpell(who, self.at_once, spell, target))
         else:
             at = self.target and f" at {game.name(target)}"
             befall(game, "spell-cast", f"{name} casts {spell.name}{at}. The GM says what it does.", who)
 
-    def _work(self, game: Game, spell: Spell, target: str) -> None:
-        who = self.who
+
+class WorkSpell(Deed, frozen=True, tag="classic.work-spell"):
+    """Apart from the casting, whose d10 for a gutted caster could else be taken for the spell's."""
+
+    spell: Spell
+    target: str
+
+    def do(self, game: Game) -> None:
+        who, spell, target = self.who, self.spell, self.target
+        if target != who and not in_the_open(game, target):
+            _waste(game, who, spell)
+            return
         amount, working = _rolled(game, who, spell.damage or spell.heals)
         details = working * is_open(game, who), working
         text = f"{game.name(who)} casts {spell.name}: {game.name(target)}"
@@ -165,6 +182,10 @@ class Improvise(Deed, frozen=True, tag="classic.improvise"):
 
     def do(self, game: Game) -> None:
         befall(game, "improvised", f"{game.name(self.who)} acts: {self.words}", self.who)
+
+
+def _waste(game: Game, who: str, spell: Spell) -> None:
+    befall(game, "spell-wasted", f"{game.name(who)} casts {spell.name}, but its target is gone.", who)
 
 
 def _top_damage(weapon: Weapon) -> tuple[int, str]:

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, GM, Game, Kind, Life, Step, end_if_decided
+from affray_server.engine.agenda import is_planned
 from affray_server.kit.appearances import is_open
 from affray_server.kit.morale import check_morale
 from affray_server.rulesets.lost_songs.characters import marks
@@ -78,7 +79,7 @@ class Decide(Step, frozen=True, tag="lost-songs.decide"):
     """After harm from outside the round. Ending the fight drops the agenda, so all are reckoned first."""
 
     def run(self, game: Game) -> None:
-        if not any(isinstance(step, Consequence) for step in game.agenda):
+        if not is_planned(game, Consequence):
             end_if_decided(game)
 
 

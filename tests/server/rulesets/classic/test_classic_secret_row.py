@@ -3,8 +3,11 @@
 import json
 from collections import deque
 
+import pytest
+
 from affray_protocol.client import Client
 from affray_protocol.requests import History, Lines
+from affray_server.engine import ONLOOKER
 from affray_server.engine.chance import SeededChance
 from affray_server.engine.scenarios import read_scenario
 from affray_server.net.hall import Hall
@@ -96,3 +99,24 @@ async def test_on_real_sockets(tmp_path, monkeypatch):
     to_the_end, _ = await over_sockets(tmp_path / "c", monkeypatch, row_7(), 3)
     assert any("Ann sinks down, and dies." in frame for frame in to_the_end)
     assert [word for word in TELLING if word in "".join(to_the_end).lower()] == []
+
+
+def by_hand(whose, d12, *severity):
+    table = watched(Loaded(d12, *severity))
+    table.sit("Orc")
+    table.command("hand Orc Orc")
+    table.command(f"options physical_dice {whose}")
+    play_round(table, "attack")
+    if whose == "everybody":
+        table.answer("GM", "server")
+    table.answer("Orc", "rolled 20")
+    table.answer("Orc", f"rolled {d12}")
+    return table
+
+
+@pytest.mark.parametrize("whose", ["players", "everybody"])
+def test_with_physical_dice(whose):
+    doomed, winded = by_hand(whose, 12, 7, 3), by_hand(whose, 7)
+    assert "Ann loses 7 Endurance. (physical dice)" in told(doomed, ONLOOKER)
+    assert news(doomed) == news(winded)
+    assert "A critical hit on Ann: severity 7." in told(doomed, GAME_MASTER)
