@@ -61,9 +61,67 @@ async def test_connections_from_one_address(limited, plug):
     assert isinstance((await plug(link, **HOME)).greeting, Snapshot)
 
 
-async def test_a_forwarded_address_is_not_believed_without_a_proxy(limited, plug):
+async def admitted(plug, link, *visitors):
+    """For each visitor's headers, whether a socket with them gets in. All stay open."""
+    link, results = Link.parse(link), []
+    for headers in map(dict, visitors):
+        # The socket goes to this server; the address in the link only makes the Host header.
+        origin = f"http://{headers.pop('Host')}" if "Host" in headers else link.origin
+        port = int(link.origin.rpartition(":")[2])
+        wire = await plug(
+            link._replace(origin=origin), host="127.0.0.1", port=port, additional_headers=headers
+        )
+        results.append(isinstance(wire.greeting, Snapshot))
+    return results
+
+
+PUBLIC = {"Host": "friday.test"}
+# What each sends for a visitor at some address, who has put 127.0.0.1 in the headers that it passes on.
+TUNNELS = {
+    "cloudflared": lambda at: PUBLIC | {"X-Forwarded-For": f"127.0.0.1,{at}", "Cf-Connecting-Ip": at},
+    "ngrok": lambda at: PUBLIC | {"X-Forwarded-For": f"127.0.0.1, {at}", "X-Forwarded-Host": "127.0.0.1"},
+    "tailscale funnel": lambda at: PUBLIC | {"X-Forwarded-For": at, "X-Real-IP": "127.0.0.1"},
+    "a proxy that rewrites Host": lambda at: {"X-Forwarded-For": at},
+}
+
+
+@pytest.mark.parametrize("tunnel", TUNNELS.values(), ids=TUNNELS)
+async def test_through_a_tunnel_each_address_has_its_limits_and_this_machine_none(limited, plug, tunnel):
     link = (await (await limited(behind_proxy=False, connections_per_address=1)).new_table())["watch"]
-    assert [type((await plug(link, **HOME)).greeting) for _ in range(2)] == [Snapshot] * 2
+    ann, bo = tunnel("192.0.2.1"), tunnel("192.0.2.2")
+    assert await admitted(plug, link, ann, ann, bo, {}, {}) == [True, False, True, True, True]
+
+
+@pytest.mark.parametrize("behind_proxy", [False, True])
+@pytest.mark.parametrize(
+    "headers",
+    [PUBLIC, {"X-Real-IP": "192.0.2.1"}, {"Forwarded": "for=192.0.2.1"}]
+    + [{"X-Forwarded-For": each} for each in ("127.0.0.1", "::ffff:127.0.0.1", "localhost")],
+    ids=str,
+)
+async def test_visitors_whose_address_is_not_known_share_one(limited, plug, headers, behind_proxy):
+    link = (await (await limited(behind_proxy, connections_per_address=1)).new_table())["watch"]
+    assert await admitted(plug, link, headers, headers) == [True, False]
+
+
+async def test_no_header_escapes_the_limits_through_a_tunnel_that_passes_all_on(limited, plug):
+    link = (await (await limited(behind_proxy=False, connections_per_address=1)).new_table())["watch"]
+    assert await admitted(plug, link, PUBLIC, {"X-Forwarded-For": "192.0.2.1"}) == [True, False]
+    assert await admitted(plug, link, {}, {}) == [True, False]
+
+
+async def test_made_up_addresses_run_into_the_limit_of_the_whole_tunnel(limited, plug):
+    link = (await (await limited(behind_proxy=False, connections_per_address=1)).new_table())["watch"]
+    made_up = ({"X-Forwarded-For": f"192.0.2.{n}"} for n in range(12))
+    assert await admitted(plug, link, *made_up) == [True] * 10 + [False] * 2
+
+
+async def test_wrong_links_from_made_up_addresses(limited, plug, monkeypatch):
+    monkeypatch.setattr(doorman, "time", type("Clock", (), {"monotonic": lambda: 0.0}))
+    house = await limited(behind_proxy=False, wrong_secrets_per_minute=1)
+    tries = [await plug(house.host._replace(secret="x"), **coming_from(f"192.0.2.{n}")) for n in range(11)]
+    assert [each.greeting.retry for each in tries] == [False] * 10 + [True]
+    assert await house.new_table()
 
 
 async def test_wrong_secrets_from_one_address(limited, plug, monkeypatch):
@@ -100,9 +158,9 @@ async def test_silence_before_the_request_ends_or_before_the_hello(limited):
     writer.close()
 
 
-async def test_unfinished_requests_from_one_address(limited, plug, monkeypatch):
-    monkeypatch.setattr(doorman, "is_loopback", lambda _: False)
+async def test_unfinished_requests_from_one_address(limited, plug):
     house = await limited(behind_proxy=False, connections_per_address=2, hello_seconds=600)
+    assert await admitted(plug, (await house.new_table())["watch"], PUBLIC) == [True]
     (reader, writer), (_, other) = await half_a_request(house), await half_a_request(house)
     with pytest.raises((InvalidMessage, ConnectionError)):
         await plug(house.host)
@@ -285,3 +343,9 @@ def test_the_manual_states_every_limit_that_can_be_set():
     for name in Limits.__struct_fields__:
         [row] = [line for line in page.splitlines() if line.startswith("|") and f"`{name}`" in line]
         assert f"| {getattr(Limits(), name):,} " in row
+
+
+def test_made_up_addresses_spend_the_time_of_the_whole_tunnel():
+    tunnel = share.Share(50)
+    share.Share(25, tunnel).charge(60)
+    assert not tunnel.rested

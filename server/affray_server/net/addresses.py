@@ -12,6 +12,7 @@ from affray_server.net.settings import Settings
 
 ANYWHERE = ("0.0.0.0", "::", "")
 ONLY_HERE = "Only this machine can connect. To let others in, start the server with --lan."
+_PROXY_HEADERS = ("X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Forwarded", "Via")
 _VIRTUAL = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "tun", "utun")
 
 
@@ -65,15 +66,30 @@ def origins_for(headers: Headers, settings: Settings, server: Origins) -> Origin
     return server._replace(own=own)
 
 
-def visitor_address(socket: ServerConnection, settings: Settings) -> str:
-    """Behind a proxy, the last forwarded address: the proxy wrote that one, and the visitor any before it."""
+def peer_address(socket: ServerConnection) -> str:
     peer = socket.remote_address[0] if socket.remote_address else ""
-    headers = socket.request.headers if socket.request else Headers()
-    forwarded = header(headers, "X-Forwarded-For").rpartition(",")[2].strip() if settings.behind_proxy else ""
+    return _counted_as(peer) or peer
+
+
+def forwarded_address(headers: Headers) -> str:
+    """The last one: a proxy wrote that, and the visitor any before it. Empty if it is this machine's."""
+    address = _counted_as(header(headers, "X-Forwarded-For").rpartition(",")[2].strip())
+    return "" if is_loopback(address) else address
+
+
+def is_relayed(headers: Headers) -> bool:
+    """Whether a request from this machine shows that it began on another."""
+    named = [f"//{header(headers, 'Host')}", *headers.get_all("Origin")]
+    return any(name in headers for name in _PROXY_HEADERS) or not all(
+        is_loopback(urlsplit(each).hostname) for each in named
+    )
+
+
+def _counted_as(text: str) -> str:
     try:
-        address = ipaddress.ip_address(forwarded or peer)
+        address = ipaddress.ip_address(text)
     except ValueError:
-        return peer
+        return ""
     if isinstance(address, ipaddress.IPv6Address):
         if address.ipv4_mapped or address.is_loopback:
             return str(address.ipv4_mapped or address)

@@ -81,7 +81,7 @@ async def _listen(reception: Reception, website: Website, settings: Settings) ->
             settings.port,
             subprotocols=[Subprotocol(SUBPROTOCOL)],
             process_request=website.respond,
-            create_connection=partial(Caller, doorman=reception.doorman, settings=settings),  # type: ignore[arg-type]
+            create_connection=partial(Caller, doorman=reception.doorman),  # type: ignore[arg-type]
             open_timeout=settings.limits.hello_seconds,
             compression=None,  # it would take four times the memory for each connection
             max_size=MAX_FRAME,

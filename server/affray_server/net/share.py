@@ -14,8 +14,9 @@ BURST_SECONDS = 2.0  # of processor time, which a rested address may spend at on
 
 
 class Share:
-    def __init__(self, percent: int) -> None:
-        self._fraction = percent / 100
+    def __init__(self, percent: int, within: "Share | None" = None) -> None:
+        """What it spends also counts against the share that it is `within`."""
+        self._fraction, self._within = percent / 100, within
         self._paid_off = float("-inf")  # when all that it has spent will have been earned back
         self._queue = asyncio.Lock()
 
@@ -25,12 +26,16 @@ class Share:
 
     def charge(self, seconds: float) -> None:
         self._paid_off = max(self._paid_off, time.monotonic()) + seconds / self._fraction
+        if self._within:
+            self._within.charge(seconds)
 
     async def turn(self) -> None:
         """Waits out any debt. The address's connections queue, or all would go ahead when it is paid."""
         async with self._queue:
             if (wait := self._paid_off - time.monotonic() - BURST_SECONDS / self._fraction) > 0:
                 await asyncio.sleep(wait)
+            if self._within:
+                await self._within.turn()
 
     @types.coroutine
     def metered(self, work: Coroutine[Any, Any, None]) -> Generator[Any, Any, None]:

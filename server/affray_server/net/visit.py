@@ -9,11 +9,11 @@ from websockets.asyncio.server import ServerConnection
 from websockets.exceptions import ConnectionClosed
 
 from affray_protocol.messages import HOST_PATH, Ack, Hello
-from affray_server.net.addresses import Origins, origins_for, visitor_address
+from affray_server.net.addresses import Origins, origins_for
 from affray_server.net.admission import admit
 from affray_server.net.connection import Connection, TurnedAway, WrongSecret
 from affray_server.net.conversation import NO_DATABASE, at_table, converse, explained, with_host
-from affray_server.net.doorman import Crowded, Doorman
+from affray_server.net.doorman import Addresses, Crowded, Doorman
 from affray_server.net.frames import read_hello
 from affray_server.net.hall import Hall
 from affray_server.net.http import socket_path
@@ -28,18 +28,18 @@ HELLO_GRACE_SECONDS = 2
 class Reception:
     def __init__(self, hall: Hall, settings: Settings, host_key: str) -> None:
         self._hall, self._settings, self._host_key = hall, settings, host_key
-        self.doorman = Doorman(settings.limits)
+        self.doorman = Doorman(settings)
         self.neighbours = Neighbours(hall)
         self.origins = Origins("", "")  # known once the port is
 
     async def visit(self, socket: ServerConnection) -> None:
         assert socket.request
-        settings, address = self._settings, visitor_address(socket, self._settings)
+        settings, addresses = self._settings, self.doorman.identify(socket)
         origins = origins_for(socket.request.headers, settings, self.origins)
         connection = Connection(socket, origins, settings.limits)
         try:
-            with self.doorman.visit(address) as connection.share:
-                stay = self._stay(connection, address, socket_path(socket.request.path))
+            with self.doorman.visit(addresses) as connection.share:
+                stay = self._stay(connection, addresses, socket_path(socket.request.path))
                 await (connection.share.metered(stay) if connection.share else stay)
         except ConnectionClosed:
             pass
@@ -47,16 +47,16 @@ class Reception:
             cause = error.cause if isinstance(error, TurnedAway) else ""
             TALLY.turned_away += cause != "asked"
             if isinstance(error, WrongSecret):
-                self.doorman.note_wrong_secret(address)
+                self.doorman.note_wrong_secret(addresses)
             elif isinstance(error, Crowded):  # a client whose hello cannot be sent never reads the reason
                 with suppress(TimeoutError, ConnectionClosed):
                     await connection.receive(HELLO_GRACE_SECONDS)
             passing = isinstance(error, StoreUnavailable) or (isinstance(error, TurnedAway) and error.retry)
             connection.turn_away(explained(error, connection), retry=passing, cause=cause)
 
-    async def _stay(self, connection: Connection, address: str, place: str) -> None:
+    async def _stay(self, connection: Connection, addresses: Addresses, place: str) -> None:
         hello = await self._hello(connection)
-        self.doorman.allow_a_try(address)
+        self.doorman.allow_a_try(addresses)
         connection.takes_edits = hello.edits
         if place == HOST_PATH:
             await self._serve_host(connection, hello)
