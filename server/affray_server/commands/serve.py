@@ -44,7 +44,7 @@ def serve(
         ),
     ] = None,
     sample: Annotated[
-        bool, typer.Option("--sample", help="Open a sample table, and print its links.")
+        bool, typer.Option("--sample", help="Open or reopen the sample table, and print its links.")
     ] = False,
     public_url: Annotated[
         str,
@@ -152,7 +152,7 @@ async def _serve(
             host = Link.to_host(server.origins.own, server.host_key)
             hosting.leave_calling_card(folder, host)
             log.info("Serving at %s, with %s.", server.origins.others, store.description)
-            await greet(server, host, store.description, greeting)
+            await greet(server, host, store.description, folder, greeting)
             await signals.acquire()
             server.readiness.draining = True
             log.info("Stopping in %d seconds.", drain)
