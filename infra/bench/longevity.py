@@ -95,7 +95,13 @@ class Server:
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
         store = await self.run(open_store(None, folder, patience=120))
         self._stack.push_async_callback(store.close)
-        limits = Limits(tables=tables + 2, idle_seconds=1, frames_per_second=100_000, hello_seconds=120)
+        limits = Limits(
+            tables=tables + 2,
+            idle_seconds=1,
+            frames_per_second=100_000,
+            hello_seconds=120,
+            seat_bytes_per_day=999_999_999,
+        )
         started = await self.run(
             self._stack.enter_async_context(running(store, Settings(port=0, limits=limits)))
         )

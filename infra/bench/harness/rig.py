@@ -21,7 +21,14 @@ from tests.support.postgres import Cluster, fresh_database, run_sql
 
 PEERS = {COLYSEUS: "peers/colyseus.js", BOARDGAME: "peers/boardgame.js"}
 NODE_ENVIRONMENT = {"NODE_ENV": "production"}
-LIMITS = ("--limit", "frames_per_second=1000000", "--limit", "hello_seconds=120")
+LIMITS = (
+    "--limit",
+    "frames_per_second=1000000",
+    "--limit",
+    "hello_seconds=120",
+    "--limit",
+    "seat_bytes_per_day=999999999",
+)
 TRIAL_SECONDS = 240
 OPEN_FILES = 8192
 

@@ -22,6 +22,7 @@ from affray_server.net.connection import WrongSecret
 from affray_server.net.forecasts import Observatory
 from affray_server.net.ledger import Ledger, now
 from affray_server.net.parcels import Parcels
+from affray_server.net.quota import Quotas
 from affray_server.net.settings import Settings
 from affray_server.net.stage import DELETED
 from affray_server.net.table import LiveTable
@@ -40,6 +41,7 @@ class Hall:
         self.store, self._settings = store, settings
         self.limits, self.uploads = settings.limits, Parcels()
         self._observatory = Observatory(settings.limits)
+        self._quotas = Quotas(settings.limits.seat_bytes_per_day)
         self.live: dict[str, LiveTable] = {}
         self._loading: dict[str, asyncio.Task[LiveTable]] = {}
         self._visitors: Counter[str] = Counter()
@@ -124,7 +126,8 @@ class Hall:
             ruleset, ledger = ruleset_named(record.ruleset), Ledger(self.store, id)
             await ledger.load()
             chance = self.chance(ledger.latest.n)
-            table = LiveTable(ruleset, ledger, await self.store.links(id), chance, self._observatory)
+            stored = await self.store.links(id)
+            table = LiveTable(ruleset, ledger, stored, chance, self._observatory, self._quotas)
             self.live[id] = table
             return table
         finally:

@@ -19,6 +19,7 @@ class Limits(Struct, frozen=True):
     busy_percent: Limit = 25  # of the server's time, for one address
     hello_seconds: Limit = 10  # for the HTTP request, for the hello, and for its answer
     unsent_bytes: Limit = 2 << 20  # a client that lets so much pile up has stopped reading
+    seat_bytes_per_day: Limit = 20_000_000  # that a player adds to a table's log; a GM, ten times that
     import_bytes: Limit = 250_000_000  # of an export, unpacked
     forecasts: Limit = 2  # running at once; further tables wait their turn
     forecast_seconds: Limit = 180

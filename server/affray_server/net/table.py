@@ -13,6 +13,7 @@ from affray_server.engine.facts import State
 from affray_server.engine.game import Game, PastNeeded
 from affray_server.engine.kinds import AUTOPILOT, CLOSED, SEAT, TROUBLE
 from affray_server.engine.reader import Reader
+from affray_server.engine.records import encode_entry
 from affray_server.engine.ruleset import Ruleset
 from affray_server.net.archive import Archive
 from affray_server.net.chores import Chores
@@ -22,6 +23,7 @@ from affray_server.net.edition import Receipt
 from affray_server.net.forecasts import Observatory, TableForecast
 from affray_server.net.ledger import Ledger, Moment
 from affray_server.net.pilot import Pilot
+from affray_server.net.quota import Quotas
 from affray_server.net.stage import DELETED, Stage
 from affray_server.net.timekeeper import Timekeeper
 from affray_server.net.trouble import Trouble
@@ -38,6 +40,7 @@ class LiveTable:
         links: list[Link],
         chance: Chance,
         observatory: Observatory,
+        quotas: Quotas,
     ) -> None:
         self.id, self.store = ledger.table, ledger.store
         self.ruleset, self.ledger, self.chance = ruleset, ledger, chance
@@ -49,6 +52,7 @@ class LiveTable:
         self.chores = Chores(self.id)
         self._pilot = Pilot(self.stage, ledger, self.chores, self.play)
         self._trouble = Trouble(self.id, self.stage)
+        self._quotas = quotas
         self._deciding = asyncio.Lock()
         self._recovering = False
 
@@ -95,6 +99,8 @@ class LiveTable:
             latest = self.ledger.latest
             try:
                 game = Game(self.ruleset, latest.state, latest.n, self._viewer(receipt), self.chance, past)
+                if receipt:
+                    self._quotas.check(self.id, game.by)
                 entry = moves.decide(game, move)
             except PastNeeded as needed:
                 past |= {moment.n: moment.state for moment in await self.ledger.moments_up_to(needed.n)}
@@ -109,6 +115,8 @@ class LiveTable:
                     raise
                 continue
             if await self.ledger.append(command, entry, game.state):
+                if receipt:
+                    self._quotas.charge(self.id, game.by, len(encode_entry(entry)))
                 self._show(self.ledger.latest, receipt)
                 return
             if await self._was_applied(command, receipt):
