@@ -6,6 +6,7 @@ from affray_protocol.errors import Refused
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.offline.table import GAME_MASTER
 from affray_server.offline.watched import WatchedTable
+from tests.support.fair import audited, export_of, fair_table
 from tests.support.rehearsing import table_for, told
 
 
@@ -171,3 +172,17 @@ def test_a_blind_roll_is_hidden_from_its_roller():
     table.command("say /br 3d1", viewers["Orm"])
     assert told(table, viewers["Orm"])[-1] == "Orm rolls blind, for the GM: 3d1"
     assert told(table, GAME_MASTER)[-1] == "Orm rolls blind, for the GM: 3d1 (1, 1, 1) = 3"
+
+
+def test_an_export_holds_and_vouches_for_only_the_rolls_that_its_gm_saw():
+    table = fair_table()
+    ann, _ = table.sit("Ann"), table.sit("Bo")
+    table.command("start")
+    for typed in ("/br d20 seen", "/w Bo /r d20 psst", "/w GM /r d20 seen"):
+        table.command(f"say {typed}", ann)
+    for typed in ("end", "open"):
+        table.command(typed)
+    document = export_of(table)
+    report = audited(document)
+    assert (report.faults, report.seeds[0].private) == ((), 2)
+    assert "psst" not in repr(document)

@@ -180,17 +180,17 @@ def _roll(game: Game, said: Utterance, typed_faces: str) -> None:
     # A stream for each channel, so that a private roll shifts none that others see.
     channel = f"{said.channel.kind}{how if said.channel.to else ''}"
     stream = f"{game.need(SEAT, game.by.seat).name} (free, {channel})"
+    lead = f" rolls{how}{f' ({expression.comment})' if expression.comment else ''}"
+    if not game.by.sees(hearers):  # told first, since an export drops all before a line that its GM missed
+        _speak(game, "rolled-blind", f"{lead}: {expression}", audiences.seat(game.by.seat), "roll")
     if faces:
         rolled = _rolled_by_hand(expression, faces)
         game.rolls += [Roll(stream, BY_HAND, sides, face) for sides, face in rolled.faces]
     else:
         private = hearers is not EVERYONE
         rolled = dice.roll(expression, lambda sides: draw(game, stream, 1, sides, private=private)[0])
-    lead = f" rolls{how}{f' ({rolled.comment})' if rolled.comment else ''}"
     text = f"{lead}: {rolled.working}{' (physical dice)' if faces else ''}"
     _speak(game, "rolled", text, hearers, "roll", stream=stream, dice=rolled.expression, total=rolled.total)
-    if not game.by.sees(hearers):
-        _speak(game, "rolled-blind", f"{lead}: {rolled.expression}", audiences.seat(game.by.seat), "roll")
 
 
 def _has_real_dice(sight: Sight) -> bool:
