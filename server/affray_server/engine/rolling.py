@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from affray_server.engine.game import Game
 
 GM_STREAM = "GM"
+HIDDEN_GM_STREAM = f"{GM_STREAM} (hidden)"  # rolls up hidden monsters
 DICE_DRAWN = "dice.drawn"
 
 

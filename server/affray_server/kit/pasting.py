@@ -16,7 +16,7 @@ from affray_server import dice, statlines
 from affray_server.engine import GM, THE_GM, Command, Game, Reader, Refused, Sight, enlist
 from affray_server.engine.menu.combatants import billing_fields
 from affray_server.engine.menu.files import HIDDEN
-from affray_server.engine.rolling import GM_STREAM, draw
+from affray_server.engine.rolling import HIDDEN_GM_STREAM, draw
 from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
 from affray_server.kit.corrections import corrected
 from affray_server.statlines import Dialect, Entry
@@ -180,7 +180,7 @@ def _one_of(name: str) -> str:
 
 def _unseen_roller(game: Game) -> dice.Roller:
     """The GM's stream has a twin for hidden monsters, so that they shift no die that others will see."""
-    return lambda sides: draw(game, f"{GM_STREAM} (hidden)", 1, sides)[0]
+    return lambda sides: draw(game, HIDDEN_GM_STREAM, 1, sides)[0]
 
 
 def _hit_points(entry: Entry, count: int, roller: dice.Roller) -> list[int]:

@@ -29,13 +29,15 @@ from affray_protocol.requests import (
 )
 from affray_protocol.views import Download, Line, Role
 from affray_server.engine.archive.chronicle import Chronicle
+from affray_server.engine.archive.concealment import Concealment
 from affray_server.engine.archive.dice_books import Bookkeeper
 from affray_server.engine.archive.export_file import ExportWriter
+from affray_server.engine.archive.past_viewers import as_it_was, depends_on_control
 from affray_server.engine.archive.redaction import Redactor, left_out
-from affray_server.engine.archive.reel import Frame, Reel
+from affray_server.engine.archive.reel import Frame, Reel, StillSecret, still_secret
 from affray_server.engine.archive.story import story
 from affray_server.engine.audiences import Viewer
-from affray_server.engine.events import fold
+from affray_server.engine.events import Told, fold
 from affray_server.engine.kinds import TITLE
 from affray_server.engine.menu.campaign import OPENED
 from affray_server.engine.reader import Reader
@@ -55,7 +57,8 @@ class Archive:
     def __init__(self, ruleset: Ruleset[Any], ledger: Ledger) -> None:
         self._ruleset, self._ledger = ruleset, ledger
         self._chronicle = Chronicle()
-        self._reels: dict[tuple[int, Role, str, bool], Reel] = {}  # the latest used is last
+        self._concealment = Concealment()
+        self._reels: dict[tuple[int, Role, str, StillSecret | None], Reel] = {}  # the latest used is last
         self._exports = Parcels()
         self._bookkeeper = Bookkeeper()
         self._reading = asyncio.Lock()
@@ -73,20 +76,20 @@ class Archive:
                     tuple(FightSummary(f.number, at, f.outcome, f.number in opened) for at, f in fights)
                 )
             case Replay():
-                frames = await self._frames(ask.fight, viewer, horizon, opened=ask.fight in opened)
+                frames = await self._frames(ask.fight, viewer, table, horizon)
                 step = ask.step if 0 < ask.step <= len(frames) else len(frames)
                 frame, log = frames[step - 1], _latest_lines(frames[:step])
                 view = frame.view | {"you": feed.projection.view["you"]}
                 return Replayed(step, len(frames), view, log, len(frame.lines))
             case TellStory():
-                frames = await self._frames(ask.fight, viewer, horizon, opened=ask.fight in opened)
+                frames = await self._frames(ask.fight, viewer, table, horizon)
                 standing, title = self._chronicle.standing(horizon), f"{table.need(TITLE)}: fight {ask.fight}"
                 lines = (
                     line for each in frames if each.n in standing or not each.in_game for line in each.lines
                 )
                 return Story(Download(file_name(title, ".md"), story(title, lines)))
             case Prove():
-                return await self._proof(ask.commitment, table.sight(viewer), horizon)
+                return await self._proof(ask.commitment, viewer, table, horizon)
             case _ if viewer.role != "gm":
                 raise Refused("Only the GM can export the table. Use the GM's link.")
             case Export():
@@ -95,22 +98,39 @@ class Archive:
                 start = max(ask.offset, 0)
                 return Chunk(bytes(self._exports.get(ask.id)[start : start + CHUNK]))
 
-    async def _proof(self, commitment: str, sight: Reader, horizon: int) -> Proof:
-        if sight.get(SEED, commitment) is None:
+    async def _proof(self, commitment: str, viewer: Viewer, table: Reader, horizon: int) -> Proof:
+        if table.sight(viewer).get(SEED, commitment) is None:
             raise Refused("No such seed has been published. The GM does that by opening its finished fight.")
         async with self._reading:
             async for commit in self._commits(self._bookkeeper.n, horizon):
                 self._bookkeeper.read(commit.n, decode_entry(commit.body))
         if not (book := self._bookkeeper.books.get(commitment)):
             raise Refused("This table's log holds no commitment to that seed.")
-        return book.proof()
+        if viewer.role == "gm":
+            return book.proof()
+        await self._read_up_to(horizon)
+        concealed = self._concealment.concealed(table, horizon)
+        unheard = [
+            each.unsealed
+            for each in book.covert
+            if each.who in concealed.fighters and not await self._heard(viewer, each.n, each.told)
+        ]
+        return book.without(concealed.streams, unheard).proof()
 
-    async def _frames(self, fight: int, viewer: Viewer, horizon: int, *, opened: bool) -> list[Frame]:
+    async def _heard(self, viewer: Viewer, n: int, told: Told) -> bool:
+        if not depends_on_control(viewer, [told]):
+            return False
+        return told.reaches(as_it_was(viewer, (await self._ledger.moments_up_to(n))[-1].state))
+
+    async def _frames(self, fight: int, viewer: Viewer, table: Reader, horizon: int) -> list[Frame]:
         await self._read_up_to(horizon)
         if all(each.fight.number != fight for each in self._chronicle.fights(horizon)):
             raise Refused(f"There has been no fight {fight} at this table.")
-        key = fight, viewer.role, viewer.seat, opened
-        reel = self._reels.pop(key, None) or Reel(self._ruleset, viewer.role, viewer.seat, opened=opened)
+        secret = None
+        if fight in (table.get(OPENED) or ()) and viewer.role != "gm":
+            secret = still_secret(table, self._concealment.concealed(table, horizon).fighters)
+        key = fight, viewer.role, viewer.seat, secret
+        reel = self._reels.pop(key, None) or Reel(self._ruleset, viewer.role, viewer.seat, secret)
         self._reels[key] = reel
         if len(self._reels) > MOST_REELS:
             del self._reels[next(iter(self._reels))]
@@ -129,8 +149,10 @@ class Archive:
     async def _read_up_to(self, horizon: int) -> None:
         async with self._reading:
             async for commit in self._commits(self._chronicle.n, horizon):
-                if self._chronicle.skim(commit.n, commit.body):
-                    self._chronicle.note(commit.n, commit.at, decode_entry(commit.body))
+                if self._chronicle.skim(commit.n, commit.body) or Concealment.concerns(commit.body):
+                    entry = decode_entry(commit.body)
+                    self._chronicle.note(commit.n, commit.at, entry)
+                    self._concealment.note(commit.n, entry)
 
     async def _export(self, table: Reader, gm: Viewer, until: int) -> Exported:
         redactor, writer = Redactor(gm), ExportWriter(self._ruleset.id)

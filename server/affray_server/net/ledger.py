@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
 from affray_protocol.views import Line
+from affray_server.engine.archive.past_viewers import as_it_was, depends_on_control
 from affray_server.engine.audiences import Viewer
 from affray_server.engine.events import Entry, Told, fold, lines_for
 from affray_server.engine.facts import State
@@ -97,10 +98,19 @@ class Ledger:
         return 1
 
     async def lines(self, viewer: Viewer, until: int, skip: int, count: int) -> tuple[list[Line], bool]:
-        """`count` lines before the viewer's newest `skip`, and whether there are older ones."""
+        """`count` lines before the viewer's newest `skip`, and whether there are older ones.
+
+        Each is judged by whom the viewer played when it was told.
+        """
         found: list[Line] = []
+        states: dict[int, State] = {}
         async for commit in self._backwards(until):
-            found += reversed(lines_for(viewer, self._decoded(decode_told, commit)))
+            told, then = self._decoded(decode_told, commit), viewer
+            if depends_on_control(viewer, told):
+                if commit.n not in states:
+                    states = {moment.n: moment.state for moment in await self.moments_up_to(commit.n)}
+                then = as_it_was(viewer, states.get(commit.n, {}))
+            found += reversed(lines_for(then, told))
             if len(found) > skip + count:
                 break
         return found[skip : skip + count][::-1], len(found) > skip + count

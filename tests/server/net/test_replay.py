@@ -70,8 +70,18 @@ async def test_no_step_count_or_line_betrays_a_secret(store):
             assert (replies[0] == replies[1]) == (link not in ("Snöri", "gm"))
 
 
-async def test_an_opened_fight_shows_the_gms_game_but_no_private_talk(house):
-    links = await hosted(house, fought(secrets=True))
+async def test_an_opened_fight_shows_a_past_ambush_but_no_private_talk(house):
+    table = fought(secrets=True)
+    for typed in (
+        "undo",
+        "add Ghoul side Undead hidden",
+        "harm Ghoul 1",
+        "end",
+        "reveal Ghoul",
+        "remove Ghoul",
+    ):
+        table.command(typed)
+    links = await hosted(house, table)
     gm, watcher = await house.join(links["gm"]), await house.join(links["watch"])
     assert "Ghoul" not in repr(await every_step(watcher))
     await order(gm, "open")
@@ -79,11 +89,12 @@ async def test_an_opened_fight_shows_the_gms_game_but_no_private_talk(house):
     steps = await every_step(watcher)
     assert any(card.name == "Ghoul" for each in steps for card in pieces(each.view, Card))
     everything = repr(steps) + await story_of(watcher)
+    assert (await story_of(watcher)).count("Ghoul joins Undead, hidden") == 1  # the other never appeared
     assert "psst" not in everything
     assert "Ambush" not in everything
     assert not any(pieces(each.view, Prompt) or pieces(each.view, Menu) for each in steps)
 
-    await order(gm, "undo 2")  # the fight is on again
+    await order(gm, "undo 4")  # the fight is on again
     assert "Ghoul" not in repr(await every_step(watcher))
 
 

@@ -3,16 +3,18 @@
 The server makes a client's proof from these books, and `affray verify` checks an export's.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import NamedTuple
 
-import msgspec
+from msgspec import convert, structs
 
 from affray_protocol.requests import Proof, ProvenRoll, Stir, Unsealed
 from affray_server.engine import seeds
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.declarations import REVEALED
-from affray_server.engine.events import Entry, Event
+from affray_server.engine.events import Entry, Event, Told
 from affray_server.engine.kinds import DRAWN, SEAT
 from affray_server.engine.menu.talk import TALK
 from affray_server.engine.rolling import DICE_DRAWN
@@ -28,6 +30,15 @@ class PrivateRoll(NamedTuple):
     after: int  # how many stirs came before it
 
 
+class Covert(NamedTuple):
+    """A declaration that was revealed while its fighter was out of sight."""
+
+    n: int
+    who: str
+    unsealed: Unsealed
+    told: Told
+
+
 @dataclass
 class Book:
     """Each entry has its commit's number. The book with no commitment has what derived from no seed."""
@@ -40,6 +51,17 @@ class Book:
     rolls: list[tuple[int, ProvenRoll]] = field(default_factory=list)
     private: list[PrivateRoll] = field(default_factory=list)
     declarations: list[tuple[int, Unsealed]] = field(default_factory=list)
+    covert: list[Covert] = field(default_factory=list)
+
+    def without(self, streams: Mapping[str, int], declarations: Collection[Unsealed]) -> "Book":
+        """Less those streams from those commits on. Streams count apart, so the rest still checks out."""
+        listed = [n < streams.get(roll.stream, n + 1) for n, roll in self.rolls]
+        return replace(
+            self,
+            stirs=[(n, structs.replace(each, after=sum(listed[: each.after]))) for n, each in self.stirs],
+            rolls=list(compress(self.rolls, listed)),
+            declarations=[(n, each) for n, each in self.declarations if each not in declarations],
+        )
 
     def proof(self) -> Proof:
         return Proof(
@@ -69,7 +91,10 @@ class Bookkeeper:
 
     def _note(self, n: int, event: Event) -> None:
         if event.name == REVEALED and "unsealed" in event.figures:
-            self.open.declarations.append((n, msgspec.convert(event.figures["unsealed"], Unsealed)))
+            unsealed = convert(event.figures["unsealed"], Unsealed)
+            self.open.declarations.append((n, unsealed))
+            if event.told and not event.told.reaches(ONLOOKER):
+                self.open.covert.append(Covert(n, str(event.figures.get("who")), unsealed, event.told))
         if event.name == ABANDONED:
             for book in self.books.values():
                 book.lost = not book.seed

@@ -10,13 +10,11 @@ from typing import Any, NamedTuple
 from affray_protocol.views import Line, Role, View
 from affray_server.engine.archive.chronicle import touches_game
 from affray_server.engine.asking import PROMPT
-from affray_server.engine.audiences import GM, REFEREE, Viewer, plain_viewer
+from affray_server.engine.audiences import EVERYONE, NOBODY, Viewer, controller, plain_viewer
 from affray_server.engine.declarations import SEAL
-from affray_server.engine.events import Entry, Event
-from affray_server.engine.facts import State
-from affray_server.engine.kinds import SEAT
-from affray_server.engine.menu.shelf import SHELVED
-from affray_server.engine.menu.talk import TALK
+from affray_server.engine.events import Entry, lines_for
+from affray_server.engine.facts import NO_FACTS, State, apply
+from affray_server.engine.kinds import COMBATANT, CONTROL, GLIMPSE, SEAT
 from affray_server.engine.projection import Easel, Projection
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
@@ -33,13 +31,28 @@ class Frame(NamedTuple):
     in_game: bool  # else it is chat or the like, which no undo takes back
 
 
+class StillSecret(NamedTuple):
+    """What an opened fight keeps back. Its viewers see all other monsters as their keepers would have."""
+
+    concealed: frozenset[str]  # even that they were there
+    standing: frozenset[str]  # their sheets and their private lines
+
+
+def still_secret(table: Reader, concealed: frozenset[str]) -> StillSecret:
+    standing = (
+        who for who in table.all(COMBATANT) if table.get(CONTROL, who) or not table.need(GLIMPSE, who).out
+    )
+    return StillSecret(concealed, frozenset(standing))
+
+
 class Reel:
-    def __init__(self, ruleset: Ruleset[Any], role: Role, seat: str, *, opened: bool) -> None:
-        """If the fight is `opened`, the viewer also sees what the GM saw of the game."""
-        self._ruleset, self._role, self._seat, self._opened = ruleset, role, seat, opened
+    def __init__(self, ruleset: Ruleset[Any], role: Role, seat: str, opened_but: StillSecret | None) -> None:
+        """`opened_but` is None for a fight that is not opened."""
+        self._ruleset, self._role, self._seat, self._opened_but = ruleset, role, seat, opened_but
         self.n = 0  # shot so far
         self._frames: list[Frame] = []
         self._projection: Projection | None = None
+        self._lent = NOBODY  # the badges that the opening gave in the last frame
 
     def frames(self, horizon: int) -> list[Frame]:
         return self._frames[: bisect_right(self._frames, horizon, key=lambda frame: frame.n)]
@@ -48,23 +61,34 @@ class Reel:
         """`state` is the table after `entry`, which is commit `n`."""
         table = Reader(self._ruleset, state)
         seated = table.get(SEAT, self._seat)
-        own = table.viewer_at(self._seat) if seated else plain_viewer(self._role, self._seat)
-        lines = tuple(each.told.line for each in entry.events if each.told and self._hears(own, each))
-        view = self._view(own, state)
+        viewer = hearer = table.viewer_at(self._seat) if seated else plain_viewer(self._role, self._seat)
+        if secret := self._opened_but:
+            kept_back = secret.concealed.union(secret.standing, table.all(CONTROL))
+            lent = NOBODY.union(*map(controller, table.all(COMBATANT).keys() - kept_back))
+            viewer = viewer._replace(badges=viewer.badges | lent)
+            hearer = viewer._replace(badges=viewer.badges | self._lent)  # for the line that removes one
+            state, self._lent = _in_sight(state, secret.concealed), lent
+        lines, view = tuple(lines_for(hearer, entry.told)), self._view(viewer, state)
         if lines or not self._frames or view != self._frames[-1].view:
             self._frames.append(Frame(n, view, lines, touches_game(entry)))
         self.n = n
 
-    def _hears(self, own: Viewer, event: Event) -> bool:
-        as_the_gm = self._opened and not event.name.startswith((TALK, SHELVED))
-        return event.told is not None and event.told.reaches(REFEREE if as_the_gm else own)
-
-    def _view(self, own: Viewer, state: State) -> View:
+    def _view(self, viewer: Viewer, state: State) -> View:
         # Without a seat it is offered no menu, and without their facts no prompts.
-        viewer = own._replace(seat="", badges=own.badges | GM if self._opened else own.badges)
+        viewer = viewer._replace(seat="")
         state = {kind: facts for kind, facts in state.items() if kind not in _NOT_SHOWN}
         if self._projection and self._projection.viewer == viewer:
             self._projection.advance(Easel(self._ruleset, self._projection.state, state))
         else:
             self._projection = Projection(self._ruleset, state, viewer)
         return self._projection.view
+
+
+def _in_sight(state: State, concealed: frozenset[str]) -> State:
+    """Shows where those were hiding who have appeared since."""
+    appeared = (
+        COMBATANT.put(who, fact.value)
+        for who, fact in state.get(COMBATANT.name, NO_FACTS).items()
+        if fact.audience is not EVERYONE and who not in concealed
+    )
+    return apply(state, appeared)

@@ -41,8 +41,8 @@ class Clear(Command):
 
 class Open(Command):
     id, label, group = "open", "Open a fight's replay", "Campaign"
-    hint = "All see it as the GM did, and can check its dice. Private talk and preparation stay private."
-    confirm = "Show everybody that fight as you saw it, with any combatant that is still hidden?"
+    hint = "All can check its dice, and see the monsters that fell. What is still secret stays so."
+    confirm = "Publish that fight's dice, and the sheets of the monsters that have fallen or left?"
     most_offered = 100  # the latest; or the menu would cost more with every fight
 
     def _closed(self, sight: Sight) -> list[str]:
