@@ -9,6 +9,9 @@ in, and because one tree has to give both the roll and its exact odds, with echo
 """
 
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 
 from affray_server.dice.errors import DiceError, misread
@@ -20,20 +23,41 @@ MOST_NESTING = 12
 MOST_TOTAL = 10**12  # well within what a browser holds exactly
 
 _LEVELS = (("+", "-"), ("*", "/"))  # the loosest first
+_STORED = ContextVar("stored", default=False)
 
 
-@lru_cache(maxsize=1024)
 def parse(text: str) -> Expression:
     """The dice that `text` means. Raises `DiceError`, pointing at the place, if it means none."""
-    if len(text) > MOST_CHARACTERS:
-        raise misread(text, MOST_CHARACTERS, f"write at most {MOST_CHARACTERS} characters")
-    scanned = Scanner(text)
-    term = _Parser(text, scanned).everything()
-    return Expression(term, scanned.boons, scanned.comment)
+    return parsed(text) if _STORED.get() else _read(text, lenient=False)
 
 
 def parsed(expression: str | Expression) -> Expression:
-    return parse(expression) if isinstance(expression, str) else expression
+    """For dice that were accepted once: a stored sheet or roll may hold words that `parse` refuses."""
+    if not isinstance(expression, str):
+        return expression
+    try:
+        return _read(expression, lenient=False)
+    except DiceError:
+        return _read(expression, lenient=True)
+
+
+@contextmanager
+def as_stored() -> Iterator[None]:
+    """Makes `parse` read as `parsed` does, for sheets that are stored as text and vetted when read back."""
+    token = _STORED.set(True)
+    try:
+        yield
+    finally:
+        _STORED.reset(token)
+
+
+@lru_cache(maxsize=1024)
+def _read(text: str, *, lenient: bool) -> Expression:
+    if len(text) > MOST_CHARACTERS:
+        raise misread(text, MOST_CHARACTERS, f"write at most {MOST_CHARACTERS} characters")
+    scanned = Scanner(text, lenient=lenient)
+    term = _Parser(text, scanned).everything()
+    return Expression(term, scanned.boons, scanned.comment)
 
 
 class _Parser:

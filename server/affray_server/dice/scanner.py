@@ -8,6 +8,8 @@ import re
 from dataclasses import replace
 from typing import NamedTuple
 
+from affray_server.dice import comments
+from affray_server.dice.comments import ADVANTAGE, BOON, NUMBER, NUMBER_WORDS
 from affray_server.dice.errors import DiceError, misread
 from affray_server.dice.expression import ECHO_LADDER, Condition, Dice, Keep
 
@@ -25,10 +27,15 @@ _PLAIN = (
 )
 _RELATIONS = {"": "=", "==": "=", "≤": "<=", "≥": ">="}
 _CONDITION = r" *([<>=]=?|[≤≥]|) *(\d+)"
-_BOON = r"(boon|bane)(s?)\b"
-_ADVANTAGE = r"(adv(?:antage)?|dis(?:adv(?:antage)?)?)\b"
 _JOINER = r"(?:, *)?(?:(?:with|and) +)?"
-_STRANDED = rf"(?:\+| [-*]) *(?:\d*[dw]\d|\d+\b)|\b\d+ *{_BOON}|\b(?:{_ADVANTAGE}|echo) *$"
+_OPERATORS = {"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/"}
+# "Take the higher" is about dice only where no noun follows it.
+_KEEP_IN_WORDS = (
+    rf"{_JOINER}(?P<verb>keep|take|drop|discard|remove|ignore)(?:p?ing)? (?:the )?(?:(?P<before>{NUMBER}) )?"
+    r"(?P<end>highest|lowest|(?:higher|lower|high|low|best|worst)"
+    rf"(?=(?: {NUMBER})?(?: di[ec]e?| rolls?)? *(?:$|[-+*/#\[)])))"
+    rf"(?: (?P<after>{NUMBER})(?! *(?:times|{BOON})))?(?: di[ec]e?| rolls?)?\b"
+)
 _FLAGS = re.ASCII | re.IGNORECASE
 
 
@@ -38,9 +45,13 @@ class Token(NamedTuple):
 
 
 class Scanner:
-    """Reads `text` when made, into `tokens`, `boons` and `comment`. The arithmetic stops at `end`."""
+    """Reads `text` when made, into `tokens`, `boons` and `comment`. The arithmetic stops at `end`.
 
-    def __init__(self, text: str) -> None:
+    If `lenient`, words and other bots' notations are neither obeyed nor refused, but left in the comment.
+    """
+
+    def __init__(self, text: str, *, lenient: bool = False) -> None:
+        self._lenient = lenient
         self.tokens: list[Token] = []
         self.boons = 0
         self.comment = ""
@@ -50,7 +61,8 @@ class Scanner:
         self._at = self._start = 0
         self._take(r" *[/!.](?:roll|r)(?= |[dw]?[\d%(])")
         while self._take(r" *(?=[^ ])"):
-            self._read_one()
+            if lenient or not self._read_words():
+                self._read_one()
 
     def _take(self, pattern: str) -> re.Match[str] | None:
         found = re.compile(pattern, _FLAGS).match(self._plain, self._at)
@@ -62,11 +74,37 @@ class Scanner:
         """Points at what was last taken, unless told where."""
         return misread(self._text, self._start if at is None else at, problem)
 
+    def _read_words(self) -> bool:
+        """Obeys `plus 4` or `drop lowest`, if one comes next. Refuses what is other dice to another bot."""
+        at, so_far = self._at, self._dice_so_far().values()
+        if not self.tokens and self._take(r"[-+](?=d(?:20\b|%))"):
+            raise self._error(comments.ADV)
+        if not self.tokens and self._take(r"\d+ *# *\d*d\d"):
+            raise self._error(comments.ONE_ROLL)
+        if not self.tokens:
+            return False
+        self._refuse_spaced_drop(max((dice.count for dice in so_far), default=0))
+        if self._take(rf"plus +(?=(?:\d+|an? |) *{BOON})"):
+            return True
+        if found := self._take(rf"({'|'.join(_OPERATORS)}) *(?=[\d(]|[dw][\d%])"):
+            self.tokens.append(Token(at, _OPERATORS[found[1].lower()]))
+        elif found := self._take(_KEEP_IN_WORDS):
+            self._give_keep(found)
+        elif self._take(r"x *(?:$|[<>=])"):
+            raise self._error(f"put a number after x to multiply; {comments.EXPLODE}")
+        return bool(found)
+
+    def _refuse_spaced_drop(self, pool: int) -> None:
+        """To Dice Maiden, the `d1` of `2d20+3 d1` drops a die."""
+        found = re.compile(r"(?:\d+ +|(?<=\d ))d(\d+)", _FLAGS).match(self._plain, self._at)
+        if found and pool and int(found[1]) < max(pool, 2):
+            raise self._error(f"{comments.KEEP}; to add dice, write +3d4 with no space", found.start(1) - 1)
+
     def _read_one(self) -> None:
         at = self._at
-        if found := self._take(rf"{_JOINER}([-+]?) *(\d+|an? |) *{_BOON}"):
+        if found := self._take(rf"{_JOINER}([-+]?) *(\d+|an? |) *{BOON}"):
             self._add_boons(found)
-        elif found := self._take(_JOINER + _ADVANTAGE):
+        elif found := self._take(_JOINER + ADVANTAGE):
             self._give_advantage(highest=found[1].lower().startswith("adv"))
         elif self._take(rf"{_JOINER}echo\b"):
             self._give_echo()
@@ -102,6 +140,8 @@ class Scanner:
     def _modified(self, dice: Dice) -> Dice:
         """`dice` with the modifiers that follow, each at most once."""
         while True:
+            if not self._lenient:
+                self._refuse_false_modifier(dice)
             if not dice.goes_on and self._take(r" *!"):
                 if dice.sides == 1:
                     raise self._error("a d1 would explode for ever, so leave out the !")
@@ -111,13 +151,29 @@ class Scanner:
             elif not dice.success and (found := self._take(" *cs" + _CONDITION)):
                 dice = replace(dice, success=_condition(found))
             elif not dice.keep and (
-                found := self._take(rf"( *[kd][hl]| *k|d(?=\d))(?: *(\d+)(?!\d| *{_BOON})|(?![a-z\d]))")
+                found := self._take(rf"( *[kd][hl]| *k|d(?=\d))(?: *(\d+)(?!\d| *{BOON})|(?![a-z\d]))")
             ):
                 dice = replace(dice, keep=self._keep(dice, found[1].strip().lower(), int(found[2] or 1)))
             else:
                 return dice
             if dice.keep and dice.success:
                 raise self._error("either keep dice or count successes, not both")
+
+    def _refuse_false_modifier(self, dice: Dice) -> None:
+        """Dice Maiden's comment and Roll20's critical range look like modifiers of ours."""
+        if self._take(r" +! +[a-z]"):
+            raise self._error(f"put # before a comment; {comments.EXPLODE}")
+        if dice == Dice(1, 20) and self._take(r"cs>\d+ *[-+]"):
+            raise self._error("cs counts successes and marks no critical range, so write d20+5")
+
+    def _give_keep(self, found: re.Match[str]) -> None:
+        pools = {i: d for i, d in self._dice_so_far().items() if d.count > 1 and not (d.keep or d.success)}
+        index, dice = self._meant(pools, comments.KEEP)
+        word = (found["before"] or found["after"] or "1").lower()
+        how = "k" if found["verb"].lower() in ("keep", "take") else "d"
+        how += "h" if found["end"].lower().startswith(("high", "best")) else "l"
+        keep = self._keep(dice, how, int(word) if word.isdigit() else NUMBER_WORDS.index(word) + 1)
+        self.tokens[index] = self.tokens[index]._replace(value=replace(dice, keep=keep))
 
     def _keep(self, dice: Dice, how: str, number: int) -> Keep:
         kept = number if how.startswith("k") else dice.count - number
@@ -158,12 +214,13 @@ class Scanner:
         if rest[0] != "#" and self.tokens:
             if rest[0] in "<>=≤≥!]" or self._plain[at - 1] not in " ])":
                 raise self._error("this is not kh, kl, dh, dl, !, ro<3 or cs>=6, each once after dice", at)
-            # `1d8 slashing + 1d6` must not quietly lose its second half.
-            if stranded := re.search(_STRANDED, rest, _FLAGS):
+            if (stranded := comments.stranded_at(rest)) is not None:
                 problem = (
                     "this would be lost in the comment: put a label in [brackets], or # before a comment"
                 )
-                raise self._error(problem, at + stranded.start())
+                raise self._error(problem, at + stranded)
+            if not self._lenient and (meant := comments.meant_as_dice(rest)):
+                raise self._error(f"{meant[1]}; or put # before a comment", at + meant[0])
         self.comment = self._text[at + (rest[0] == "#") :].strip()
         self.end, self._at = at, len(self._text)
 

@@ -13,8 +13,8 @@ from affray_protocol.requests import Previewed
 from affray_server.engine.command import Command
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import CONTROL, FORECAST, GLIMPSE, TITLE, Combatant
-from affray_server.engine.menu.files import cast_list, read_file
-from affray_server.engine.menu.shelf import SHELF, on_shelf
+from affray_server.engine.menu.files import cast_list
+from affray_server.engine.menu.shelf import SHELF, cast_of, on_shelf
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import MAX_NAME
 from affray_server.engine.scenarios import Billing, Scenario
@@ -49,11 +49,7 @@ class AskForecast(_Served):
         title, present, arriving = reader.need(TITLE), reader.fighters(), []
         if key := answer.text("what"):
             encounter = reader.need(SHELF, key)
-            title, present, arriving = (
-                encounter.name,
-                _party(reader),
-                read_file(reader, encounter.file).combatants,
-            )
+            title, present, arriving = encounter.name, _party(reader), cast_of(reader, encounter)
         cast = [*(_entry(reader, each) for each in present), *arriving]
         return Scenario(reader.ruleset, title, "", reader.options, cast, {})
 

@@ -15,6 +15,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text, Toggle
 from affray_protocol.requests import Previewed
 from affray_protocol.text import counted, fold
+from affray_server import dice
 from affray_server.engine.audiences import GM
 from affray_server.engine.command import Command, options_for, ruling, who_field
 from affray_server.engine.facts import Kind, Life
@@ -52,6 +53,11 @@ SHELF = Kind("shelf", Shelved, audience=GM, life=Life.TABLE)  # by sort and fold
 REPLACE = Toggle("replace", "Replace", hint="One of the same name is then lost for good.")
 
 
+def cast_of(reader: Reader, shelved: Shelved) -> Cast:
+    with dice.as_stored():
+        return read_file(reader, shelved.file).combatants
+
+
 def _shelve(game: Game, sort: Sort, name: str, cast: Cast, *, replacing: bool) -> None:
     key, shelved = f"{sort}:{fold(name)}", Shelved(sort, name, write_scenario(game.ruleset, cast))
     old = game.get(SHELF, key)
@@ -59,7 +65,7 @@ def _shelve(game: Game, sort: Sort, name: str, cast: Cast, *, replacing: bool) -
     if differs and not replacing:
         way_out = "Give another name" if sort == "encounter" else "Rename this one"
         raise Refused(f"Another {sort} is kept as {name}. {way_out}, or choose Replace.")
-    read_file(game, shelved.file)  # what could not be read back is refused now, not on the night
+    cast_of(game, shelved)  # what could not be read back is refused now, not on the night
     shelf = {**game.all(SHELF), key: shelved}
     if len(shelf) > MAX_SHELVED or sum(len(each.file) for each in shelf.values()) > MAX_SHELF_TEXT:
         limits = f"{MAX_SHELVED} encounters and creatures, of {MAX_SHELF_TEXT:,} characters in all"
@@ -134,7 +140,7 @@ class Bring(Command):
         return [Choice("what", "Encounter", on_shelf(sight, "encounter")), HIDDEN, SIDE]
 
     def cast(self, reader: Reader, answer: Answer) -> Cast:
-        return read_file(reader, reader.need(SHELF, answer.text("what")).file).combatants
+        return cast_of(reader, reader.need(SHELF, answer.text("what")))
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         return cast_list(as_brought_in(sight, self.cast(sight, answer), answer))

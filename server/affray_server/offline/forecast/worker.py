@@ -13,6 +13,7 @@ from threading import Thread
 from msgspec import Struct, json
 
 from affray_protocol.errors import AffrayError
+from affray_server import dice
 from affray_server.engine.chance import SeededChance
 from affray_server.engine.moves import RuleFailure
 from affray_server.engine.scenarios import read_scenario
@@ -27,7 +28,8 @@ class Order(Struct, frozen=True):
 
 def outcomes(order: Order) -> Iterator[Outcome]:
     """A fight's dice follow from the seed and its number alone, so it is the same whoever plays it."""
-    scenario = read_scenario(order.scenario)
+    with dice.as_stored():
+        scenario = read_scenario(order.scenario)
     state = gathered(scenario)
     for number in range(*order.numbers):
         try:

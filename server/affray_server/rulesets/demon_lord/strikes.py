@@ -48,7 +48,7 @@ def weapon_named(sheet: Sheet, name: str) -> Weapon:
 
 def rough_mean(expression: str) -> float:
     """Good enough to rank by, and far quicker than exact odds."""
-    return (dice.parse(expression).minimum + dice.maximum_damage(expression)) / 2 if expression else 0
+    return (dice.parsed(expression).minimum + dice.maximum_damage(expression)) / 2 if expression else 0
 
 
 def attribute_for(sheet: Sheet, weapon: Weapon) -> Attribute:
