@@ -6,23 +6,31 @@ from affray_protocol.text import counted, fold
 from affray_server.engine import Game, Reader
 from affray_server.kit import effects
 from affray_server.kit.effects import EFFECTS, Effect
+from affray_server.rulesets.demon_lord.marks import marked, take_mark
 from affray_server.rulesets.demon_lord.reach import BEARING, reach_of, within
-from affray_server.rulesets.demon_lord.sheet import INCAPACITATED, MINUTE, OPTIONS
+from affray_server.rulesets.demon_lord.sheet import INCAPACITATED, MINUTE, OPTIONS, SHEET
 
 ONE_BANE = ("diseased", "fatigued", "impaired", "poisoned")
-EXPOSED = ("stunned", "immobilized", "blinded")  # attackers have 1 boon
-DEFENSELESS = ("defenseless", "unconscious", "asleep")
-FAILS_CHALLENGES = ("surprised", "stunned", *DEFENSELESS)
+EXPOSED = ("stunned", "immobilized")  # attackers have 1 boon
+SENSELESS = ("unconscious", "asleep")
+DEFENSELESS = (*SENSELESS, "defenseless")
+FAILS_PERCEPTION = ("surprised", "stunned", *SENSELESS)
+FAILS_CHALLENGES = (*FAILS_PERCEPTION, "defenseless")
 NO_ACTIONS = ("dazed", *FAILS_CHALLENGES)
-NO_MOVES = ("surprised", "stunned", "unconscious", "asleep", "immobilized")
-_OTHERS = ("frightened", "slowed", "prone", "grabbed", "charmed", "compelled", "deafened")
-AFFLICTIONS = tuple(sorted({*ONE_BANE, *EXPOSED, *NO_ACTIONS, *NO_MOVES, *_OTHERS}))
+NO_MOVES = ("surprised", "stunned", *SENSELESS, "immobilized")
+# The compelled act and move as they are told, but never by their own choice.
+NO_OWN_ACTIONS = (*NO_ACTIONS, "compelled")
+NO_OWN_MOVES = (*NO_MOVES, "compelled")
+_OTHERS = ("blinded", "frightened", "slowed", "prone", "grabbed", "charmed", "deafened")
+AFFLICTIONS = tuple(sorted({*ONE_BANE, *NO_OWN_ACTIONS, *NO_OWN_MOVES, *_OTHERS}))
 
 
 def afflictions_of(reader: Reader, who: str) -> Set[str]:
     names = {effect.name.lower() for effect in reader.get(EFFECTS, who) or ()}
-    if reader.need(BEARING, who).status in INCAPACITATED:
-        names |= {"prone", "defenseless"}
+    if (status := reader.need(BEARING, who).status) in INCAPACITATED:
+        names |= {"prone", "defenseless" if status == "disabled" else "unconscious"}
+    if "asleep" in names:
+        names.add("prone")
     return names
 
 
@@ -39,11 +47,24 @@ def effect_on(reader: Reader, who: str, name: str) -> Effect | None:
     return next((each for each in reader.get(EFFECTS, who) or () if fold(each.name) == fold(name)), None)
 
 
-def speed_under(speed: int, afflictions: Set[str]) -> int:
+def speed_of(reader: Reader, who: str) -> int:
+    """How many yards one move takes it."""
+    speed, afflictions = reader.need(SHEET, who).speed, afflictions_of(reader, who)
     if first_of(afflictions, NO_MOVES):
         return 0
-    speed = max(speed // 2 if "slowed" in afflictions else speed, 0)
-    return min(speed, 2) if "blinded" in afflictions else speed
+    if "slowed" in afflictions:
+        adjusts = (each for effect in reader.get(EFFECTS, who) or () for each in effect.adjusts)
+        speed = (speed - sum(by for field, by in adjusts if field == "speed" and by > 0)) // 2
+    if "blinded" in afflictions:
+        speed = min(speed, 2)
+    return max(speed // 2 if "prone" in afflictions else speed, 0)
+
+
+def no_trigger(reader: Reader, who: str) -> str:
+    """Why it cannot use a triggered action, if so."""
+    if affliction := first_of(afflictions_of(reader, who), NO_OWN_ACTIONS):
+        return f"You are {affliction}."
+    return "You have used this round's triggered action." if marked(reader, who, "triggered") else ""
 
 
 def slowed_by(reader: Reader, who: str) -> str:
@@ -69,6 +90,16 @@ def afflict(
     if old and _outlasts(old, effect):
         effect = Effect(name, old.until, old.count, adjusts=adjusts or old.adjusts, source=source)
     effects.begin(game, who, effect, f"{game.name(who)} is {effects.under(game, name)}{lasting(rounds)}.")
+    apply_consequences(game, who)
+
+
+def apply_consequences(game: Game, who: str) -> None:
+    """What its afflictions bring about, and leave behind when they are lifted."""
+    if effect_on(game, who, "asleep") and not effect_on(game, who, "prone"):
+        afflict(game, who, "prone")
+    if first_of(afflictions_of(game, who), NO_OWN_ACTIONS):
+        take_mark(game, who, "defending")
+        loosen_grabs(game)
 
 
 def lasting(rounds: int | None) -> str:
@@ -84,8 +115,13 @@ def _outlasts(old: Effect, new: Effect) -> bool:
 
 
 def loosen_grabs(game: Game) -> None:
-    """A grab ends when the grabber is out of the fight, or out of reach."""
+    """A grab ends when the grabber is out of the fight, out of reach, or unable to act."""
     for each in game.combatants():
         grabber = source_of(game, each.id, "grabbed") if game.get(EFFECTS, each.id) else ""
-        if grabber and not (game.active(grabber) and within(game, grabber, each.id, reach_of(game, grabber))):
+        if grabber and not _holds_on(game, grabber, each.id):
             effects.lift(game, each.id, "grabbed")
+
+
+def _holds_on(reader: Reader, grabber: str, held: str) -> bool:
+    able = reader.active(grabber) and not first_of(afflictions_of(reader, grabber), NO_ACTIONS)
+    return able and within(reader, grabber, held, reach_of(reader, grabber))

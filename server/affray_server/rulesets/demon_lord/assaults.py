@@ -11,10 +11,10 @@ from affray_server.kit.appearances import in_sight
 from affray_server.kit.forms import by_name, starting_on_first
 from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord import powers
-from affray_server.rulesets.demon_lord.afflictions import NO_ACTIONS, first_of
+from affray_server.rulesets.demon_lord.afflictions import NO_ACTIONS, first_of, no_trigger
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.happenings import Befalls, Steps, foresee
-from affray_server.rulesets.demon_lord.marks import no_trigger, with_mark
+from affray_server.rulesets.demon_lord.marks import with_mark
 from affray_server.rulesets.demon_lord.reach import present
 from affray_server.rulesets.demon_lord.sheet import SHEET, Power
 

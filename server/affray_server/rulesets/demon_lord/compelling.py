@@ -1,27 +1,47 @@
-"""A compelled creature's turn opens with one attack or move that the source of the compulsion directs."""
+"""In place of a compelled creature's turn, the source of the compulsion directs one attack or move."""
 
 from collections.abc import Sequence
 from random import Random
 
 from affray_protocol.prompts import Action, Answer, Choice
 from affray_protocol.requests import Suggestion
-from affray_server.engine import Game, Offer, Question, Reader, Sight, Step, options_for
-from affray_server.kit.appearances import in_sight
+from affray_server.engine import GLIMPSE, THE_GM, Game, Offer, Question, Reader, Sight, Step, options_for
+from affray_server.kit.appearances import in_sight, in_the_open
 from affray_server.kit.positions import distance
-from affray_server.rulesets.demon_lord.afflictions import source_of
+from affray_server.rulesets.demon_lord.afflictions import (
+    NO_ACTIONS,
+    NO_MOVES,
+    SENSELESS,
+    afflictions_of,
+    effect_on,
+    first_of,
+)
 from affray_server.rulesets.demon_lord.deeds.moves import WAYS
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.moving import stride
 from affray_server.rulesets.demon_lord.outcomes import Announce
 from affray_server.rulesets.demon_lord.strikes import arsenal, strike, yards_with
 from affray_server.rulesets.demon_lord.taking_turns import do
-from affray_server.rulesets.demon_lord.turn import TURN, Cost, amend, cannot_pay, yards_left
+from affray_server.rulesets.demon_lord.turn import TURN, Cost, Window, amend, yards_left
 
 
-def direction(reader: Reader, puppet: str) -> "Direct | None":
-    """The question that comes before this fighter's own, if any."""
-    question = Direct(source_of(reader, puppet, "compelled"), puppet)
-    return question if question.actor and question.stands(reader) else None
+def directions(reader: Reader, window: Window) -> list["Direct"]:
+    """Each opens its source's fast window. The GM stands in where no source was named."""
+    if window.pace != "fast":
+        return []
+    compulsions = ((each.id, effect_on(reader, each.id, "compelled")) for each in reader.fighters())
+    questions = (Direct(effect.source or THE_GM, puppet) for puppet, effect in compulsions if effect)
+    return [each for each in questions if each.stands(reader) and _is_gms(reader, each.actor) == window.npc]
+
+
+def _is_gms(reader: Reader, source: str) -> bool:
+    return source == THE_GM or reader.need(GLIMPSE, source).npc
+
+
+def _can_direct(reader: Reader, source: str) -> bool:
+    if source == THE_GM:
+        return True
+    return in_the_open(reader, source) and not first_of(afflictions_of(reader, source), SENSELESS)
 
 
 class Direct(Question, frozen=True, tag="demon-lord.direct"):
@@ -30,10 +50,10 @@ class Direct(Question, frozen=True, tag="demon-lord.direct"):
     puppet: str
 
     def stands(self, game: Reader) -> bool:
-        turn, both = game.get(TURN, self.puppet), (self.actor, self.puppet)
+        turn, effect = game.get(TURN, self.puppet), effect_on(game, self.puppet, "compelled")
         fresh = turn is not None and not turn.begun and not turn.directed
-        there = all(in_sight(game, each) and game.active(each) for each in both)
-        return fresh and there and source_of(game, self.puppet, "compelled") == self.actor != self.puppet
+        there = in_sight(game, self.puppet) and game.active(self.puppet) and _can_direct(game, self.actor)
+        return fresh and there and effect is not None and effect.source == self.actor != self.puppet
 
     def offer(self, sight: Sight) -> Offer:
         others = (each for each in sight.fighters() if each.id != self.puppet and in_sight(sight, each.id))
@@ -46,7 +66,10 @@ class Direct(Question, frozen=True, tag="demon-lord.direct"):
         return Offer(f"{sight.name(self.puppet)} is compelled by you", actions, Answer("pass"))
 
     def suggest(self, sight: Sight, wits: Random) -> Suggestion:
-        victims = [each.id for each in sight.foes(self.actor) if each.id != self.puppet]
+        against = sight.foes(self.actor) if self.actor else sight.allies(self.puppet)
+        victims = [each.id for each in against if each.id != self.puppet and in_sight(sight, each.id)]
+        if not victims and not in_sight(sight, self.actor):
+            return Suggestion(Answer("pass"), "There is nobody to turn it on.")
         if not victims:
             return Suggestion(Answer("move", {"way": "from", "target": self.actor}), "Keep it away.")
         nearest = min(victims, key=lambda each: distance(sight, self.puppet, each))
@@ -58,7 +81,7 @@ class Direct(Question, frozen=True, tag="demon-lord.direct"):
             return
         puppet = Fighter(game, self.puppet)
         cost: Cost = "action" if answer.action == "attack" else "move"
-        if not cannot_pay(puppet, cost):
+        if not first_of(puppet.afflictions, NO_ACTIONS if cost == "action" else NO_MOVES):
             obeys = Announce(self.actor, puppet.id, f"is made to {answer.action}")
             do(game, puppet.id, cost, [obeys, *_obeying(puppet, answer)])
 

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from affray_server.engine import COMBATANT, Combatant, Reader
+from affray_server.kit.appearances import in_sight
 from affray_server.kit.positions import distance
 from affray_server.rulesets.demon_lord.afflictions import (
     NO_MOVES,
     afflictions_of,
     first_of,
     source_of,
-    speed_under,
+    speed_of,
 )
 from affray_server.rulesets.demon_lord.marks import Edges
-from affray_server.rulesets.demon_lord.reach import present, reach_of, too_far
-from affray_server.rulesets.demon_lord.sheet import SHEET, Sheet
+from affray_server.rulesets.demon_lord.reach import present, reach_of, size_of, too_far
+from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Sheet
+
+HELD = "You are grabbed: escape first."
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,9 @@ class Fighter:
     def reach(self) -> int:
         return reach_of(self.reader, self.id)
 
-    @property
+    @cached_property
     def speed(self) -> int:
-        return speed_under(self.sheet.speed, self.afflictions)
+        return speed_of(self.reader, self.id)
 
     @cached_property
     def side(self) -> str:
@@ -82,9 +85,30 @@ class Fighter:
             return "You are charmed, and cannot attack them."
         return too_far(self.reader, self.id, target, yards)
 
+    @cached_property
+    def grabber(self) -> str:
+        """Who has grabbed it, if that is a fighter in sight and not, say, a net."""
+        grabber = source_of(self.reader, self.id, "grabbed")
+        return grabber if in_sight(self.reader, grabber) and self.reader.active(grabber) else ""
+
+    @cached_property
+    def held(self) -> bool:
+        """It is grabbed, and not by somebody smaller."""
+        if self.grabber:
+            return size_of(self.reader, self.grabber) >= size_of(self.reader, self.id)
+        return "grabbed" in self.afflictions
+
     @property
     def cannot_move(self) -> str:
-        if affliction := first_of(self.afflictions, (*NO_MOVES, "grabbed", "prone")):
-            advice = {"grabbed": ": escape first", "prone": ": stand up first"}.get(affliction, "")
-            return f"You are {affliction}{advice}."
+        if affliction := first_of(self.afflictions, NO_MOVES):
+            return f"You are {affliction}."
+        if self.held and self.cannot_close_on(self.grabber):
+            return HELD
         return "" if self.speed else "Your Speed is 0."
+
+    def cannot_close_on(self, other: str) -> str:
+        """The held can go nowhere but up to a grabber who is beyond their reach."""
+        if not self.held:
+            return ""
+        beyond = other and self.reader.need(OPTIONS).ranges and self.distance(other) > self.reach
+        return "" if beyond and other == self.grabber else HELD

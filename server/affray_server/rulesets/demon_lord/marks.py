@@ -5,7 +5,6 @@ from typing import Literal
 from affray_protocol.text import counted
 from affray_protocol.views import Tag
 from affray_server.engine import EVERYONE, Change, Game, Kind, Life, Reader
-from affray_server.rulesets.demon_lord.afflictions import NO_ACTIONS, afflictions_of, first_of
 
 Mark = Literal["triggered", "charging", "defending", "guarded", "lucky"]
 Edges = tuple[tuple[str, int], ...]  # boons, or banes if below 0, each with its reason
@@ -55,13 +54,6 @@ def clear_round(game: Game) -> None:
         *(MARKS.put(who, ("guarded",)) for who in guarded),
         *(NEXT_ROLL.put(who, edges) for who, edges in gifts.items() if edges),
     )
-
-
-def no_trigger(reader: Reader, who: str) -> str:
-    """Why it cannot use a triggered action, if so."""
-    if affliction := first_of(afflictions_of(reader, who), NO_ACTIONS):
-        return f"You are {affliction}."
-    return "You have used this round's triggered action." if marked(reader, who, "triggered") else ""
 
 
 def boons_in_words(boons: int) -> str:

@@ -55,11 +55,10 @@ def working(user: Fighter, power: Power, target: str) -> Steps:
     plain = _resisted(power, target, _payload(who, power, target, dice))
     if not power.roll:
         return plain
+    if power.against == "challenge":  # only an attack roll has a 20+
+        return (Attempt(Trial(who, power.roll, f"use {power.name}", target, edges=user.edges), plain),)
     great = _resisted(power, target, _payload(who, power, target, (*dice, power.twenty_plus)))
-    if power.against == "challenge":
-        trial = Trial(who, power.roll, f"use {power.name}", target, edges=user.edges)
-    else:
-        trial = Trial(who, power.roll, power.name, target, power.against, user.edges, power.range != "melee")
+    trial = Trial(who, power.roll, power.name, target, power.against, user.edges, power.range != "melee")
     return (Attempt(trial, plain, twenty_plus=great if power.twenty_plus else ()),)
 
 

@@ -12,12 +12,12 @@ from affray_server.kit.appearances import in_sight
 from affray_server.kit.forms import OTHER
 from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord import bot
+from affray_server.rulesets.demon_lord.afflictions import no_trigger
 from affray_server.rulesets.demon_lord.assaults import PASS, Assault, Interrupt
 from affray_server.rulesets.demon_lord.deeds import DEEDS
 from affray_server.rulesets.demon_lord.deeds.deed import Deed
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.happenings import Befalls
-from affray_server.rulesets.demon_lord.marks import no_trigger
 from affray_server.rulesets.demon_lord.moving import Stride
 from affray_server.rulesets.demon_lord.outcomes import Announce
 

@@ -18,7 +18,7 @@ from affray_server.kit import effects
 from affray_server.kit.rounds import begin_round, round_of, set_stage
 from affray_server.rulesets.demon_lord.afflictions import loosen_grabs
 from affray_server.rulesets.demon_lord.attempts import Attempt
-from affray_server.rulesets.demon_lord.compelling import direction
+from affray_server.rulesets.demon_lord.compelling import directions
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.outcomes import Afflict
 from affray_server.rulesets.demon_lord.pace import KeepHabits, choosers
@@ -69,18 +69,20 @@ class OpenWindow(Step, frozen=True, tag="demon-lord.open-window"):
     def run(self, game: Game) -> None:
         window = WINDOWS[self.number]
         due = [each for each in game.fighters() if not each.hidden and is_due(game, each.id, window)]
-        if not due or end_if_decided(game):
+        orders = directions(game, window)
+        if not (due or orders) or end_if_decided(game):
             return
         loosen_grabs(game)
         set_stage(game, window.title)
         game.record("demon-lord.window-opened", WINDOW.set(self.number))
         able = [each for each in due if not helpless(Fighter(game, each.id))]
-        if not able:
+        if not (able or orders):
             game.then(BeginTurn(due[0].id), GoOn(due[0].id), self)
-        elif order := next(filter(None, (direction(game, each.id) for each in able)), None):
-            game.then(order, self)
+            return
+        game.record("demon-lord.turns-offered", LAST_ASKED.set(round_of(game)))
+        if orders:
+            game.then(orders[0], self)
         else:
-            game.record("demon-lord.turns-offered", LAST_ASKED.set(round_of(game)))
             game.then(Together(tuple(TakeTurn(who, round_of(game)) for who in _first_side(game, able))), self)
 
 

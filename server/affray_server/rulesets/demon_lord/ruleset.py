@@ -9,10 +9,11 @@ from affray_protocol import views
 from affray_protocol.prompts import Option
 from affray_protocol.views import Card, Order, Tag
 from affray_server.engine import AWAITED, GLIMPSE, Change, Game, Portrait, Reader, Sight, Step
-from affray_server.kit import positions
+from affray_server.kit import effects, positions
+from affray_server.kit.effect_commands import LiftEffect
 from affray_server.kit.rounds import RoundGame
 from affray_server.rulesets.demon_lord import marks, reach, rulings, wounds
-from affray_server.rulesets.demon_lord.afflictions import AFFLICTIONS
+from affray_server.rulesets.demon_lord.afflictions import AFFLICTIONS, loosen_grabs, source_of
 from affray_server.rulesets.demon_lord.encounter_commands import Encounter, Encounters
 from affray_server.rulesets.demon_lord.fate import RollFate
 from affray_server.rulesets.demon_lord.fortune import GiveFortune
@@ -44,8 +45,10 @@ class DemonLord(RoundGame[Sheet]):
     example = Sheet(health=12, defense=12, weapons=(Weapon("Sword", "1d6+2"),))
     monster_marks = MappingProxyType({"difficulty": 1})
     commands = (
-        *RoundGame.commands,
-        *positions.COMMANDS,
+        rulings.AddEffect(),
+        LiftEffect(),
+        rulings.Place(),
+        positions.Waive(),
         rulings.Reorder(),
         rulings.Afflict(),
         rulings.Challenge(),
@@ -85,6 +88,12 @@ class DemonLord(RoundGame[Sheet]):
 
     def revised(self, game: Game, who: str, before: Sheet) -> None:
         wounds.settle(game, who, before)
+        loosen_grabs(game)
+
+    def leaving(self, game: Game, who: str) -> None:
+        for each in game.combatants():
+            if source_of(game, each.id, "grabbed") == who:
+                effects.lift(game, each.id, "grabbed")
 
     def card(self, sight: Sight, card: Card) -> Card:
         card, who = super().card(sight, card), card.id

@@ -5,8 +5,16 @@ from typing import cast, get_args
 
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Toggle
 from affray_server.engine import GLIMPSE, Command, Game, Refused, Sight, options_for, ruling, who_field
+from affray_server.kit import effect_commands, positions
 from affray_server.kit.rounds import InFight
-from affray_server.rulesets.demon_lord.afflictions import AFFLICTIONS, afflict, afflictions_of, slowed_by
+from affray_server.rulesets.demon_lord.afflictions import (
+    AFFLICTIONS,
+    afflict,
+    afflictions_of,
+    apply_consequences,
+    loosen_grabs,
+    slowed_by,
+)
 from affray_server.rulesets.demon_lord.attempts import Attempt
 from affray_server.rulesets.demon_lord.marks import take_mark
 from affray_server.rulesets.demon_lord.outcomes import Announce
@@ -80,6 +88,21 @@ class Afflict(Command):
             afflict(game, who, answer.text("affliction"), rounds, answer.text("by"))
 
 
+class AddEffect(effect_commands.AddEffect):
+    """Its name may be an affliction's."""
+
+    def run(self, game: Game, answer: Answer) -> None:
+        super().run(game, answer)
+        for who in answer.picked("who"):
+            apply_consequences(game, who)
+
+
+class Place(positions.Place):
+    def run(self, game: Game, answer: Answer) -> None:
+        super().run(game, answer)
+        loosen_grabs(game)
+
+
 class Challenge(Command):
     id, label, group = "challenge", "Call for a challenge roll", GROUP
 
@@ -89,6 +112,7 @@ class Challenge(Command):
             _choice("attribute", "Attribute", get_args(Attribute)),
             Number("boons", "Boons", -10, 10, value=0, hint="Below 0 for banes."),
             Toggle("listen", "Listen", hint="The deafened fail."),
+            Toggle("look", "Look", hint="The blinded fail."),
         ]
 
     def run(self, game: Game, answer: Answer) -> None:
@@ -96,6 +120,8 @@ class Challenge(Command):
         for who in answer.picked("who"):
             if answer.toggled("listen") and "deafened" in afflictions_of(game, who):
                 game.then(Announce(who, who, "is deafened, and hears nothing"))
+            elif answer.toggled("look") and "blinded" in afflictions_of(game, who):
+                game.then(Announce(who, who, "is blinded, and sees nothing"))
             else:
                 game.then(
                     Attempt(Trial(who, attribute, f"meet a challenge of {attribute.title()}", edges=edges))

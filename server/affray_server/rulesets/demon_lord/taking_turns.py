@@ -14,7 +14,7 @@ from affray_server.kit.effects import EFFECTS
 from affray_server.kit.rounds import round_of
 from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord import bot
-from affray_server.rulesets.demon_lord.afflictions import NO_ACTIONS, first_of
+from affray_server.rulesets.demon_lord.afflictions import NO_OWN_ACTIONS, effect_on, first_of
 from affray_server.rulesets.demon_lord.deeds import DEEDS
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.marks import with_mark
@@ -49,6 +49,8 @@ class TakeTurn(Question, frozen=True, tag="demon-lord.take-turn"):
     def stands(self, game: Reader) -> bool:
         who, turn = self.actor, game.get(TURN, self.actor)
         if turn is None or turn.done or self.round != round_of(game) or not game.active(who):
+            return False
+        if effect_on(game, who, "compelled"):
             return False
         return game.hidden(who) if self.lurking else turn.begun or is_due(game, who, open_window(game))
 
@@ -176,7 +178,7 @@ class EndTurn(Step, frozen=True, tag="demon-lord.end-turn"):
         if turn is None or turn.done:
             return
         if game.active(who) and not (turn.acted or turn.moved):
-            affliction = first_of(Fighter(game, who).afflictions, NO_ACTIONS)
+            affliction = first_of(Fighter(game, who).afflictions, NO_OWN_ACTIONS)
             text = f"{game.name(who)} {f'is {affliction}, and ' if affliction else ''}lets the turn go by."
             announce(game, "demon-lord.idled", text, who)
         amend(game, who, done=True)

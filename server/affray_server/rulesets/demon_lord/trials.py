@@ -11,6 +11,7 @@ from affray_server.rulesets.demon_lord.afflictions import (
     DEFENSELESS,
     EXPOSED,
     FAILS_CHALLENGES,
+    FAILS_PERCEPTION,
     ONE_BANE,
     afflictions_of,
     first_of,
@@ -54,7 +55,8 @@ def target_number(reader: Reader, trial: Trial) -> int | None:
 
 def doomed_by(reader: Reader, trial: Trial) -> str:
     """The affliction that fails this roll unrolled, if any."""
-    return "" if trial.against else first_of(afflictions_of(reader, trial.who), FAILS_CHALLENGES)
+    failing = FAILS_PERCEPTION if trial.attribute == "perception" else FAILS_CHALLENGES
+    return "" if trial.against else first_of(afflictions_of(reader, trial.who), failing)
 
 
 def edges_of(reader: Reader, trial: Trial) -> dict[str, int]:
@@ -90,7 +92,8 @@ def _targets_edges(reader: Reader, trial: Trial) -> dict[str, int]:
         ranges_count(reader, who) and distance(reader, who, target) <= reach_of(reader, who)
     )
     return {f"target {name}": 1 for name in EXPOSED if name in under} | {
-        "target prone": ("prone" in under) * (1 if close else -1),
+        "target blinded": int("blinded" in under and trial.against in ("defense", "agility")),
+        "target prone": ("prone" in under) * (1 if close else -(trial.against == "defense")),
         "target defending": -marked(reader, target, "defending"),
         "target guarded": -marked(reader, target, "guarded"),
         "cover": -COVER_BANES[reader.need(BEARING, target).cover] * trial.ranged,

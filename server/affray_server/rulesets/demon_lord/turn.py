@@ -6,9 +6,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, GLIMPSE, Game, Kind, Life, Reader
-from affray_server.rulesets.demon_lord.afflictions import NO_ACTIONS, NO_MOVES, first_of, slowed_by
+from affray_server.rulesets.demon_lord.afflictions import (
+    NO_OWN_ACTIONS,
+    NO_OWN_MOVES,
+    effect_on,
+    first_of,
+    no_trigger,
+    slowed_by,
+)
 from affray_server.rulesets.demon_lord.fighter import Fighter
-from affray_server.rulesets.demon_lord.marks import no_trigger
 from affray_server.rulesets.demon_lord.sheet import OPTIONS
 
 Pace = Literal["fast", "slow"]
@@ -63,6 +69,8 @@ def is_due(reader: Reader, who: str, window: Window) -> bool:
         return False
     if window.pace == "slow" or turn.begun:
         return True
+    if effect_on(reader, who, "compelled"):  # its source may direct it in either fast window
+        return False
     free = turn.pace is None and reader.need(OPTIONS).declare == "open" and has_choice(reader, who)
     return (turn.pace == "fast" or free) and not slowed_by(reader, who)
 
@@ -73,7 +81,7 @@ def has_choice(reader: Reader, who: str) -> bool:
 
 
 def helpless(fighter: Fighter) -> bool:
-    return bool(first_of(fighter.afflictions, NO_ACTIONS) and first_of(fighter.afflictions, NO_MOVES))
+    return bool(first_of(fighter.afflictions, NO_OWN_ACTIONS) and first_of(fighter.afflictions, NO_OWN_MOVES))
 
 
 def pace_of(reader: Reader, who: str) -> Pace:
@@ -96,9 +104,9 @@ def cannot_pay(fighter: Fighter, cost: Cost) -> str:
         return no_trigger(reader, who)
     if cost == "minor":
         if helpless(fighter):
-            return f"You are {first_of(fighter.afflictions, NO_ACTIONS)}."
+            return f"You are {first_of(fighter.afflictions, NO_OWN_ACTIONS)}."
         return f"A {pace} turn has time for no more." if turn.minors >= MINOR_ACTIVITIES[pace] else ""
-    if affliction := first_of(fighter.afflictions, NO_ACTIONS if cost == "action" else NO_MOVES):
+    if affliction := first_of(fighter.afflictions, NO_OWN_ACTIONS if cost == "action" else NO_OWN_MOVES):
         return f"You are {affliction}."
     if turn.acted if cost == "action" else turn.move_spent:
         return f"You have used your {cost}."

@@ -19,7 +19,7 @@ from affray_server.engine import (
 from affray_server.kit import effects
 from affray_server.kit.rounds import EndIfDecided, round_of
 from affray_server.kit.telling import announce
-from affray_server.rulesets.demon_lord.afflictions import afflict, effect_on, loosen_grabs
+from affray_server.rulesets.demon_lord.afflictions import afflict, apply_consequences, effect_on, loosen_grabs
 from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Sheet, Status
 
 LAST_BLOOD = Kind("demon-lord.last-blood", int, audience=EVERYONE, life=Life.FIGHT)  # in that round
@@ -95,6 +95,7 @@ def become(game: Game, who: str, status: Status, news: str) -> None:
         DISABLED_FOR.drop(who),
         tone="blow",
     )
+    apply_consequences(game, who)
     loosen_grabs(game)
     if not game.hidden(who):
         game.then(Decide())

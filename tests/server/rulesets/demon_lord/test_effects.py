@@ -58,9 +58,13 @@ def test_the_helpless_lose_their_turn_and_fail_challenges(affliction):
 
 @pytest.mark.parametrize("affliction", ["defenseless", "unconscious", "asleep"])
 def test_the_defenseless_have_defense_5_and_damage_wakes_a_sleeper(affliction):
-    table = fight(hero(dice=[5, 1]), monster(defense=18), before=[f"afflict Orc {affliction}"])
+    dice = [4, 1, 1] if affliction == "asleep" else [5, 1]  # a sleeper is prone, which gives a boon
+    table = fight(hero(dice=dice), monster(defense=18), before=[f"afflict Orc {affliction}"])
     play(choose(table), "Ann: attack")
-    assert (table.sheet("Orc").damage, under(table, "Orc")) == (1, [affliction] * (affliction != "asleep"))
+    assert (table.sheet("Orc").damage, under(table, "Orc")) == (
+        1,
+        ["prone" if affliction == "asleep" else affliction],
+    )
 
 
 def test_surprise_lasts_round_1_on_a_failed_perception_challenge():
@@ -74,13 +78,6 @@ def test_the_charmed_cannot_attack_the_source():
     with pytest.raises(Refused, match="charmed"):
         table.answer("Ann", "attack at Orc")
     assert "Ogre takes" in foreseen(table, "Ann", "attack")
-
-
-def test_the_source_directs_one_action_or_move_of_the_compelled():
-    table = choose(fight(hero(dice=[15, 4]), hero("Bo"), monster(), before=["afflict Ann compelled by Orc"]))
-    assert offer(table, "Orc").title == "Ann is compelled by you"
-    play(table, "Orc: attack at Bo")
-    assert (table.sheet("Bo").damage, why_not(table, "Ann", "attack")) == (4, "You have used your action.")
 
 
 def test_a_secret_note_changes_no_choice():

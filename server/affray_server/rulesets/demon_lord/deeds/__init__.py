@@ -24,6 +24,7 @@ DEEDS: dict[str, Deed] = {
         others.Defend(),
         others.Help(),
         others.Stabilize(),
+        others.Wake(),
         others.Hide(),
         others.Find(),
         others.Minor(),

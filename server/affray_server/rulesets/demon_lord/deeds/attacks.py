@@ -78,13 +78,13 @@ class Charge(Deed):
     nobody = "No foe is at charging distance."
 
     def barred(self, me: Fighter) -> str:
-        return me.cannot_move
+        return me.cannot_move or ("You are prone: stand up first." if "prone" in me.afflictions else "")
 
     def fields(self, me: Fighter) -> Sequence[Field]:
         def barred(foe: str) -> str:
             if me.reader.need(OPTIONS).ranges and me.distance(foe) <= me.reach:
                 return "In reach already."
-            return me.cannot_attack(foe, me.speed + me.reach)
+            return me.cannot_close_on(foe) or me.cannot_attack(foe, me.speed + me.reach)
 
         return [
             target_field(me, me.foes, barred),

@@ -6,8 +6,6 @@ from math import ceil
 
 from affray_protocol.prompts import Answer, Field
 from affray_server.engine import Step
-from affray_server.kit.appearances import in_sight
-from affray_server.rulesets.demon_lord.afflictions import source_of
 from affray_server.rulesets.demon_lord.assaults import Assault
 from affray_server.rulesets.demon_lord.attempts import Attempt
 from affray_server.rulesets.demon_lord.deeds.deed import Deed, target_field
@@ -74,9 +72,9 @@ class Escape(Deed):
         return "grabbed" in me.afflictions
 
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
-        grabber, attribute = source_of(me.reader, me.id, "grabbed"), me.sheet.better_of("strength", "agility")
-        if in_sight(me.reader, grabber) and me.reader.active(grabber):
-            trial = Trial(me.id, attribute, "a bid to escape", grabber, "strength", me.edges)
+        attribute = me.sheet.better_of("strength", "agility")
+        if me.grabber:
+            trial = Trial(me.id, attribute, "a bid to escape", me.grabber, "strength", me.edges)
         else:  # vines, or a net
             trial = Trial(me.id, attribute, "escape", edges=me.edges)
         return [Attempt(trial, (Lift(me.id, me.id, "grabbed"),))]

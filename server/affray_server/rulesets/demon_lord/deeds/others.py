@@ -1,4 +1,4 @@
-"""The rest of the actions (defend, help, stabilize, hide, find), and minor activities."""
+"""The rest of the actions (defend, help, stabilize, wake, hide, find), and minor activities."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,11 +8,12 @@ from affray_protocol.prompts import Answer, Field, Text
 from affray_server.engine import COMBATANT, Combatant, Game, Reader, Refused, Step, set_unseen
 from affray_server.kit.forms import OTHER
 from affray_server.kit.telling import announce
+from affray_server.rulesets.demon_lord.afflictions import SENSELESS, afflictions_of, first_of
 from affray_server.rulesets.demon_lord.attempts import Attempt
 from affray_server.rulesets.demon_lord.deeds.deed import Deed, named, target_field
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.happenings import Befalls
-from affray_server.rulesets.demon_lord.outcomes import Announce, Grant, Mend
+from affray_server.rulesets.demon_lord.outcomes import Announce, Grant, Lift, Mend
 from affray_server.rulesets.demon_lord.reach import BEARING, too_far
 from affray_server.rulesets.demon_lord.sheet import SHEET
 from affray_server.rulesets.demon_lord.trials import Trial
@@ -30,11 +31,15 @@ class Defend(Deed):
 
 class Help(Deed):
     id, label, group = "help", "Help", OTHER
-    nobody = f"No ally is within {HELP_RANGE} yards."
+    nobody = f"No ally within {HELP_RANGE} yards can see and hear you."
 
     def fields(self, me: Fighter) -> Sequence[Field]:
-        allies = (each for each in me.friends if me.reader.active(each.id))
-        return [target_field(me, allies, lambda ally: too_far(me.reader, me.id, ally, HELP_RANGE), "Whom")]
+        def barred(ally: str) -> str:
+            if affliction := first_of(afflictions_of(me.reader, ally), (*SENSELESS, "blinded", "deafened")):
+                return f"They are {affliction}."
+            return too_far(me.reader, me.id, ally, HELP_RANGE)
+
+        return [target_field(me, (each for each in me.friends if me.reader.active(each.id)), barred, "Whom")]
 
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
         ally = answer.text("target")
@@ -62,6 +67,29 @@ class Stabilize(Deed):
         edges = (*me.edges, ("dying", -(me.reader.need(BEARING, fallen).status == "dying")))
         trial = Trial(me.id, "intellect", f"stabilize {me.reader.name(fallen)}", fallen, edges=edges)
         return [Attempt(trial, (Mend(me.id, fallen, ("1",)),))]
+
+
+class Wake(Deed):
+    id, label, group = "wake", "Wake a sleeper", OTHER
+    nobody = "No sleeper is in reach."
+
+    def _sleepers(self, me: Fighter) -> list[Combatant]:
+        return [each for each in me.friends + me.foes if "asleep" in afflictions_of(me.reader, each.id)]
+
+    def applies(self, me: Fighter) -> bool:
+        return bool(self._sleepers(me))
+
+    def fields(self, me: Fighter) -> Sequence[Field]:
+        return [
+            target_field(me, self._sleepers(me), lambda it: too_far(me.reader, me.id, it, me.reach), "Whom")
+        ]
+
+    def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
+        sleeper = answer.text("target")
+        return [
+            Announce(me.id, sleeper, f"is woken by {me.reader.name(me.id)}"),
+            Lift(me.id, sleeper, "asleep"),
+        ]
 
 
 class Hide(Deed):
