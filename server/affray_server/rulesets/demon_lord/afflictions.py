@@ -85,7 +85,7 @@ def afflict(
     if rounds is None:
         effect = Effect(name, adjusts=adjusts, source=source)
     else:
-        effect = Effect(name, "round-end", rounds + 1, adjusts=adjusts, source=source)
+        effect = Effect(name, "round-end", max(rounds + game.fighting, 1), adjusts=adjusts, source=source)
     old = effect_on(game, who, name)
     if old and _outlasts(old, effect):
         effect = Effect(name, old.until, old.count, adjusts=adjusts or old.adjusts, source=source)

@@ -10,9 +10,22 @@ from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text,
 from affray_protocol.requests import Previewed
 from affray_protocol.text import fold, listed
 from affray_protocol.views import Bar, Download, Panel
-from affray_server.engine import GLIMPSE, GM, THE_GM, Combatant, Command, Game, Reader, Refused, Sight, enlist
+from affray_server.engine import (
+    GLIMPSE,
+    GM,
+    THE_GM,
+    Combatant,
+    Command,
+    Game,
+    Reader,
+    Refused,
+    Sight,
+    enlist,
+    ruling,
+)
 from affray_server.engine.fights import start_fight
-from affray_server.engine.roster import MAX_NAME
+from affray_server.engine.kinds import CONTROL
+from affray_server.engine.roster import MAX_NAME, put_combatant
 from affray_server.engine.scenarios import read_scenario
 from affray_server.kit.positions import FARTHEST, POSITION
 from affray_server.rulesets.demon_lord import encounters
@@ -78,7 +91,19 @@ def bestiary(text: str) -> dict[str, Sheet]:
         cast = read_scenario(text, "demon-lord").combatants
     except Refused as error:
         raise Refused(f"Creatures: {error}") from None
-    if not (creatures := {billing.name: sheet for billing, sheet in cast if sheet.npc}):
+    kinds: dict[str, list[Sheet]] = {}
+    for billing, sheet in cast:
+        fresh = replace(sheet, position=0)
+        if sheet.status != "fighting":
+            fresh = replace(fresh, damage=0, status="fighting")
+        if sheet.npc and fresh not in kinds.setdefault(billing.name, []):
+            kinds[billing.name].append(fresh)
+    creatures = {
+        f"{name} ({number})" if number > 1 else name: sheet
+        for name, sheets in kinds.items()
+        for number, sheet in enumerate(sheets, 1)
+    }
+    if not creatures:
         raise Refused("Creatures: nobody in that file has a difficulty. Give each creature one.")
     return creatures
 
@@ -89,6 +114,14 @@ def _difficulties(creatures: dict[str, Sheet]) -> dict[str, int]:
 
 def _party(reader: Reader) -> list[Combatant]:
     return [each for each in reader.fighters() if not each.hidden and not reader.need(GLIMPSE, each.id).npc]
+
+
+def _bystanders(reader: Reader) -> list[Combatant]:
+    """The GM's creatures who stand in the open, and are on no character's side."""
+    visible = [each for each in reader.combatants() if not each.hidden]
+    played = reader.all(CONTROL)
+    ours = {each.side for each in visible if played.get(each.id) or not reader.need(GLIMPSE, each.id).npc}
+    return [each for each in visible if each.side not in ours and reader.active(each.id)]
 
 
 class Encounter(Command):
@@ -123,8 +156,10 @@ class Encounter(Command):
             for row, line in zip(table, encounters.cells(table)[1:], strict=True)
         )
         cast = listed(f"{name} ({difficulty})" for name, difficulty in creatures.items())
+        benched = listed(each.name for each in _bystanders(sight))
         return Previewed(
-            panels=(Panel("What may be met", f"From {cast}.", ("2d6", "Difficulty", "Splits"), rows),)
+            (f"{benched} will be benched.",) if benched else (),
+            panels=(Panel("What may be met", f"From {cast}.", ("2d6", "Difficulty", "Splits"), rows),),
         )
 
     def run(self, game: Game, answer: Answer) -> None:
@@ -140,10 +175,16 @@ class Encounter(Command):
             tone="roll",
             roll=met.row.roll,
         )
+        if not met.creatures:
+            return
+        for each in _bystanders(game):
+            text = f"{each.name} is not part of this encounter, and is benched."
+            ruling(
+                game, "combatant.benched", text, put_combatant(replace(each, benched=True)), about=[each.id]
+            )
         front = max(game.need(POSITION, each.id) for each in _party(game))
         position = min(front + answer.number("yards"), FARTHEST)
         for name, count in met.creatures.items():
             enlist(game, name, side, replace(creatures[name], position=position), count=count)
-        if met.creatures:
-            game.revealed_secret = True
-            start_fight(game)
+        game.revealed_secret = True
+        start_fight(game)

@@ -1,11 +1,23 @@
-"""The fate roll of a disabled or dying character, as each round ends."""
+"""The fate roll of a disabled or dying character, as each round ends, and after the fight."""
 
 from collections.abc import Sequence
 from random import Random
 
-from affray_protocol.prompts import Answer, Field
+from affray_protocol.prompts import Action, Answer, Field
 from affray_protocol.requests import Suggestion
-from affray_server.engine import COMBATANT, Command, Game, Question, Reader, Sight, Step, who_field
+from affray_server.engine import (
+    COMBATANT,
+    Command,
+    Game,
+    Offer,
+    Question,
+    Reader,
+    Sight,
+    Step,
+    ask_aside,
+    who_field,
+)
+from affray_server.engine.asking import PROMPT
 from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.afflictions import afflict
 from affray_server.rulesets.demon_lord.fortune import MakeSix, Throw, has_fortune
@@ -23,6 +35,27 @@ def in_fates_hands(reader: Reader, who: str) -> bool:
 
 def fate_roll(who: str) -> Step:
     return FateRoll(who, who, ("d6",))
+
+
+def ask_if_owed(game: Game, who: str) -> None:
+    question = OwedFate(who)
+    if question.stands(game) and all(asked.question != question for asked in game.all(PROMPT).values()):
+        ask_aside(game, question)
+
+
+class OwedFate(Question, frozen=True, tag="demon-lord.owed-fate"):
+    """With no rounds to end, the player makes each roll, so that friends can help in between."""
+
+    def stands(self, game: Reader) -> bool:
+        return not game.fighting and in_fates_hands(game, self.actor)
+
+    def offer(self, sight: Sight) -> Offer:
+        title = f"You are {sight.need(BEARING, self.actor).status}"
+        text = "Fate is rolled until you are stable, healed or dead."
+        return Offer(title, [Action("roll", "Roll for fate")], Answer("roll"), text)
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        game.then(fate_roll(self.actor))
 
 
 class FateRoll(Throw, frozen=True, tag="demon-lord.fate-roll"):
@@ -58,6 +91,7 @@ class FateRoll(Throw, frozen=True, tag="demon-lord.fate-roll"):
             afflict(game, who, "impaired", MINUTE)
         elif not dying and rounds >= STABLE_AFTER:
             become(game, who, "unconscious", "is unconscious, and stable")
+        ask_if_owed(game, who)
 
 
 class CheatFate(MakeSix, frozen=True, tag="demon-lord.cheat-fate"):

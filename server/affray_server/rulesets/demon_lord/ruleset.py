@@ -15,7 +15,7 @@ from affray_server.kit.rounds import RoundGame
 from affray_server.rulesets.demon_lord import marks, reach, rulings, wounds
 from affray_server.rulesets.demon_lord.afflictions import AFFLICTIONS, loosen_grabs, source_of
 from affray_server.rulesets.demon_lord.encounter_commands import Encounter, Encounters
-from affray_server.rulesets.demon_lord.fate import RollFate
+from affray_server.rulesets.demon_lord.fate import RollFate, ask_if_owed
 from affray_server.rulesets.demon_lord.fortune import GiveFortune
 from affray_server.rulesets.demon_lord.portrait import portrait
 from affray_server.rulesets.demon_lord.preparing import PREPARED
@@ -74,6 +74,7 @@ class DemonLord(RoundGame[Sheet]):
             wounds.wound(game, who, amount)
         else:
             wounds.heal(game, who, -amount)
+        ask_if_owed(game, who)
 
     def rest(self, sheet: Sheet) -> Sheet:
         if sheet.status == "dead":
@@ -89,11 +90,17 @@ class DemonLord(RoundGame[Sheet]):
     def revised(self, game: Game, who: str, before: Sheet) -> None:
         wounds.settle(game, who, before)
         loosen_grabs(game)
+        ask_if_owed(game, who)
 
     def leaving(self, game: Game, who: str) -> None:
         for each in game.combatants():
             if source_of(game, each.id, "grabbed") == who:
                 effects.lift(game, each.id, "grabbed")
+
+    def ended(self, game: Game) -> None:
+        super().ended(game)
+        for each in game.combatants():
+            ask_if_owed(game, each.id)
 
     def card(self, sight: Sight, card: Card) -> Card:
         card, who = super().card(sight, card), card.id
