@@ -50,9 +50,9 @@ async def test_a_fight_is_played_from_fast_or_slow_through_a_free_attack_to_its_
     await expect(turn).to_contain_text("100% against 10")
     assert await maud.page.evaluate("scrollY") == 0
     await expect(turn.locator("[type=submit]")).to_be_in_viewport(ratio=1)
-    await expect(turn.get_by_role("radio", name="No ally is within 5 yards.")).to_have_count(0)
+    await expect(turn.get_by_role("radio", name="No ally within 5 yards can see")).to_have_count(0)
     await turn.get_by_text("Not now").click()
-    await expect(turn.get_by_role("radio", name="No ally is within 5 yards.")).to_be_disabled()
+    await expect(turn.get_by_role("radio", name="No ally within 5 yards can see")).to_be_disabled()
     await turn.get_by_text("Not now").click()
     await expect(turn.locator("[data-field=target]")).to_be_in_viewport(ratio=1)
     assert await maud.faults() == []
@@ -83,3 +83,15 @@ async def test_the_gm_looks_at_an_encounter_table_and_rolls_on_it_with_creatures
     await gm.dialog.locator("[type=submit]").click()
     await gm.told("× Bog imp")
     await gm.told("Round 1")
+
+
+async def test_the_last_character_to_drop_is_asked_for_a_fate_roll(server, browser):
+    links = server.new_table("", file=FIGHT.replace("health = 60", "health = 60\ndamage = 59"))
+    gm = await browser.open(links["gm"])
+    maud = await browser.join(links["players"], "Ann", plays="Maud")
+    await gm.command("start")
+    await gm.command("harm", {"who": ["Maud"], "amount": 1})
+    await maud.told("Victory for Keepers.")
+    await expect(maud.page.get_by_text("You are disabled")).to_be_in_viewport()
+    await maud.page.get_by_role("button", name="Roll for fate").click()
+    await gm.told("for fate.")
