@@ -81,6 +81,13 @@ class Ruleset(Generic[S]):
         """The sheet after a full rest between fights."""
         raise NotImplementedError
 
+    def cannot_rest(self, reader: Reader, who: str) -> str:
+        """Why a rest passes over a living combatant, if so: a sentence for the GM."""
+        return ""
+
+    def rested(self, game: Game, who: str) -> None:
+        """A combatant has rested: end whatever is not on its sheet and does not last so long."""
+
     def as_new(self, sheet: S) -> S:
         """The sheet for a copy of its bearer: without what play has filled in, such as wounds."""
         fields, defaults = sheet_fields(type(sheet)), defaults_of(type(sheet))

@@ -84,6 +84,13 @@ def end_with_fight(game: Game) -> None:
                 _count_down(game, each.id, effect, by=effect.count)
 
 
+def end_with_rest(game: Game, who: str) -> None:
+    """A rest is longer than any count of rounds or turns."""
+    for effect in on(game, who):
+        if effect.until not in ("fight-end", "lifted") and effect in on(game, who):
+            _end(game, who, effect)
+
+
 def unmodified(reader: Reader, who: str, *, keep_lasting: bool = False) -> Any:
     """Its sheet without the modifiers, except perhaps those that will last through the next fight."""
     lasting = ("lifted",) if reader.fighting else ("lifted", "fight-end")

@@ -118,6 +118,9 @@ class RoundGame(Ruleset[S]):
         tags = effects.tags(sight, card.id)
         return replace(card, tags=card.tags + tags) if tags else card
 
+    def rested(self, game: Game, who: str) -> None:
+        effects.end_with_rest(game, who)
+
     def ended(self, game: Game) -> None:
         for each in game.combatants():
             if each.unseen:

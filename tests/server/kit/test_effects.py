@@ -66,3 +66,10 @@ def test_effects_end_with_the_fight_without_a_line():
     table = duel("effect Hugin muddy", "effect Snöri dusty", "harm Hugin 99")
     assert names(table) == []
     assert told(table, GAME_MASTER)[-1].startswith("Victory for")
+
+
+@pytest.mark.parametrize("length", ["rounds 6", "until turn-start", "until turn-end"])
+def test_a_rest_ends_what_is_counted_in_rounds_or_turns(length):
+    timed = f"effect Hugin blessed adjusts attack by 3 {length}"
+    table = duel("end", timed, "effect Hugin cursed until lifted", "effect Hugin ready", "rest Hugin")
+    assert (names(table), table.sheet("Hugin").attack) == (["cursed", "ready"], 12)

@@ -134,8 +134,12 @@ class Rest(Command):
             if is_past_help(game, who):
                 _tell_no_effect(game, who, f"{game.name(who)} is beyond the help of a rest.")
                 continue
+            if reason := game.ruleset.cannot_rest(game, who):
+                _tell_no_effect(game, who, reason)
+                continue
             rested = kind.put(who, game.ruleset.rest(game.need(kind, who)))
             ruling(game, "sheet.rested", f"{game.name(who)} rests.", rested, about=[who])
+            game.ruleset.rested(game, who)
 
 
 def _shows_more(before: Options, after: Options) -> bool:

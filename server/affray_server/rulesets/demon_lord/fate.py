@@ -26,11 +26,12 @@ from affray_server.rulesets.demon_lord.rulings import GROUP
 from affray_server.rulesets.demon_lord.sheet import MINUTE
 from affray_server.rulesets.demon_lord.wounds import DISABLED_FOR, become, heal
 
+FATEFUL = ("disabled", "dying")  # the statuses that roll for fate
 STABLE_AFTER = 3  # rounds
 
 
 def in_fates_hands(reader: Reader, who: str) -> bool:
-    return present(reader, who) and reader.need(BEARING, who).status in ("disabled", "dying")
+    return present(reader, who) and reader.need(BEARING, who).status in FATEFUL
 
 
 def fate_roll(who: str) -> Step:

@@ -15,7 +15,7 @@ from affray_server.kit.rounds import RoundGame
 from affray_server.rulesets.demon_lord import marks, reach, rulings, wounds
 from affray_server.rulesets.demon_lord.afflictions import AFFLICTIONS, loosen_grabs, source_of
 from affray_server.rulesets.demon_lord.encounter_commands import Encounter, Encounters
-from affray_server.rulesets.demon_lord.fate import RollFate, ask_if_owed
+from affray_server.rulesets.demon_lord.fate import FATEFUL, RollFate, ask_if_owed
 from affray_server.rulesets.demon_lord.fortune import GiveFortune
 from affray_server.rulesets.demon_lord.portrait import portrait
 from affray_server.rulesets.demon_lord.preparing import PREPARED
@@ -80,6 +80,11 @@ class DemonLord(RoundGame[Sheet]):
         if sheet.status == "dead":
             return sheet
         return replace(sheet, damage=0, used={}, position=0, status="fighting")
+
+    def cannot_rest(self, reader: Reader, who: str) -> str:
+        if (status := reader.need(SHEET, who).status) in FATEFUL:
+            return f"{reader.name(who)} is {status}, and must roll for fate or be healed before a rest."
+        return ""
 
     def opening(self) -> Step:
         return Opening()
