@@ -8,7 +8,8 @@ def party_sides(reader: Reader) -> set[str]:
     """The first character's side, and that of any character who has a player."""
     visible = (each for each in reader.combatants() if not each.hidden)
     characters = [each for each in visible if not reader.need(GLIMPSE, each.id).npc]
-    return {each.side for place, each in enumerate(characters) if not place or reader.get(CONTROL, each.id)}
+    played = [each for each in characters if reader.get(CONTROL, each.id) is not None]
+    return {each.side for each in characters[:1] + played}
 
 
 def monster_sides(reader: Reader, *, hidden: bool = False) -> list[str]:

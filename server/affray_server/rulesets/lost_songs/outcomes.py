@@ -18,7 +18,7 @@ from affray_server.engine import (
 )
 from affray_server.kit import effects
 from affray_server.kit.telling import announce
-from affray_server.rulesets.lost_songs.sheet import SHEET, Power
+from affray_server.rulesets.lost_songs.sheet import SHEET, Power, living
 
 
 class TakeEffect(Step, frozen=True, tag="lost-songs.take-effect"):
@@ -63,8 +63,8 @@ class GiveEffect(Question, frozen=True, tag="lost-songs.give-effect"):
     target: str
 
     def offer(self, sight: Sight) -> Offer:
-        others = options_for(sight.combatants())
-        aimed = (self.target,) if sight.combatant(self.target) else ()
+        others = options_for(living(sight))
+        aimed = (self.target,) if any(each.id == self.target for each in others) else ()
         fields = (
             Number("damage", "Damage", -999, 999, optional=True, hint="Below 0, it heals."),
             Number("rounds", "Rounds", 1, 600, optional=True, hint="Shows as a condition for so long."),
@@ -79,11 +79,11 @@ class GiveEffect(Question, frozen=True, tag="lost-songs.give-effect"):
         if effect := answer.text("effect"):
             self._tell(game, f"{self.power}: {effect.rstrip('.')}.")
         for who in answer.picked("target"):
-            if damage:
+            if dealt := max(damage, -game.need(SHEET, who).health_lost):
                 name = game.name(who)
-                deed = f"deals {damage} to {name}" if damage > 0 else f"heals {name} by {-damage}"
+                deed = f"deals {dealt} to {name}" if dealt > 0 else f"heals {name} by {-dealt}"
                 self._tell(game, f"{self.power} {deed}.", who)
-                hurt(game, who, damage)
+                hurt(game, who, dealt)
             if rounds:
                 effects.begin(game, who, effects.Effect(self.power, "round-end", rounds, source=self.who))
 
@@ -93,7 +93,7 @@ class GiveEffect(Question, frozen=True, tag="lost-songs.give-effect"):
 
 def hurt(game: Game, who: str, damage: int) -> None:
     """No soak applies. In a round, who is brought down still strikes, and falls with the others."""
-    if game.fighting and damage > 0:
+    if game.fighting and game.active(who) and damage > 0:
         sheet = game.need(SHEET, who)
         change = SHEET.put(who, replace(sheet, health_lost=sheet.health_lost + damage))
         game.record("lost-songs.wounded", change, who=who, damage=damage)

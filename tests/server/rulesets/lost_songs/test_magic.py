@@ -163,3 +163,18 @@ def test_a_fighter_without_magic_is_offered_none():
     declare, _ = prompt.actions
     (dice,) = declare.fields
     assert not {"cast", "special"} & {slot.id for slot in dice.slots}
+
+
+def test_a_spell_heals_the_living_alone_and_the_log_says_by_how_much():
+    table = begun(caster([3, 1, 1], spells=[{"name": "Mend"}], health_lost=2), cy(status="dead"), bo())
+    table.answer("Ann", "cast 3 at Ann")
+    assert "Cy" in refusal(table.answer, "GM", "give damage -5 target Cy")
+    table.answer("GM", "give damage -5")
+    assert "Mend heals Ann by 2." in log(table)
+
+
+def test_a_fight_of_spells_is_no_lull():
+    table = begun(caster([3, 1, 1, 2] * 4, mana=50), bo([1] * 12))
+    for _ in range(3):
+        table.answer("Ann", "cast 3 at Bo")
+    assert asked(table) == ["Ann"]
