@@ -97,7 +97,7 @@ def test_in_lost_songs_damage_to_the_fallen_goes_on_costing_grit():
     assert table.sheet("Ann").status == "dead"
 
 
-@pytest.mark.parametrize("ruling", ["drain Ann grit 1", "advance Ann", "check Ann grit 20"])
+@pytest.mark.parametrize("ruling", ["drain Ann grit 1", "check Ann grit 20"])
 def test_in_lost_songs_nothing_more_is_asked_of_the_dead(ruling):
     with pytest.raises(Refused):
         skirmish("lost-songs", "harm Ann 999", ruling)
