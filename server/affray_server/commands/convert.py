@@ -102,6 +102,7 @@ def _described(monster: Monster) -> str:
         f"{monster.name}{'' if monster.count == 1 else f' × {monster.count}'} ({monster.size})",
         f"  initiative {monster.initiative}, attack {monster.attack}, armour class {monster.armor_class},"
         f" combat dice {monster.combat_dice}, morale {monster.morale}, hit points {points}",
+        *(f"  notes: {line}" for line in monster.notes.splitlines()),
         *(f"  assumed: {sentence}" for sentence in monster.assumed),
     ]
     return "\n".join(map(printable, lines))

@@ -17,20 +17,26 @@ from affray_server.engine.audiences import EVERYONE, keepers
 from affray_server.engine.facts import KINDS, Change, Life
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT, Combatant
+from affray_server.engine.reader import Sight
 
 MAX_COMBATANTS = 200
 MAX_NAME = 60
 MOST_NAMED = 3  # of a kind; more come in with one line of the log
 
 
+def check_room(sight: Sight, count: int) -> None:
+    """Call it with the whole number before enlisting several kinds, so that a refusal has true figures."""
+    # A player is refused only on the visible count, or the refusal would tell of the hidden.
+    if count > (room := max(MAX_COMBATANTS - len(sight.combatants()), 0)):
+        most = f"A table holds {MAX_COMBATANTS} combatants at most"
+        raise Refused(f"{most}, and this one has room for {room} more, not {count:,}.")
+
+
 def enlist(
     game: Game, name: str, side: str, sheet: Any, *, hidden: bool = False, count: int = 1
 ) -> list[str]:
     """Brings `count` of a kind to the table, and returns their ids."""
-    # A player is refused only on the visible count, or the refusal would tell of the hidden.
-    present = len(game.sight(game.by).combatants())
-    if present + count > MAX_COMBATANTS:
-        raise Refused(f"A table holds {MAX_COMBATANTS} combatants at most, and this one has {present}.")
+    check_room(game.sight(game.by), count)
     side = _spelled_as_known(game, side)
     sheets = game.ruleset.muster(game, sheet, count)
     ids = [_enlist_one(game, name, side, each, hidden=hidden, several=len(sheets) > 1) for each in sheets]

@@ -169,6 +169,8 @@ def _form_field(field: SheetField, value: Any) -> Field:
         return Choice(name, label, options, field.nullable, value=(value,) if value else (), hint=field.hint)
     lines = isinstance(shape, inspect.VarTupleType) and isinstance(_bare(shape.item_type), inspect.StructType)
     text = "" if value is None else as_text(value)
+    if isinstance(shape, inspect.StrType) and (most := shape.max_length or 0) > MAX_TEXT:
+        return Text(name, label, most, optional=True, lines=True, value=text, hint=field.hint)
     length = 20_000 if lines or len(text) > MAX_TEXT or isinstance(shape, inspect.VarTupleType) else MAX_TEXT
     return Text(name, label, length, optional=True, lines=lines, value=text, hint=field.hint)
 

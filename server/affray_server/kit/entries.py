@@ -1,10 +1,16 @@
-"""Vetting the entries of a sheet: weapons, spells, talents and the like."""
+"""The entries of a sheet: its notes, and vetting its weapons, spells, talents and the like."""
 
 from collections.abc import Iterable
+from typing import Annotated
+
+from msgspec import Meta
 
 from affray_protocol.errors import Refused
 from affray_protocol.text import fold
 from affray_server import dice
+from affray_server.statlines import LONGEST_NOTES
+
+Notes = Annotated[str, Meta(max_length=LONGEST_NOTES, description="Shown on its card. No rule reads them.")]
 
 
 def vet_entry(name: str, **rolls: str) -> None:

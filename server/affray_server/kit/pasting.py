@@ -13,11 +13,11 @@ from affray_protocol.requests import Previewed
 from affray_protocol.text import counted
 from affray_protocol.views import Panel
 from affray_server import dice, statlines
-from affray_server.engine import GM, THE_GM, Command, Game, Reader, Refused, Sight, enlist
+from affray_server.engine import GM, THE_GM, Command, Game, Refused, Sight, enlist
 from affray_server.engine.menu.combatants import billing_fields
 from affray_server.engine.menu.files import HIDDEN
 from affray_server.engine.rolling import HIDDEN_GM_STREAM, draw
-from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
+from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, check_room
 from affray_server.kit.corrections import corrected
 from affray_server.statlines import Dialect, Entry
 
@@ -115,8 +115,11 @@ class Paste(Command):
         if not found.ready:
             first = min(found.missing + found.unread)
             raise Refused(f"No monster is complete. Line {first.line}, {first.about}: {first.text}")
-        for entry in found.ready:
-            self._enlist(game, entry, answer)
+        roller = _unseen_roller(game) if answer.toggled("hidden") else game.roller(THE_GM)
+        counts = [max(dice.roll(str(entry.count), roller).total, 1) for entry in found.ready]
+        check_room(game.sight(game.by), sum(counts))
+        for entry, count in zip(found.ready, counts, strict=True):
+            self._enlist(game, entry, _hit_points(entry, count, roller), answer)
         left_out = sorted(found.missing + found.unread)
         for heading, remarks in (("Assumed", found.assumed), ("Left out", left_out)):
             for line, about, text in _cut(remarks):
@@ -139,12 +142,8 @@ class Paste(Command):
             raise Refused("There is no monster to add. Paste lines such as: Orc AC 6, HD 1, D 1-6, MV 120'")
         return found
 
-    def _enlist(self, game: Game, entry: Entry, answer: Answer) -> None:
-        hidden = answer.toggled("hidden")
-        roller = _unseen_roller(game) if hidden else game.roller(THE_GM)
-        count = max(dice.roll(str(entry.count), roller).total, 1)
-        check_room(game, count)
-        points = _hit_points(entry, count, roller)
+    def _enlist(self, game: Game, entry: Entry, points: list[int], answer: Answer) -> None:
+        hidden, count = answer.toggled("hidden"), len(points)
         sheets = [self.sheet(entry, each, answer) for each in points]
         # Enlisted together, so that they are numbered from 1; then each gets its own hit points.
         name = entry.name if entry.count == 1 else _one_of(entry.name)
@@ -162,11 +161,6 @@ class Paste(Command):
 def side_field(sight: Sight) -> Field:
     """It starts on the side that the monsters in view are on."""
     return next(field for field in billing_fields(sight, npc=True) if field.id == "side")
-
-
-def check_room(reader: Reader, count: int) -> None:
-    if count > (room := MAX_COMBATANTS - len(reader.combatants())):
-        raise Refused(f"The table has room for {room} more, not {count:,}. Paste fewer, or lower the count.")
 
 
 def _one_of(name: str) -> str:
@@ -206,6 +200,7 @@ def _as_read(entry: Entry) -> str:
         "D": "/".join(each.damage or "?" for each in attacks) or None,
         "MV": entry.movement and f"{entry.movement}'",
         "ML": entry.morale,
+        "XP": entry.xp,
     }
     return ", ".join(f"{label} {value}" for label, value in figures.items() if value is not None)
 

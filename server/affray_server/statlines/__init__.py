@@ -20,10 +20,12 @@ from affray_server.statlines.model import (
     Size,
     Unread,
 )
+from affray_server.statlines.notes import LONGEST_NOTES
 from affray_server.statlines.reading import correct, read_block
 from affray_server.statlines.tables import table_blocks
 
 __all__ = [
+    "LONGEST_NOTES",
     "Attack",
     "Bestiary",
     "Dialect",

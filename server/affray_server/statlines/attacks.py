@@ -1,24 +1,27 @@
 """Attack routines: how many blows a monster strikes in a round, and the damage of each.
 
 An `or` before a number starts another routine ("2 claws/1 bite or 6 spikes"), and the largest counts. An `or`
-before a word only offers another way to strike that one blow ("2 claws, 1 bite or breath, 1 tail").
+before a word only offers another way to strike that one blow ("2 claws, 1 bite or breath, 1 tail"), unless
+the word has a number of its own ("sword or longbow x2").
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
+from affray_server.statlines.damage import damages, dice_in, with_multipliers
 from affray_server.statlines.model import Assume, Attack, Unreadable
-from affray_server.statlines.spelling import DICE, RANGE, ROLL, masked, notation, quoted, split
+from affray_server.statlines.spelling import RANGE, ROLL, masked, quoted, split
 
 MOST_ATTACKS = 40
 
 _NONE = re.compile(r"(?:none|nil|no attacks?|0)(?:$|[ ,])")
 _NOISE = re.compile(
-    r"[\[\]]|\(\d/(?:day|turn|round)\)|(?: ?/ ?| per )(?:round|rd|day|turn)\b|\bup to "
+    r"[\[\]]|\(\d/(?:day|turn|round)\)|(?: ?/ ?| per )(?:round|rd|day|turn)\b(?!\))|\bup to "
     r"|\bon (?:a )?(?:natural )?\d{1,2}(?:(?: or |-)\d{1,2})?"
 )
 _NUMBERS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "six": "6", "eight": "8"}
-_OTHER_ROUTINE = r",? or (?=\d)"
+_OTHER_ROUTINE = r",? or (?=\d|[a-z' -]+(?: \(_*\))? x ?\d)"
 _NEXT_BLOW = (
     r"(?:[,;/]| and | & )(?! ?or )"
     r"|(?<![\d ]) ?\+ ?(?=\d{1,2} (?!points?\b|hp\b|to\b|dam|dmg|or\b|and\b|vs\b)[a-z])"
@@ -30,11 +33,28 @@ _NAME = re.compile(
     r"(?<![\da-z])(?!x\d*\b|d\d|to\b)[a-z][a-z' -]*?(?= ?(?:$|[^a-z' -]|\b(?:or|x|d\d+|x\d+|at|for)\b))"
 )
 _TWO_NAMES = re.compile(r"^(1 [a-z]+)/(?=[a-z ]+(?:$| or ))")  # "1 horn/head butt" is one blow
+# The slashes of "2 x claw/kick (1d4)" and "1 horn/kick (2d4)" offer a choice, since one damage serves all.
+_CHOICE = re.compile(r"(?:\b\d+ ?x|\b1) [a-z ]+(?:/[a-z][a-z ]*)+(?=\([^()/,]*\))")
+_REWORDED = (
+    (r"(^|[,;] )[a-z][a-z ]*: ?(?=\d+ ?x? [a-z]|[a-z])", r"\1"),  # whose blow it is: "goat: 1 x butt"
+    # A weapon's magic is no count: "2 kicks and a +1 lance".
+    (
+        r"(^|[,;/] ?|\b(?:and|or|x) )(?:an? )?\+\d "
+        r"(?!to\b|hit|dam|dmg|(?:vs|on|if|with|bonus|for)\b)(?=[a-z])",
+        r"\1",
+    ),
+    (r" [-+]\d+ (?:melee|missile|ranged)\b", ""),  # an attack bonus
+    (r" ?\((?:x ?(\d+)|(\d+) ?x)\)", r" x\1\2"),
+    (r"(?<=\))x(?=\d)", " x"),
+    (r" ?/ ?(?=(?:round|rd|day|turn)\))", " per "),
+    (r" twice\b", " x2"),
+)
 # "3, 1d4/1d4/1d6" is three attacks and their damage, not six attacks.
 _THEN_DAMAGE = re.compile(
     rf"(\d{{1,2}}(?: [a-z][a-z ]*(?:[,/] ?\d [a-z][a-z ]*)*)?)(?<! or)(?<! x)"
     rf"[,:]? \(?({ROLL}(?: ?[,/] ?{ROLL})*)\)?"
 )
+_TIMES = re.compile(r"(?<=[ )]x)(?:(?<!\d x) ?\d+| ?\d)\b")  # but the 10 of "bite 1d6 x 10" multiplies
 _PLURALS = {"hooves": "hoof", "knives": "knife", "teeth": "tooth", "feet": "foot"}
 
 
@@ -57,7 +77,7 @@ def attacks(text: str, assume: Assume, damage: str) -> tuple[Attack, ...]:
     if not damage and (both := _THEN_DAMAGE.fullmatch(text)):
         text, damage = both[1], both[2]
     words = re.sub(r"[a-z]+", lambda word: _NUMBERS.get(word[0], word[0]), _NOISE.sub("", text))
-    words = _TWO_NAMES.sub(r"\1 or ", _whole_rounds(words, damage, assume))
+    words = _TWO_NAMES.sub(r"\1 or ", _whole_rounds(_reworded(words, damage), damage, assume))
     routines = [_routine(routine, damage, assume) for routine in split(words, _OTHER_ROUTINE)]
     largest = max(routines, key=_total, default=[])
     if not largest:
@@ -69,16 +89,27 @@ def attacks(text: str, assume: Assume, damage: str) -> tuple[Attack, ...]:
     if len(routines) > 1 or re.search(r" or |\+ ?[a-z]|^[^\d]*$|\d.*, ?[a-z]", masked(words)):
         assume(f"Attacks {quoted(text)} are counted as {_total(largest)}.")
     place = routines.index(largest) if len(split(damage, " or ")) == len(routines) else 0
-    return _with_damage(largest, damage, place)
+    multiplied = partial(with_multipliers, blows=_total(largest), assume=assume)
+    largest = [replace(blows, damage=multiplied(blows.damage)) for blows in largest]
+    return _with_damage(largest, multiplied(damage), place)
 
 
 def attacks_from_damage(damage: str, assume: Assume) -> tuple[Attack, ...]:
     """One attack for each damage figure, for a line that does not count them."""
-    number = max(map(len, map(_damages, split(damage, " or "))), default=0)
+    number = max(map(len, map(damages, split(damage, " or "))), default=0)
     if not number:
         raise Unreadable
     assume(f"No attacks are given: the damage {quoted(damage)} is taken as {number}.")
     return attacks(str(number), assume, damage)
+
+
+def _reworded(text: str, damage: str) -> str:
+    """`text` in the few forms that are counted below."""
+    for pattern, plainer in _REWORDED:
+        text = re.sub(pattern, plainer, text)
+    if damage:  # or else the bracket of "claws (2)" may hold it
+        text = re.sub(r"(?<=[a-z]s) \((\d)\)", r" x\1", text)
+    return _CHOICE.sub(lambda names: names[0].replace("/", " or "), text)
 
 
 def _total(routine: list[_Blows]) -> int:
@@ -88,7 +119,7 @@ def _total(routine: list[_Blows]) -> int:
 def _whole_rounds(text: str, damage: str, assume: Assume) -> str:
     """AD&D's `3/2` is three attacks in two rounds, but `2/1` beside several damage figures is a routine."""
     rate = re.match(r"([1-7])/([12])(?= ?\(|$| or | [a-z]+$)", text)
-    if not rate or (rate[2] == "1" and len(_damages(damage)) > 1):
+    if not rate or (rate[2] == "1" and len(damages(damage)) > 1):
         return text
     number = max(int(rate[1]) // int(rate[2]), 1)
     assume(f"Attacks {rate[0]} are taken as attacks per rounds, and counted as {number} a round.")
@@ -121,7 +152,7 @@ def _blows(text: str, damage_elsewhere: bool, assume: Assume) -> _Blows:
         most = max(map(int, re.findall(r"\d+", roll[0])))
         assume(f"Of {roll[0]} attacks, the most is used.")
         return _Blows(most, _singular(name), rest)
-    if number := re.match(r"\d+(?![.,]?\d)", outside) or re.search(r"(?<=[ )]x) ?\d+\b", outside):
+    if number := re.match(r"\d+(?![.,]?\d)", outside) or _TIMES.search(outside):
         return _Blows(int(number[0]), _singular(name) if int(number[0]) > 1 else name, text)
     if not found or text[0].isdigit() or text[0] == "-":
         raise Unreadable
@@ -134,34 +165,14 @@ def _singular(name: str) -> str:
     return _PLURALS.get(name) or re.sub(r"(?<=ch|sh)es$|(?<=[^sui ])s$", "", name)
 
 
-def _damages(text: str) -> list[str]:
-    """The parts of a damage field that hold a figure, with `1d4 (x2)` written out."""
-    parts = []
-    for part in split(re.sub(r"/ ?(?:round|rd|turn)\b", " a round", text), r"[,;/]| and "):
-        times = re.search(r"x ?([2-9])\b|^([2-9]) ?x", part)
-        parts += [part] * (int(times[1] or times[2]) if times else 1)
-    return [part for part in parts if _dice(part.partition(" or ")[0])]
-
-
-def _dice(text: str, flat: bool = True) -> str | None:
-    found = re.search(f"{DICE}|{RANGE}(?!')", text)
-    if found:
-        try:
-            return notation(found[0])
-        except Unreadable:
-            return None
-    points = re.match(r"\d{1,3}(?= ?(?:$|\+|points?\b|hp\b|each\b))", text) if flat else None
-    return points[0] if points else None
-
-
 def _with_damage(routine: list[_Blows], damage: str, place: int) -> tuple[Attack, ...]:
     """Damage is found beside the attack, else by the attack's name, else by its place in the list."""
     total = _total(routine)
     last_bracket = re.search(r"\(([^()]*/[^()]*)\)$", routine[-1].damage)
-    shared = _damages(last_bracket[1]) if last_bracket and not damage else []
-    alternatives = [_damages(part) for part in split(damage, " or ")]
+    shared = damages(last_bracket[1]) if last_bracket and not damage else []
+    alternatives = [damages(part) for part in split(damage, " or ")]
     named = [part for parts in alternatives for part in parts]
-    lists = [shared, _damages(damage), *alternatives[place : place + 1]]
+    lists = [shared, damages(damage), *alternatives[place : place + 1]]
     if place:
         lists.reverse()
     listed = next((parts for parts in lists if len(parts) in (total, len(routine))), [])
@@ -169,11 +180,14 @@ def _with_damage(routine: list[_Blows], damage: str, place: int) -> tuple[Attack
         listed = alternatives[place][:1] if alternatives else []
     result: list[Attack] = []
     for kind, blows in enumerate(routine):
-        own = None if listed is shared and shared else _dice(blows.damage, flat=False)
+        own = None if listed is shared and shared else dice_in(blows.damage, flat=False)
         own = own or _in_brackets(blows.damage)
-        by_name = next((_dice(part) for part in named if _mentions(part, blows.name)), None)
+        by_name = next(
+            (dice_in(part, sole=total == 1) for part in named if _mentions(part, blows.name)), None
+        )
         for _ in range(blows.number):
-            by_place = _dice(listed[len(result) if len(listed) == total else kind]) if listed else None
+            words = listed[len(result) if len(listed) == total else kind] if listed else ""
+            by_place = dice_in(words, sole=total == 1)
             result.append(Attack(blows.name, own or by_name or by_place))
     return tuple(result)
 

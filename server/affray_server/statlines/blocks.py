@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from affray_server.statlines.labels import Label, as_written, find_labels, labelled_values
+from affray_server.statlines.labels import Label, as_written, find_labels, label_first, labelled_values
 from affray_server.statlines.model import Block, Field, Unread
+from affray_server.statlines.notes import without_figures
 from affray_server.statlines.spelling import DICE, quoted, tidy
 
 LONGEST_BLOCK = 4_000
@@ -14,6 +15,7 @@ _COMMENT = re.compile(r"#(?! ?(?:at|att|atk|attacks|of attacks|app)\b\.?:? ?\d)|
 _UNFINISHED = re.compile(r"(?:[,;/+×&]|\b(?:or|and|by|x)|\([^()]{0,80})$")
 _CARRIES_ON = re.compile(r"[(\[/+×]|or |and ")
 _UNKNOWN_FIELD = re.compile(r"[A-Za-z][A-Za-z ./]{0,30}: ?\S")
+_SPECIAL = re.compile(r"(?:[-•·▶►▸] ?)?[^\W\d][^\d:.]{0,40}: ?\S")  # "Paralysis: For 2d4 turns."
 _TITLE = re.compile(r"[A-Z][a-z][^\d,;]*")
 _STRAY_DAMAGE = re.compile(rf"(?<=[\d\])'’]),? ({DICE})(?! ?h)", re.I)
 
@@ -49,6 +51,7 @@ class _Draft:
     lines: list[_Line]
     above: list[_Line]  # its name, and any description under that
     fields: set[Field] = field(default_factory=set)
+    specials: list[str] = field(default_factory=list)  # the paragraphs under its figures
 
     def add(self, *lines: _Line) -> None:
         self.lines += lines
@@ -60,7 +63,10 @@ def text_blocks(lines: list[str]) -> Iterator[Block | Unread]:
     draft: _Draft | None = None
     loose: list[_Line] = []
     for line in _lines(lines):
-        if draft and _continues(draft, loose, line):
+        if draft and not loose and _is_special(draft, line):
+            wrapped = "" if _SPECIAL.match(line.text) else f"{draft.specials.pop()} "
+            draft.specials.append(wrapped + line.text)
+        elif draft and _continues(draft, loose, line):
             draft.add(*loose, line)
             loose = []
         elif line.labels:
@@ -84,7 +90,7 @@ def _lines(lines: list[str]) -> Iterator[_Line]:
         text = tidy(raw)
         if text.startswith('"') and text.endswith('"'):  # a spreadsheet's single column
             text = text[1:-1].replace('""', '"')
-        text = re.sub(r"^#{2,6} |^> ", "", text)  # Markdown
+        text = label_first(re.sub(r"^#{2,6} |^> ", "", text))  # Markdown
         if _COMMENT.match(text):
             after_gap = True
         else:
@@ -109,6 +115,15 @@ def _continues(draft: _Draft, loose: list[_Line], line: _Line) -> bool:
     titled = line.head.endswith(":") or (not cut_short and _TITLE.fullmatch(line.head))
     has_own_name = titled and len(line.fields) > 1
     return not line.head or not (line.after_gap or has_own_name)
+
+
+def _is_special(draft: _Draft, line: _Line) -> bool:
+    """Whether `line` begins or carries on a paragraph such as `Venom: Save or die.` under the figures."""
+    if line.after_gap or len(line.fields) > 1 or (line.labels and not line.head):
+        return False
+    if _SPECIAL.match(line.text):
+        return bool(draft.specials) or not _continues(draft, [], line)
+    return bool(draft.specials) and not (draft.specials[-1].endswith((".", "!")) and line.could_be_name)
 
 
 def _is_title(line: _Line) -> bool:
@@ -143,9 +158,13 @@ def _block(draft: _Draft) -> Block | Unread:
     if fields.count(Field.ARMOR_CLASS) > 1 and fields.count(Field.HIT_DICE) > 1:
         return Unread(number, "It holds more than one monster. Start each on a line of its own.")
     written = {Field.NAME: draft.above[0].text if draft.above else draft.lines[0].head}
+    notes = (" ".join(line.text for line in draft.above[1:]), without_figures(text, labels), *draft.specials)
+    written[Field.NOTES] = "\n".join(filter(None, notes))
     assumed = []
     if draft.above[1:]:
-        assumed.append((Field.NAME, f"The name is taken from line {number}, and the words under it skipped."))
+        assumed.append(
+            (Field.NAME, f"The name is taken from line {number}, and the words under it as notes.")
+        )
     for label, value in labelled_values(text, labels):
         if label.field and written.get(label.field):
             assumed.append((label.field, f"A second {label.field.spoken}, {quoted(value)}, is left out."))

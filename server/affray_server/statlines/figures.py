@@ -12,7 +12,7 @@ _POINTS = r" ?(?:hps?|hit ?points?)\b"
 _UNDER_ONE_DIE = {
     r"1 ?/ ?2|0?[.,]50?|half|0|< ?1": "1d4",
     r"1 ?/ ?[34]|0?[.,]25": "1d2",
-    r"1 ?/ ?8|0?[.,]125": "1",
+    r"1 ?/ ?[5-8]|0?[.,]125": "1",
 }
 _HIT_DICE = re.compile(r"(\d{1,3})(?:d(\d{1,2}))?(?: ?([+-]) ?(\d{1,3}))?")
 # More of the figure itself, where only a remark may follow: "3 to 7", "3/4/5", "1 1/2", "2 per head".
@@ -111,6 +111,16 @@ def morale(text: str, assume: Assume, dialect: Dialect) -> int:
 def _holds(score: int, sides: int) -> float:
     faces = range(1, sides + 1)
     return sum(one + other <= score for one in faces for other in faces) / sides**2
+
+
+def xp(text: str, assume: Assume) -> int | None:
+    found = re.match(r"(?:\d{1,3}[,.' ]\d{3}|\d{1,6})(?![\dk]|[,.]\d|d\d)", text)
+    if not found:
+        assume(f"The XP {quoted(text)} is no number up to 999,999, and is left out.")
+        return None
+    if re.search(r"\d", text[found.end() :]):
+        assume(f"Of the XP {quoted(text)}, the first figure is used.")
+    return int(re.sub(r"\D", "", found[0]))
 
 
 def size(text: str, _: Assume) -> Size:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from affray_server.statlines.model import Field
 from affray_server.statlines.spelling import masked
 
-# Labels under None bring nothing that a fight needs, but they end the field before them.
+# Labels under None bring no figure, but they end the field before them.
 _SPELLINGS: dict[Field | None, str] = {
     Field.ARMOR_CLASS: "ac, aac, dac, armor class, armour class, ascending ac, descending ac, armor, armour",
     Field.HIT_DICE: "hd, hit dice, hit die",
@@ -19,18 +19,20 @@ _SPELLINGS: dict[Field | None, str] = {
     Field.MOVEMENT: "mv, mov, move, movement, movement rate, move rate, speed, spd",
     Field.MORALE: "ml, mor, morale",
     Field.SIZE: "sz, size",
-    None: "sv, save, saves, save as, saving throw, saving throws, al, align, alignment, xp, exp, xp value,"
-    " xpv, experience, cl / xp, challenge level / xp, level / xp value, na, # app, no appearing, no enc,"
+    Field.XP: "xp, exp, xp value, xpv, experience, cl / xp, challenge level / xp, level / xp value",
+    None: "sv, save, saves, save as, saving throw, saving throws, al, align, alignment,"
+    " na, # app, no appearing, no enc,"
     " number appearing, tt, treasure, treasure type, hoard class, hc, int, intelligence, sa, sd, mr, special,"
     " special attacks, special defenses, special defences, special abilities, magic resistance, frequency,"
-    " % in lair, psionic ability, climate / terrain, organization, activity cycle, diet, monster type",
+    " % in lair, psionic ability, climate / terrain, organization, activity cycle, diet, monster type,"
+    " init, initiative, act, sp",
 }
 _LETTERS = {"d": Field.DAMAGE, "m": Field.MORALE, "s": None}
 _NEVER_IN_A_NAME = re.compile(
     "ac|hd|thac0|armou?rclass|hitdice|movement|morale|alignment|treasuretype|saveas|noofattacks"
 )
 # These are everyday words too, so only a colon or a figure makes them labels.
-_NEED_A_FIGURE = {"at", "hp", "hps", "hitpoints", "hits", "armor", "armour", "special", "tohit"}
+_NEED_A_FIGURE = {"at", "hp", "hps", "hitpoints", "hits", "armor", "armour", "special", "tohit", "act"}
 _FIGURE = re.compile(r" ?[-+–−(\[]?[\d½¼]")
 
 
@@ -52,7 +54,15 @@ _LABEL = re.compile(
     rf"(?<![\w'’#])(?P<label>{_WORDS}|{_LETTER})(?![^\W\d]|['’]|-[a-z])(?:\.(?!\d))?(?P<colon> ?[:=])?", re.I
 )
 # A field also ends where a sentence, an unknown label or the bracket around all the figures does.
-_END = re.compile(r"[.;]\s(?=[A-Z][A-Za-z])|[,;\n] ?[A-Za-z][A-Za-z /]{0,30}:|\n(?=[A-Z][a-z]+ [a-z]+ )")
+_END = re.compile(r"[,;\n] ?[A-Za-z][A-Za-z /]{0,30}:|[.;]\s(?=[A-Z][A-Za-z])|\n(?=[A-Z][a-z]+ [a-z]+ )")
+# But "goat: 1 × butt" goes on with the attacks, and "bite: 1d8" with the damage.
+_GOES_ON = {
+    Field.ATTACKS: re.compile(
+        r" ?(?:\d+ ?[x×] ?[a-z]|(?:\d+ )?[a-z ]+ \(\d*[d-]\d|\d [a-z]+(?:$|[,;/]))", re.I
+    ),
+    Field.DAMAGE: re.compile(r" ?\d*[d–-]\d+(?: ?[+-] ?\d+)?(?:$|[,;/]| \+)"),
+}
+_LABEL_LAST = re.compile(r"(?<=[,;:] )(\d{1,3}(?:,?\d{3}|[-+/]\d)?) ?(xp|hd)(?= each|[,;.]|$)", re.I)
 
 
 @dataclass(frozen=True)
@@ -72,13 +82,25 @@ def find_labels(text: str) -> list[Label]:
     return [first, *(label for label, _ in _candidates(figures) if label.start >= first.end)]
 
 
+def label_first(text: str) -> str:
+    """`650 XP` as `XP 650`, and `3 HD` as `HD 3`."""
+    return _LABEL_LAST.sub(r"\2 \1", text)
+
+
+def ends_of(text: str, labels: list[Label]) -> list[int]:
+    return [*(label.start for label in labels[1:]), len(text)]
+
+
 def labelled_values(text: str, labels: list[Label]) -> Iterator[tuple[Label, str]]:
     """Each label with the words that follow it."""
-    for label, end in zip(labels, [*(label.start for label in labels[1:]), len(text)], strict=True):
+    for label, end in zip(labels, ends_of(text, labels), strict=True):
         value = text[label.end : end].strip()
         outside = re.sub(r"\(_*\)", lambda pair: "_" * len(pair[0]), masked(value))
-        if stop := _END.search(outside):
-            outside = outside[: stop.start()]
+        goes_on = _GOES_ON.get(label.field) if label.field else None
+        for stop in _END.finditer(outside):
+            if not (goes_on and stop[0].endswith(":") and goes_on.match(value, stop.end())):
+                outside = outside[: stop.start()]
+                break
         value = value[: len(outside.partition(")")[0])]
         yield label, " ".join(value.split()).rstrip(".,;|( ").lstrip(",;| ")
 
@@ -87,6 +109,8 @@ def as_written(label: str, value: str) -> str:
     """`value` with whatever its label adds to its meaning."""
     if value and label in ("aac", "ascendingac"):
         return f"[{value}]"
+    if label in ("clxp", "challengelevelxp", "levelxpvalue"):
+        return value.partition("/")[2].strip() or value
     return f"THAC0 {value}" if value and label in ("thac0", "thaco") else value
 
 

@@ -20,10 +20,12 @@ class Field(StrEnum):
     MOVEMENT = "movement"
     MORALE = "morale"
     SIZE = "size"
+    XP = "xp"
+    NOTES = "notes"
 
     @property
     def spoken(self) -> str:
-        return self.value.replace("_", " ").replace("armor", "armour")
+        return self.value.replace("_", " ").replace("armor", "armour").replace("xp", "XP")
 
 
 class Dialect(StrEnum):
@@ -88,6 +90,8 @@ class Entry:
     size: Size | None  # only if given
     assumed: tuple[tuple[Field, str], ...]
     questions: Mapping[Field, str]
+    xp: int | None = None  # only if given
+    notes: str = ""  # what the text says besides its figures
 
     @property
     def line(self) -> int:

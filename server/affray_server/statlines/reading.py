@@ -8,9 +8,11 @@ from typing import TypeVar
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import hint
 from affray_server.statlines import attacks, dialects, figures, names
+from affray_server.statlines.damage import left_out
 from affray_server.statlines.dates import undated
 from affray_server.statlines.model import Assume, Attack, Block, Dialect, Entry, Field, Unreadable
-from affray_server.statlines.spelling import ROLL, plain, quoted, tidy
+from affray_server.statlines.notes import LONGEST_NOTES
+from affray_server.statlines.spelling import plain, quoted, tidy
 
 USUAL_MORALE = 7
 LONGEST_FIELD = 400
@@ -26,6 +28,8 @@ _EXAMPLES = {
     Field.MOVEMENT: "120' per turn or 40' per round",
     Field.MORALE: "7",
     Field.SIZE: "small, medium or big",
+    Field.XP: "650",
+    Field.NOTES: "Its bite paralyses",
 }
 _Figure = TypeVar("_Figure")
 
@@ -42,6 +46,7 @@ def read_block(block: Block, corrections: Mapping[str, str]) -> Entry:
     chosen = bool(reader.corrections.get(Field.DIALECT))
     name = reader.name()
     reader.look_beside_hit_dice()
+    reader.look_beside_attacks()
     hit_points = reader.optional(Field.HIT_POINTS, figures.hit_points) or ()
     return Entry(
         block=block,
@@ -59,6 +64,8 @@ def read_block(block: Block, corrections: Mapping[str, str]) -> Entry:
         movement=reader.needed(Field.MOVEMENT, partial(dialects.movement, dialect=dialect)),
         morale=reader.morale(dialect),
         size=reader.optional(Field.SIZE, figures.size),
+        xp=reader.optional(Field.XP, figures.xp),
+        notes=reader.notes(),
         assumed=tuple(dict.fromkeys(reader.assumed)),
         questions=reader.questions,
     )
@@ -147,6 +154,11 @@ class _Reader:
             if found := re.search(pattern, text):
                 self.written.setdefault(field, found[1])
 
+    def look_beside_attacks(self) -> None:
+        """Dungeon Crawl Classics puts the attack bonus there: `bite +2 melee`."""
+        if found := re.search(r"([-+]\d+) (?:melee|missile|ranged)\b", self.text(Field.ATTACKS)):
+            self.written.setdefault(Field.ATTACK_BONUS, found[1])
+
     def count(self, name: str, hit_points: tuple[int, ...]) -> int | str:
         count = self.optional(Field.COUNT, names.count)
         listed = len(hit_points)
@@ -166,10 +178,18 @@ class _Reader:
         routine = self.needed(Field.ATTACKS, partial(attacks.attacks, damage=damage))
         if harmless := next((attack for attack in routine or () if attack.damage is None), None):
             self.ask(Field.DAMAGE, f"The line gives no damage dice for {quoted(harmless.name)}.")
-        elif routine and len(set(re.findall(ROLL, damage))) > len(set(routine)):
-            used = "/".join(dict.fromkeys(str(attack.damage) for attack in routine))
-            self.assume(Field.DAMAGE, f"Of the damage {quoted(damage)}, only {used} is used.")
+        elif routine:
+            dealt = dict.fromkeys(str(attack.damage) for attack in routine)
+            words = damage or self.text(Field.ATTACKS)
+            if left_out(words, set(dealt)):
+                self.assume(Field.DAMAGE, f"Of the damage {quoted(words)}, only {'/'.join(dealt)} is used.")
         return routine
+
+    def notes(self) -> str:
+        notes = self.written.get(Field.NOTES, "")
+        if len(notes) > LONGEST_NOTES:
+            self.ask(Field.NOTES, f"Its notes are longer than {LONGEST_NOTES:,} characters.")
+        return notes
 
     def _implied_attacks(self, damage: str) -> tuple[Attack, ...]:
         # Damage given by name lists kinds of attack, and not how many there are of each.

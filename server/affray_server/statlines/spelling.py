@@ -6,8 +6,12 @@ import unicodedata
 
 from affray_server.statlines.model import Unreadable
 
-_DRAIN = r" (?:points? (?:of )?)?(?:str|con|dex|int|wis|level)"  # "1d4 + 1 level" is not 1d4+1
-DICE = rf"(?<![a-z\d])\d{{0,3}}d\d{{1,3}}(?: ?[+-] ?\d{{1,3}}(?![\dd]|{_DRAIN}))?(?!d?\d)"
+# What follows a number that is a drain, a time or a distance: "1d4 + 1 level" is not 1d4+1.
+NO_HARM = (
+    r"(?:['%]| (?:points? (?:of )?)?(?:str|strength|con|constitution|dex|dexterity|int|intelligence|wis"
+    r"|wisdom|cha|charisma|(?:energy )?levels?|rounds?|turns?|minutes?|hours?|days?|weeks?|years?|ft|feet)\b)"
+)
+DICE = rf"(?<![a-z\d])\d{{0,3}}d\d{{1,3}}(?: ?[+-] ?\d{{1,3}}(?![\dd]|-\d|{NO_HARM}))?(?!d?\d)"
 RANGE = r"(?<![a-z\d])\d{1,3}(?: ?- ?| to )\d{1,3}(?![\dd])"
 ROLL = f"(?:{DICE}|{RANGE})"
 

@@ -9,6 +9,7 @@ from itertools import islice
 from affray_server.statlines.dialects import mostly_ascending
 from affray_server.statlines.labels import FIELDS, as_written, find_labels, key
 from affray_server.statlines.model import Block, Field, Unread
+from affray_server.statlines.notes import says_more
 from affray_server.statlines.spelling import quoted, tidy
 
 _SEPARATORS = ",;\t|"
@@ -26,6 +27,7 @@ class _Header:
     line: int
     separator: str
     keys: list[str]
+    titles: list[str]
 
 
 def table_blocks(lines: list[str]) -> Iterator[Block | Unread] | None:
@@ -39,10 +41,11 @@ def _find_header(lines: list[str]) -> _Header | None:
     for number, line in islice(filled, _MOST_TITLE_ROWS):
         start = line[:2_000].replace("\0", "")
         for separator in _SEPARATORS:
-            keys = _keys(next(csv.reader([start], delimiter=separator, skipinitialspace=True)))
+            titles = next(csv.reader([start], delimiter=separator, skipinitialspace=True))
+            keys = _keys(titles)
             stats = {FIELDS.get(name) for name in keys} - {None}
             if len(stats) >= 2 and not any(name.isdigit() for name in keys):
-                return _Header(number, separator, keys)
+                return _Header(number, separator, keys, list(map(tidy, titles)))
         if len(find_labels(tidy(start))) >= 3 and not line.startswith("#"):
             break  # a stat line, which must not be skipped as a title
     return None
@@ -111,7 +114,14 @@ def _block(number: int, cells: list[str], header: _Header) -> Block | Unread:
     if unlabelled and Field.NAME not in map(_COLUMNS.get, header.keys):
         written[Field.NAME] = unlabelled[0]
         assumed.append((Field.NAME, "No column is headed Name: the first other column of words is used."))
+    written[Field.NOTES] = "\n".join(_notes(cells, header, written.get(Field.NAME, "")))
     return Block(number, written, tuple(assumed), from_table=True)
+
+
+def _notes(cells: list[str], header: _Header, name: str) -> Iterator[str]:
+    for column, title, cell in zip(header.keys, header.titles, map(_cell, cells), strict=False):
+        if cell.strip("-–— ") and cell != name and says_more(_COLUMNS.get(column), cell):
+            yield cell if column in ("", "note", "notes") else f"{title}: {cell}"
 
 
 def _cell(cell: str) -> str:

@@ -38,6 +38,13 @@ def test_every_example_gives_its_stated_result():
     assert code == 1
 
 
+def test_riders_saves_and_xp_are_kept_as_notes():
+    line = f"{ORC.strip()}, D 1d3 + paralysis, SV F2, XP 650".encode()
+    (orc,) = json.loads(convert("-", "--size", "big", "--json", input=line)[1])
+    assert orc["notes"] == "D 1d3 + paralysis, SV F2\nXP 650"
+    assert "  notes: D 1d3 + paralysis, SV F2\n" in convert("-", "--size", "big", input=line)[1]
+
+
 def test_standard_input_is_read_and_a_name_cannot_steer_the_terminal():
     code, out, errors = convert("-", "--size", "BIG", input=f"2 \x1b[2J{ORC}".encode("utf-16"))
     assert (code, errors) == (0, "")

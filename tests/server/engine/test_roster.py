@@ -96,7 +96,7 @@ def test_editing_changes_only_what_was_given():
         ("set Hugin status daed", 'status cannot be "daed". Did you mean "dead"?'),
         (
             f"add Rat count {MAX_COMBATANTS}",
-            f"A table holds {MAX_COMBATANTS} combatants at most, and this one has 2.",
+            "A table holds 200 combatants at most, and this one has room for 198 more, not 200.",
         ),
     ],
 )

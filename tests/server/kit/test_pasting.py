@@ -115,7 +115,7 @@ def test_count_dialect_and_a_games_own_field(table):
         (ORCS, {"corrections": "Orc: colour green"}, "give a field and its value"),
         (ORCS, {"corrections": "dialect gurps"}, "There is no dialect"),
         (ORCS, {"corrections": "AC soft"}, '"soft" cannot be read as armour class'),
-        (f"{BEAR}\n{ORCS}", {"count": 100}, "room for 95 more, not 100"),
+        (f"{BEAR}\n{ORCS}", {"count": 100}, "room for 195 more, not 200"),
         (ORCS * 1000, {}, "50,?000"),
     ],
     ids=range(8),

@@ -16,7 +16,7 @@ from affray_server.engine.game import Game
 from affray_server.engine.kinds import SEAT, TITLE
 from affray_server.engine.menu.seats import hand_over, one_character_each, played
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, enlist
+from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, check_room, enlist
 from affray_server.engine.scenario_text import file_name, write_scenario
 from affray_server.engine.scenarios import MAX_SCENARIO, Billing, Scenario, read_scenario
 from affray_server.engine.sides import monster_sides, party_sides
@@ -78,6 +78,7 @@ def _joining_the_monsters(reader: Reader, cast: Cast) -> Cast:
 
 
 def enlist_all(game: Game, cast: Cast) -> None:
+    check_room(game.sight(game.by), headcount(cast))
     for each, sheet in cast:
         enlist(game, each.name, each.side, sheet, hidden=each.hidden, count=each.count)
         game.revealed_secret |= not each.hidden  # what the GM had prepared is in view

@@ -44,12 +44,12 @@ class PasteMonsters(Paste):
         sheet = self.sheet(entry, 1, answer)
         derived = {
             f"attack {sheet.attack_bonus:+} by hit dice": entry.attack_bonus is None,
-            f"{sheet.xp_value} XP by hit dice": True,
+            f"{sheet.xp_value} XP by hit dice": entry.xp is None,
             f"Con {USUAL_CON}": not sheet.tireless,
         }
-        usual = f"Taken as usual: {', '.join(words for words, holds in derived.items() if holds)}."
+        usual = ", ".join(words for words, holds in derived.items() if holds)
         unarmed = [] if entry.attacks else ["It has no attacks, so it can only strike bare-handed."]
-        return [*super().assumed(entry, answer), *unarmed, usual]
+        return [*super().assumed(entry, answer), *unarmed, *[f"Taken as usual: {usual}."] * bool(usual)]
 
     def sheet(self, entry: Entry, hit_points: int, answer: Answer) -> Sheet:
         assert entry.hit_dice and entry.armor_class is not None and entry.attacks is not None
@@ -62,7 +62,8 @@ class PasteMonsters(Paste):
             routine=len(entry.attacks) > 1,
             tireless=answer.toggled("tireless"),
             morale=entry.morale,
-            xp_value=xp_value(entry.hit_dice),
+            xp_value=xp_value(entry.hit_dice) if entry.xp is None else entry.xp,
+            notes=entry.notes,
         )
 
     def figures(self, entry: Entry, answer: Answer) -> str:

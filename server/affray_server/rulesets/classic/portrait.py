@@ -42,4 +42,5 @@ def _details(sheet: Sheet) -> dict[str, object]:
         "Fame": sheet.fame,
         "+4 next time against": ", ".join(sheet.insights),
         "+4 against": ", ".join(sheet.banes),
+        "Notes": sheet.notes,
     }

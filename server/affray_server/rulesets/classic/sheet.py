@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Options, Refused, keepers
-from affray_server.kit.entries import vet_entry
+from affray_server.kit.entries import Notes, vet_entry
 
 Status = Literal["fighting", "exhausted", "down", "dead", "fled"]
 Count = Annotated[int, Between(0, 999_999)]
@@ -57,6 +57,7 @@ class Sheet(Struct, frozen=True, kw_only=True):
     tireless: Annotated[bool, Meta(description="Knows no fatigue, like the undead.")] = False
     morale: Annotated[int, Between(2, 12, "Who has a score is an NPC, and checks it.")] | None = None
     xp_value: Annotated[Count, Meta(title="XP value", description="What killing it is worth.")] = 0
+    notes: Notes = ""
     hit_points_lost: Annotated[Count, RUNNING] = 0
     endurance_lost: Annotated[Count, RUNNING] = 0
     rounds_fought: Annotated[Count, RUNNING] = 0

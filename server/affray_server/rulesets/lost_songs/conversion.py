@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 
 from affray_protocol.errors import AffrayError
-from affray_server.statlines import Entry, Field, HitDice, Size
+from affray_server.statlines import LONGEST_NOTES, Entry, Field, HitDice, Size
 
 BASE_ATTACK = 6
 BUFFER = 6
 LAST_BAND = 6
 _ARMOR_BY_SIZE = {Size.SMALL: 24, Size.MEDIUM: 22, Size.BIG: 20}
-# The dice of the round decide both, so what a line says of them does not matter.
-_UNUSED = (Field.DAMAGE, Field.ATTACK_BONUS)
+# The dice of the round decide damage and hitting, and the game has no XP.
+_UNUSED = (Field.DAMAGE, Field.ATTACK_BONUS, Field.XP)
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Monster:
     hit_points: tuple[int, ...]  # as given, before the buffer: none, one for all, or one each
     hit_dice: str  # what a creature without hit points rolls for them
     assumed: tuple[str, ...]
+    notes: str
 
 
 def initiative(feet_per_turn: int) -> int:
@@ -48,6 +49,12 @@ def combat_dice(attacks: int) -> int:
 def health(hit_points: int) -> tuple[int, int, int]:
     """Value, buffer and last band. Rolled hit points can come out under 1, and count as 1."""
     return max(hit_points, 1), BUFFER, LAST_BAND
+
+
+def _notes(entry: Entry) -> str:
+    """The sheet has no place for a printed XP, so it joins the notes, if they have room."""
+    with_xp = f"{entry.notes}\nXP {entry.xp:,}".strip() if entry.xp else entry.notes
+    return with_xp if len(with_xp) <= LONGEST_NOTES else entry.notes
 
 
 def questions(entry: Entry, size: Size | None = None) -> dict[Field, str]:
@@ -89,4 +96,5 @@ def to_monster(entry: Entry, size: Size | None = None) -> Monster:
         hit_points=entry.hit_points,
         hit_dice=entry.hit_dice.roll,
         assumed=tuple(assumed),
+        notes=_notes(entry),
     )

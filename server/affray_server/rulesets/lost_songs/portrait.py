@@ -52,6 +52,7 @@ def _details(sheet: Sheet) -> Iterator[tuple[str, object]]:
     yield "Skill points", sheet.skill_points
     yield "Scars", "; ".join(sheet.scars)
     yield "Drawbacks", "; ".join(sheet.drawbacks)
+    yield "Notes", sheet.notes
 
 
 def _quality(sheet: Sheet, quality: Quality) -> str:

@@ -18,7 +18,7 @@ from affray_server.engine import (
     Refused,
     keepers,
 )
-from affray_server.kit.entries import vet_entry
+from affray_server.kit.entries import Notes, vet_entry
 from affray_server.kit.positions import Position, RangeOptions
 
 Status = Literal["fighting", "down", "unconscious", "dead", "fled", "surrendered"]
@@ -111,6 +111,7 @@ class Sheet(Struct, frozen=True, kw_only=True):
     morale: Annotated[int, Between(2, 12, "Who has a score is an NPC, and checks it.")] | None = None
     initiative: Annotated[int, Between(0, 200, "A monster's is fixed. Else it is rolled.")] | None = None
     specials: Annotated[tuple[Power, ...], _as("Web, effect Stuck fast, damage 1d4")] = ()
+    notes: Notes = ""
     health_lost: Annotated[Points, RUNNING] = 0
     endurance_lost: Annotated[Points, RUNNING] = 0
     grit: Annotated[Points | None, RUNNING, Meta(description="If empty, as Health implies.")] = None

@@ -77,7 +77,7 @@ def own_fields(text: str) -> set[str]:
     return set(map(field_of, FIGURE.finditer(text))) & _OWN_LABELS.keys()
 
 
-def read_henchman(text: str) -> Henchman:
+def read_henchman(text: str, notes: str = "") -> Henchman:
     """`text` is one tidy line. Raises `Refused` with the cause."""
     first = FIGURE.search(text)
     if first is None:
@@ -91,7 +91,8 @@ def read_henchman(text: str) -> Henchman:
     if missing := [field for field in ("melee", "dodge", *shoots, "armor") if field not in own]:
         raise Refused(f'{name} has no {listed(missing, "or")}. Write "{missing[0]} 0" if that is meant.')
     speciality = ", ".join(each.strip() for each in _SPECIALITY.findall(rest))
-    sheet = read_sheet(Sheet, own | {"rank": "henchman", "weapons": arms, "speciality": speciality})
+    own |= {"rank": "henchman", "weapons": arms, "speciality": speciality, "notes": notes}
+    sheet = read_sheet(Sheet, own)
     return Henchman(name, number, sheet, assumed)
 
 

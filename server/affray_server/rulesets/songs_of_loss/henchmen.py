@@ -8,10 +8,10 @@ from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text
 from affray_protocol.requests import Previewed
 from affray_protocol.text import counted
 from affray_protocol.views import Panel
-from affray_server.engine import Command, Game, Reader, Refused, Sight, enlist
+from affray_server.engine import Command, Game, Refused, Sight, enlist
 from affray_server.engine.menu.files import HIDDEN
-from affray_server.engine.roster import MAX_COMBATANTS
-from affray_server.kit.pasting import MOST_CHARACTERS, check_room, side_field
+from affray_server.engine.roster import MAX_COMBATANTS, check_room
+from affray_server.kit.pasting import MOST_CHARACTERS, side_field
 from affray_server.kit.positions import FARTHEST
 from affray_server.rulesets.songs_of_loss.henchman_lines import Henchman, read_henchman
 from affray_server.rulesets.songs_of_loss.pastes import Pasted, read_paste
@@ -60,16 +60,16 @@ class Paste(Command):
 
     def run(self, game: Game, answer: Answer) -> None:
         """All or none, so that the mended paste can simply be sent again."""
-        read = _read(game, answer)
+        read = _read(game.sight(game.by), answer)
         if read.problems:
             raise Refused(f"Nobody was added. {' '.join(_first(read.problems))}")
         for henchman in read.henchmen:
             _bring_on(game, henchman, answer)
 
 
-def _read(reader: Reader, answer: Answer) -> Pasted:
+def _read(sight: Sight, answer: Answer) -> Pasted:
     read = read_paste(answer.text("text"))
-    check_room(reader, sum(each.number for each in read.henchmen))
+    check_room(sight, sum(each.number for each in read.henchmen))
     return read
 
 

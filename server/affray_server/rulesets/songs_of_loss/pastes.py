@@ -9,6 +9,7 @@ from affray_server.statlines.spelling import quoted, tidy
 
 _MARKS = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("“”", '"') | {"＋": "+", "：": ":"})
 _MARGIN = re.compile(r"^(?:[>#•·-]+ ?)+")  # of a quotation, a heading or a list
+_NOTES = re.compile(r"(?:^|(?<=[.,;] ))(?:notes?|sp[eé]cials?) ?: ?", re.IGNORECASE)  # to the line's end
 _SEAM = 30  # characters that a figure cut by a line break may reach back
 
 
@@ -25,6 +26,7 @@ class _Passage:
     text: str
     given: set[str] = field(default_factory=set)
     has_figures: bool = False
+    notes: list[str] = field(default_factory=list)
 
 
 def read_paste(text: str) -> Pasted:
@@ -33,7 +35,7 @@ def read_paste(text: str) -> Pasted:
         # Several numbers without a known label are more likely a mistake than a heading.
         if passage.has_figures or len(re.findall("[0-9]+", passage.text)) > 1:
             try:
-                pasted.henchmen.append(read_henchman(passage.text))
+                pasted.henchmen.append(read_henchman(passage.text, "\n".join(passage.notes)))
             except Refused as cause:
                 pasted.problems.append(f"Line {passage.line}: {cause}")
         else:
@@ -48,9 +50,14 @@ def read_paste(text: str) -> Pasted:
 def _passages(text: str) -> list[_Passage]:
     passages: list[_Passage] = []
     for number, raw in enumerate(re.split(r"\r{0,2}\n|[\r\u2028\u2029]", text), 1):
-        line = _MARGIN.sub("", tidy(raw.translate(_MARKS)))
+        whole = _MARGIN.sub("", tidy(raw.translate(_MARKS)))
+        line, *notes = _NOTES.split(whole, maxsplit=1)
+        if not FIGURE.search(line) and not (passages and passages[-1].has_figures and not line):
+            line, notes = whole, []  # there is no henchman for them to be about
         if re.search(r"\w", line):
             _take(passages, _Passage(number, line, own_fields(line), bool(FIGURE.search(line))))
+        if notes:
+            passages[-1].notes += notes
     return passages
 
 

@@ -31,7 +31,7 @@ def portrait(sheet: Sheet) -> Portrait:
         meters=(_health(sheet),),
         stats=portraits.stats(scores | extras),
         tags=portraits.tags(marks),
-        details=(*portraits.stats(details), *weapons),
+        details=(*portraits.stats(details), *weapons, *portraits.stats({"Notes": sheet.notes})),
         npc=sheet.rank != "character",
         out=sheet.status != "fighting",
     )

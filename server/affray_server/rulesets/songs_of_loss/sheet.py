@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from affray_protocol.text import fold, hint
 from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Refused, keepers
-from affray_server.kit.entries import vet_entry, vet_names
+from affray_server.kit.entries import Notes, vet_entry, vet_names
 from affray_server.kit.positions import Position, RangeOptions
 
 Rank = Literal["character", "npc", "henchman"]
@@ -89,6 +89,7 @@ class Sheet(Struct, frozen=True, kw_only=True):
     ] = 0
     pace: Annotated[int, Between(1, 99, "Metres in one move.")] = 5
     position: Position = 0
+    notes: Notes = ""
     health_lost: Annotated[int, Between(0, 9999), RUNNING] = 0
     tokens: Annotated[
         Annotated[int, Between(0, 999)] | None,

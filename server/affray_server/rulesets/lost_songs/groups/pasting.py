@@ -12,7 +12,7 @@ from affray_server.rulesets.lost_songs import conversion
 from affray_server.rulesets.lost_songs.sheet import Sheet
 from affray_server.statlines import Entry, Size
 
-_SAME_ON_THE_SHEET = ("initiative", "attack", "armor_class", "combat_dice", "morale")
+_SAME_ON_THE_SHEET = ("initiative", "attack", "armor_class", "combat_dice", "morale", "notes")
 
 
 class PasteMonsters(Paste):
