@@ -28,6 +28,7 @@ async def on_screen(client):
 async def test_saving_a_sheet_keeps_a_wound_that_came_while_it_was_on_the_line(house):
     links = await house.new_table()
     other = await house.join(links["gm"])
+    await order(other, "harm Hugin 2")
     async with on_screen(await house.join(links["gm"])) as driver:
         await driver.enter("edit Hugin")
         await driver.sees("Change what you like")
