@@ -1,5 +1,7 @@
 """One person at one table: carries out typed lines, the same way in every mode."""
 
+from contextlib import suppress
+
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -8,11 +10,21 @@ from affray_cli.files import read_upload, save
 from affray_cli.routing import Draft, Errand, route
 from affray_cli.witness import Witness
 from affray_protocol.client import Client
+from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.prompts import Answer, Text
-from affray_protocol.requests import FileText, Invitation, ReadFile, Seen, Suggest, Suggestion
+from affray_protocol.requests import (
+    FileText,
+    Invitation,
+    Preview,
+    Previewed,
+    ReadFile,
+    Seen,
+    Suggest,
+    Suggestion,
+)
 from affray_protocol.spelling import spell_answer
 from affray_protocol.text import printable
-from affray_protocol.views import Card, Download, Line, Panel, Prompt, pieces
+from affray_protocol.views import Card, Clock, Download, Line, Panel, Prompt, piece, pieces
 
 
 class Place(Struct, frozen=True):
@@ -35,6 +47,7 @@ class Report(Struct, frozen=True, omit_defaults=True):
     seen: Seen | None = None
     place: Place | None = None  # of what is `seen`, if it is a replay
     draft: str = ""  # a line to type next
+    warnings: tuple[str, ...] = ()  # those of the lines that warn
 
 
 def saved(download: Download, *notes: str) -> Report:
@@ -48,6 +61,7 @@ class Session:
         self.witness = Witness(client)
         self.chosen = ""  # the id of a prompt that is to be answered out of its turn
         self.place: Place | None = None
+        self._drafted: tuple[str, ...] = ()  # the prompt for which the server holds a draft, if any
         self._previewed: tuple[Panel, ...] = ()
 
     @property
@@ -83,7 +97,20 @@ class Session:
         previewed = await self.client.preview(draft.prompt_id, answer)
         if any(panel.downloads for panel in previewed.panels):
             self._previewed = previewed.panels
-        return Report(draft.action.label, previewed.lines, previewed.panels)
+        return Report(draft.action.label, previewed.lines, previewed.panels, warnings=previewed.warnings)
+
+    async def share_draft(self, line: str) -> None:
+        """While a timer runs, the server is told what is on the line, to take it when time is up."""
+        if not self.client.online or not piece(self.client.view, Clock):
+            return
+        drafts = dict.fromkeys(self._drafted, Answer(""))  # an illegal draft withdraws the one before
+        self._drafted = ()
+        with suppress(Refused):
+            if line.strip() and isinstance(meant := self.route(line), Draft) and meant.prompt:
+                drafts[meant.prompt.id], self._drafted = meant.answer, (meant.prompt.id,)
+        for prompt, answer in drafts.items():
+            with suppress(AffrayError):
+                await self.client.request(Preview(answer, prompt, keep=True), Previewed)
 
     async def suggest(self, prompt: Prompt) -> Report:
         suggestion = await self.client.suggest(prompt.id)

@@ -80,6 +80,7 @@ class Client:
         self.failure: Disconnected | None = None
         self.listeners: list[Callable[[FromServer | None], None]] = []  # None: my own state changed
         self._unanswered: dict[str, tuple[bytes, asyncio.Future[Body | None]]] = {}
+        self._answering: dict[str, list[str]] = {}  # the ids of unsettled answers, by prompt
         self._news = asyncio.Event()
         self._socket: ClientConnection | None = None
         self._task: asyncio.Task[None] | None = None
@@ -129,8 +130,20 @@ class Client:
             await self._news.wait()
 
     async def answer(self, prompt: str, answer: Answer) -> None:
-        """Returns once the answer is stored and the view shows it; raises `Refused` if it is illegal."""
-        await self._send(Respond(secrets.token_urlsafe(9), prompt, answer))
+        """Returns once the answer is stored and the view shows it; raises `Refused` if it is illegal.
+
+        It is refused too if it would replace a locked answer that this client has not seen.
+        """
+        seen = [each.revision for each in pieces(self.view, Prompt) if each.id == prompt and each.revision]
+        unsettled = self._answering.setdefault(prompt, [])
+        message = Respond(secrets.token_urlsafe(9), prompt, answer, (*seen, *unsettled) if seen else ())
+        unsettled.append(message.id)
+        try:
+            await self._send(message)
+        finally:
+            unsettled.remove(message.id)
+            if not unsettled:
+                del self._answering[prompt]
 
     async def command(self, answer: Answer) -> None:
         await self._send(Command(secrets.token_urlsafe(9), answer))

@@ -37,6 +37,8 @@ class Respond(Message, frozen=True, tag="answer"):
     id: Id  # made by the client, so that a retry applies once
     prompt: str
     answer: Answer
+    # A sealed prompt's `revision`, and the ids of my unsettled answers to it. Any other answer is left alone.
+    replaces: tuple[str, ...] = ()
 
 
 class Command(Message, frozen=True, tag="command"):

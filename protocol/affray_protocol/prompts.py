@@ -102,6 +102,7 @@ class Action(Shape, frozen=True):
     prefill: bool = False  # once its first field is chosen, `suggest` fills in the rest
     preview_only: bool = False  # a tool: its preview is all that there is
     guard: str = ""  # copy it into the answer: if play has moved on meanwhile, the answer is refused
+    preview_first: bool = False  # show its preview before sending it, and send the preview's guard
 
 
 class Answer(Shape, frozen=True):

@@ -18,11 +18,14 @@ class Preview(Kinded, frozen=True, tag="preview"):
 
     answer: Answer
     prompt: str = ""  # empty for a command
+    keep: bool = False  # this is my draft: if it is my latest when time is up, and legal, it is my answer
 
 
 class Previewed(Kinded, frozen=True, tag="previewed"):
     lines: tuple[str, ...] = ()
     panels: tuple[Panel, ...] = ()
+    warnings: tuple[str, ...] = ()  # those of the lines that warn
+    guard: str = ""  # copy it into the answer, which is then refused unless this preview still holds
 
 
 class Suggest(Kinded, frozen=True, tag="suggest"):
@@ -208,6 +211,7 @@ class GameInfo(Shape, frozen=True):
     scenarios: tuple[Option, ...] = ()
     options: tuple[Field, ...] = ()
     lesson: Option | None = None  # its guided first fight, for `OpenLesson`
+    presets: dict[str, dict[str, Value]] = {}  # noqa: RUF012 (by scenario, the options that it sets)
 
 
 class Games(Kinded, frozen=True, tag="games"):

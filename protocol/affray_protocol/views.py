@@ -168,6 +168,7 @@ class Prompt(BasePiece, frozen=True, tag="prompt"):
     answer: Answer | None = None  # what is locked, for those who may see it
     order: int = 0  # list prompts by this, then by name
     bot: bool = False  # it is left to the bot
+    revision: str = ""  # of a sealed prompt: it changes with what I can see of the locked answer
 
 
 class Menu(BasePiece, frozen=True, tag="menu"):

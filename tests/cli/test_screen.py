@@ -19,7 +19,7 @@ from tests.support.stage import HEALTH, NASTY, NASTY_SHOWN, every_piece, staged
 
 TOOLS = Menu(
     (
-        Action("undo", "Undo"),
+        Action("undo", "Undo", preview_first=True),
         Action(
             "edit",
             "Edit",

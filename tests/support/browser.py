@@ -173,8 +173,8 @@ class Tab:
     async def command(self, command, values=None, *, on=""):
         """Runs a command. Give `values`, if only {}, for one that opens a form."""
         await self.choose(command, on=on)
-        if values is not None:
-            await fill(self.dialog, values)
+        if values is not None or command == "undo":
+            await fill(self.dialog, values or {})
             await self.dialog.locator("[type=submit]").click()
         await expect(self.dialog).to_have_count(0)
 

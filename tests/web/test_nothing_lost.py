@@ -4,7 +4,8 @@ from playwright.async_api import expect
 
 from affray_protocol.client import Client
 from tests.support.browser import PHONE, fill
-from tests.support.server import card, order
+from tests.support.proxy import Proxy
+from tests.support.server import card, order, reply
 from tests.web.conftest import DUEL
 
 
@@ -131,3 +132,67 @@ async def test_the_timer_stays_on_a_phones_screen_while_dice_are_placed(browser,
     await expect(timer).to_be_in_viewport(ratio=1)
     await timer.click(trial=True)  # nothing covers it
     assert await ann.faults() == []
+
+
+async def test_dice_that_are_placed_count_when_time_is_up(browser, server):
+    links = server.new_table("", file=DUEL, options={"timer": 600, "declare": "sealed"}, start=True)
+    ann = await browser.join(links["players"], "Hugin")
+    prompt = await ann.suggest()
+    await expect(prompt.locator(".foreseen").first).to_be_visible()
+    async with Client(links["gm"]) as gm:
+        await order(gm, "options timer 1")
+        await ann.told("Time is up for Hugin.")
+        await expect(prompt).not_to_contain_text("The earlier answer stands")
+        await order(gm, "options timer 0")
+        await reply(gm, "pass", "Snöri")
+    await ann.told("Hugin declares")
+    await expect(ann.lines.filter(has_text="Hugin declares")).not_to_contain_text("pass")
+
+
+async def test_an_answer_given_offline_does_not_replace_a_newer_one(browser, server):
+    links = server.new_table("", file=DUEL, options={"declare": "sealed"}, start=True)
+    async with Client(links["players"], name="Hugin") as laptop, Proxy(server.url) as network:
+        phone = await browser.open(network.reroute(str(laptop.link._replace(secret=laptop.seat))), PHONE)
+        prompt = await phone.suggest()
+        network.freeze()
+        network.cut()
+        await expect(phone.page.get_by_role("alert")).to_contain_text("You are offline")
+        await prompt.locator("[type=submit]").click()
+        await expect(prompt).to_contain_text("Saved.")
+        await reply(laptop, "pass")
+        network.thaw()
+        network.cut()
+        await expect(prompt).to_contain_text("Another answer has been locked")
+        assert laptop.prompts[0].answer.action == "pass"
+        await phone.send(prompt)
+        await laptop.until(lambda: laptop.prompts[0].answer.action == "declare")
+
+
+async def test_undo_names_its_step_and_spares_one_that_came_in_between(browser, server):
+    links = server.new_table("", file=DUEL, options={"declare": "sealed"}, start=True)
+    gm = await browser.open(links["gm"], PHONE)
+    async with Client(links["players"], name="Hugin") as hugin:
+        await gm.command("harm", {"amount": 3}, on="Snöri")
+        await gm.choose("undo")
+        await expect(gm.dialog).to_contain_text("Undoes: The GM deals 3 damage to Snöri.")
+        await reply(hugin, "pass")
+        await gm.dialog.locator("[type=submit]").click()
+        await expect(gm.dialog).to_contain_text("Play has moved on")
+        await expect(gm.dialog).to_contain_text("Undoes: an answer from Hugin")
+        assert hugin.prompts[0].locked
+        assert await gm.faults() == []
+        await gm.dialog.locator("[type=submit]").click()
+        await hugin.until(lambda: not hugin.prompts[0].locked)
+
+
+async def test_the_home_page_shows_a_scenarios_own_options_and_lets_them_be_changed(browser, server):
+    host = await browser.open(server.host_link)
+    await host.page.locator(".open-table label:has([value=goblins])").click()
+    await host.page.get_by_text("Title and options").click()
+    environment = host.page.locator("[data-field=environment] input")
+    await expect(environment).to_have_value("3")
+    await environment.fill("0")
+    await host.button("Open the table").click()
+    await host.online()
+    await host.choose("options")
+    await expect(environment).to_have_value("0")

@@ -70,6 +70,7 @@ class Desk(VerticalGroup):
         self.question.update(draw_question(view, prompt, line, screen.width, terse=screen.height < TALL))
         self.entry.placeholder = placeholder(view, prompt)
         self._preview(self.entry.value)
+        self._share_draft(self.entry.value)
 
     def step(self, step: int) -> None:
         """To the next open prompt, or the one before."""
@@ -99,6 +100,10 @@ class Desk(VerticalGroup):
             self.second = None
         self.draw()
 
+    @work(group="draft")
+    async def _share_draft(self, line: str) -> None:
+        await self.session.share_draft(line)
+
     def _addressed(self) -> tuple[Prompt | None, str]:
         """The prompt that the line is for, and the line without its `NAME:`."""
         current = self.session.prompt
@@ -127,7 +132,7 @@ class Desk(VerticalGroup):
     def _draw_beneath(self, preview: Report) -> None:
         text, kind, _ = self.remark
         remarks = [ink(f"✗ {text}" if kind == "refusal" else text, _STYLES[kind])] if text else []
-        lines = Flow(map(verdict, preview.lines))
+        lines = Flow(verdict(line, preview.warnings) for line in preview.lines)
         self.beneath.update(Group(*remarks, lines, *map(draw_panel, preview.panels)))
 
     def _submit(self) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from affray_cli.helping import errand_shape
+from affray_cli.phrases import sentence
 from affray_cli.routing import ERRANDS, Draft, Errand
 from affray_cli.session import Report, Session, long_texts
 from affray_protocol.errors import AffrayError, Refused
@@ -18,9 +19,12 @@ class SecondLook(NamedTuple):
     line: str
     why: str
     filled: Mapping[str, Value] = {}  # what the server put on the line
+    guard: str = ""  # from the preview that was shown
 
     def applied_to(self, draft: Draft) -> Draft:
         """Values that stand as they were filled in are left out: they may have changed at the table since."""
+        if self.guard:
+            draft = draft._replace(answer=replace(draft.answer, guard=self.guard))
         given, first = draft.answer.values, next((field.id for field in draft.action.fields), "")
         if not draft.action.prefill or given.get(first) != self.filled.get(first):
             return draft
@@ -43,10 +47,12 @@ async def second_look(session: Session, draft: Draft, line: str) -> SecondLook |
         filled = meant.answer.values if isinstance(meant := session.route(line), Draft) else {}
         return SecondLook(line, "Change what you like, then press Enter.", filled)
     doubts = [action.confirm] if action.confirm else []
-    if action.id == "undo" and not draft.prompt:
-        doubts += [text for text in (await session.preview(draft)).lines if text.startswith("Warning")]
+    guard = ""
+    if action.preview_first:
+        previewed = await session.client.preview(draft.prompt_id, draft.answer)
+        doubts, guard = [*doubts, *map(sentence, previewed.lines)], previewed.guard
     why = " ".join([*doubts, "Enter again to go ahead, Esc to leave it."])
-    return SecondLook(line, why) if doubts else None
+    return SecondLook(line, why, guard=guard) if doubts else None
 
 
 async def _preview(session: Session, line: str) -> Report:

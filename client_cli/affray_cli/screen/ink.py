@@ -12,7 +12,7 @@ from affray_protocol.views import Band, Die, Meter
 
 ALARM_STYLES = ("green", "yellow", "red", "bold red")
 ALARM_MARKS = ("", "", "!", "!!")
-_VERDICTS = {"✗": "red", "Warning:": "bold yellow", "Tab:": "dim", "Enter:": "dim"}
+_VERDICTS = {"✗": "red", "Tab:": "dim", "Enter:": "dim"}
 
 
 def ink(text: str, style: str = "") -> Text:
@@ -20,9 +20,9 @@ def ink(text: str, style: str = "") -> Text:
     return Text.assemble((safe(text), style))
 
 
-def verdict(line: str) -> Text:
-    """A line of a preview or a report, in the style that its first word calls for."""
-    return ink(line, _VERDICTS.get(line.partition(" ")[0], ""))
+def verdict(line: str, warnings: tuple[str, ...] = ()) -> Text:
+    """A line of a preview or a report: a warning, or in the style of the mark that this client gave it."""
+    return ink(line, "bold yellow" if line in warnings else _VERDICTS.get(line.partition(" ")[0], ""))
 
 
 def spaced(parts: Iterable[Text], between: str = " ") -> Text:

@@ -21,7 +21,7 @@ def draw_report(report: Report, width: int) -> RenderableType:
     parts: list[RenderableType] = []
     for link in report.links:
         parts += [ink(f"{phrases.LINK_ROLES[link.role]}:", "bold"), ink(link.url)]
-    parts += map(verdict, report.lines)
+    parts += (verdict(line, report.warnings) for line in report.lines)
     for found in report.panels:
         parts += [draw_panel(found), Text()]
     parts += [Fighters({}).card(card, whole=True) for card in report.cards]

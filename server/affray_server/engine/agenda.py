@@ -13,11 +13,11 @@ from affray_server.engine.typed_dice import Rolling, run_step
 MAX_STEPS = 10_000  # in one go; a round of a hundred fighters takes a tenth of that
 
 
-def submit(game: Game, id: str, asked: Asked, answer: Answer) -> None:
+def submit(game: Game, id: str, asked: Asked, answer: Answer, message: str = "") -> None:
     """Takes a legal answer to an open prompt, and plays on."""
     question = asked.question
     if asked.mode == "sealed":
-        lock(game, question, answer)
+        lock(game, question, answer, message)
     else:
         if asked.mode == "turn" and isinstance(gate := game.agenda[-1], Together):
             game.agenda[-1] = gate.without(question)

@@ -5,12 +5,14 @@ when its turn has come and all of it is in: one wave makes a sealed phase, sever
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from hashlib import blake2b
 from itertools import groupby
 from typing import Any, Literal
 
 from msgspec import Struct, json
 from msgspec.structs import replace
 
+from affray_protocol.errors import Refused
 from affray_protocol.fairness import commitment_to
 from affray_protocol.prompts import Answer
 from affray_server.engine import audiences
@@ -19,6 +21,7 @@ from affray_server.engine.audiences import EVERYONE, GM, NOBODY, ONLOOKER, REFER
 from affray_server.engine.facts import Change, Kind, Life
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT
+from affray_server.engine.reader import Sight
 from affray_server.engine.seeds import COMMITMENT
 from affray_server.engine.steps import AnyQuestion, Question, Step
 from affray_server.engine.turns import Resolve, step_out_if_due
@@ -39,6 +42,7 @@ class Locked(Struct, frozen=True):
     answer: Answer
     salt: str = ""  # these two are empty at a table that commits to nothing
     words: str = ""  # how it read when it was locked
+    message: str = ""  # the id that it was sent under; empty if the timer, a skip or the bot gave it
 
 
 STANCE = Kind("stance", Stance, audience=EVERYONE, life=Life.FIGHT)
@@ -115,7 +119,7 @@ class Declarations(Gate, frozen=True, tag="declarations"):
         return _without(self.waves, lapsed)
 
 
-def lock(game: Game, question: Question, answer: Answer) -> None:
+def lock(game: Game, question: Question, answer: Answer, message: str = "") -> None:
     """Seals an answer to those who gave it. Seats are named, so taking over a fighter shows nothing."""
     who, options = question.actor, game.options
     player = player_of(game, who)
@@ -127,16 +131,33 @@ def lock(game: Game, question: Question, answer: Answer) -> None:
     if game.get(LOCKED, who):
         game.marks_undo = False  # or the GM could count changes of mind
     stance = game.get(STANCE, who) or Stance("open")
-    locked = Locked(question, answer)
+    locked = Locked(question, answer, message=message)
     # The salt is new each time, so that answering again does not show whether the answer changed.
     if game.get(COMMITMENT) and (salt := game.chance.secret(f"salt/{who}")):
-        locked = Locked(question, answer, salt, _words(game, question, answer))
+        locked = Locked(question, answer, salt, _words(game, question, answer), message)
     game.record(
         "declaration.locked",
         LOCKED.put(who, locked, to=audience),
         STANCE.put(who, replace(stance, state="locked")),
         seal_of(who, locked),
     )
+
+
+def revision(sight: Sight, who: str) -> str:
+    """Names the locked answer by what this viewer is shown of it anyway, and so tells nothing more."""
+    stance, locked = sight.get(STANCE, who), sight.get(LOCKED, who)
+    if stance is None or stance.state != "locked":
+        return "open"
+    shown = (sight.get(SEAL, who) or "") + (answer_text(locked.answer) if locked else "")
+    return blake2b(shown.encode(), digest_size=6).hexdigest()
+
+
+def refuse_if_stale(sight: Sight, who: str, replaces: Sequence[str]) -> None:
+    """An answer that was long under way must not replace one that somebody has locked since."""
+    if not replaces or revision(sight, who) in ("open", *replaces):
+        return
+    if (locked := sight.get(LOCKED, who)) is None or locked.message not in ("", *replaces):
+        raise Refused("Another answer has been locked meanwhile, and stands. Answer again to replace it.")
 
 
 def seal_of(who: str, locked: Locked | None) -> Change:

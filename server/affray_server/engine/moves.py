@@ -5,7 +5,10 @@
 `decide` either returns all that happened, to be stored and then shown, or raises, and nothing has.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from msgspec.structs import replace
 
 from affray_protocol.answers import checked
 from affray_protocol.errors import AffrayError, Refused
@@ -15,23 +18,34 @@ from affray_protocol.requests import Preview, Previewed, Suggest, Suggestion
 from affray_protocol.text import hint
 from affray_protocol.views import Role
 from affray_server.engine.agenda import run_agenda, submit
-from affray_server.engine.asking import PROMPT, actor_name, bots_suggestion, find_prompt, player_of, vetted
+from affray_server.engine.asking import (
+    PROMPT,
+    actor_name,
+    actors_viewer,
+    bots_suggestion,
+    default_answer,
+    find_prompt,
+    player_of,
+    vetted,
+)
 from affray_server.engine.autopilot import answer_by_bot, due_for_autopilot
 from affray_server.engine.chance import Chance
 from affray_server.engine.command import Command, ruling
+from affray_server.engine.declarations import refuse_if_stale
 from affray_server.engine.events import Entry
 from affray_server.engine.game import Game, PastNeeded
 from affray_server.engine.kinds import FIGHT, TITLE, Fight
 from affray_server.engine.menu import commands_of
-from affray_server.engine.menu.flow import take_default
 from affray_server.engine.menu.seats import FIRST_GM, sit_down
 from affray_server.engine.reader import Sight
 from affray_server.engine.roster import enlist
 from affray_server.engine.scenarios import Scenario
 from affray_server.engine.seeds import commit_to_seed, renew_seed_if_due, stir
+from affray_server.engine.steps import Question
 from affray_server.engine.undo import leave_mark
 
 Move = Callable[[Game], None]
+WARNING = "Warning"  # how a ruleset or a command begins a line of a preview that warns
 
 
 class RuleFailure(AffrayError):
@@ -75,15 +89,17 @@ def seating(seat: str, name: str, role: Role) -> Move:
     return lambda game: sit_down(game, seat, name, role)
 
 
-def answering(prompt: str, answer: Answer) -> Move:
+def answering(prompt: str, answer: Answer, message: str = "", replaces: Sequence[str] = ()) -> Move:
     def move(game: Game) -> None:
         sight = game.sight(game.by)
         asked = find_prompt(sight, prompt)
+        if asked.mode == "sealed":
+            refuse_if_stale(sight, asked.question.actor, replaces)
         legal, actor = vetted(sight, asked.question, answer), asked.question.actor
         if game.by.role == "gm" and player_of(game, actor):
             text = f"The GM answers for {actor_name(game, asked.question)}."
             ruling(game, "prompt.overruled", text, about=[actor])
-        submit(game, prompt, asked, legal)
+        submit(game, prompt, asked, legal, message)
 
     return move
 
@@ -102,13 +118,32 @@ def commanding(answer: Answer) -> Move:
     return move
 
 
-def timing_out(prompt: str) -> Move:
+def timing_out(prompt: str, draft: Answer | None = None) -> Move:
+    """Takes the player's draft or else the default. Nobody else can tell which."""
+
     def move(game: Game) -> None:
         if not (asked := game.get(PROMPT, prompt)) or not asked.awaited:
             raise Refused("It was answered in time.")
-        take_default(game, prompt, "Time is up for {}.")
+        question = asked.question
+        ruling(
+            game, "prompt.skipped", f"Time is up for {actor_name(game, question)}.", about=[question.actor]
+        )
+        # As the player, so that it is sealed like any answer of theirs.
+        timer, game.by = game.by, actors_viewer(game, question.actor)
+        legal = draft and _if_it_counts(game.sight(game.by), question, draft)
+        submit(game, prompt, asked, legal or default_answer(game, question))
+        game.by = timer
 
     return move
+
+
+def _if_it_counts(sight: Sight, question: Question, draft: Answer) -> Answer | None:
+    """An action that asks "are you sure?" is never taken unasked."""
+    offered = question.offer(sight).actions
+    if any(each.id == draft.action and not (each.confirm or each.preview_only) for each in offered):
+        with suppress(Refused):
+            return vetted(sight, question, draft)
+    return None
 
 
 def piloting(game: Game) -> None:
@@ -121,11 +156,13 @@ def piloting(game: Game) -> None:
 
 def preview(sight: Sight, ask: Preview) -> Previewed:
     with rules_running():
-        if not ask.prompt:
+        if ask.prompt:
+            question = find_prompt(sight, ask.prompt).question
+            previewed = Previewed(tuple(question.preview(sight, vetted(sight, question, ask.answer))))
+        else:
             command, legal = vetted_command(sight, ask.answer)
-            return command.preview(sight, legal)
-        question = find_prompt(sight, ask.prompt).question
-        return Previewed(tuple(question.preview(sight, vetted(sight, question, ask.answer))))
+            previewed = command.preview(sight, legal)
+    return replace(previewed, warnings=tuple(line for line in previewed.lines if line.startswith(WARNING)))
 
 
 def suggest(sight: Sight, ask: Suggest, chance: Chance) -> Suggestion:
@@ -165,6 +202,6 @@ def _filled(sight: Sight, command: Command, action: Action, draft: Answer) -> An
 
 def vetted_command(sight: Sight, answer: Answer) -> tuple[Command, Answer]:
     command, action = _on_offer(sight, answer)
-    if answer.guard and answer.guard != action.guard:
+    if answer.guard and answer.guard != (action.guard or command.guard(sight)):
         raise Refused("Play has moved on since that was sent, so nothing was done.")
     return command, command.vet(action, _filled(sight, command, action, answer))

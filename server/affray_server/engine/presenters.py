@@ -10,7 +10,7 @@ from affray_protocol.views import Piece, Side, Tag
 from affray_server.engine import audiences
 from affray_server.engine.asking import AWAITED, PROMPT, actor_name, player_of
 from affray_server.engine.autopilot import is_locked, left_to_bot, on_autopilot
-from affray_server.engine.declarations import HELD, LOCKED, PAST, SEAL, STANCE
+from affray_server.engine.declarations import HELD, LOCKED, PAST, SEAL, STANCE, revision
 from affray_server.engine.facts import Kind
 from affray_server.engine.kinds import (
     CLOCK,
@@ -152,6 +152,7 @@ def _prompt(sight: Sight, id: str) -> Piece | None:
         answer=locked.answer if locked else None,
         order=int(asked.mode in ("aside", "lingering")),
         bot=bot,
+        revision=revision(sight, actor) if asked.mode == "sealed" else "",
     )
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray_protocol.prompts import Answer, Field, Number
+from affray_protocol.prompts import Action, Answer, Field, Number
 from affray_protocol.requests import Previewed
 from affray_server.engine import audiences
 from affray_server.engine.asking import PROMPT, put_prompt
@@ -32,6 +32,7 @@ class Mark(Struct, frozen=True):
     secret_depth: int  # the depth of the latest step that revealed a secret
     label: str
     public_label: str
+    id: str = ""  # for the guard, since `before` would let the GM count others' secret commits
 
 
 MARK = Kind("undo-mark", Mark, audience=GM, life=Life.CAMPAIGN)
@@ -48,11 +49,23 @@ def leave_mark(game: Game) -> None:
         if mark is None:
             changes.append(UNDOABLE.set(True))
         depth, secret_depth = (mark.depth + 1, mark.secret_depth) if mark else (1, 0)
-        label = _first_line(game.events, REFEREE) or "an answer"
-        mark = Mark(game.n, depth, secret_depth, label, _first_line(game.events, ONLOOKER))
+        label = _first_line(game.events, REFEREE) or _answer_from(game)
+        mark = Mark(
+            game.n,
+            depth,
+            secret_depth,
+            label,
+            _first_line(game.events, ONLOOKER),
+            game.chance.token("undo-mark"),
+        )
     if mark:
         changes.append(MARK.set(replace(mark, secret_depth=mark.depth) if game.revealed_secret else mark))
     game.impose(Event("table.marked", tuple(changes), {}, None))
+
+
+def _answer_from(game: Game) -> str:
+    sitter = game.get(SEAT, game.by.seat)
+    return f"an answer from {sitter.name}" if sitter else "an answer"
 
 
 def _is_a_step(events: Sequence[Event]) -> bool:
@@ -80,6 +93,15 @@ class Undo(Command):
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [Number("steps", "Steps", 1, MAX_STEPS, value=1)]
 
+    def guard(self, sight: Sight) -> str:
+        mark = sight.need(MARK)
+        return f"{mark.id}/{mark.depth}/{mark.secret_depth}"
+
+    def action(self, sight: Sight) -> Action:
+        """The guard comes with the preview. In the menu, it would change at every step."""
+        fields = tuple(self.fields(sight))
+        return Action(self.id, self.label, fields, hint=self.hint, group=self.group, preview_first=True)
+
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         mark, steps = sight.need(MARK), answer.number("steps")
         lines = [
@@ -87,7 +109,7 @@ class Undo(Command):
         ]
         if mark.secret_depth > max(mark.depth - steps, 0):
             lines.append("Warning: a secret has been revealed since, and nobody will forget it.")
-        return Previewed(tuple(lines))
+        return Previewed(tuple(lines), guard=self.guard(sight))
 
     def run(self, game: Game, answer: Answer) -> None:
         marks = [game.need(MARK)]

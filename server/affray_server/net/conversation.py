@@ -54,7 +54,7 @@ async def at_table(table: LiveTable, connection: Connection, message: Said) -> N
     if not connection.seat:
         raise Refused("Spectators only watch." if connection.role == "spectator" else "Give a name first.")
     if isinstance(message, Respond):
-        move = moves.answering(message.prompt, message.answer)
+        move = moves.answering(message.prompt, message.answer, message.id, message.replaces)
     elif table.forecast.takes(message.answer):
         table.order_forecast(message.answer, Receipt(connection, message.id))
         await asyncio.sleep(0)  # nothing is stored, so others have had no turn

@@ -29,7 +29,7 @@ from affray_server.engine.menu.seats import FIRST_GM
 from affray_server.engine.registry import ruleset_named, rulesets
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.scenarios import Heading, Scenario, built_in, empty_scenario, read_scenario
-from affray_server.engine.sheets import filled_in, form, read_sheet
+from affray_server.engine.sheets import filled_in, form, form_values, read_sheet
 from affray_server.net import links
 from affray_server.net.connection import Connection
 from affray_server.net.hall import Hall
@@ -77,7 +77,12 @@ def _game_info(ruleset: Ruleset[Any]) -> GameInfo:
     options = tuple(Option(name, each.title, hint=each.about) for name, each in scenarios.items())
     fields = tuple(form(ruleset.options.shape(), running=True))
     lesson = Option(ruleset.id, taught.title, hint=taught.about) if (taught := lesson_of(ruleset)) else None
-    return GameInfo(ruleset.id, ruleset.name, ruleset.about, options, fields, lesson)
+    usual = form_values(ruleset.options.shape()).items()
+    presets = {
+        name: {id: value for id, value in form_values(each.options).items() if (id, value) not in usual}
+        for name, each in scenarios.items()
+    }
+    return GameInfo(ruleset.id, ruleset.name, ruleset.about, options, fields, lesson, presets)
 
 
 def _game(name: str) -> Ruleset[Any]:
@@ -91,9 +96,8 @@ def _scenario(ask: OpenTable) -> Scenario:
         scenario = built_in(ask.scenario, ask.ruleset)
     else:
         scenario = empty_scenario(_game(ask.ruleset))
-    # A form sends every option. Those left as the game has them do not override the scenario's.
-    usual = {field.id: field for field in form(scenario.ruleset.options.shape(), running=True)}
-    given, unchanged = (checked_values(list(usual.values()), each) for each in (ask.options, {}))
-    changed = [field for id, field in usual.items() if given.get(id) != unchanged.get(id)]
+    fields = form(scenario.options, running=True)
+    given = checked_values(fields, ask.options)
+    changed = [field for field in fields if field.id in ask.options]
     title = read_sheet(Heading, {"title": ask.title}).title or scenario.title
     return scenario._replace(title=title, options=filled_in(scenario.options, changed, given))

@@ -30,6 +30,7 @@ from affray_server.net.trouble import Trouble
 from affray_server.store import Link, StoreUnavailable
 
 LONGEST_RETRY_PAUSE = 1.0
+DRAFT_GRACE = 0.5  # seconds; nodes' clocks differ by less
 
 
 class LiveTable:
@@ -90,8 +91,15 @@ class LiveTable:
         receipt.connection.send(Ack(receipt.id))
 
     def _time_out(self, prompt: str) -> None:
-        # A prompt keeps its id through an undo, and may then run out again.
-        self.chores.start(self.play(f"timer/{prompt}/{self.ledger.latest.n}", moves.timing_out(prompt)))
+        self.chores.start(self._answer_at_expiry(prompt))
+
+    async def _answer_at_expiry(self, prompt: str) -> None:
+        if self.store.shared and not self.timekeeper.draft_for(prompt):
+            await asyncio.sleep(DRAFT_GRACE)  # another node may hold one, and then goes first
+        if self.timekeeper.has_run_out(prompt):
+            move = moves.timing_out(prompt, self.timekeeper.draft_for(prompt))
+            # A prompt keeps its id through an undo, and may then run out again.
+            await self.play(f"timer/{prompt}/{self.ledger.latest.n}", move)
 
     async def _play(self, command: str, move: moves.Move, receipt: Receipt | None) -> None:
         past: dict[int, State] = {}

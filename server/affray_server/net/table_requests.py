@@ -47,6 +47,8 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
         case _ if not connection.seat:
             raise Refused("That is for those with a seat.")
         case Preview():
+            if ask.keep:
+                table.timekeeper.keep_draft(table.truth, connection.seat, ask.prompt, ask.answer)
             return moves.preview(Sight(table.ruleset, table.stage.shown, viewer), ask)
         case Suggest():
             return moves.suggest(table.truth.sight(viewer), ask, table.chance)

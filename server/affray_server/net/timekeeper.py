@@ -1,10 +1,15 @@
-"""Turn timers. They run only while a GM is there, and start afresh after a restart."""
+"""Turn timers. They run only while a GM is there, and start afresh after a restart.
+
+Players' drafts are held here for when time is up. They are in no fact, so nobody can be sent one.
+"""
 
 import asyncio
 from collections.abc import Callable
 
+from affray_protocol.prompts import Answer
 from affray_protocol.views import Clock, View
 from affray_server.engine.asking import PROMPT, player_of
+from affray_server.engine.autopilot import is_locked
 from affray_server.engine.facts import Change
 from affray_server.engine.kinds import CLOCK, PAUSED
 from affray_server.engine.reader import Reader
@@ -21,6 +26,17 @@ class Timekeeper:
         self._showing: tuple[str, int, bool] | None = None
         self._face: tuple[int, bool] | None = None  # milliseconds left and whether paused, as last shown
         self._alarm: asyncio.TimerHandle | None = None
+        self._drafts: dict[str, tuple[str, Answer]] = {}  # by prompt, with the seat that made it
+
+    def keep_draft(self, table: Reader, seat: str, prompt: str, draft: Answer) -> None:
+        if _may_draft(table, seat, prompt):
+            self._drafts[prompt] = seat, draft
+
+    def draft_for(self, prompt: str) -> Answer | None:
+        return self._drafts[prompt][1] if prompt in self._drafts else None
+
+    def has_run_out(self, prompt: str) -> bool:
+        return self.time_left().get(prompt, NOTICEABLE) < NOTICEABLE
 
     def idle(self, table: Reader) -> bool:
         return not self._showing and not table.options.timer
@@ -29,6 +45,7 @@ class Timekeeper:
         """Call it when the table or its company has changed. It returns any change to the clock's face."""
         total = table.options.timer
         self.stop()
+        self._drafts = {id: kept for id, kept in self._drafts.items() if _may_draft(table, kept[0], id)}
         timed = [
             id
             for id, asked in table.all(PROMPT).items()
@@ -77,3 +94,10 @@ class Timekeeper:
 
     def _milliseconds_left(self) -> int:
         return max(round((min(self._left.values()) - self._spent()) * 1000), 0)
+
+
+def _may_draft(table: Reader, seat: str, prompt: str) -> bool:
+    asked = table.get(PROMPT, prompt)
+    if not asked or not table.options.timer:
+        return False
+    return player_of(table, asked.question.actor) == seat and not is_locked(table, asked)

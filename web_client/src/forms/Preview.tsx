@@ -1,4 +1,5 @@
 // What the server says that a draft would do, kept live while it is edited.
+import { useEffect } from "preact/hooks";
 import { PanelBox } from "../pieces/Panel";
 import type { Client } from "../protocol/client";
 import type { Answer, Field, Previewed } from "../protocol/types";
@@ -19,15 +20,16 @@ interface Props {
   prompt?: string;
   /** Why sending it failed, which then stands in the preview's place. */
   problem: string;
+  /** Is told the guard of the preview on show. */
+  onGuard?(guard: string | undefined): void;
 }
 
-export const isWarning = (line: string) => line.startsWith("Warning");
-
-export function Preview({ client, answer, missing, prompt, problem }: Props) {
+export function Preview({ client, answer, missing, prompt, problem, onGuard }: Props) {
   // Somebody else's move can change what my answer would do.
   const after = prompt && client.mirror.view;
   const ask = answer && !missing ? ({ kind: "preview", answer, prompt } as const) : null;
   const { reply, refusal } = useReply(client, ask, { delay: SETTLE, after });
+  useEffect(() => onGuard?.(reply?.guard), [reply]);
   return (
     // Under a prompt, a long preview scrolls, and must do so by keyboard too.
     <div class="preview" role="status" tabIndex={prompt && reply ? 0 : undefined}>
@@ -53,7 +55,7 @@ function Outcome({ previewed }: { previewed: Previewed }) {
   return (
     <>
       {previewed.lines?.map((line, index) => (
-        <p key={index} class={classes("foreseen", { warning: isWarning(line) })}>
+        <p key={index} class={classes("foreseen", { warning: previewed.warnings?.includes(line) })}>
           {line}
         </p>
       ))}

@@ -49,6 +49,11 @@ function Setup({ host, game, title, setTitle }: SetupProps) {
   const [entered, setEntered] = useState<Values>({});
   const { attempt, busy, problem } = useAttempt();
   const fromFile = scenario === FROM_FILE;
+  const preset = game.presets?.[scenario] ?? {};
+  const change = (values: Values) =>
+    setEntered(
+      Object.fromEntries(Object.entries(values).filter(([id, v]) => id in entered || v !== preset[id])),
+    );
   const starts = [
     ...(game.scenarios ?? []),
     EMPTY,
@@ -83,7 +88,12 @@ function Setup({ host, game, title, setTitle }: SetupProps) {
             <input type="text" value={title} onInput={(event) => setTitle(event.currentTarget.value)} />
           </label>
           {!fromFile && (
-            <Fields client={host} fields={game.options ?? []} entered={entered} onChange={setEntered} />
+            <Fields
+              client={host}
+              fields={game.options ?? []}
+              entered={{ ...preset, ...entered }}
+              onChange={change}
+            />
           )}
         </div>
       </details>

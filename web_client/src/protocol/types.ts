@@ -29,6 +29,7 @@ export interface Action {
   readonly prefill?: boolean;
   readonly preview_only?: boolean;
   readonly guard?: string;
+  readonly preview_first?: boolean;
 }
 
 export interface Allocate {
@@ -191,6 +192,7 @@ export interface GameInfo {
   readonly scenarios?: readonly Option[];
   readonly options?: readonly Field[];
   readonly lesson?: Option | null;
+  readonly presets?: Readonly<Record<string, Readonly<Record<string, Value>>>>;
 }
 
 export interface Games {
@@ -369,12 +371,15 @@ export interface Preview {
   readonly kind: "preview";
   readonly answer: Answer;
   readonly prompt?: string;
+  readonly keep?: boolean;
 }
 
 export interface Previewed {
   readonly kind: "previewed";
   readonly lines?: readonly string[];
   readonly panels?: readonly Panel[];
+  readonly warnings?: readonly string[];
+  readonly guard?: string;
 }
 
 export interface Prompt {
@@ -393,6 +398,7 @@ export interface Prompt {
   readonly answer?: Answer | null;
   readonly order?: number;
   readonly bot?: boolean;
+  readonly revision?: string;
 }
 
 export interface Proof {
@@ -473,6 +479,7 @@ export interface Respond {
   readonly id: string;
   readonly prompt: string;
   readonly answer: Answer;
+  readonly replaces?: readonly string[];
 }
 
 export interface Roster {

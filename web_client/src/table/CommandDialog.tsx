@@ -22,6 +22,11 @@ export function CommandDialog({ offered, given }: { offered: Action; given: Valu
   const shown = { ...prefill.values, ...entered };
   const answer = changesOnly(action, entered, prefill.values);
   const missing = prefill.done ? missingField(action, answerTo(action, shown)) : undefined;
+  // With `preview_first`, only what the preview names may be done. After a refusal it is asked for anew.
+  const [guard, setGuard] = useState<string>();
+  const [refusals, setRefusals] = useState(0);
+  useEffect(() => void (problem && setRefusals(refusals + 1)), [problem]);
+  const ready = prefill.done && (!action.preview_first || !!guard);
   const finish = () => {
     keep(null);
     close();
@@ -29,7 +34,8 @@ export function CommandDialog({ offered, given }: { offered: Action; given: Valu
   const submit = (event: Event) => {
     event.preventDefault();
     if (missing) goToField(event.currentTarget as HTMLElement, missing);
-    else if (!action.preview_only && prefill.done) attempt(() => session.command(answer).then(finish));
+    else if (!action.preview_only && ready)
+      attempt(() => session.command({ ...answer, guard: guard ?? answer.guard }).then(finish));
   };
   const change = (values: Values) => {
     keep(prefill.enteredOf(values));
@@ -50,18 +56,20 @@ export function CommandDialog({ offered, given }: { offered: Action; given: Valu
           entered={shown}
           onChange={change}
         />
-        <Problem text={prefill.refusal ?? ""} />
+        <Problem text={prefill.refusal ?? (action.preview_first ? problem : "")} />
         <Preview
+          key={action.preview_first && refusals}
+          onGuard={setGuard}
           client={session}
           answer={prefill.done ? answer : undefined}
           missing={missing}
-          problem={problem}
+          problem={action.preview_first ? "" : problem}
         />
         {action.confirm && <p class="question">{action.confirm}</p>}
         {!action.preview_only && (
           <div class="form-foot">
             <Button onClick={finish}>Cancel</Button>
-            <Button type="submit" class="primary" aria-disabled={busy || !prefill.done}>
+            <Button type="submit" class="primary" aria-disabled={busy || !ready}>
               {action.label}
             </Button>
           </div>
@@ -76,7 +84,7 @@ function useKept(action: Action, given: Values) {
   const { session, view } = useTable();
   const name = ["form", session.table, piece(view, "you")?.seat, action.id, given.who].join(":");
   const shelf = new Shelf<Values | null>("sessionStorage", name, null);
-  const [earlier] = useState(() => shelf.get());
+  const [earlier] = useState(() => (action.preview_first ? null : shelf.get()));
   const [entered, setEntered] = useState(earlier ?? given);
   const keep = (values: Values | null) => {
     // A form that has been turned to another combatant must not come back on this one's card.

@@ -1,6 +1,5 @@
 // The table's commands. One with nothing to fill in is sent at a tap; any other opens its form.
 import { answerTo, type Values } from "../forms/draft";
-import { isWarning } from "../forms/Preview";
 import type { View } from "../protocol/mirror";
 import type { Action, Choice, Field } from "../protocol/types";
 import { commands } from "../protocol/view";
@@ -44,14 +43,11 @@ export function CommandButton({ action, who, label = action.label, hinted, quick
   const given: Values = who ? { who } : {};
   const note = action.disabled ?? action.hint;
   const unfilled = (field: Field) => !(field.id in given) && !(quick && field.value !== undefined);
-  const needsForm = async () => {
-    if (action.confirm || action.preview_only || action.fields?.some(unfilled)) return true;
-    if (action.id !== "undo") return false;
-    return (await session.request({ kind: "preview", answer: answerTo(action) })).lines?.some(isWarning);
-  };
+  const needsForm =
+    action.confirm || action.preview_only || action.preview_first || action.fields?.some(unfilled);
   const run = async () => {
     if (action.disabled) return complain(action.disabled);
-    if (await needsForm()) return open(<CommandDialog key={action.id} offered={action} given={given} />);
+    if (needsForm) return open(<CommandDialog key={action.id} offered={action} given={given} />);
     close();
     await session.command(answerTo(action, given));
   };

@@ -5,11 +5,12 @@ import { answerTo, chosenAction, type Draft, draftOf, missingField } from "../fo
 import { FoldedFields, goToField } from "../forms/Fields";
 import { Preview } from "../forms/Preview";
 import type { Action, Prompt } from "../protocol/types";
-import { prompts } from "../protocol/view";
+import { piece, prompts } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { complain } from "../ui/Notices";
 import { useAttempt } from "../ui/useAttempt";
+import { useReply } from "../ui/useReply";
 import { jumpTo } from "./attention";
 import { useTable } from "./context";
 
@@ -27,6 +28,11 @@ export function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolea
   const unsent = session.unsent(prompt.id);
   const ready = draft.action || !action?.fields?.some((field) => field.kind === "allocate");
   useEffect(clear, [session.online]);
+  const drafted = !borrowed && !!session.draft(prompt.id);
+  const timed = drafted && prompt.mine && !prompt.locked && piece(view, "clock");
+  // The server takes the latest draft when time is up, so it hears of each at once, legal or not.
+  useReply(session, timed && answer ? { kind: "preview", answer, prompt: prompt.id, keep: true } : null);
+  const lockedAs = action && prompt.answer?.action === action.id && answerTo(action, prompt.answer.values);
 
   const change = (next: Draft, reason = "") => {
     session.keepDraft(prompt.id, next);
@@ -47,7 +53,7 @@ export function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolea
     if (missing) return goToField(form.current, missing);
     if (action.confirm && !sure) return setSure(true);
     try {
-      await session.answer(prompt.id, answer);
+      await session.answer(prompt, answer);
     } catch (error) {
       // If the prompt closed meanwhile, this form is gone and cannot show the refusal.
       if (!prompts(session.mirror.view).some(({ id }) => id === prompt.id)) complain(error);
@@ -98,7 +104,7 @@ export function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolea
               missing={missing}
               problem={problem}
             />
-            {prompt.locked && session.draft(prompt.id) && (
+            {prompt.locked && drafted && JSON.stringify(lockedAs) !== JSON.stringify(answer) && (
               <p class="hint">The earlier answer stands until this one is locked in.</p>
             )}
             {sure && (

@@ -5,7 +5,7 @@ import { Witness } from "../fairness/witness";
 import type { Draft } from "../forms/draft";
 import { Client, type Greeting, OFFLINE } from "../protocol/client";
 import { Refused, token } from "../protocol/codec";
-import type { Answer, Invitations, Reissue, Respond } from "../protocol/types";
+import type { Answer, Invitations, Prompt, Reissue, Respond } from "../protocol/types";
 import { piece, pieces } from "../protocol/view";
 import { complain } from "../ui/Notices";
 
@@ -90,11 +90,14 @@ export class Session extends Client {
   }
 
   /** The same answer, given again before it is acknowledged, is the same message. A new one replaces it. */
-  answer(prompt: string, answer: Answer): Promise<unknown> {
+  answer({ id: prompt, revision }: Prompt, answer: Answer): Promise<unknown> {
     const earlier = this.unsent(prompt);
     if (earlier && JSON.stringify(earlier.answer) === JSON.stringify(answer)) return this.post(earlier);
     if (earlier) this.withdraw(earlier.id);
-    return this.post({ type: "answer", id: token(), prompt, answer });
+    // The earlier one may have been stored all the same, and so may any that it replaced.
+    const mine = earlier ? [earlier.id, ...(earlier.replaces ?? [])] : [];
+    const replaces = revision ? [...new Set([revision, ...mine])] : [];
+    return this.post({ type: "answer", id: token(), prompt, answer, replaces });
   }
 
   /** Commands do not wait for a connection: an undo that landed minutes later would undo something else. */
