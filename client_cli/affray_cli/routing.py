@@ -13,7 +13,7 @@ from affray_cli.phrases import status
 from affray_protocol.chat import chat_command
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer
-from affray_protocol.text import fold, hint
+from affray_protocol.text import fold, hint, nearest
 from affray_protocol.typed import UnknownAction, names_an_action, read_answer
 from affray_protocol.views import Card, Prompt, View, commands, pieces
 from affray_protocol.vocabulary import first_words
@@ -177,7 +177,8 @@ def _by_prefix(view: View, current: Prompt | None, line: str) -> Draft:
 
 def _unknown(line: str, listed: Sequence[str], others: Sequence[str] = ()) -> str:
     word = Words(line).shown
-    advice = hint(word, (near for near in [*listed, *others] if len(near) > 2))  # `as` is near too much
-    if not advice.startswith("Did you mean"):
+    if near := nearest(word, (each for each in [*listed, *others] if len(each) > 2)):  # `as` is near too much
+        advice = hint(word, [near])
+    else:
         advice = hint(word, listed) if listed and others else 'Type "help" to see what is.'
     return f'"{word}" is not on offer. {advice}'

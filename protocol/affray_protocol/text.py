@@ -35,11 +35,18 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number} {one if number == 1 else many or one + 's'}"
 
 
-def hint(wrong: str, valid: Iterable[str]) -> str:
-    """A sentence that names the nearest valid word or, if none is near, the valid words."""
+def nearest(wrong: str, valid: Iterable[str]) -> str:
+    """The valid word that was probably meant; empty if none is near."""
     by_fold = {fold(word): word for word in valid}
     wrong = fold(wrong)[:80]
     swapped = [word for word in by_fold if sorted(word) == sorted(wrong)]  # difflib is poor at these
-    if nearest := swapped or difflib.get_close_matches(wrong, by_fold, n=1):
-        return f'Did you mean "{by_fold[nearest[0]]}"?'
-    return f"Choose from {listed(by_fold.values(), 'or')}." if by_fold else "There is nothing to choose from."
+    near = swapped or difflib.get_close_matches(wrong, by_fold, n=1)
+    return by_fold[near[0]] if near else ""
+
+
+def hint(wrong: str, valid: Iterable[str]) -> str:
+    """A sentence that names the nearest valid word or, if none is near, the valid words."""
+    words = {fold(word): word for word in valid}.values()
+    if near := nearest(wrong, words):
+        return f'Did you mean "{near}"?'
+    return f"Choose from {listed(words, 'or')}." if words else "There is nothing to choose from."
