@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from affray_protocol.client import Client
+from affray_protocol.requests import Preview, Previewed
 from affray_protocol.views import Clock, Seat, piece, pieces
 from affray_server.net import neighbours
 from tests.hosting.probes import at, soon, texts
@@ -57,6 +58,18 @@ async def test_time_is_up_once_when_the_gm_and_the_player_are_on_different_nodes
     for each in (gm, hugin):
         await order(each, "say done")
         assert texts(each).count("Time is up for Hugin.") == 1
+
+
+async def test_a_draft_counts_though_the_gms_node_knows_nothing_of_it(pair):
+    one, two = pair
+    links = await one.new_table(start=True, options=SLOW)
+    hugin, gm = await two.join(at(two, links["players"]), "Hugin"), await one.join(links["gm"])
+    id = hugin.prompts[0].id
+    draft = (await hugin.suggest(id)).answer
+    await hugin.request(Preview(draft, id, keep=True), Previewed)
+    await order(gm, "options timer 1")
+    await soon(hugin, lambda: hugin.prompts[0].locked)
+    assert hugin.prompts[0].answer.placed("dice") == draft.placed("dice") != []
 
 
 async def test_a_node_that_comes_late_goes_by_the_clock_that_is_running(pair):

@@ -1,5 +1,7 @@
 """What somebody typed, placed or stored is not lost to a slip, or to another person's move."""
 
+import time
+
 from playwright.async_api import expect
 
 from affray_protocol.client import Client
@@ -196,3 +198,27 @@ async def test_the_home_page_shows_a_scenarios_own_options_and_lets_them_be_chan
     await host.online()
     await host.choose("options")
     await expect(environment).to_have_value("0")
+
+
+async def test_a_fingers_double_tap_does_not_press_what_has_taken_the_place(browser, links):
+    gm = await browser.open(links["gm"], PHONE)
+    screen = await gm.page.context.new_cdp_session(gm.page)
+
+    async def tap(x, y, at):  # stamped, so that a slow machine changes nothing
+        for kind, points in (("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])):
+            await screen.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, "timestamp": at}
+            )
+
+    accept, now = gm.page.locator(".toolbar [data-command=accept]"), time.time()
+    start = await gm.page.locator(".toolbar [data-command=start]").bounding_box()
+    place = start["x"] + 30, start["y"] + 15
+    await tap(*place, now)
+    await expect(accept).to_be_visible()
+    assert await accept.evaluate("(button, at) => button.contains(document.elementFromPoint(...at))", place)
+    await tap(*place, now + 0.2)
+    await gm.say("Ready?")
+    await gm.told("Ready?")
+    await expect(gm.page.locator(".round")).to_have_text("Round 1")
+    await tap(*await middle_of(accept), now + 2)
+    await expect(gm.page.locator(".round")).to_have_text("Round 2")
