@@ -4,7 +4,7 @@ Rolls are counted by kind: a stream, a step and a die, as in "Ann/classic.strike
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from affray_server.engine.audiences import NOBODY, REFEREE
 from affray_server.engine.facts import Change, Kind, Life
@@ -15,8 +15,14 @@ if TYPE_CHECKING:
     from affray_server.engine.game import Game
 
 Moment = tuple[int, bool, int]  # the fight, whether it is over, and the round
-Tally = tuple[int, Moment]  # how many, and when the last of them was made
-_NONE: Tally = (0, (0, False, 0))
+
+
+class Tally(NamedTuple):
+    rolls: int
+    latest: Moment
+
+
+_NONE = Tally(0, (0, False, 0))
 
 MADE = Kind("rolls-made", Tally, audience=NOBODY, life=Life.CAMPAIGN)
 UNDONE = Kind("rolls-undone", Tally, audience=NOBODY, life=Life.TABLE)  # and not yet made again
@@ -30,9 +36,11 @@ def count_roll(game: "Game", roll: str) -> bool:
     """Returns whether it repeats one that was undone. In a later round than those, it is a first roll."""
     now = game.need(FIGHT).number, not game.fighting, game.ruleset.phase(game.sight(REFEREE)).round
     (made, _), (undone, until) = game.get(MADE, roll) or _NONE, game.get(UNDONE, roll) or _NONE
-    again, changes = undone > 0 and now <= until, [MADE.put(roll, (made + 1, now))]
+    again, changes = undone > 0 and now <= until, [MADE.put(roll, Tally(made + 1, now))]
     if undone:
-        changes.append(UNDONE.put(roll, (undone - 1, until)) if again and undone > 1 else UNDONE.drop(roll))
+        changes.append(
+            UNDONE.put(roll, Tally(undone - 1, until)) if again and undone > 1 else UNDONE.drop(roll)
+        )
     game.record("dice.kept", *changes)
     return again
 
@@ -43,4 +51,4 @@ def undone_by_rewind(now: Reader, then: Reader) -> Iterator[Change]:
         if made != kept:
             undone, until = now.get(UNDONE, roll) or _NONE
             undone += made - kept
-            yield UNDONE.put(roll, (undone, max(last, until))) if undone > 0 else UNDONE.drop(roll)
+            yield UNDONE.put(roll, Tally(undone, max(last, until))) if undone > 0 else UNDONE.drop(roll)

@@ -52,7 +52,7 @@ class AddEffect(Command):
         numbers = tuple(Option(name, each.label) for name, each in _adjustable(sight.ruleset).items())
         return [
             who_field(sight.combatants(), several=True),
-            Text("name", "Name", 40, hint=known and f"The rules know {known}."),
+            Text("name", "Name", 40, hint=known and f"The rules know {known}. Any other is a label only."),
             Choice("adjusts", "Adjusts", numbers, optional=True),
             Number("by", "By", -100, 100, optional=True),
             Choice(

@@ -5,6 +5,7 @@ killer: what a reward is worth differs from game to game, so they are data alone
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -12,18 +13,18 @@ from msgspec.structs import replace
 from affray_protocol.text import counted
 from affray_server import dice
 from affray_server.engine import Game, Reader, Step
-from affray_server.kit import effects
+from affray_server.kit import conditions, effects
+from affray_server.kit.conditions import BLINDED, STUNNED
 from affray_server.kit.effects import Effect
 
 TOP = 18
-BLIND_PENALTY = -4  # to attack rolls
 EDGE = 4  # the killer's bonus against the victim's kind
 THROWN = "1d3"  # metres
 
-BLINDED, PANICKED, IN_AGONY, STUNNED = "blinded", "panicked", "in agony", "stunned"
+PANICKED, IN_AGONY = "panicked", "in agony"
 BLEEDING_OUT, BLEEDING_INSIDE, GUTTED = "bleeding out", "bleeding inside", "gutted"
 CRIPPLED, SKULL_BROKEN = "crippled", "skull broken"
-HELPLESS = (IN_AGONY, STUNNED, CRIPPLED, SKULL_BROKEN)
+HELPLESS = (IN_AGONY, CRIPPLED, SKULL_BROKEN, *conditions.HELPLESS)
 
 
 class Row(NamedTuple):
@@ -79,7 +80,8 @@ ROWS = (
     _NAMED,
     _FAMOUS,
 )
-CONDITIONS = tuple(each.condition for each in ROWS if each.condition and not each.secret)
+WOUNDS = tuple(each.condition for each in ROWS if each.condition and not each.secret)
+CONDITIONS = tuple(dict.fromkeys((*conditions.NAMES, *WOUNDS)))
 
 
 def row(severity: int) -> Row:
@@ -97,7 +99,8 @@ def afflict(game: Game, row: Row, victim: str, *, roller: str, death: Step, acte
 
     The rounds are those in which the victim would act: if it has `acted`, they start with the next.
     """
-    rounds = dice.roll(row.rounds, game.roller(roller)).total if row.rounds else 0
+    with game.dice.in_secret() if row.secret else nullcontext():
+        rounds = dice.roll(row.rounds, game.roller(roller)).total if row.rounds else 0
     metres = dice.roll(THROWN, game.roller(roller)).total if row.condition == STUNNED else 0
     text = row.text.format(
         victim=game.name(victim), rounds=counted(rounds, "round"), metres=counted(metres, "metre")
@@ -115,14 +118,17 @@ def _same_clock(old: Effect, new: Effect) -> bool:
     return (old.name, old.until) == (new.name, new.until)
 
 
+def helpless(reader: Reader, who: str) -> str:
+    return conditions.first_of(reader, who, HELPLESS)
+
+
 def hindrance(reader: Reader, who: str, *, casting: bool = False) -> str:
-    """The condition that keeps it from fighting or, if `casting`, even from a spell. Empty if none does."""
-    barring = (*HELPLESS, PANICKED) if casting else (*HELPLESS, PANICKED, GUTTED)
-    return next((name for name in barring if effects.has(reader, who, name)), "")
-
-
-def attack_modifier(reader: Reader, who: str) -> int:
-    return BLIND_PENALTY if effects.has(reader, who, BLINDED) else 0
+    """The condition that keeps it from fighting or, if `casting`, from any action. Empty if none does."""
+    if casting:
+        return conditions.first_of(reader, who, (*HELPLESS, PANICKED))
+    return conditions.first_of(reader, who, (*HELPLESS, PANICKED, GUTTED)) or conditions.restraint(
+        reader, who
+    )
 
 
 def trips(game: Game, who: str) -> bool:

@@ -37,3 +37,8 @@ def announce(
         who=who,
         **figures,
     )
+
+
+def tell_cut_short(game: Game, attacker: str) -> None:
+    """For an attack that was on its way when the attacker or the target left the fight."""
+    announce(game, "attack.cut-short", f"The attack by {game.name(attacker)} is cut short.", attacker)

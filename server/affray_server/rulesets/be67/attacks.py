@@ -6,18 +6,19 @@ from random import Random
 from affray_protocol.prompts import Action, Answer, Text
 from affray_protocol.requests import Suggestion
 from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
+from affray_server.kit import conditions
 from affray_server.kit.appearances import is_open
 from affray_server.kit.forms import NO_FOE, PASS
 from affray_server.kit.severity import severity_of
 from affray_server.kit.targets import at_a_foe
-from affray_server.kit.telling import announce
+from affray_server.kit.telling import announce, tell_cut_short
 from affray_server.rulesets.be67 import arithmetic, bot, previews
 from affray_server.rulesets.be67.blows import Blow, deal
 from affray_server.rulesets.be67.funk import Funded, offer_funk
 from affray_server.rulesets.be67.plan import MODIFIER, PLAN, Plan, open_plans, ready, take
 from affray_server.rulesets.be67.rolls import roll_d20
 from affray_server.rulesets.be67.sheet import OPTIONS, SHEET
-from affray_server.rulesets.be67.standing import armor_now, attack_terms, can_be_hit
+from affray_server.rulesets.be67.standing import armor_now, attack_terms, can_be_hit, obstacle
 
 
 def can_strike(reader: Reader, who: str) -> bool:
@@ -38,6 +39,9 @@ class Strike(Step, frozen=True, tag="be67.strike"):
     def run(self, game: Game) -> None:
         who, target = self.who, self.target
         if not can_strike(game, who) or not can_be_hit(game, target):
+            return
+        if condition := obstacle(game, who, "attack", target):
+            conditions.lose_action(game, "be67.action-lost", who, condition)
             return
         sheet = game.need(SHEET, who)
         weapon, modifier = sheet.weapon(self.weapon), 0 if self.bonus else game.get(MODIFIER, who) or 0
@@ -89,6 +93,8 @@ class Hit(Funded, frozen=True, tag="be67.hit"):
     def run(self, game: Game) -> None:
         who, target, total = self.strike.who, self.strike.target, self.total + self.funk
         if not can_strike(game, who) or not can_be_hit(game, target):
+            if self.funk >= self.gap:
+                tell_cut_short(game, who)
             return
         if self.funk:
             text = f"With Funk, the attack is {total}: {'still a miss' if self.funk < self.gap else 'a hit'}."
@@ -110,7 +116,7 @@ class BonusAttack(Question, frozen=True, tag="be67.bonus-attack"):
     weapon: str
 
     def stands(self, game: Reader) -> bool:
-        if not can_strike(game, self.actor):
+        if not can_strike(game, self.actor) or obstacle(game, self.actor, "attack"):
             return False
         return bool(game.foes(self.actor)) or not game.need(SHEET, self.actor).npc
 

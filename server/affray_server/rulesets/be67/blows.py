@@ -25,7 +25,7 @@ from affray_server.engine import (
 from affray_server.kit import effects, severity
 from affray_server.kit.effects import Effect
 from affray_server.kit.severity import Row
-from affray_server.kit.telling import announce
+from affray_server.kit.telling import announce, tell_cut_short
 from affray_server.rulesets.be67 import glory
 from affray_server.rulesets.be67.funk import Funded, offer_funk
 from affray_server.rulesets.be67.plan import PLAN
@@ -105,6 +105,7 @@ class Land(Funded, frozen=True, tag="be67.land"):
     def run(self, game: Game) -> None:
         blow, victim, row = self.blow, self.blow.victim, self.blow.row
         if not game.active(victim):
+            tell_cut_short(game, blow.by)
             return
         before, damage = game.need(SHEET, victim), max(blow.damage - self.funk, 0)
         left = before.left[before.foremost]

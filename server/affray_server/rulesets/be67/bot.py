@@ -10,7 +10,7 @@ from affray_server.kit.forms import NO_FOE
 from affray_server.rulesets.be67 import offers
 from affray_server.rulesets.be67.plan import HAND, PLAN, Use, after_counters, given, open_plans, ready
 from affray_server.rulesets.be67.sheet import SHEET
-from affray_server.rulesets.be67.standing import hindrance
+from affray_server.rulesets.be67.standing import hindrance, obstacle
 
 MOST_COVER = 2  # more, and fights drag on
 
@@ -29,7 +29,11 @@ def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
     values: dict[str, Value] = {"target": target}
     if not target:
         action, values, why = "other", {"how": "looks for trouble"}, NO_FOE
-    elif spells and (hindered or (not hindrance(sight, target) and wits.random() < 0.5)):
+    elif (
+        spells
+        and not obstacle(sight, who, "cast")
+        and (hindered or (not hindrance(sight, target) and wits.random() < 0.5))
+    ):
         action, why = "cast", "A spell gets past any cover."
         values["spell"] = wits.choice(spells).name
     elif hindered:

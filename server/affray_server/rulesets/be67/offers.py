@@ -21,7 +21,7 @@ from affray_server.kit.forms import something_else, starting_on_first
 from affray_server.kit.targets import at_a_foe
 from affray_server.rulesets.be67.plan import HAND, PLAN, ROLLS, SLOTS, Hand, Plan, Use, initiative, ready
 from affray_server.rulesets.be67.sheet import OPTIONS, SCORES, SHEET
-from affray_server.rulesets.be67.standing import LOOKS, hindrance
+from affray_server.rulesets.be67.standing import LOOKS, obstacle
 
 _BY_HAND = ("ac", "aid", "damage", "counter", "move")
 _BY_VEHICLE = ("ac", "move", "extra")
@@ -40,16 +40,21 @@ def free_actions(sight: Sight, who: str) -> list[Action]:
         *([Choice("skill", "Skill", skills, optional=True)] if skills else []),
         Choice("score", "Score", SCORE_OPTIONS, value=("dex",)),
     )
-    hindered = f"You are {condition}." if (condition := hindrance(sight, who)) else ""
+    barred = {
+        action: (condition := obstacle(sight, who, action)) and f"You are {condition}."
+        for action in ("attack", "cast", "test")
+    }
     weapon = [starting_on_first("with", "With", weapons)] if len(weapons) > 1 else []
-    actions = [at_a_foe("attack", "Attack", sight, who, *weapon, *rest, disabled=hindered)]
+    actions = [at_a_foe("attack", "Attack", sight, who, *weapon, *rest, disabled=barred["attack"])]
     if spells:
         spent = "Your spells are used up until you rest." * all(each.disabled for each in spells)
         spell = starting_on_first("spell", "Spell", spells)
-        actions.append(at_a_foe("cast", "Cast a spell", sight, who, spell, *rest, disabled=spent))
+        actions.append(
+            at_a_foe("cast", "Cast a spell", sight, who, spell, *rest, disabled=barred["cast"] or spent)
+        )
     return [
         *actions,
-        Action("test", "Skill test", () if hindered else (*test, *rest), hindered),
+        Action("test", "Skill test", () if barred["test"] else (*test, *rest), barred["test"]),
         something_else("how", *tokens),
         Action("skip", "Skip", rest, hint="One more Token next round."),
     ]

@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, THE_GM, Game, Kind, Life, Reader, Step, end_if_decided, reveal
-from affray_server.kit import effects, severity
+from affray_server.kit import conditions, effects, severity
 from affray_server.kit.rounds import set_stage
 from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.attacks import Strike, can_strike
@@ -24,7 +24,7 @@ from affray_server.rulesets.be67.precedence import DIFFICULTY, LetDown, SetDiffi
 from affray_server.rulesets.be67.rolls import USUAL_DIFFICULTY, SkillTest
 from affray_server.rulesets.be67.sheet import SHEET
 from affray_server.rulesets.be67.spells import cast
-from affray_server.rulesets.be67.standing import can_be_hit, hindrance
+from affray_server.rulesets.be67.standing import can_be_hit, obstacle
 
 ACTING = Kind("be67.acting", bool, audience=EVERYONE, life=Life.FIGHT)
 
@@ -78,8 +78,8 @@ class Act(Step, frozen=True, tag="be67.act"):
             _say(game, "be67.dead-mans-ten", who, "has a Dead Man's Ten.")
         elif not game.active(who):
             return
-        if condition := hindrance(game, who, casting=plan.action not in ("attack", "test")):
-            _say(game, "be67.action-lost", who, f"loses the action: {condition}.")
+        if condition := obstacle(game, who, plan.action, plan.target):
+            conditions.lose_action(game, "be67.action-lost", who, condition)
             return
         if game.hidden(who) and plan.action != "skip":
             reveal(game, who)

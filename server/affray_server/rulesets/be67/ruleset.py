@@ -17,6 +17,7 @@ from affray_server.engine import (
     Step,
 )
 from affray_server.kit import severity
+from affray_server.kit.conditions import wake
 from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.kit.telling import announce
 from affray_server.rulesets.be67 import funk, glory, rulings, standing, wounds
@@ -37,7 +38,7 @@ class Be67(RoundGame[Sheet]):
     example = Sheet(hit_points=(8,), weapons=(Weapon("pistol", "small ranged"),), mastery={"small ranged": 6})
     monster_marks = MappingProxyType({"morale": 7})
     commands = (*RoundGame.commands, *rulings.COMMANDS, Make())
-    conditions = (*standing.SPELLBOUND, standing.EXHAUSTED, *severity.CONDITIONS)
+    conditions = (standing.CONFUSED, standing.EXHAUSTED, *severity.CONDITIONS)
     standing_answers = funk.STANDING_ANSWERS
     showcase = "drive-by"
 
@@ -60,6 +61,7 @@ class Be67(RoundGame[Sheet]):
         before = game.need(SHEET, who)
         after = wounds.wounded(before, amount) if amount > 0 else wounds.healed(before, -amount)
         game.record("be67.harmed", SHEET.put(who, after), who=who, damage=amount)
+        wake(game, who, amount)
         self.revised(game, who, before)
 
     def rest(self, sheet: Sheet) -> Sheet:

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from affray_server import dice
 from affray_server.engine import EVERYONE, Game, Step
 from affray_server.kit import effects, severity
+from affray_server.kit.conditions import ASLEEP
 from affray_server.kit.effects import Effect
 from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.blows import Blow, deal
@@ -43,7 +44,8 @@ class TakeHold(Step, frozen=True, tag="be67.take-hold"):
         spell, victim = self.spell, self.victim
         if not game.active(victim):
             return
-        if spell.condition:
+        sleep_follows = bool(spell.damage) and spell.condition.lower() == ASLEEP  # or its damage would wake
+        if spell.condition and not sleep_follows:
             plan = game.get(PLAN, victim)
             rounds = spell.rounds + (not plan or plan.done)  # it costs as many actions, whoever is faster
             effects.begin(game, victim, Effect(spell.condition, "round-end", rounds, source=self.caster))
@@ -56,3 +58,5 @@ class TakeHold(Step, frozen=True, tag="be67.take-hold"):
                 "be67.spell-hurt", text, to=EVERYONE, about=about, gm_detail=rolled.working, damage=damage
             )
             deal(game, Blow(self.caster, victim, damage))
+        if sleep_follows:
+            game.then(replace(self, spell=replace(spell, damage="")))

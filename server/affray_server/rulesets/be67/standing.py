@@ -4,14 +4,14 @@ from msgspec import Struct
 
 from affray_protocol.text import fold
 from affray_server.engine import EVERYONE, Kind, Life, Reader
-from affray_server.kit import effects, severity
+from affray_server.kit import conditions, effects, severity
 from affray_server.kit.appearances import in_sight
 from affray_server.kit.sums import Term
 from affray_server.rulesets.be67 import arithmetic
 from affray_server.rulesets.be67.plan import Plan, ready
 from affray_server.rulesets.be67.sheet import OPTIONS, SHEET, Sheet, Weapon
 
-SPELLBOUND = ("confused", "asleep", "held")
+CONFUSED = "confused"
 EXHAUSTED, EXHAUSTION = "exhausted", 1  # on attack and AC
 
 
@@ -34,8 +34,18 @@ def breed_of(reader: Reader, who: str) -> str:
 
 def hindrance(reader: Reader, who: str, *, casting: bool = False) -> str:
     """The condition that leaves it no action; empty if there is none."""
-    spellbound = next((name for name in SPELLBOUND if effects.has(reader, who, name)), "")
-    return spellbound or severity.hindrance(reader, who, casting=casting)
+    return conditions.first_of(reader, who, (CONFUSED,)) or severity.hindrance(reader, who, casting=casting)
+
+
+def obstacle(reader: Reader, who: str, action: str, target: str = "") -> str:
+    """The condition that keeps it from this Free Action; empty if none does."""
+    if condition := hindrance(reader, who, casting=True):
+        return condition
+    if action in ("attack", "test") and effects.has(reader, who, severity.GUTTED):
+        return severity.GUTTED
+    if action in ("attack", "cast"):
+        return conditions.restraint(reader, who, target)
+    return conditions.afraid(reader, who) if action == "test" else ""
 
 
 def has_edge(reader: Reader, who: str, target: str) -> bool:
@@ -50,7 +60,7 @@ def attack_terms(reader: Reader, who: str, weapon: Weapon, target: str) -> list[
         arithmetic.score_bonus(sheet, weapon),
         (sheet.attack, "attack"),
         (severity.EDGE * has_edge(reader, who, target), "edge"),
-        (severity.attack_modifier(reader, who), "blinded"),
+        (conditions.attack_modifier(reader, who), "blinded"),
         (-EXHAUSTION * effects.has(reader, who, EXHAUSTED), EXHAUSTED),
     ]
 

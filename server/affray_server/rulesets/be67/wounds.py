@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, Game, Step
+from affray_server.kit import conditions, severity
 from affray_server.kit.morale import check_morale
 from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.arithmetic import shaken
@@ -34,6 +35,7 @@ def wound(game: Game, who: str, damage: int) -> bool:
     """Deals damage, and returns whether it calls for a morale check."""
     before = game.need(SHEET, who)
     game.record("be67.wounded", SHEET.put(who, wounded(before, damage)), who=who, damage=damage)
+    conditions.wake(game, who, damage)
     return reckon(game, who, before)
 
 
@@ -67,6 +69,8 @@ class Morale(Step, frozen=True, tag="be67.morale"):
 
     def run(self, game: Game) -> None:
         if not game.active(self.who) or (score := (sheet := game.need(SHEET, self.who)).morale) is None:
+            return
+        if severity.helpless(game, self.who):
             return
         holds, working = check_morale(game, self.who, score - self.penalty)
         penalty = f" at −{self.penalty}" if self.penalty else ""

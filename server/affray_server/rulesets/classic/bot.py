@@ -6,7 +6,7 @@ from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_server import dice
 from affray_server.engine import Sight
-from affray_server.kit import severity
+from affray_server.kit import conditions, severity
 from affray_server.kit.appearances import how_hurt
 from affray_server.kit.forms import NO_FOE
 from affray_server.rulesets.classic.sheet import SHEET, Sheet
@@ -18,6 +18,10 @@ def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
     sheet = sight.need(SHEET, who)
     if not sight.foes(who):
         return Suggestion(Answer("pass"), NO_FOE)
+    if conditions.afraid(sight, who):
+        return Suggestion(Answer("retreat"), "It dares do nothing else.")
+    if conditions.restraint(sight, who):
+        return Suggestion(Answer("pass"), "It means its foes no harm.")
     friends = [who, *(each.id for each in sight.allies(who))]
     patient = next((each for each in friends if how_hurt(sight, each) >= _BADLY_WOUNDED), "")
     target = mark(sight, who, wits)

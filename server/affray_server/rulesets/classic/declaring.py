@@ -6,7 +6,7 @@ from random import Random
 from affray_protocol.prompts import Action, Answer, Choice
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight, options_for
-from affray_server.kit import severity
+from affray_server.kit import conditions, severity
 from affray_server.kit.forms import PASS, by_name, one_of, something_else, starting_on_first
 from affray_server.kit.targets import aimed_at, at_a_foe, foe_field
 from affray_server.rulesets.classic import bot, previews
@@ -19,6 +19,22 @@ _RETREAT = f"You leave the fight when your side acts. Until then, foes have {AT_
 
 def can_act(reader: Reader, who: str) -> bool:
     return reader.active(who) and not severity.hindrance(reader, who, casting=True)
+
+
+def obstacle(reader: Reader, who: str, plan: Plan) -> str:
+    """The condition that keeps it from this; empty if none does."""
+    if plan.action == "pass":
+        return ""
+    if plan.action == "attack":
+        return severity.hindrance(reader, who) or conditions.restraint(reader, who, plan.target)
+    if (condition := severity.hindrance(reader, who, casting=True)) or plan.action == "retreat":
+        return condition
+    spell = reader.need(SHEET, who).spell(plan.using) if plan.action == "cast" else None
+    return (
+        conditions.restraint(reader, who, plan.target)
+        if spell and spell.damage
+        else conditions.afraid(reader, who)
+    )
 
 
 def attack_action(sight: Sight, who: str, weapons: Sequence[str] = ()) -> Action:
@@ -54,19 +70,19 @@ class Declare(Question, frozen=True, tag="classic.declare"):
 
     def offer(self, sight: Sight) -> Offer:
         who = self.actor
-        actions = [
-            attack_action(sight, who, bot.weapon_choices(sight.need(SHEET, who))),
-            _cast_action(sight, who),
-            Action("retreat", "Retreat"),
-            something_else("text"),
-            PASS,
-        ]
+        cast, other = _cast_action(sight, who), something_else("text")
+        if fear := conditions.afraid(sight, who):
+            cast, other = (Action(each.id, each.label, disabled=f"You are {fear}.") for each in (cast, other))
+        attack = attack_action(sight, who, bot.weapon_choices(sight.need(SHEET, who)))
+        actions = [attack, cast, Action("retreat", "Retreat"), other, PASS]
         return Offer("What do you do?", actions, Answer("pass"))
 
     def check(self, sight: Sight, answer: Answer) -> None:
         spell = sight.need(SHEET, self.actor).spell(answer.text("spell"))
         if spell and spell.damage and not answer.text("target"):
             raise Refused(f"{spell.name} does damage, so it needs a target.")
+        if condition := obstacle(sight, self.actor, _plan(answer)):
+            raise Refused(f"You are {condition}.")
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         who, plan = self.actor, _plan(answer)

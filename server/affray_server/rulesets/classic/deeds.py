@@ -10,11 +10,11 @@ from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_server import dice
 from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
-from affray_server.kit import effects, severity
+from affray_server.kit import conditions, effects, severity
 from affray_server.kit.appearances import in_sight, in_the_open, is_open
 from affray_server.kit.forms import PASS
 from affray_server.rulesets.classic import bot, criticals, figures, previews
-from affray_server.rulesets.classic.declaring import attack_action, can_act
+from affray_server.rulesets.classic.declaring import attack_action, obstacle
 from affray_server.rulesets.classic.plan import WAS_HIT, Plan
 from affray_server.rulesets.classic.sheet import SHEET, Spell, Weapon
 from affray_server.rulesets.classic.wounds import befall, changed, die_if_spent, leave, wounded
@@ -26,8 +26,17 @@ class Deed(Step, frozen=True):
 
     def run(self, game: Game) -> None:
         doer = game.combatant(self.who)
-        if doer and not doer.hidden and not doer.benched and (self.at_once or can_act(game, self.who)):
+        if not doer or doer.hidden or doer.benched or not (self.at_once or game.active(self.who)):
+            return
+        # A wound of the same instant spoils nothing.
+        condition = obstacle(game, self.who, self.plan())
+        if condition and not (self.at_once and condition in severity.WOUNDS):
+            conditions.lose_action(game, "classic.action-lost", self.who, condition)
+        else:
             self.do(game)
+
+    def plan(self) -> Plan:
+        return Plan("other")
 
     def do(self, game: Game) -> None:
         raise NotImplementedError
@@ -36,7 +45,7 @@ class Deed(Step, frozen=True):
 def deeds(reader: Reader, who: str, plan: Plan, *, at_once: bool) -> list[Deed]:
     """Settled as the side's turn begins, so that nothing done in the same instant can spoil them."""
     match plan.action:
-        case "attack" if not severity.hindrance(reader, who):
+        case "attack":
             form, blows = figures.form(reader, who), reader.need(SHEET, who).blows(plan.using)
             return [Strike(who, at_once, plan.target, weapon, form) for weapon in blows]
         case "cast":
@@ -52,6 +61,9 @@ class Strike(Deed, frozen=True, tag="classic.strike"):
     target: str
     weapon: Weapon
     form: figures.Modifiers
+
+    def plan(self) -> Plan:
+        return Plan("attack", self.target)
 
     def do(self, game: Game) -> None:
         who, weapon, target = self.who, self.weapon, self._within_reach(game)
@@ -124,6 +136,9 @@ class Cast(Deed, frozen=True, tag="classic.cast"):
     spell: str
     spoiled: bool
 
+    def plan(self) -> Plan:
+        return Plan("cast", self.target, self.spell)
+
     def do(self, game: Game) -> None:
         who, sheet = self.who, game.need(SHEET, self.who)
         if (spell := sheet.spell(self.spell)) is None:
@@ -169,6 +184,9 @@ class WorkSpell(Deed, frozen=True, tag="classic.work-spell"):
 
 
 class Retreat(Deed, frozen=True, tag="classic.retreat"):
+    def plan(self) -> Plan:
+        return Plan("retreat")
+
     def do(self, game: Game) -> None:
         who, name = self.who, game.name(self.who)
         if severity.trips(game, who):
@@ -199,6 +217,7 @@ def _rolled(game: Game, who: str, roll: str) -> tuple[int, str]:
 
 def _hurt(game: Game, target: str, damage: int) -> None:
     game.record("classic.hurt", wounded(game, target, damage), WAS_HIT.put(target, True))
+    conditions.wake(game, target, damage)
 
 
 def _tell(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from affray_protocol.text import fold
 from affray_server import dice
 from affray_server.engine import COMBATANT, Kind, Life, Reader, keepers
-from affray_server.kit import effects, severity
+from affray_server.kit import conditions, effects, severity
 from affray_server.kit.sums import spelled
 from affray_server.rulesets.classic.plan import doing
 from affray_server.rulesets.classic.sheet import SHEET, Sheet, Weapon
@@ -39,7 +39,7 @@ def top_damage(weapon: Weapon) -> int:
 def form(reader: Reader, who: str) -> Modifiers:
     """What an attacker brings to any blow."""
     sheet = reader.need(SHEET, who)
-    blind = severity.attack_modifier(reader, who)
+    blind = conditions.attack_modifier(reader, who)
     return ("attack", sheet.attack_bonus), ("fatigue", -sheet.fatigue), ("blinded", blind)
 
 
@@ -47,8 +47,10 @@ def circumstances(reader: Reader, who: str, target: str, weapon: Weapon) -> Modi
     """What this weapon and this target add."""
     known = (*reader.need(SHEET, who).banes, *(reader.get(PRIMED, who) or ()))
     edge = any(is_like(reader.need(COMBATANT, target).breed, kind) for kind in known)
-    helpless = effects.has(reader, target, *severity.HELPLESS)
-    running = doing(reader, target) == "retreat" or effects.has(reader, target, severity.PANICKED)
+    helpless = severity.helpless(reader, target)
+    running = doing(reader, target) == "retreat" or effects.has(
+        reader, target, severity.PANICKED, *conditions.AFRAID
+    )
     return (
         (weapon.name, weapon.bonus),
         ("known foe", severity.EDGE * edge),

@@ -6,21 +6,21 @@ from affray_protocol.text import listed
 from affray_server.engine import COMBATANT, EVERYONE, GM, THE_GM, Game, Kind, Life, Step
 from affray_server.kit.appearances import if_open, in_the_open
 from affray_server.kit.morale import check_morale
-from affray_server.rulesets.classic.plan import sides, visible_fighters
+from affray_server.kit.severity import helpless
+from affray_server.rulesets.classic.plan import ENGAGED, sides, visible_fighters
 from affray_server.rulesets.classic.sheet import SHEET
 from affray_server.rulesets.classic.wounds import changed
 
 FIRST_DEATH, HALF = "the first death", "the loss of half the side"
 
-ENGAGED = Kind("classic.engaged", bool, audience=GM, life=Life.FIGHT)  # so the dead of old fights don't count
 CHECKED = Kind("classic.morale-checked", tuple[str, ...], audience=GM, life=Life.FIGHT)  # by side
 
 
 def shake(game: Game, fighters: Iterable[str], cause: str) -> None:
-    """The NPCs among `fighters` check. Those of one kind roll once, and stand or run together."""
+    """The NPCs among `fighters` check, unless helpless. Those of a kind stand or run together."""
     bands: dict[tuple[str, str, int], list[str]] = {}
     for who in fighters:
-        if in_the_open(game, who) and (score := game.need(SHEET, who).morale):
+        if in_the_open(game, who) and not helpless(game, who) and (score := game.need(SHEET, who).morale):
             combatant = game.need(COMBATANT, who)
             bands.setdefault((combatant.side, combatant.breed, score), []).append(who)
     for (_, _, score), band in bands.items():

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from affray_server.engine import COMBATANT, EVERYONE, Kind, Life, Reader
+from affray_server.engine import COMBATANT, EVERYONE, GM, Kind, Life, Reader
 
 
 class Plan(Struct, frozen=True):
@@ -12,6 +12,7 @@ class Plan(Struct, frozen=True):
 
 
 PLAN = Kind("classic.plan", Plan, audience=EVERYONE, life=Life.FIGHT)
+ENGAGED = Kind("classic.engaged", bool, audience=GM, life=Life.FIGHT)  # so the dead of old fights don't count
 WAS_HIT = Kind("classic.was-hit", bool, audience=EVERYONE, life=Life.FIGHT)  # in this round
 INITIATIVE = Kind("classic.initiative", int, audience=EVERYONE, life=Life.FIGHT)  # by side
 ACTED = Kind("classic.acted", bool, audience=EVERYONE, life=Life.FIGHT)  # by side: its turn has come

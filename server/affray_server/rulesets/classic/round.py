@@ -18,14 +18,15 @@ from affray_server.engine import (
     declare,
     end_if_decided,
 )
-from affray_server.kit import effects, rounds, severity
+from affray_server.kit import conditions, effects, rounds, severity
 from affray_server.kit.rounds import begin_declaring, begin_round, set_stage
-from affray_server.rulesets.classic.declaring import Declare, can_act
+from affray_server.rulesets.classic.declaring import Declare, can_act, obstacle
 from affray_server.rulesets.classic.deeds import Retreat, deeds
 from affray_server.rulesets.classic.figures import PRIMED
-from affray_server.rulesets.classic.morale import ENGAGED, CountLosses, Shake
+from affray_server.rulesets.classic.morale import CountLosses, Shake
 from affray_server.rulesets.classic.plan import (
     ACTED,
+    ENGAGED,
     INITIATIVE,
     PLAN,
     WAS_HIT,
@@ -124,7 +125,11 @@ class NextTurn(Step, frozen=True, tag="classic.next-turn"):
             game.tell("classic.tied", f"{listed(acting)} act at once.", to=EVERYONE, about=())
         for who in fighters:
             effects.tick(game, "turn-start", who)
-        plans = {who: plan for who in fighters if (plan := game.get(PLAN, who)) and can_act(game, who)}
+        for who in filter(game.active, fighters):
+            if (plan := game.get(PLAN, who)) and (condition := obstacle(game, who, plan)):
+                game.record("classic.plan-dropped", PLAN.drop(who))  # so the round does not tire it
+                conditions.lose_action(game, "classic.action-lost", who, condition)
+        plans = {who: plan for who in fighters if (plan := game.get(PLAN, who)) and game.active(who)}
         todo = [deed for who, plan in plans.items() for deed in deeds(game, who, plan, at_once=at_once)]
         todo.sort(key=lambda deed: isinstance(deed, Retreat))  # nobody outruns a blow of the same instant
         game.then(*todo, EndTurn(tuple(fighters)), CountLosses(), NextTurn())

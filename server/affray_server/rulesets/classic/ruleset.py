@@ -5,13 +5,14 @@ from types import MappingProxyType
 from msgspec.structs import replace
 
 from affray_protocol.views import Order, Turn
-from affray_server.engine import Game, Portrait, Sight, Step
+from affray_server.engine import Game, Portrait, Reader, Sight, Step
 from affray_server.kit import severity
-from affray_server.kit.rounds import RoundGame
+from affray_server.kit.conditions import wake
+from affray_server.kit.rounds import RoundGame, back_from_flight
+from affray_server.rulesets.classic.experience import note_removal, plan_sharing
 from affray_server.rulesets.classic.figures import PRIMED, is_like
 from affray_server.rulesets.classic.monsters import PasteMonsters
-from affray_server.rulesets.classic.morale import ENGAGED
-from affray_server.rulesets.classic.plan import ACTED, INITIATIVE, sides
+from affray_server.rulesets.classic.plan import ACTED, ENGAGED, INITIATIVE, sides
 from affray_server.rulesets.classic.portrait import portrait
 from affray_server.rulesets.classic.round import NewRound, engage
 from affray_server.rulesets.classic.rulings import Critical, Reorder
@@ -37,6 +38,7 @@ class Classic(RoundGame[Sheet]):
     def harm(self, game: Game, who: str, amount: int) -> None:
         before = game.need(SHEET, who)
         game.record("classic.harmed", wounded(game, who, amount), who=who, damage=amount)
+        wake(game, who, amount)
         if amount < 0 and before.status == "down":
             game.record("classic.recovered", changed(game, who, status="fighting"), who=who)
         self.revised(game, who, before)
@@ -47,6 +49,13 @@ class Classic(RoundGame[Sheet]):
         return replace(
             sheet, hit_points_lost=0, endurance_lost=0, rounds_fought=0, spells_cast=(), status="fighting"
         )
+
+    def returning(self, reader: Reader, who: str) -> Sheet:
+        """The exhausted have their breath back, and so return like those who retreated."""
+        sheet = reader.need(SHEET, who)
+        fresh = replace(sheet, status="fled", rounds_fought=0) if sheet.status == "exhausted" else sheet
+        back = back_from_flight(reader, who, fresh)
+        return back if back.status == "fighting" else sheet
 
     def opening(self) -> Step:
         return NewRound()
@@ -67,9 +76,13 @@ class Classic(RoundGame[Sheet]):
             game.record("classic.recovered", spared, who=who)
         game.then(Reckon(who))
 
+    def leaving(self, game: Game, who: str) -> None:
+        note_removal(game, who)
+
     def ended(self, game: Game) -> None:
         """Those still standing get their breath back, and the insights that came into play are used up."""
         super().ended(game)
+        plan_sharing(game)  # after the deaths that the fight's end brings
         met = [each for each in game.combatants() if game.get(ENGAGED, each.id) and not each.hidden]
         for each in met:
             sheet = game.need(SHEET, each.id)

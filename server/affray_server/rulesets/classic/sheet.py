@@ -56,7 +56,7 @@ class Sheet(Struct, frozen=True, kw_only=True):
     routine: Annotated[bool, Meta(description="Strikes with all its weapons each round.")] = False
     tireless: Annotated[bool, Meta(description="Knows no fatigue, like the undead.")] = False
     morale: Annotated[int, Between(2, 12, "Who has a score is an NPC, and checks it.")] | None = None
-    xp_value: Annotated[Count, Meta(title="XP value", description="What killing it is worth.")] = 0
+    xp_value: Annotated[Count, Meta(title="XP value", description="What defeating it is worth.")] = 0
     notes: Notes = ""
     hit_points_lost: Annotated[Count, RUNNING] = 0
     endurance_lost: Annotated[Count, RUNNING] = 0

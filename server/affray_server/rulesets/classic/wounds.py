@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, Change, Game, Reader, Step, end_if_decided
 from affray_server.kit import effects, severity
+from affray_server.rulesets.classic.experience import SLAIN, earn
 from affray_server.rulesets.classic.sheet import SHEET, Status
 
 
@@ -32,11 +33,9 @@ def die(game: Game, who: str, text: str, *, killer: str = "", double_xp: bool = 
     if sheet.status == "dead":
         return
     dead = changed(game, who, status="dead", hit_points_lost=max(sheet.hit_points, 0))
-    befall(game, "died", text, who, dead, *_rid_of_conditions(game, who), killer=killer)
-    winner, xp = game.get(SHEET, killer), sheet.xp_value * (2 if double_xp else 1)
-    if winner and winner.morale is None and xp:
-        text = f"{game.name(killer)} earns {xp} XP{': double, for the lesson' * double_xp}."
-        befall(game, "xp-earned", text, killer, changed(game, killer, xp=winner.xp + xp), xp=xp)
+    befall(game, "died", text, who, dead, SLAIN.put(who, True), *_rid_of_conditions(game, who), killer=killer)
+    if double_xp:
+        earn(game, killer, sheet.xp_value, " extra, for the lesson")
 
 
 def die_if_spent(game: Game, who: str, killer: str = "") -> None:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, GM, Game, Kind, Life, Step, end_if_decided
 from affray_server.engine.agenda import is_planned
+from affray_server.kit import conditions
 from affray_server.kit.appearances import is_open
 from affray_server.kit.morale import check_morale
 from affray_server.rulesets.lost_songs.characters import marks
@@ -137,6 +138,8 @@ def _feel_strain(game: Game, who: str) -> None:
 
 
 def _check_morale(game: Game, who: str, score: int, ordeal: Ordeal) -> None:
+    if conditions.helpless(game, who):
+        return
     morale = check_morale(game, who, score)
     if morale.holds:
         befall(game, "morale-held", "fights on", who, morale.working)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, ONLOOKER, Game, Reader, Step
+from affray_server.kit import conditions
 from affray_server.kit.appearances import in_the_open
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.kit.rounds import set_stage
@@ -13,7 +14,15 @@ from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs import reach
 from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, fastest_first
 from affray_server.rulesets.lost_songs.figures import figures_of, shielded
-from affray_server.rulesets.lost_songs.plan import Tally, endurance_cost, plan_of, tally, target_of, uses
+from affray_server.rulesets.lost_songs.plan import (
+    PLAN,
+    Tally,
+    endurance_cost,
+    plan_of,
+    tally,
+    target_of,
+    uses,
+)
 from affray_server.rulesets.lost_songs.pool import CARRIED
 from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
 
@@ -48,6 +57,11 @@ class Blows(Step, frozen=True, tag="lost-songs.blows"):
     def run(self, game: Game) -> None:
         set_stage(game, "The blows fall")
         fighters, taken = fastest_first(game), Counter[str]()
+        for who in fighters:
+            if (plan := plan_of(game, who)) != game.get(PLAN, who):
+                game.record("lost-songs.restrained", PLAN.put(who, plan))
+                condition = conditions.first_of(game, who, conditions.NAMES)
+                conditions.lose_action(game, "lost-songs.action-lost", who, condition)
         for who in fighters:
             if target := target_of(plan_of(game, who)):
                 taken[target] += _attack(game, who, target)
@@ -84,6 +98,7 @@ def _attack(game: Game, who: str, target: str) -> int:
         announce(game, "lost-songs.attack-failed", f"{name} {failure}.", who, others=[target])
         return 0
     penalty = reach.range_penalty(apart) if shot and counts else 0
+    penalty -= conditions.attack_modifier(game, who)
     blow = Blow(
         sheet.attack, dice, penalty, game.need(SHEET, target).armor_class, _tally(game, target).defend, shot
     )
@@ -134,6 +149,7 @@ def _wound(game: Game, who: str, damage: int) -> None:
         announce(game, "lost-songs.wounded", text, who, change, damage=damage - soaked)
     else:
         game.record("lost-songs.wounded", change, who=who, damage=damage)
+    conditions.wake(game, who, damage - soaked)
 
 
 def _pay(game: Game, who: str) -> None:

@@ -6,6 +6,7 @@ from random import Random
 from affray_protocol.prompts import Action, Allocate, Answer, Choice, Field, Value
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight
+from affray_server.kit import conditions
 from affray_server.kit.forms import PASS, by_name
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.rulesets.lost_songs import bot, previews, reach, slots
@@ -20,6 +21,7 @@ from affray_server.rulesets.lost_songs.plan import (
     PLAN,
     Plan,
     Use,
+    allowed,
     broken_rule,
     target_of,
     uses,
@@ -31,6 +33,9 @@ _STEALTHY = ("defend", "soak", "delay", "move", "withdraw", "regain")
 
 
 class Declare(Question, frozen=True, tag="lost-songs.declare"):
+    def stands(self, game: Reader) -> bool:
+        return game.active(self.actor) and not conditions.helpless(game, self.actor)
+
     def offer(self, sight: Sight) -> Offer:
         who, sheet = self.actor, sight.need(SHEET, self.actor)
         allies = sight.allies(who)
@@ -61,7 +66,9 @@ class Declare(Question, frozen=True, tag="lost-songs.declare"):
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         plan = self.plan(sight, answer)
         idle = ["Warning: no die is placed."] if answer.action == "declare" and not plan else []
-        return idle + previews.preview(sight, self.actor, plan)
+        if (left := allowed(sight, self.actor, plan)) != plan:
+            idle.append("Warning: your condition forbids some of this, and those dice are lost.")
+        return idle + previews.preview(sight, self.actor, left)
 
     def suggest(self, sight: Sight, wits: Random) -> Suggestion:
         plan, why = bot.choose_plan(sight, self.actor, wits)

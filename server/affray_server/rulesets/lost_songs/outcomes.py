@@ -16,7 +16,7 @@ from affray_server.engine import (
     ask_aside,
     options_for,
 )
-from affray_server.kit import effects
+from affray_server.kit import conditions, effects
 from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.sheet import SHEET, Power, living
 
@@ -29,7 +29,7 @@ class TakeEffect(Step, frozen=True, tag="lost-songs.take-effect"):
 
     def run(self, game: Game) -> None:
         who, power = self.who, self.power
-        if game.combatant(who) is None:
+        if game.combatant(who) is None or (game.fighting and conditions.helpless(game, who)):
             return
         target = self.target if game.combatant(self.target) and not game.hidden(self.target) else ""
         rolled = dice.roll(power.damage, game.roller(who)) if power.damage and target else None
@@ -97,6 +97,7 @@ def hurt(game: Game, who: str, damage: int) -> None:
         sheet = game.need(SHEET, who)
         change = SHEET.put(who, replace(sheet, health_lost=sheet.health_lost + damage))
         game.record("lost-songs.wounded", change, who=who, damage=damage)
+        conditions.wake(game, who, damage)
     else:
         game.ruleset.harm(game, who, damage)
 

@@ -8,10 +8,13 @@ from msgspec import Struct
 
 from affray_protocol.text import counted
 from affray_server.engine import EVERYONE, Kind, Life, Reader
+from affray_server.kit import conditions
 
 MAIN_ACTIONS = ("attack", "damage", "defend", "soak")  # in the order in which they get a triple
 DROP_ACTIONS = ("move", "withdraw", "regain", "bind", "help", "counter", "special", "cast")
 CANTRIP, FORCE_MANA = "cantrip", "force-mana"  # these take no die; a cantrip's face is its mana
+_IN_RETREAT = ("withdraw", "defend", "soak", "delay")
+_HARMFUL = ("attack", "bind", "special", "cast", FORCE_MANA)
 MOST_DELAYED = 2
 QUIET_ROUNDS = 3  # without an attack, before the GM is offered to end the fight
 UNATTENDED_ROUNDS = 10  # without an attack or a word from the GM, before it is a draw
@@ -43,7 +46,20 @@ class Tally(NamedTuple):
 
 
 def plan_of(reader: Reader, who: str) -> Plan:
-    return reader.get(PLAN, who) or ()
+    return allowed(reader, who, reader.get(PLAN, who) or ())
+
+
+def allowed(reader: Reader, who: str, plan: Plan) -> Plan:
+    """What the fighter's conditions leave of a plan."""
+    if not conditions.first_of(reader, who, conditions.NAMES):
+        return plan
+    if conditions.helpless(reader, who):
+        return ()
+    if conditions.afraid(reader, who):
+        return tuple(use for use in plan if use.action in _IN_RETREAT)
+    return tuple(
+        use for use in plan if use.action not in _HARMFUL or not conditions.restraint(reader, who, use.target)
+    )
 
 
 def uses(plan: Iterable[Use], *actions: str) -> list[Use]:

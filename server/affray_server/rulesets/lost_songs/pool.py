@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from affray_protocol.text import counted
 from affray_server.engine import EVERYONE, Change, Game, Kind, Life, Reader, Step
+from affray_server.kit import conditions
 from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.plan import Use
 from affray_server.rulesets.lost_songs.sheet import SHEET
@@ -42,7 +43,7 @@ BOUND = Kind("lost-songs.bound", bool, audience=EVERYONE, life=Life.FIGHT)  # it
 
 def has_dice(reader: Reader, who: str) -> bool:
     pool = reader.get(POOL, who)
-    return pool is not None and bool(pool.dice)
+    return pool is not None and bool(pool.dice) and not conditions.helpless(reader, who)
 
 
 def dice_to_roll(combat_dice: int, *, exhausted: bool, bound: bool) -> int:
@@ -98,7 +99,7 @@ class RollPool(Step, frozen=True, tag="lost-songs.roll-pool"):
     who: str
 
     def run(self, game: Game) -> None:
-        if not game.active(who := self.who):
+        if not game.active(who := self.who) or conditions.helpless(game, who):
             return
         thrown = throw(game, who)
         announce(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from affray_server.engine import Sight
+from affray_server.kit import conditions
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.rulesets.lost_songs import gifts, reach
 from affray_server.rulesets.lost_songs.drop_dice import countered_by
@@ -47,6 +48,7 @@ def _attack(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
     counts = ranges_count(sight, who)
     shot = sheet.ranged and (apart > REACH or not counts)
     total = sheet.attack + sum(mine.attack) - (reach.range_penalty(apart) if shot and counts else 0)
+    total += conditions.attack_modifier(sight, who)
     damage, known = sum(mine.damage), figures_of(sight, target)
     if known is None:
         yield f"Attack {total} against {name}'s unknown armour class{f', {damage} damage' if damage else ''}."

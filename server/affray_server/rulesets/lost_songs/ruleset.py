@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from affray_protocol.views import Board, Card, Die, Order, Panel, Stat
 from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step
 from affray_server.kit import positions
+from affray_server.kit.conditions import NAMES, wake
 from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.rulesets.lost_songs import figures
 from affray_server.rulesets.lost_songs.aftermath import Decide, Reckon, sink_further, take_note
@@ -53,6 +54,7 @@ class LostSongs(RoundGame[Sheet]):
         SpendPoints(),
         Outfit(),
     )
+    conditions = NAMES
     flagship = True
     showcase = "duel"
     lesson = files(__package__) / "lesson.toml"
@@ -71,6 +73,7 @@ class LostSongs(RoundGame[Sheet]):
         game.record(
             "lost-songs.harmed", SHEET.put(who, replace(before, health_lost=lost)), who=who, damage=amount
         )
+        wake(game, who, amount)
         self.revised(game, who, before)
 
     def rest(self, sheet: Sheet) -> Sheet:

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from affray_server.engine import Reader
+from affray_server.kit import conditions
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.rulesets.lost_songs.figures import figures_of, shielded
 from affray_server.rulesets.lost_songs.plan import Plan, multipliers, tally
@@ -34,6 +35,7 @@ def needed(reader: Reader, who: str, foe: str, theirs: Plan, *, shot: bool) -> i
         (known.armor_class if known else USUAL_ARMOR_CLASS)
         + defence
         + penalty
+        - conditions.attack_modifier(reader, who)
         - reader.need(SHEET, who).attack
     )
 

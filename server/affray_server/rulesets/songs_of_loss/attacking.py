@@ -1,6 +1,7 @@
 """An attack, from the roll to the defence that it waits for, and on to the wound."""
 
 from affray_server.engine import Game, Step
+from affray_server.kit import conditions
 from affray_server.kit.appearances import in_the_open
 from affray_server.kit.sums import Term
 from affray_server.kit.telling import announce
@@ -29,6 +30,9 @@ class Strike(Step, frozen=True, tag="songs-of-loss.strike"):
     def run(self, game: Game) -> None:
         attack, who, target = self.attack, self.attack.attacker, self.attack.target
         if not in_the_open(game, who) or not in_the_open(game, target):
+            return
+        if condition := conditions.restraint(game, who, target):
+            conditions.lose_action(game, "songs-of-loss.action-lost", who, condition)
             return
         test = attack_trial(game, attack)
         outcome = attempt(game, who, test)
@@ -66,6 +70,8 @@ class Threaten(Step, frozen=True, tag="songs-of-loss.threaten"):
         barred = barred_defences(game, blow)
         if not purse_of(game, who).left:
             _helpless(game, who, "has no points left to defend with")
+        elif conditions.helpless(game, who):
+            _helpless(game, who, "cannot defend")
         elif all(barred.values()):
             _helpless(game, who, "has no defence", f"{barred['parry']} {barred['dodge']}")
         else:

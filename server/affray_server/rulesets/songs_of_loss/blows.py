@@ -11,7 +11,7 @@ from msgspec import Struct
 from affray_protocol.prompts import Answer
 from affray_server.dice import odds
 from affray_server.engine import Reader
-from affray_server.kit import effects
+from affray_server.kit import conditions, effects
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.kit.sums import Term
 from affray_server.rulesets.songs_of_loss.exploits import RAISE, Exploits, declared
@@ -133,6 +133,8 @@ def blows_of(reader: Reader, attack: Attack) -> list[Blow]:
 def barred_defences(reader: Reader, blow: Blow) -> dict[str, str]:
     """Each defence, with the reason why the target cannot try it, if any."""
     sheet, melee = reader.need(SHEET, blow.target), blow.kind == "melee"
+    if condition := conditions.helpless(reader, blow.target):
+        return dict.fromkeys(("parry", "dodge", "barehanded"), f"Nobody defends while {condition}.")
     parry = dodge = barehanded = ""
     if not melee:
         barehanded = f"Only a shield parries {'an explosion' if blow.kind == 'explosive' else 'a shot'}."

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Answer, Value
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Sight
+from affray_server.kit import conditions
 from affray_server.kit.forms import NO_FOE
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.rulesets.songs_of_loss import blows
@@ -45,6 +46,8 @@ def intend(sight: Sight, who: str, wits: Random) -> Suggestion:
 def act(sight: Sight, who: str, intended: str, wits: Random) -> Suggestion:
     if hindrances(sight, who):
         return Suggestion(Answer("stand"), "Every test is harder until you do.")
+    if condition := conditions.restraint(sight, who):
+        return Suggestion(Answer("pass"), f"It is {condition}.")
     if not (target := _quarry(sight, who, intended, wits)):
         return Suggestion(Answer("pass"), NO_FOE)
     sheet, weapon = sight.need(SHEET, who), _best_weapon(sight, who, target)

@@ -8,7 +8,7 @@ from affray_protocol.prompts import Action, Choice, Field, Number, Option, Text,
 from affray_protocol.text import counted
 from affray_protocol.typed import LONG_TEXT
 from affray_server.engine import Sight
-from affray_server.kit import effects
+from affray_server.kit import conditions, effects
 from affray_server.kit.forms import NO_FOE, one_of, open_ids
 from affray_server.kit.positions import distance, how_far, ranges_count
 from affray_server.kit.targets import last_target
@@ -66,6 +66,8 @@ class Choices:
         return Text("words", label, LONG_TEXT, not needed, value=self.intent.words[:LONG_TEXT] * needed)
 
     def _attack(self, id: str, weapon: Weapon | None) -> Action:
+        if condition := conditions.restraint(self.sight, self.who):
+            return _action(id, disabled=f"You are {condition}.")
         if weapon is None:
             return _action(id, disabled="You have no weapon in hand.")
         if is_spent(self.sight, self.who, weapon):
@@ -113,6 +115,8 @@ class Choices:
     def _move(self, id: str) -> Action:
         if effects.has(self.sight, self.who, "prone"):
             return _action(id, disabled="Get up first.")
+        if id == "close" and (fear := conditions.afraid(self.sight, self.who)):
+            return _action(id, disabled=f"You are {fear}.")
         options = []
         for foe in self.foes:
             away = how_far(self.sight, self.who, foe.id, REACH, "m")

@@ -7,6 +7,7 @@ from affray_protocol.prompts import Action, Answer, Field, Number, Option
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted
 from affray_server.engine import NOBODY, Game, Kind, Life, Offer, Question, Reader, Sight
+from affray_server.kit import conditions
 from affray_server.kit.telling import announce
 from affray_server.rulesets.songs_of_loss import bot, exploits, previews
 from affray_server.rulesets.songs_of_loss.blows import (
@@ -38,7 +39,8 @@ class Defend(Question, frozen=True, tag="songs-of-loss.defend"):
     topic = "defence"
 
     def stands(self, game: Reader) -> bool:
-        return still_coming(game, self.blow) and purse_of(game, self.actor).left > 0
+        able = purse_of(game, self.actor).left > 0 and not conditions.helpless(game, self.actor)
+        return still_coming(game, self.blow) and able
 
     def offer(self, sight: Sight) -> Offer:
         blow, fields, best = self.blow, self._fields(sight), best_defence(sight, self.blow)

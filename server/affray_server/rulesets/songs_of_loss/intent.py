@@ -10,6 +10,7 @@ from affray_protocol.prompts import Action, Answer, Field, Text
 from affray_protocol.requests import Suggestion
 from affray_protocol.typed import LONG_TEXT
 from affray_server.engine import EVERYONE, Game, Kind, Life, Offer, Question, Reader, Sight
+from affray_server.kit import conditions
 from affray_server.kit.forms import MOVING, OTHER
 from affray_server.kit.positions import how_far
 from affray_server.kit.targets import foe_field
@@ -69,6 +70,9 @@ def in_words(reader: Reader, intent: Intent) -> str:
 
 
 class StateIntent(Question, frozen=True, tag="songs-of-loss.state-intent"):
+    def stands(self, game: Reader) -> bool:
+        return game.active(self.actor) and not conditions.helpless(game, self.actor)
+
     def offer(self, sight: Sight) -> Offer:
         who, target = self.actor, foe_field(sight, self.actor, optional=True)
         foes = tuple(replace(foe, hint=how_far(sight, who, foe.id, REACH, "m")) for foe in target.options)

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from affray_protocol.text import counted
 from affray_server.engine import EVERYONE, Change, Combatant, Kind, Life, Reader
+from affray_server.kit import conditions
 from affray_server.rulesets.songs_of_loss.sheet import SHEET
 
 # An attack costs its weapon's speed.
@@ -58,7 +59,8 @@ def queue(reader: Reader) -> list[Combatant]:
         sheet = reader.need(SHEET, each.id)
         return -purse_of(reader, each.id).left, -sheet.initiative, sheet.rank != "character"
 
-    return sorted((each for each in reader.fighters() if purse_of(reader, each.id).can_act), key=place)
+    ready = (each for each in reader.fighters() if purse_of(reader, each.id).can_act)
+    return sorted((each for each in ready if not conditions.helpless(reader, each.id)), key=place)
 
 
 def next_up(reader: Reader) -> str:

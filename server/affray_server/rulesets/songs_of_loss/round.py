@@ -1,18 +1,23 @@
 """The round: intents, initiative, and the countdown until nobody has points to act with."""
 
 from itertools import takewhile
+from random import Random
 
 from msgspec.structs import replace
 
+from affray_protocol.prompts import Answer
+from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted
 from affray_server.engine import (
+    THE_GM,
     Game,
+    Sight,
     Step,
     declare,
     end_if_decided,
 )
 from affray_server.engine.asking import PROMPT
-from affray_server.kit import effects
+from affray_server.kit import conditions, effects, rounds
 from affray_server.kit.rounds import begin_round, round_of, set_stage
 from affray_server.kit.sums import spelled
 from affray_server.kit.telling import announce
@@ -33,7 +38,19 @@ class NewRound(Step, frozen=True, tag="songs-of-loss.new-round"):
         game.record("songs-of-loss.intents-cleared", *map(INTENT.drop, game.all(INTENT)))
         questions = [StateIntent(each.id) for each in game.fighters()]
         intents = declare(questions, game.need(OPTIONS).declare, lambda who: game.need(SHEET, who).initiative)
+        if all(each.hidden or conditions.helpless(game, each.id) for each in game.fighters()):
+            game.then(Lull(THE_GM))
         game.then(intents, Initiative(tuple(question.actor for question in questions)), Countdown())
+
+
+class Lull(rounds.Lull, frozen=True, tag="songs-of-loss.lull"):
+    def cause(self, sight: Sight) -> str:
+        return "Nobody in sight can act"
+
+    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+        if any(each.until == "round-end" for who in sight.fighters() for each in effects.on(sight, who.id)):
+            return Suggestion(Answer("continue"), "Somebody may yet recover.")
+        return Suggestion(Answer("draw"), "Waiting will change nothing.")
 
 
 class Initiative(Step, frozen=True, tag="songs-of-loss.initiative"):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from affray_protocol.views import Card, Order
 from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step
 from affray_server.kit import positions
+from affray_server.kit.conditions import NAMES, wake
 from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.rulesets.songs_of_loss.defending import STANDING_ANSWERS, Defend
 from affray_server.rulesets.songs_of_loss.henchmen import AddHenchmen, Paste
@@ -15,7 +16,7 @@ from affray_server.rulesets.songs_of_loss.portrait import portrait
 from affray_server.rulesets.songs_of_loss.round import NewRound
 from affray_server.rulesets.songs_of_loss.sheet import HENCHMAN, OPTIONS, SHEET, Sheet, Weapon
 from affray_server.rulesets.songs_of_loss.track import Reorder, counting_down, track
-from affray_server.rulesets.songs_of_loss.trials import BLINDED, HINDRANCES
+from affray_server.rulesets.songs_of_loss.trials import HINDRANCES
 from affray_server.rulesets.songs_of_loss.wounds import Reckon, fall_if_spent
 
 
@@ -29,7 +30,7 @@ class SongsOfLoss(RoundGame[Sheet]):
     monster_marks = MappingProxyType({"rank": "npc"})
     commands = (*RoundGame.commands, *positions.COMMANDS, Reorder(), AddHenchmen(), Paste())
     standing_answers = {Defend.topic: STANDING_ANSWERS}  # noqa: RUF012 (read only)
-    conditions = (*HINDRANCES, BLINDED)
+    conditions = (*HINDRANCES, *NAMES)
     showcase = "quayside"
 
     def portrait(self, sheet: Sheet) -> Portrait:
@@ -43,6 +44,7 @@ class SongsOfLoss(RoundGame[Sheet]):
         lost = max(min(before.health_lost, sum(before.bands)) + amount, 0)
         harmed = SHEET.put(who, replace(before, health_lost=lost))
         game.record("songs-of-loss.harmed", harmed, who=who, damage=amount)
+        wake(game, who, amount)
         self.revised(game, who, before)
 
     def rest(self, sheet: Sheet) -> Sheet:

@@ -15,12 +15,12 @@ from affray_server.engine import (
     ask_aside,
     ruling,
 )
-from affray_server.kit import effects
+from affray_server.kit import conditions, effects
 from affray_server.kit.appearances import if_open, in_the_open
 from affray_server.kit.forms import LEAVE_IT
 from affray_server.kit.rounds import EndIfDecided
 from affray_server.kit.sums import Term, spelled
-from affray_server.kit.telling import announce
+from affray_server.kit.telling import announce, tell_cut_short
 from affray_server.rulesets.songs_of_loss.blows import Blow, damage, protection
 from affray_server.rulesets.songs_of_loss.sheet import SHEET
 
@@ -39,6 +39,7 @@ class Wound(Step, frozen=True, tag="songs-of-loss.wound"):
     def run(self, game: Game) -> None:
         blow = self.blow
         if not still_coming(game, blow):
+            tell_cut_short(game, blow.attacker)
             return
         if blow.fells:
             _fell(game, blow.attacker, blow.target)
@@ -66,6 +67,7 @@ class Wound(Step, frozen=True, tag="songs-of-loss.wound"):
             faces=faces,
             damage=dealt,
         )
+        conditions.wake(game, target, dealt)
         fall_if_spent(game, target)
 
 

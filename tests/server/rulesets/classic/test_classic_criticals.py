@@ -121,7 +121,9 @@ def test_row_10_which_only_the_gm_can_deal_goes_down_and_dies(rounds, status):
 
 def test_row_11_kills_and_no_more():
     table = slain(10, 1, later=[1, 1])
-    assert (table.sheet("Orc").status, table.sheet("Ann").xp, round_of(table.truth)) == ("dead", 10, 2)
+    assert (table.sheet("Orc").status, round_of(table.truth)) == ("dead", 2)
+    table.command("end")
+    assert table.sheet("Ann").xp == 10
 
 
 def test_row_12_gives_a_bonus_attack():
@@ -132,17 +134,23 @@ def test_row_12_gives_a_bonus_attack():
 
 def test_row_13_also_shakes_every_foe():
     table = slain(10, 3, answers=["pass"], later=[4, 5])
-    assert heard(table)[-2:] == ["Morale, at that blow: Orc chief flees.", "Victory for Party."]
+    assert heard(table)[-3:] == [
+        "Morale, at that blow: Orc chief flees.",
+        "Victory for Party.",
+        "Ann earns 20 XP.",
+    ]
 
 
 def test_row_14_also_has_the_blow_described():
     table = slain(10, 4, answers=["describe Clean through.", "pass"], later=[4, 5])
     assert "Ann tells how Orc died: Clean through." in heard(table)
-    assert (table.sheet("Ann").xp, table.sheet("Orc chief").status) == (10, "fled")
+    assert (table.sheet("Ann").xp, table.sheet("Orc chief").status) == (20, "fled")
 
 
 def test_row_15_also_doubles_the_xp():
-    sheet = slain(10, 5).sheet("Ann")
+    table = slain(10, 5)
+    table.command("end")
+    sheet = table.sheet("Ann")
     assert (sheet.xp, sheet.insights) == (20, ())
 
 
@@ -161,7 +169,7 @@ def test_row_16_also_gives_4_in_the_next_fight_with_that_kind_alone():
 def test_row_17_keeps_the_4_and_gives_a_nickname():
     table = slain(10, 7, answers=['describe "Ouch." nickname Orcbane', "attack"], dice=[9, 2], later=[4, 5])
     sheet = table.sheet("Ann")
-    assert (sheet.banes, sheet.nickname, sheet.xp, sheet.fame) == (("Orc",), "Orcbane", 20, 0)
+    assert (sheet.banes, sheet.nickname, sheet.xp, sheet.fame) == (("Orc",), "Orcbane", 30, 0)
     assert table.sheet("Orc chief").hit_points_lost == 2
 
 
@@ -174,7 +182,7 @@ def test_row_18_is_the_top_and_its_d6_goes_to_fame(echoes):
 
 def test_the_last_foes_death_can_be_described_after_the_fight():
     table = fight(ann(CRITICAL, ["attack", "describe In two."]), orc(), gm=[*ANN_FIRST, 10, 4])
-    assert heard(table)[-2:] == ["Victory for Party.", "Ann tells how Orc died: In two."]
+    assert heard(table)[-3:] == ["Victory for Party.", "Ann earns 10 XP.", "Ann tells how Orc died: In two."]
 
 
 def test_a_second_wound_buys_no_time():

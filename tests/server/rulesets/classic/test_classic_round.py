@@ -23,7 +23,7 @@ def test_the_example_rehearsal():
         find_scenario(str(Path(__file__).parents[4] / "examples/critical-countdown.toml"))
     ).run()
     berta = table.sheet("Berta")
-    assert (berta.xp, berta.fame, berta.nickname, berta.banes) == (255, 5, "Ogresbane", ("Ogre",))
+    assert (berta.xp, berta.fame, berta.nickname, berta.banes) == (260, 5, "Ogresbane", ("Ogre",))
     assert [each["status"] for each in table.sheets()] == ["fighting", "dead", "dead", "fled"]
 
 

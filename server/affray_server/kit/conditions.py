@@ -1,0 +1,56 @@
+"""The conditions that mean the same in every game that does not define them itself. Each acts at once."""
+
+from affray_server.engine import COMBATANT, Game, Reader
+from affray_server.kit import effects
+from affray_server.kit.telling import announce
+
+ASLEEP, STUNNED, CHARMED, BLINDED = "asleep", "stunned", "charmed", "blinded"
+HELPLESS = (ASLEEP, "paralysed", "paralyzed", "held", "petrified", STUNNED)  # no action, and no morale check
+AFRAID = ("frightened", "turned")  # nothing but retreat
+NAMES = (*HELPLESS, *AFRAID, CHARMED, BLINDED)
+BLIND_PENALTY = -4  # to attack
+
+
+def first_of(reader: Reader, who: str, names: tuple[str, ...]) -> str:
+    """The first of these that it is under; empty if none."""
+    borne = [effect.name.lower() for effect in effects.on(reader, who)]
+    return next((name for name in names if name in borne), "") if borne else ""
+
+
+def helpless(reader: Reader, who: str) -> str:
+    return first_of(reader, who, HELPLESS)
+
+
+def afraid(reader: Reader, who: str) -> str:
+    return first_of(reader, who, AFRAID)
+
+
+def restraint(reader: Reader, who: str, target: str = "") -> str:
+    """The condition that keeps it from attacking `target` or, without one, any of its foes."""
+    if name := first_of(reader, who, (*HELPLESS, *AFRAID, CHARMED)):
+        return name if name != CHARMED or _spares(reader, who, target) else ""
+    return ""
+
+
+def _spares(reader: Reader, who: str, target: str) -> bool:
+    """The charmed spare their charmer's side or, if no charmer is known, every side."""
+    sources = (each.source for each in effects.on(reader, who) if each.name.lower() == CHARMED)
+    if not (sides := {charmer.side for source in sources if (charmer := reader.combatant(source))}):
+        return True
+    aimed_at = [reader.get(COMBATANT, target)] if target else reader.foes(who)
+    return all(each and each.side in sides for each in aimed_at)
+
+
+def attack_modifier(reader: Reader, who: str) -> int:
+    return BLIND_PENALTY if effects.has(reader, who, BLINDED) else 0
+
+
+def wake(game: Game, who: str, damage: int) -> None:
+    if damage > 0:
+        effects.lift(game, who, ASLEEP)
+
+
+def lose_action(game: Game, event: str, who: str, condition: str) -> None:
+    """A condition that the GM keeps secret goes unnamed."""
+    known = any(each.name.lower() == condition and not each.secret for each in effects.on(game, who))
+    announce(game, event, f"{game.name(who)} loses the action{f': {condition}' * known}.", who)
