@@ -1,6 +1,7 @@
 """Each limit refuses what is beyond it, says so, and leaves everybody else alone."""
 
 import asyncio
+import threading
 import time
 from contextlib import AsyncExitStack
 from pathlib import Path
@@ -15,7 +16,7 @@ from affray_protocol.links import Link
 from affray_protocol.messages import Command, Hello, Patch, Reject, Request, Snapshot
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import DeleteTable, History, Preview, ReadFile
-from affray_server import textfiles
+from affray_server import statlines, textfiles
 from affray_server.engine.chance import SeededChance
 from affray_server.engine.kinds import FIGHT, Fight
 from affray_server.engine.menu.seats import MAX_SEATS, sit_down
@@ -295,6 +296,33 @@ async def test_an_address_that_has_had_its_share_of_time_waits_and_no_other_does
     for _ in range(20):
         assert not isinstance(await bo.ask(Preview(saying("And me"))), Reject)
     assert [each.cancel() for each in held] == [True, True]
+
+
+@pytest.mark.parametrize(
+    "wrap", [Command, lambda id, answer: Request(id, Preview(answer))], ids=["run", "preview"]
+)
+async def test_a_long_paste_holds_up_no_other_table(house, plug, monkeypatch, wrap):
+    reading, others_played, parse = threading.Event(), threading.Event(), statlines.parse
+
+    def slowly(*arguments):
+        reading.set()
+        assert others_played.wait(20), "the whole server is waiting"
+        return parse(*arguments)
+
+    monkeypatch.setattr(statlines, "parse", slowly)
+    gm, other = [await plug((await house.new_table("", ruleset="classic"))["gm"]) for _ in range(2)]
+    text = "Orc AC 6, HD 1, #AT 1, D 1-6, MV 120', ML 8\n" * 60
+    pasting = asyncio.create_task(gm.send(wrap("1", Answer("paste", {"text": text, "side": "Orcs"}))))
+    await asyncio.to_thread(reading.wait, 60)
+    assert isinstance(await other.command("say meanwhile"), Patch)
+    others_played.set()
+    assert not isinstance(await pasting, Reject)
+
+
+async def test_time_in_the_worker_thread_is_charged_too():
+    debtor = share.Share(1)
+    await share.in_worker_thread(lambda: sum(range(3_000_000)), debtor)
+    assert debtor._paid_off > float("-inf")
 
 
 async def test_a_debt_of_time_passes():

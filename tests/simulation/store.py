@@ -112,6 +112,13 @@ class MemoryStore:
     async def count_tables(self):
         return await self._call(lambda: len(self._shelves))
 
+    async def rename_table(self, id, title):
+        def rename():
+            if shelf := self._shelves.get(id):
+                shelf.record = shelf.record._replace(title=title)
+
+        await self._call(rename)
+
     async def delete_table(self, id):
         await self._call(lambda: self._shelves.pop(id, None), id)
 

@@ -186,3 +186,11 @@ async def test_a_lost_reply_with_ones_new_link_locks_nobody_out(browser, links, 
     await lost.wait()
     await tab.page.reload()
     await tab.online()
+
+
+async def test_a_renamed_table_has_its_new_title_in_the_hosts_list(browser, server, links):
+    gm = await browser.open(links["gm"])
+    await gm.command("rename", {"title": "Friday’s table"})
+    await expect(gm.page.locator("h1")).to_have_text("Friday’s table")
+    host = await browser.open(server.host_link)
+    await expect(host.page.get_by_role("region", name="My tables")).to_contain_text("Friday’s table")

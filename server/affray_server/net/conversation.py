@@ -13,6 +13,7 @@ from affray_server.net.edition import Receipt
 from affray_server.net.frames import read_frame
 from affray_server.net.hall import Hall
 from affray_server.net.host_requests import reply_to_host
+from affray_server.net.share import has_long_text
 from affray_server.net.table import LiveTable
 from affray_server.net.table_requests import reply_at_table
 from affray_server.net.tally import TALLY
@@ -61,7 +62,8 @@ async def at_table(table: LiveTable, connection: Connection, message: Said) -> N
         return
     else:
         move = moves.commanding(message.answer)
-    await table.play(f"{connection.seat}:{message.id}", move, Receipt(connection, message.id))
+    receipt = Receipt(connection, message.id, slow=has_long_text(message.answer))
+    await table.play(f"{connection.seat}:{message.id}", move, receipt)
 
 
 async def with_host(hall: Hall, connection: Connection, message: Said) -> None:

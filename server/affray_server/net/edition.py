@@ -17,6 +17,7 @@ class Receipt(NamedTuple):
 
     connection: Connection
     id: str
+    slow: bool = False  # deciding it may take long
 
 
 class Edition:
@@ -24,7 +25,7 @@ class Edition:
         """It leads to commit `n`."""
         self.easel, self.n, self._told = easel, n, told
         self.owed: Connection | None  # until a patch has carried the acknowledgement
-        self.owed, self._ack = receipt or (None, "")
+        self.owed, self._ack = (receipt.connection, receipt.id) if receipt else (None, "")
         self._public_lines = None if any(each.audiences for each in told) else [each.line for each in told]
         self._packed: list[tuple[tuple[Redrawn, list[Line], bool], PatchBody]] = []
         self._edits: dict[tuple[int, int], list[Edit]] = {}  # by the ids of two pieces that `_packed` holds

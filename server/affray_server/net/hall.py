@@ -128,6 +128,7 @@ class Hall:
             chance = self.chance(ledger.latest.n)
             stored = await self.store.links(id)
             table = LiveTable(ruleset, ledger, stored, chance, self._observatory, self._quotas)
+            await table.list_title(record.title)
             self.live[id] = table
             return table
         finally:

@@ -25,6 +25,7 @@ from affray_protocol.requests import (
     Upload,
 )
 from affray_server import textfiles
+from affray_server.engine.kinds import TITLE
 from affray_server.engine.menu.seats import FIRST_GM
 from affray_server.engine.registry import ruleset_named, rulesets
 from affray_server.engine.ruleset import Ruleset
@@ -36,6 +37,7 @@ from affray_server.net.hall import Hall
 from affray_server.net.importing import import_table, receive
 from affray_server.net.lessons import lesson_of, open_lesson
 from affray_server.net.reissuing import replace_link
+from affray_server.store import TableRecord
 
 
 async def reply_to_host(hall: Hall, connection: Connection, ask: Ask) -> Body:
@@ -53,10 +55,7 @@ async def reply_to_host(hall: Hall, connection: Connection, ask: Ask) -> Body:
         case ImportTable():
             return links.invitations(*await import_table(hall, ask.id), connection.origins)
         case ListTables():
-            records = await hall.store.tables()
-            return Tables(
-                tuple(TableSummary(each.id, each.title, each.ruleset, each.played) for each in records)
-            )
+            return Tables(tuple(_summary(hall, each) for each in await hall.store.tables()))
         case RecoverTable() | DeleteTable() if await hall.store.table(ask.table) is None:
             raise Refused("There is no such table.")
         case RecoverTable():
@@ -70,6 +69,13 @@ async def reply_to_host(hall: Hall, connection: Connection, ask: Ask) -> Body:
         case ReadFile():
             return FileText(textfiles.decode(ask.data))
     raise Refused("That is for a table: ask it at /ws/<table>.")
+
+
+def _summary(hall: Hall, record: TableRecord) -> TableSummary:
+    """A new title is acknowledged just before the store's list has it."""
+    table = hall.live.get(record.id)
+    title = table.truth.need(TITLE) if table else record.title
+    return TableSummary(record.id, title, record.ruleset, record.played)
 
 
 def _game_info(ruleset: Ruleset[Any]) -> GameInfo:

@@ -7,10 +7,16 @@ that a visit really takes is charged to its address, and an address in debt wait
 import asyncio
 import time
 import types
-from collections.abc import Coroutine, Generator
-from typing import Any
+from collections.abc import Callable, Coroutine, Generator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from affray_protocol.prompts import Answer
 
 BURST_SECONDS = 2.0  # of processor time, which a rested address may spend at once
+LONG_TEXT = 2_000  # characters; more than this can take the rules long enough for other tables to notice
+T = TypeVar("T")
+_WORKER = ThreadPoolExecutor(1, "long-text")  # one, since each further thread would slow the loop
 
 
 class Share:
@@ -53,3 +59,26 @@ class Share:
                 interruption = yield awaited
             except BaseException as error:
                 interruption = error
+
+
+def has_long_text(answer: Answer) -> bool:
+    return any(isinstance(value, str) and len(value) > LONG_TEXT for value in answer.values.values())
+
+
+async def in_worker_thread(work: Callable[[], T], share: Share | None) -> T:
+    """For the engine's work, which shares only immutable states. Other tables play on meanwhile."""
+    spent = 0.0
+
+    def timed() -> T:
+        nonlocal spent
+        began = time.thread_time()
+        try:
+            return work()
+        finally:
+            spent = time.thread_time() - began
+
+    try:
+        return await asyncio.get_running_loop().run_in_executor(_WORKER, timed)
+    finally:
+        if share:
+            share.charge(spent)

@@ -1,17 +1,20 @@
 """A table that is being played: it decides one command at a time, stores it, and only then shows it."""
 
 import asyncio
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from affray_protocol.errors import Refused
 from affray_protocol.messages import Ack
 from affray_protocol.prompts import Answer
+from affray_protocol.text import printable
 from affray_server.engine import moves
 from affray_server.engine.audiences import REFEREE, Viewer
 from affray_server.engine.chance import Chance
 from affray_server.engine.facts import State
 from affray_server.engine.game import Game, PastNeeded
-from affray_server.engine.kinds import AUTOPILOT, CLOSED, SEAT, TROUBLE
+from affray_server.engine.kinds import AUTOPILOT, CLOSED, SEAT, TITLE, TROUBLE
 from affray_server.engine.reader import Reader
 from affray_server.engine.records import encode_entry
 from affray_server.engine.ruleset import Ruleset
@@ -24,6 +27,7 @@ from affray_server.net.forecasts import Observatory, TableForecast
 from affray_server.net.ledger import Ledger, Moment
 from affray_server.net.pilot import Pilot
 from affray_server.net.quota import Quotas
+from affray_server.net.share import in_worker_thread
 from affray_server.net.stage import DELETED, Stage
 from affray_server.net.timekeeper import Timekeeper
 from affray_server.net.trouble import Trouble
@@ -56,6 +60,7 @@ class LiveTable:
         self._quotas = quotas
         self._deciding = asyncio.Lock()
         self._recovering = False
+        self._listed = self.truth.get(TITLE) or ""  # the title in the store's list of tables
 
     @property
     def truth(self) -> Reader:
@@ -85,6 +90,15 @@ class LiveTable:
                     if receipt and not receipt.connection.open:  # its client will send it again
                         raise
                     await asyncio.sleep(pause := min(pause * 2, LONGEST_RETRY_PAUSE))
+            await self.list_title(self._listed)
+
+    async def list_title(self, listed: str) -> None:
+        """The list of tables has a copy of the title. If this fails, the next move or load mends it."""
+        self._listed, title = listed, self.truth.get(TITLE) or ""
+        if title != listed:
+            with suppress(StoreUnavailable):
+                await self.store.rename_table(self.id, printable(title))
+                self._listed = title
 
     def order_forecast(self, answer: Answer, receipt: Receipt) -> None:
         self.forecast.obey(self._viewer(receipt), answer)
@@ -109,7 +123,12 @@ class LiveTable:
                 game = Game(self.ruleset, latest.state, latest.n, self._viewer(receipt), self.chance, past)
                 if receipt:
                     self._quotas.check(self.id, game.by)
-                entry = moves.decide(game, move)
+                if receipt and receipt.slow:
+                    entry = await in_worker_thread(
+                        partial(moves.decide, game, move), receipt.connection.share
+                    )
+                else:
+                    entry = moves.decide(game, move)
             except PastNeeded as needed:
                 past |= {moment.n: moment.state for moment in await self.ledger.moments_up_to(needed.n)}
                 if needed.n not in past:

@@ -1,5 +1,7 @@
 """Replies to what a viewer asks of its table."""
 
+from functools import partial
+
 from affray_protocol.errors import Refused
 from affray_protocol.requests import (
     ArchiveAsk,
@@ -26,6 +28,7 @@ from affray_server.net import links
 from affray_server.net.connection import Connection
 from affray_server.net.feed import RECENT_LINES
 from affray_server.net.reissuing import FOR_THE_GM, reissue
+from affray_server.net.share import has_long_text, in_worker_thread
 from affray_server.net.table import LiveTable
 
 MAX_HISTORY = 50_000  # lines; an export has the rest
@@ -49,7 +52,10 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
         case Preview():
             if ask.keep:
                 table.timekeeper.keep_draft(table.truth, connection.seat, ask.prompt, ask.answer)
-            return moves.preview(Sight(table.ruleset, table.stage.shown, viewer), ask)
+            preview = partial(moves.preview, Sight(table.ruleset, table.stage.shown, viewer), ask)
+            return (
+                await in_worker_thread(preview, connection.share) if has_long_text(ask.answer) else preview()
+            )
         case Suggest():
             return moves.suggest(table.truth.sight(viewer), ask, table.chance)
         case ReadFile():

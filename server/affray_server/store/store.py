@@ -78,6 +78,10 @@ class Store:
         [(count,)] = await self._rows(select(func.count()).select_from(schema.tables))
         return int(count)
 
+    async def rename_table(self, id: str, title: str) -> None:
+        statement = schema.tables.update().where(_tables.id == id).values(title=title)
+        await self._database.pool.run(lambda connection: connection.execute(statement).close())
+
     async def delete_table(self, id: str) -> None:
         """Deletes a table with its commits, snapshots and links."""
         statement = delete(schema.tables).where(_tables.id == id)

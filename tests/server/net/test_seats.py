@@ -269,6 +269,28 @@ async def test_the_host_lists_recovers_and_deletes_tables(store):
         assert await store.commits(listed.id) == []
 
 
+async def test_a_table_is_renamed_for_everybody_and_in_the_hosts_list(store):
+    async def listed(house):
+        host = await house.join(house.host)
+        return [each.title for each in (await host.request(ListTables(), Tables)).tables]
+
+    async with venue(store) as house:
+        links = await house.new_table()
+        gm, watcher = await house.join(links["gm"]), await house.join(links["watch"])
+        with pytest.raises(Refused):
+            await gm.command(Answer("rename", {"title": "  "}))
+        await order(gm, "rename Friday at Þórr's")
+        await watcher.until(lambda: watcher.view["table"].title == "Friday at Þórr's")
+        assert await listed(house) == ["Friday at Þórr's"]
+        await order(gm, "start")
+    async with venue(store) as house:
+        assert await listed(house) == ["Friday at Þórr's"]
+        table = Link.parse(links["gm"]).table
+        await store.rename_table(table, "As if the server had died between the two writes")
+        await house.join(Link.parse(links["gm"])._replace(origin=house.url))
+        assert (await store.table(table)).title == "Friday at Þórr's"
+
+
 async def test_no_secret_is_in_the_log_and_only_the_shared_ones_are_stored(house, sqlite, plug):
     links = await house.new_table(start=True)
     await plug(links["players"], "Hugin")

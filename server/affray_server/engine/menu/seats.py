@@ -1,4 +1,4 @@
-"""Who sits at the table, and who plays whom. None of this is ever undone."""
+"""Who sits at the table, who plays whom, and the table's title. None of this is ever undone."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_protocol.errors import Refused
-from affray_protocol.prompts import Answer, Choice, Field, Option
+from affray_protocol.prompts import Answer, Choice, Field, Option, Text
 from affray_protocol.text import fold
 from affray_protocol.views import Role
 from affray_server.engine.audiences import EVERYONE, GM, PLAYERS, keepers
@@ -22,6 +22,7 @@ from affray_server.engine.kinds import (
     ONLINE,
     SEAT,
     STANDING,
+    TITLE,
     Combatant,
     Sitter,
 )
@@ -29,7 +30,7 @@ from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.recap import tell_recap
 from affray_server.engine.roster import MAX_NAME
 
-MAX_SEATS = 50
+MAX_SEATS, MAX_TITLE = 50, 120
 FIRST_GM = "gm"  # the id of the seat that a table opens with
 MAX_REQUESTS = 3  # that wait for one seat
 NO_NEWCOMERS = "The GM has locked the table. Ask for your seat if you have one, or ask them to unlock it."
@@ -297,6 +298,17 @@ class Unlock(Command):
         ruling(game, "table.unlocked", "The GM unlocks the table.", CLOSED.drop())
 
 
+class Rename(Command):
+    id, label, group = "rename", "Rename the table", "Campaign"
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [Text("title", "Title", length=MAX_TITLE, value=sight.need(TITLE))]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        title = " ".join(answer.text("title").split())
+        ruling(game, "table.renamed", f'The GM renames the table "{title}".', TITLE.set(title))
+
+
 COMMANDS = (
     Claim(),
     Release(),
@@ -309,4 +321,5 @@ COMMANDS = (
     Kick(),
     Lock(),
     Unlock(),
+    Rename(),
 )
