@@ -31,6 +31,7 @@ class Portrait(Struct, frozen=True):
     details: tuple[Stat, ...] = ()
     npc: bool = False  # its sheet is for its keepers alone
     out: bool = False  # out of the fight
+    notes: str = ""  # for its keepers alone, whoever else sees the sheet
 
 
 class Sitter(Struct, frozen=True):

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from affray_protocol import views
-from affray_protocol.views import Piece, Side, Tag
+from affray_protocol.views import Piece, Side, Stat, Tag
 from affray_server.engine import audiences
 from affray_server.engine.asking import AWAITED, PROMPT, actor_name, player_of
 from affray_server.engine.autopilot import is_locked, left_to_bot, on_autopilot
@@ -96,6 +96,9 @@ def _card(sight: Sight, who: str) -> Piece | None:
         tags += (Tag("benched"),)
     if on_autopilot(sight, who):
         tags += (Tag("bot", "The bot plays it."),)
+    details = portrait.details
+    if portrait.notes and sight.wears(audiences.keepers(who)):
+        details += (Stat("Notes", portrait.notes),)
     card = views.Card(
         who,
         combatant.name,
@@ -108,7 +111,7 @@ def _card(sight: Sight, who: str) -> Piece | None:
         meters=portrait.meters,
         stats=portrait.stats,
         tags=tags,
-        details=portrait.details,
+        details=details,
     )
     return sight.ruleset.card(sight, card)
 

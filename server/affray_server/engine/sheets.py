@@ -39,6 +39,12 @@ class SheetField(NamedTuple):
     nullable: bool
     running: bool
 
+    @property
+    def prose(self) -> int:
+        """Its greatest length if it is a long text, such as notes; else 0."""
+        most = (self.shape.max_length or 0) if isinstance(self.shape, inspect.StrType) else 0
+        return most if most > MAX_TEXT else 0
+
 
 _fields: dict[type[Struct], dict[str, SheetField]] = {}
 
@@ -169,8 +175,8 @@ def _form_field(field: SheetField, value: Any) -> Field:
         return Choice(name, label, options, field.nullable, value=(value,) if value else (), hint=field.hint)
     lines = isinstance(shape, inspect.VarTupleType) and isinstance(_bare(shape.item_type), inspect.StructType)
     text = "" if value is None else as_text(value)
-    if isinstance(shape, inspect.StrType) and (most := shape.max_length or 0) > MAX_TEXT:
-        return Text(name, label, most, optional=True, lines=True, value=text, hint=field.hint)
+    if field.prose:
+        return Text(name, label, field.prose, optional=True, lines=True, value=text, hint=field.hint)
     length = 20_000 if lines or len(text) > MAX_TEXT or isinstance(shape, inspect.VarTupleType) else MAX_TEXT
     return Text(name, label, length, optional=True, lines=lines, value=text, hint=field.hint)
 

@@ -10,7 +10,7 @@ from affray_protocol.text import fold
 from affray_server import dice
 from affray_server.statlines import LONGEST_NOTES
 
-Notes = Annotated[str, Meta(max_length=LONGEST_NOTES, description="Shown on its card. No rule reads them.")]
+Notes = Annotated[str, Meta(max_length=LONGEST_NOTES, description="For the GM and its player alone.")]
 
 
 def vet_entry(name: str, **rolls: str) -> None:

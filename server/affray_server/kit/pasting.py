@@ -138,6 +138,9 @@ class Paste(Command):
             else:
                 found.ready.append(entry)
                 found.assumed.extend(Remark(entry.line, entry.name, s) for s in self.assumed(entry, answer))
+                if len(entry.name) > MAX_NAME:
+                    cut = f"The name is cut to {MAX_NAME} characters."
+                    found.assumed.append(Remark(entry.line, entry.name, cut))
         if not any(found):
             raise Refused("There is no monster to add. Paste lines such as: Orc AC 6, HD 1, D 1-6, MV 120'")
         return found

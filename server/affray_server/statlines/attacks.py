@@ -7,7 +7,6 @@ the word has a number of its own ("sword or longbow x2").
 
 import re
 from dataclasses import dataclass, replace
-from functools import partial
 
 from affray_server.statlines.damage import damages, dice_in, with_multipliers
 from affray_server.statlines.model import Assume, Attack, Unreadable
@@ -34,12 +33,14 @@ _NAME = re.compile(
 )
 _TWO_NAMES = re.compile(r"^(1 [a-z]+)/(?=[a-z ]+(?:$| or ))")  # "1 horn/head butt" is one blow
 # The slashes of "2 x claw/kick (1d4)" and "1 horn/kick (2d4)" offer a choice, since one damage serves all.
-_CHOICE = re.compile(r"(?:\b\d+ ?x|\b1) [a-z ]+(?:/[a-z][a-z ]*)+(?=\([^()/,]*\))")
+_CHOICE = re.compile(r"(?:\b\d+ ?x|\b1) [a-z ]+(?:/ ?[a-z][a-z ]*)+(?=\([^()/,]*\))")
 _REWORDED = (
-    (r"(^|[,;] )[a-z][a-z ]*: ?(?=\d+ ?x? [a-z]|[a-z])", r"\1"),  # whose blow it is: "goat: 1 x butt"
+    # Whose blow it is: "goat: 1 x butt".
+    (r"(?:^|[,;.] )[a-z][a-z ]*(?:: ?(?=\d+ ?x? [a-z]|[a-z])| - (?=\d+ ?x ))", ", "),
+    (r"^, ", ""),
     # A weapon's magic is no count: "2 kicks and a +1 lance".
     (
-        r"(^|[,;/] ?|\b(?:and|or|x) )(?:an? )?\+\d "
+        r"(^|[,;/] ?|\b(?:and|or|x|magic|magical|enchanted|silver) )(?:an? )?\+\d "
         r"(?!to\b|hit|dam|dmg|(?:vs|on|if|with|bonus|for)\b)(?=[a-z])",
         r"\1",
     ),
@@ -89,9 +90,10 @@ def attacks(text: str, assume: Assume, damage: str) -> tuple[Attack, ...]:
     if len(routines) > 1 or re.search(r" or |\+ ?[a-z]|^[^\d]*$|\d.*, ?[a-z]", masked(words)):
         assume(f"Attacks {quoted(text)} are counted as {_total(largest)}.")
     place = routines.index(largest) if len(split(damage, " or ")) == len(routines) else 0
-    multiplied = partial(with_multipliers, blows=_total(largest), assume=assume)
-    largest = [replace(blows, damage=multiplied(blows.damage)) for blows in largest]
-    return _with_damage(largest, multiplied(damage), place)
+    for at, blows in enumerate(largest):
+        served = _total(largest) if "/" in blows.damage else blows.number
+        largest[at] = replace(blows, damage=with_multipliers(blows.damage, served, assume))
+    return _with_damage(largest, with_multipliers(damage, _total(largest), assume), place)
 
 
 def attacks_from_damage(damage: str, assume: Assume) -> tuple[Attack, ...]:
@@ -109,7 +111,7 @@ def _reworded(text: str, damage: str) -> str:
         text = re.sub(pattern, plainer, text)
     if damage:  # or else the bracket of "claws (2)" may hold it
         text = re.sub(r"(?<=[a-z]s) \((\d)\)", r" x\1", text)
-    return _CHOICE.sub(lambda names: names[0].replace("/", " or "), text)
+    return _CHOICE.sub(lambda names: re.sub(" ?/ ?", " or ", names[0]), text)
 
 
 def _total(routine: list[_Blows]) -> int:
@@ -178,16 +180,16 @@ def _with_damage(routine: list[_Blows], damage: str, place: int) -> tuple[Attack
     listed = next((parts for parts in lists if len(parts) in (total, len(routine))), [])
     if not listed and len(routine) == 1:
         listed = alternatives[place][:1] if alternatives else []
+    # Beside "2 claws + hug", the 2d8 of "1d4/1d4 + 2d8" is the hug's.
+    sums = not any(re.search(r"\+ ?[a-z]", masked(blows.damage)) for blows in routine)
     result: list[Attack] = []
     for kind, blows in enumerate(routine):
         own = None if listed is shared and shared else dice_in(blows.damage, flat=False)
         own = own or _in_brackets(blows.damage)
-        by_name = next(
-            (dice_in(part, sole=total == 1) for part in named if _mentions(part, blows.name)), None
-        )
+        by_name = next((dice_in(part, sums=sums) for part in named if _mentions(part, blows.name)), None)
         for _ in range(blows.number):
             words = listed[len(result) if len(listed) == total else kind] if listed else ""
-            by_place = dice_in(words, sole=total == 1)
+            by_place = dice_in(words, sums=sums)
             result.append(Attack(blows.name, own or by_name or by_place))
     return tuple(result)
 

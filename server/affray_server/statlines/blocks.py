@@ -119,11 +119,15 @@ def _continues(draft: _Draft, loose: list[_Line], line: _Line) -> bool:
 
 def _is_special(draft: _Draft, line: _Line) -> bool:
     """Whether `line` begins or carries on a paragraph such as `Venom: Save or die.` under the figures."""
-    if line.after_gap or len(line.fields) > 1 or (line.labels and not line.head):
+    begins_a_monster = line.fields & {Field.ARMOR_CLASS, Field.HIT_DICE} and not _SPECIAL.match(line.head)
+    if line.after_gap or begins_a_monster or len(line.fields) > 1 or (line.labels and not line.head):
         return False
     if _SPECIAL.match(line.text):
         return bool(draft.specials) or not _continues(draft, [], line)
-    return bool(draft.specials) and not (draft.specials[-1].endswith((".", "!")) and line.could_be_name)
+    if not draft.specials:
+        return False
+    in_a_sentence = line.text[0].islower() or line.text.endswith(".")
+    return not line.could_be_name or (in_a_sentence and not draft.specials[-1].endswith("."))
 
 
 def _is_title(line: _Line) -> bool:

@@ -11,7 +11,9 @@ _KIND = (
     r"|poison|necrotic|radiant|holy|unholy|magic\w*|slashing|piercing|bludgeoning))"
 )
 _ADDED = r"(?: (?!or\b)[a-z]+){0,2}? ?(?:\+|&|plus |and ) ?"
-_ALWAYS = r"(?= ?(?:$|[),;+&]|plus |and |or ))"  # no "if", "per round" or "(save)" follows
+_ALWAYS = (
+    r"(?= ?(?:$|[)+&]|[,;](?! sav| if| unless)|plus |and |or ))"  # no "if", "per round" or "(save)" follows
+)
 _TIMES = r"(?P<times>\d{1,3})(?![\dd])(?! ?(?:on|if|when|vs|against|attacks?)\b)"
 _MULTIPLIED = (
     re.compile(rf"(?P<roll>{ROLL}) ?x ?{_TIMES}"),
@@ -45,13 +47,13 @@ def damages(text: str) -> list[str]:
     return [part for part in parts if dice_in(part.partition(" or ")[0])]
 
 
-def dice_in(text: str, *, flat: bool = True, sole: bool = True) -> str | None:
-    """In dice notation. Unless the blow is the `sole` one, a bare `+ 2d8` may be a hug, and is left."""
+def dice_in(text: str, *, flat: bool = True, sums: bool = True) -> str | None:
+    """In dice notation. Without `sums`, a `+ 2d8` is added only if it names a kind of damage."""
     found = _HARM.search(text)
     if not found:
         points = re.match(r"\d{1,3}(?= ?(?:$|\+|points?\b|hp\b|each\b))", text) if flat else None
         return points[0] if points else None
-    added = re.compile(rf"{_ADDED}({ROLL}){_KIND}{'*' if sole else '+'}{_ALWAYS}")
+    added = re.compile(rf"{_ADDED}({ROLL}){_KIND}{'*' if sums else '+'}{_ALWAYS}")
     try:
         dice, at = notation(found[1]), found.end()
         if times := re.match(r"\*\d+", text[at:]):

@@ -19,7 +19,7 @@ _SPELLINGS: dict[Field | None, str] = {
     Field.MOVEMENT: "mv, mov, move, movement, movement rate, move rate, speed, spd",
     Field.MORALE: "ml, mor, morale",
     Field.SIZE: "sz, size",
-    Field.XP: "xp, exp, xp value, xpv, experience, cl / xp, challenge level / xp, level / xp value",
+    Field.XP: "x p, exp, xp value, xpv, experience, cl / xp, challenge level / xp, level / xp value",
     None: "sv, save, saves, save as, saving throw, saving throws, al, align, alignment,"
     " na, # app, no appearing, no enc,"
     " number appearing, tt, treasure, treasure type, hoard class, hc, int, intelligence, sa, sd, mr, special,"
@@ -54,7 +54,9 @@ _LABEL = re.compile(
     rf"(?<![\w'’#])(?P<label>{_WORDS}|{_LETTER})(?![^\W\d]|['’]|-[a-z])(?:\.(?!\d))?(?P<colon> ?[:=])?", re.I
 )
 # A field also ends where a sentence, an unknown label or the bracket around all the figures does.
-_END = re.compile(r"[,;\n] ?[A-Za-z][A-Za-z /]{0,30}:|[.;]\s(?=[A-Z][A-Za-z])|\n(?=[A-Z][a-z]+ [a-z]+ )")
+_END = re.compile(
+    r"(?:[,;\n] ?|\. )[A-Za-z][A-Za-z /]{0,30}:|[.;]\s(?=[A-Z][A-Za-z])|\n(?=[A-Z][a-z]+ [a-z]+ )"
+)
 # But "goat: 1 × butt" goes on with the attacks, and "bite: 1d8" with the damage.
 _GOES_ON = {
     Field.ATTACKS: re.compile(

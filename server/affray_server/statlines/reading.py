@@ -8,7 +8,7 @@ from typing import TypeVar
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import hint
 from affray_server.statlines import attacks, dialects, figures, names
-from affray_server.statlines.damage import left_out
+from affray_server.statlines.damage import damages, left_out
 from affray_server.statlines.dates import undated
 from affray_server.statlines.model import Assume, Attack, Block, Dialect, Entry, Field, Unreadable
 from affray_server.statlines.notes import LONGEST_NOTES
@@ -181,7 +181,7 @@ class _Reader:
         elif routine:
             dealt = dict.fromkeys(str(attack.damage) for attack in routine)
             words = damage or self.text(Field.ATTACKS)
-            if left_out(words, set(dealt)):
+            if left_out(words, set(dealt)) or len(damages(damage)) > len(routine):
                 self.assume(Field.DAMAGE, f"Of the damage {quoted(words)}, only {'/'.join(dealt)} is used.")
         return routine
 

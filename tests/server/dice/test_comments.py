@@ -92,7 +92,13 @@ def test_a_plain_comment_stays_one(comment):
 
 @pytest.mark.parametrize(
     ("stored", "most"),
-    [("1d8 or 1d10 in two hands", 8), ("2d6 r1", 12), ("1d6 drop lowest", 6), ("2d6+3 d1", 15)],
+    [
+        ("1d8 or 1d10 in two hands", 8),
+        ("2d6 r1", 12),
+        ("1d6 drop lowest", 6),
+        ("2d6+3 d1", 15),
+        ("1d20cs>19 + 5", 6),
+    ],
 )
 def test_dice_that_a_sheet_may_already_hold_are_still_rolled_and_weighed(stored, most):
     with pytest.raises(DiceError):

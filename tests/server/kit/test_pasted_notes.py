@@ -61,6 +61,10 @@ def test_short_notes_have_room_to_grow():
     assert (field.length, field.lines) == (10_000, True)
 
 
+def test_a_name_too_long_for_a_card_is_not_cut_silently():
+    assert "cut to 60" in str(preview(empty("classic"), "paste", text=OLD_SCHOOL.replace("Asp", "A" * 70)))
+
+
 def test_a_printed_xp_is_kept_unless_it_is_corrected():
     table = empty("classic")
     assert "XP by hit dice" not in str(preview(table, "paste", text=OLD_SCHOOL))
@@ -82,3 +86,18 @@ def test_too_many_in_a_file_are_refused_with_true_numbers():
     file = '[[combatants]]\nname = "Bat"\nside = "Cave"\nhit_points = 1\ncount = 60\n' * 2
     with pytest.raises(Refused, match="room for 100 more, not 120"):
         send(table, "upload", file=file)
+
+
+@pytest.mark.parametrize("ruleset", LINES)
+def test_notes_stay_with_the_keepers_of_a_sheet_that_everybody_sees(ruleset):
+    table = empty(ruleset)
+    keeper, other = table.sit("Bo"), table.sit("Cy")
+    table.command("options monster_numbers all")
+    send(table, "paste", text=LINES[ruleset])
+    table.command("hand Asp Bo")
+    keeper = table.truth.viewer_at(keeper.seat)
+    table.command("set Asp notes a werewolf")
+    assert all("a werewolf" in str(table.view(viewer)) for viewer in (keeper, GAME_MASTER))
+    for viewer in (other, ONLOOKER):
+        seen = str((table.view(viewer), table.log(viewer)))
+        assert "werewolf" not in seen and "venom" not in seen

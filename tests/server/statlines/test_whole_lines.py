@@ -33,7 +33,13 @@ def entry_with(words):
         ("#AT 1 bite, +2 to hit, D 1d4", "1d4"),
         ("Att 1 × horn/kick (2d4)", "2d4"),
         ("Att 2 × claw/fist/kick (1d4), 1 × bite/gore (1d8)", "1d4 1d4 1d8"),
-        ("Att 1 horn/kick (2d4)", "2d4"),
+        ("Att 1 horn / kick (2d4)", "2d4"),
+        ("Att 1 × bite (1d6). Goat head: 1 × butt (1d4)", "1d6 1d4"),
+        ("Att 1 × bite (1d6), tails - 2 × sting (1d4)", "1d6 1d4 1d4"),
+        ("Att 2 × claw (1d4), 1 × bite (2d6 × 2)", "1d4 1d4 2d6*2"),
+        ("Att 1 × bite (1d4 + 1d6 poison, save negates)", "1d4"),
+        ("#AT 2, D 1d6+1d4/1d8", "1d6+1d4 1d8"),
+        ("#AT 2 kicks and magic +2 lance, D 1d6/1d6/1d6+2", "1d6 1d6 1d6+2"),
         ("Att 2 claws/bite (1d4)", "None None 1d4"),
         ("Att 1 × bite (1d6 × 10)", "1d6*10"),
         ("Att bite 1d6 x 10", "1d6*10"),
@@ -81,8 +87,14 @@ def test_a_bonus_beside_an_attack_is_no_count():
     assert "SP disease" in rat.notes
 
 
-def test_dice_that_are_not_dealt_are_owned_up_to():
-    assert Field.DAMAGE in dict(entry_with("Att 1 × bite (1d4 + 2d6 if it holds on)").assumed)
+@pytest.mark.parametrize("words", ["Att 1 × bite (1d4 + 2d6 if it holds on)", "#AT 1, D 1d6/1d6"])
+def test_dice_that_are_not_dealt_are_owned_up_to(words):
+    assert Field.DAMAGE in dict(entry_with(words).assumed)
+
+
+def test_a_special_does_not_swallow_the_next_monster():
+    text = "Asp: AC 6, HD 1\nSwift: Always first\nGiant Rat\nAC 9, HD 1\nBat: AC 9\nHD 1, D 1d2"
+    assert [entry.name for entry in parse(text).entries] == ["Asp", "Giant Rat", "Bat"]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +105,7 @@ def test_dice_that_are_not_dealt_are_owned_up_to():
             for figure in ("1,600", "1.600", "1 600", "1600 each", "1600 (chief 2,000)")
         ],
         ("650 XP", 650),
+        ("X.P. 650", 650),
         ("CL/XP 5/240", 240),
         ("Level/XP Value: III/65", 65),
         ("XP 0", 0),

@@ -36,9 +36,14 @@ def revise(game: Game, who: str, sheet: Any) -> None:
 
 
 def _changed(before: Struct, after: Struct) -> str:
+    """Long texts are named but not quoted: notes are for fewer than may hear of the change."""
     fields = sheet_fields(type(after)).values()
-    pairs = ((each.label.lower(), getattr(before, each.name), getattr(after, each.name)) for each in fields)
-    return listed(f"{label} to {_brief(new)} (was {_brief(old)})" for label, old, new in pairs if old != new)
+    pairs = ((each, getattr(before, each.name), getattr(after, each.name)) for each in fields)
+    return listed(
+        field.label.lower() + ("" if field.prose else f" to {_brief(new)} (was {_brief(old)})")
+        for field, old, new in pairs
+        if old != new
+    )
 
 
 def _brief(value: Any) -> str:

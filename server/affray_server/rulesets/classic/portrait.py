@@ -26,6 +26,7 @@ def portrait(sheet: Sheet) -> Portrait:
         details=portraits.stats(_details(sheet)),
         npc=sheet.morale is not None,
         out=out,
+        notes=sheet.notes,
     )
 
 
@@ -42,5 +43,4 @@ def _details(sheet: Sheet) -> dict[str, object]:
         "Fame": sheet.fame,
         "+4 next time against": ", ".join(sheet.insights),
         "+4 against": ", ".join(sheet.banes),
-        "Notes": sheet.notes,
     }

@@ -25,7 +25,7 @@ from affray_server.engine import (
 )
 from affray_server.engine.fights import start_fight
 from affray_server.engine.kinds import CONTROL
-from affray_server.engine.roster import MAX_NAME, put_combatant
+from affray_server.engine.roster import MAX_NAME, check_room, put_combatant
 from affray_server.engine.scenarios import read_scenario
 from affray_server.kit.positions import FARTHEST, POSITION
 from affray_server.rulesets.demon_lord import encounters
@@ -184,6 +184,7 @@ class Encounter(Command):
             )
         front = max(game.need(POSITION, each.id) for each in _party(game))
         position = min(front + answer.number("yards"), FARTHEST)
+        check_room(game.sight(game.by), sum(met.creatures.values()))
         for name, count in met.creatures.items():
             enlist(game, name, side, replace(creatures[name], position=position), count=count)
         game.revealed_secret = True

@@ -26,6 +26,7 @@ def portrait(sheet: Sheet) -> Portrait:
         details=portraits.stats(dict(_details(sheet))),
         npc=sheet.morale is not None,
         out=sheet.status != "fighting",
+        notes=sheet.notes,
     )
 
 
@@ -52,7 +53,6 @@ def _details(sheet: Sheet) -> Iterator[tuple[str, object]]:
     yield "Skill points", sheet.skill_points
     yield "Scars", "; ".join(sheet.scars)
     yield "Drawbacks", "; ".join(sheet.drawbacks)
-    yield "Notes", sheet.notes
 
 
 def _quality(sheet: Sheet, quality: Quality) -> str:

@@ -31,9 +31,10 @@ def portrait(sheet: Sheet) -> Portrait:
         meters=(_health(sheet),),
         stats=portraits.stats(scores | extras),
         tags=portraits.tags(marks),
-        details=(*portraits.stats(details), *weapons, *portraits.stats({"Notes": sheet.notes})),
+        details=(*portraits.stats(details), *weapons),
         npc=sheet.rank != "character",
         out=sheet.status != "fighting",
+        notes=sheet.notes,
     )
 
 
