@@ -134,13 +134,10 @@ def _draft(prompt: Prompt | None, actions: Sequence[Action], line: str) -> Draft
 def _chat(view: View, line: str) -> Draft | None:
     """`/w Bo psst` and its like go to the server as they are, unless the menu has that very word."""
     command, say = chat_command(line), next((each for each in commands(view) if each.id == "say"), None)
-    if not (say and command and command.verb and line.startswith("/")):
-        return None
-    return (
-        None
-        if names_an_action(commands(view), line[1:])
-        else Draft(None, say, Answer(say.id, {"text": line}))
-    )
+    known = command and command.verb and not names_an_action(commands(view), line[1:])
+    if say and line.startswith("/") and (known or line.startswith("//")):
+        return Draft(None, say, Answer(say.id, {"text": line}))
+    return None
 
 
 def _errand(line: str, prompt: Prompt | None, *, unless: Sequence[Action]) -> Errand | None:

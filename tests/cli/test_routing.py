@@ -167,7 +167,7 @@ def test_any_line_is_routed_or_refused():
     assert routed > 50
 
 
-@pytest.mark.parametrize("line", ["/w Bo Peep psst", "/r d20 secret", "/gmroll d20", "/me bows"])
+@pytest.mark.parametrize("line", ["/w Bo Peep psst", "/r d20 secret", "/gmroll d20", "/me bows", "//shrug"])
 def test_a_chat_command_goes_to_the_server_as_it_is(line):
     meant = route(VIEW, PROMPTS, RULING, line)
     assert (meant.prompt, meant.answer.action, meant.answer.values) == (None, "say", {"text": line})
