@@ -34,7 +34,7 @@ from affray_server.net.trouble import Trouble
 from affray_server.store import Link, StoreUnavailable
 
 LONGEST_RETRY_PAUSE = 1.0
-DRAFT_GRACE = 0.5  # seconds; nodes' clocks differ by less
+DRAFT_GRACE = 0.3  # seconds; nodes' clocks differ by less
 
 
 class LiveTable:
