@@ -148,8 +148,9 @@ def revision(sight: Sight, who: str) -> str:
     stance, locked = sight.get(STANCE, who), sight.get(LOCKED, who)
     if stance is None or stance.state != "locked":
         return "open"
-    shown = (sight.get(SEAL, who) or "") + (answer_text(locked.answer) if locked else "")
-    return blake2b(shown.encode(), digest_size=6).hexdigest()
+    if seal := sight.get(SEAL, who):
+        return seal
+    return blake2b(answer_text(locked.answer).encode(), digest_size=6).hexdigest() if locked else "locked"
 
 
 def refuse_if_stale(sight: Sight, who: str, replaces: Sequence[str]) -> None:
