@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_server.engine import EVERYONE, Game, Kind, Life, Reader
+from affray_server.kit.conditions import helpless
 
 Roll = Literal["attack", "save", "test"]
 ROLLS: tuple[Roll, ...] = ("attack", "save", "test")
@@ -68,8 +69,9 @@ def fastest_first(reader: Reader, plans: Plans) -> list[str]:
 
 
 def open_plans(reader: Reader) -> dict[str, Plan]:
-    """A hidden unit's Tokens do nothing for others, or they would betray it."""
-    return {who: plan for who, plan in reader.all(PLAN).items() if not reader.hidden(who)}
+    """A hidden unit's Tokens do nothing for others, or they would betray it. The helpless have none."""
+    plans = {who: plan for who, plan in reader.all(PLAN).items() if not reader.hidden(who)}
+    return {who: replace(plan, uses=()) if helpless(reader, who) else plan for who, plan in plans.items()}
 
 
 def ready(plan: Plan | None, slot: str) -> list[Use]:

@@ -66,7 +66,8 @@ def attack_terms(reader: Reader, who: str, weapon: Weapon, target: str) -> list[
 
 
 def armor_now(reader: Reader, who: str, sheet: Sheet, plan: Plan | None) -> int:
-    cover = len(ready(plan, "ac")) * reader.need(OPTIONS).ac_per_token
+    tokens = 0 if conditions.helpless(reader, who) else len(ready(plan, "ac"))
+    cover = tokens * reader.need(OPTIONS).ac_per_token
     return arithmetic.armor_class(sheet) - cover + EXHAUSTION * effects.has(reader, who, EXHAUSTED)
 
 

@@ -6,6 +6,7 @@ from affray_protocol.errors import Refused
 from affray_server.engine import ONLOOKER
 from affray_server.rulesets.be67 import arithmetic
 from affray_server.rulesets.be67.sheet import Options
+from tests.server.kit.test_conditions import duel
 from tests.support.be67 import asked, fight, hero, lines_with, log, offer, said, thug
 
 
@@ -255,3 +256,14 @@ def test_a_reinforcement_joins_from_the_next_round():
         gm=["before start: bench Late", "unbench Late"],
     )
     assert log(table).index("Round 2") < log(table).index("Late has initiative 4.")
+
+
+def test_the_helpless_lose_their_cover_and_their_counters():
+    table = duel("be67")  # Ann is the faster
+    table.answer("Bo", "attack ac 2")
+    table.command("hold")
+    table.answer("Ann", "skip ac 1 counter 2 at Bo")
+    table.command("effect Ann paralysed")
+    table.command("resume")
+    assert said(table, "counters") == []
+    assert lines_with(table, "Bo attacks Ann")[0].detail.endswith("for AC 9")
