@@ -258,12 +258,9 @@ def test_a_reinforcement_joins_from_the_next_round():
     assert log(table).index("Round 2") < log(table).index("Late has initiative 4.")
 
 
-def test_the_helpless_lose_their_cover_and_their_counters():
+def test_the_helpless_lose_the_tokens_that_they_have_declared():
     table = duel("be67")  # Ann is the faster
     table.answer("Bo", "attack ac 2")
-    table.command("hold")
-    table.answer("Ann", "skip ac 1 counter 2 at Bo")
-    table.command("effect Ann paralysed")
-    table.command("resume")
-    assert said(table, "counters") == []
-    assert lines_with(table, "Bo attacks Ann")[0].detail.endswith("for AC 9")
+    table.command("effect Bo paralysed")
+    table.answer("Ann", "attack")
+    assert lines_with(table, "Ann attacks Bo")[0].detail.endswith("for AC 9")
