@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
-from affray_server.engine import chance
+from affray_server.engine import random_source
 from affray_server.store import open_store
 from tests.support.postgres import Cluster, find_binaries, fresh_database
 
@@ -46,7 +46,7 @@ def steady_luck(monkeypatch):
         randbits=ids.getrandbits,
         token_hex=lambda size: seeds.randbytes(size).hex(),
     )
-    monkeypatch.setattr(chance, "secrets", luck)
+    monkeypatch.setattr(random_source, "secrets", luck)
 
 
 @pytest.fixture(scope="session")

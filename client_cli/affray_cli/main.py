@@ -12,20 +12,20 @@ from affray_protocol.errors import AffrayError
 
 # Loaded on demand: rolling a die should not wait for a database driver to import.
 SUBCOMMANDS = {
-    "serve": "affray_server.commands.serve:serve",
-    "new": "affray_server.commands.new:new",
+    "serve": "affray_server.cli.serve:serve",
+    "new": "affray_server.cli.new:new",
     "join": "affray_cli.join:join",
-    "demo": "affray_server.commands.demo:demo",
-    "rehearse": "affray_server.commands.rehearse:rehearse",
-    "roll": "affray_server.commands.roll:roll",
-    "odds": "affray_server.commands.odds:odds",
-    "convert": "affray_server.commands.convert:convert",
-    "encounters": "affray_server.commands.encounters:encounters",
-    "forecast": "affray_server.commands.forecast:forecast",
-    "export": "affray_server.commands.export:export",
-    "import": "affray_server.commands.import_:import_",
-    "verify": "affray_server.commands.verify:verify",
-    "backup": "affray_server.commands.backup:backup",
+    "demo": "affray_server.cli.demo:demo",
+    "rehearse": "affray_server.cli.rehearse:rehearse",
+    "roll": "affray_server.cli.roll:roll",
+    "odds": "affray_server.cli.odds:odds",
+    "convert": "affray_server.cli.convert:convert",
+    "encounters": "affray_server.cli.encounters:encounters",
+    "forecast": "affray_server.cli.forecast:forecast",
+    "export": "affray_server.cli.export:export",
+    "import": "affray_server.cli.import_:import_",
+    "verify": "affray_server.cli.verify:verify",
+    "backup": "affray_server.cli.backup:backup",
 }
 
 

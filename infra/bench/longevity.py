@@ -24,14 +24,14 @@ from typing import Any, TypeVar
 from affray_protocol.client import Client
 from affray_protocol.links import Link
 from affray_protocol.prompts import Answer
-from affray_server.engine import moves
-from affray_server.engine.chance import RealChance
+from affray_server.commands import moves
+from affray_server.content.scenarios import built_in
 from affray_server.engine.events import Entry
 from affray_server.engine.facts import State
-from affray_server.engine.records import encode_entry, encode_state
-from affray_server.engine.scenarios import built_in
+from affray_server.engine.random_source import SystemRandomSource
+from affray_server.history.codec import encode_entry, encode_state
+from affray_server.history.event_log import SNAPSHOT_EVERY, now
 from affray_server.net.hall import Hall
-from affray_server.net.ledger import SNAPSHOT_EVERY, now
 from affray_server.net.links import Kind, new_secret, stored_link
 from affray_server.net.server import running
 from affray_server.net.settings import Limits, Settings
@@ -55,7 +55,7 @@ class Campaign(OfflineTable):
         self.id = id
         self.commits: list[Commit] = []
         self.snapshots: dict[int, bytes] = {}
-        super().__init__(built_in("toll-bridge", "classic"), RealChance())
+        super().__init__(built_in("toll-bridge", "classic"), SystemRandomSource())
         everybody = self.truth.combatants()
         sheets = [self.ruleset.sheet.put(each.id, self.sheet(each.name)) for each in everybody]
         self.player = self.sit(everybody[0].name)
@@ -64,13 +64,13 @@ class Campaign(OfflineTable):
                 self.let_bot_answer(*self.due()[0])
             else:
                 self.play(GAME_MASTER, lambda game: game.record("sheet.rested", *sheets))
-                self.play(GAME_MASTER, moves.commanding(Answer("start")))
-            self.play(self.player, moves.commanding(SAY))
+                self.play(GAME_MASTER, moves.run_command(Answer("start")))
+            self.play(self.player, moves.run_command(SAY))
         if self.truth.fighting:
             self.command("end")
         self.play(GAME_MASTER, lambda game: game.record("sheet.rested", *sheets))
         while len(self.commits) < length:
-            self.play(self.player, moves.commanding(SAY))
+            self.play(self.player, moves.run_command(SAY))
 
     def keep(self, entry: Entry, state: State) -> None:
         n = len(self.commits) + 1
@@ -140,7 +140,7 @@ async def opening(server: Server, links: Sequence[Link]) -> Figures:
     return compared(*costs)
 
 
-async def commanding(tables: Sequence[dict[str, Link]]) -> Figures:
+async def run_command(tables: Sequence[dict[str, Link]]) -> Figures:
     """A fight begun, talk, and the fight ended, before all three roles. Each turn writes one snapshot."""
     script = [Answer("start"), SAY, Answer("end"), SAY] * (SNAPSHOT_EVERY // 4)
     costs: list[list[float]] = [[] for _ in tables]
@@ -182,7 +182,7 @@ async def age(server: Server, at_least: int) -> Figures:
         secrets = await server.run(Campaign(id, length).move_into(server.hall))
         links.append({role: Link(server.url, id, secrets[role]) for role in ROLES})
     opened = {role: await opening(server, [each[role] for each in links]) for role in ROLES}
-    return {"commits": lengths, "open": opened, "command": await commanding(links)}
+    return {"commits": lengths, "open": opened, "command": await run_command(links)}
 
 
 async def measure(folder: Path, only: str | None, commits: int, tables: int) -> Figures:

@@ -13,7 +13,7 @@ from affray_cli.session import Session
 from affray_protocol.errors import Refused
 from affray_protocol.links import Link
 from affray_protocol.requests import Proof, Prove
-from affray_server.engine.registry import rulesets
+from affray_server.engine.plugins import rulesets
 from affray_server.store import open_store
 from tests.support.evening import exported, imported
 from tests.support.fair import LIES, lying

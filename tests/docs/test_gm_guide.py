@@ -1,7 +1,7 @@
 from pathlib import Path
 
+from affray_server.commands.menu import BUILT_IN
 from affray_server.engine.kinds import Options
-from affray_server.engine.menu import BUILT_IN
 
 GUIDE = Path(__file__).parents[2] / "docs" / "gm-guide.md"
 

@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from affray_cli.main import SUBCOMMANDS, assemble
-from affray_server.engine.registry import rulesets
+from affray_server.engine.plugins import rulesets
 from tests.support.server import AFFRAY, ServerProcess, affray
 
 ROOT = Path(__file__).parents[2]

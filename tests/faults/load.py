@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 from affray_protocol.links import Link
 from affray_protocol.prompts import Answer
 from affray_protocol.views import TableInfo, Trouble, piece, pieces
-from affray_server.engine.records import decode_entry
-from affray_server.engine.registry import ruleset_named
+from affray_server.engine.plugins import ruleset_named
+from affray_server.history.codec import decode_entry
 from affray_server.store import open_store
 from tests.support.server import open_table
 

@@ -14,8 +14,8 @@ from affray_protocol.links import Link
 from affray_protocol.messages import Command, Reject, Respond
 from affray_protocol.prompts import Answer
 from affray_protocol.views import commands
-from affray_server.engine.menu import commands_of
-from affray_server.engine.registry import ruleset_named
+from affray_server.commands.menu import commands_of
+from affray_server.engine.plugins import ruleset_named
 from affray_server.net.links import digest_of
 from tests.faults.load import table_id
 from tests.support.server import ServerProcess

@@ -9,10 +9,10 @@ import pytest
 
 from affray_protocol.messages import Patch, Reject, Snapshot
 from affray_protocol.requests import History, Invite
-from affray_server.engine.menu import seats
+from affray_server.commands import seats
+from affray_server.history.event_log import SNAPSHOT_EVERY
 from affray_server.net import links as links_module
 from affray_server.net.conversation import NO_DATABASE, OUR_FAULT
-from affray_server.net.ledger import SNAPSHOT_EVERY
 from affray_server.net.trouble import DATABASE_AWAY
 from tests.faults.load import saying, table_id, trouble
 from tests.support.server import ServerProcess, venue

@@ -17,13 +17,13 @@ from affray_protocol.messages import Command, Hello, Patch, Reject, Request, Sna
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import DeleteTable, History, Preview, ReadFile
 from affray_server import statlines, textfiles
-from affray_server.engine.chance import SeededChance
+from affray_server.commands.seats import MAX_SEATS, sit_down
+from affray_server.content.scenarios import built_in
 from affray_server.engine.kinds import FIGHT, Fight
-from affray_server.engine.menu.seats import MAX_SEATS, sit_down
-from affray_server.engine.scenarios import built_in
+from affray_server.engine.random_source import SeededRandomSource
+from affray_server.history.event_log import EventLog
 from affray_server.net import doorman, share
 from affray_server.net.frames import MOST_VALUES
-from affray_server.net.ledger import Ledger
 from affray_server.net.settings import Limits
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.faults.load import saying, stop_reading, table_id
@@ -333,13 +333,13 @@ async def test_a_debt_of_time_passes():
 
 
 async def test_a_long_look_into_the_past_holds_up_only_those_who_share_it(house, plug, monkeypatch):
-    links, looking, over, lines = await house.new_table(), [], asyncio.Event(), Ledger.lines
+    links, looking, over, lines = await house.new_table(), [], asyncio.Event(), EventLog.lines
 
-    async def slow_for_spectators(ledger, viewer, *more):
+    async def slow_for_spectators(event_log, viewer, *more):
         if viewer.role == "spectator":
             looking.append(viewer)
             await over.wait()
-        return await lines(ledger, viewer, *more)
+        return await lines(event_log, viewer, *more)
 
     async def others_come_and_play(name):
         while not looking:
@@ -350,7 +350,7 @@ async def test_a_long_look_into_the_past_holds_up_only_those_who_share_it(house,
         assert len(looking) == 1
         over.set()
 
-    monkeypatch.setattr(Ledger, "lines", slow_for_spectators)
+    monkeypatch.setattr(EventLog, "lines", slow_for_spectators)
     *crowd, _ = await asyncio.gather(*(plug(links["watch"]) for _ in range(5)), others_come_and_play("Ann"))
     looking.clear()
     over.clear()
@@ -359,7 +359,7 @@ async def test_a_long_look_into_the_past_holds_up_only_those_who_share_it(house,
 
 
 def test_the_menu_does_not_grow_with_the_number_of_fights():
-    table = OfflineTable(built_in("duel"), SeededChance(1))
+    table = OfflineTable(built_in("duel"), SeededRandomSource(1))
     table.play(GAME_MASTER, lambda game: game.record("aged", FIGHT.set(Fight("over", 2000))))
     table.command("open 2000")
     [offered] = next(each.fields for each in table.menu(GAME_MASTER) if each.id == "open")

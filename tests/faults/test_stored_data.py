@@ -7,8 +7,8 @@ from pathlib import Path
 import msgpack
 
 from affray_protocol.links import Link
-from affray_server.engine.records import FORMAT
-from affray_server.net.ledger import now
+from affray_server.history.codec import FORMAT
+from affray_server.history.event_log import now
 from affray_server.store import Commit, open_store
 from tests.faults.load import table_id
 from tests.support.evening import imported

@@ -159,10 +159,10 @@ async def test_a_fight_goes_on_when_its_node_is_killed_in_mid_declaration(nodes,
     before = texts(snori)
 
     holder.process.send_signal(signal.SIGSTOP)  # so that Snöri's answer is under way when it dies
-    answering = asyncio.create_task(reply(snori, "pass"))
+    answer_prompt = asyncio.create_task(reply(snori, "pass"))
     await asyncio.sleep(0.1)
     holder.kill()
-    await asyncio.wait_for(answering, 60)
+    await asyncio.wait_for(answer_prompt, 60)
 
     for each in (gm, hugin, snori):
         await soon(each, lambda each=each: piece(each.view, Phase).round == 2)

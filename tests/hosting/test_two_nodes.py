@@ -11,7 +11,7 @@ from affray_server.net import keeping_up
 from affray_server.net.company import KICKED, LINK_REPLACED
 from affray_server.net.stage import DELETED
 from affray_server.net.tally import TALLY
-from affray_server.store.news import News
+from affray_server.store.notifications import News
 from tests.hosting.probes import at, soon, texts
 from tests.support.proxy import Proxy
 from tests.support.server import card, let_in, order

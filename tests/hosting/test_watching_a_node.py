@@ -10,8 +10,8 @@ from affray_protocol.client import Client, Disconnected
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.links import Link
 from affray_protocol.prompts import Answer
-from affray_server.commands.process import JsonLines
-from affray_server.commands.serve import serve
+from affray_server.cli.process import JsonLines
+from affray_server.cli.serve import serve
 from affray_server.net import readiness
 from affray_server.net.server import running
 from affray_server.net.settings import Settings

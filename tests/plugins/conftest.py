@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from affray_server.engine import registry
+from affray_server.engine import plugins
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "snowball"
 
@@ -32,6 +32,6 @@ def snowball(site, monkeypatch):
 
 
 def forget_rulesets():
-    for cached in vars(registry).values():
+    for cached in vars(plugins).values():
         if hasattr(cached, "cache_clear"):
             cached.cache_clear()

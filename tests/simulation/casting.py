@@ -6,40 +6,40 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Choice, Toggle
 from affray_protocol.views import Card, pieces
-from affray_server.engine.scenarios import built_in
-from affray_server.engine.sheets import filled_in, form
+from affray_server.content.scenarios import built_in
+from affray_server.content.sheets import filled_in, form
 
 _built_in = cache(built_in)
 
 
-def draw_scenario(ruleset, wits, **fixed_options):
-    scenario = _built_in(wits.choice(list(ruleset.scenarios())), ruleset.id)
-    options = replace(_draw_options(scenario.options, wits), **fixed_options)
-    cast = scenario.combatants if wits.random() < 0.03 else _few(scenario.combatants, wits)
+def draw_scenario(ruleset, rng, **fixed_options):
+    scenario = _built_in(rng.choice(list(ruleset.scenarios())), ruleset.id)
+    options = replace(_draw_options(scenario.options, rng), **fixed_options)
+    cast = scenario.combatants if rng.random() < 0.03 else _few(scenario.combatants, rng)
     return scenario._replace(options=options, combatants=cast)
 
 
-def draw_length(wits):
+def draw_length(rng):
     """In deeds. Most fights are short, since many beginnings find more than a few long fights do."""
-    return 60 if wits.random() < 0.08 else wits.randint(8, 18)
+    return 60 if rng.random() < 0.08 else rng.randint(8, 18)
 
 
-def _few(cast, wits):
+def _few(cast, rng):
     sides = dict.fromkeys(billing.side for billing, _ in cast)
     seen = [[each for each in cast if each[0].side == side and not each[0].hidden] for side in sides]
-    kept = [*(wits.choice(side) for side in seen if side), wits.choice(cast)]
+    kept = [*(rng.choice(side) for side in seen if side), rng.choice(cast)]
     return [(replace(each[0], count=min(each[0].count, 3)), each[1]) for each in cast if each in kept]
 
 
-def _draw_options(options, wits):
+def _draw_options(options, rng):
     fields, values = form(options, running=True), {}
     for field in fields:
-        if isinstance(field, Choice) and wits.random() < 0.3:
-            values[field.id] = wits.choice(field.options).id
-        elif isinstance(field, Toggle) and wits.random() < 0.2:
+        if isinstance(field, Choice) and rng.random() < 0.3:
+            values[field.id] = rng.choice(field.options).id
+        elif isinstance(field, Toggle) and rng.random() < 0.2:
             values[field.id] = not field.value
     options = filled_in(options, [field for field in fields if field.id in values], values)
-    return replace(options, timer=wits.choice((0, 0, 2, 20)), stream_delay=wits.choice((0, 0, 3)))
+    return replace(options, timer=rng.choice((0, 0, 2, 20)), stream_delay=rng.choice((0, 0, 3)))
 
 
 async def gather(world, players):

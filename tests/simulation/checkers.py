@@ -9,11 +9,11 @@ from affray_protocol.views import Clock, Seat, Trouble, piece
 from affray_server.engine.audiences import ONLOOKER, plain_viewer
 from affray_server.engine.events import lines_for
 from affray_server.engine.facts import differences
-from affray_server.engine.projection import Projection
 from affray_server.engine.reader import Reader
-from affray_server.engine.records import decode_state
-from affray_server.net import ledger
+from affray_server.history import event_log
+from affray_server.history.codec import decode_state
 from affray_server.store import StoreUnavailable
+from affray_server.views.projection import Projection
 
 
 class Broken(AssertionError):
@@ -126,7 +126,7 @@ def the_fold_is_the_state(world):
     states = [
         (f"the snapshot at {n}", n, decode_state(body)) for n, body in world.log.shelf.snapshots.items()
     ]
-    states += [("a node", len(world.log), table.ledger.latest.state) for table in tables]
+    states += [("a node", len(world.log), table.event_log.latest.state) for table in tables]
     for name, n, state in states:
         odd = next(differences(world.log.states[n], state), None)
         expect(not odd, the_fold_is_the_state, f"{name} has {odd}, unlike the log")
@@ -147,7 +147,7 @@ def timers_fire(world):
     gm = world.guests[0]
     if (clock := piece(gm.view, Clock)) and not clock.paused and not piece(gm.view, Trouble):
         since = next(at for message, _, at in reversed(gm.heard) if "clock" in _drawn(message))
-        expect(ledger.now() < since + clock.left + 500, timers_fire, f"{clock} ran out, to no effect")
+        expect(event_log.now() < since + clock.left + 500, timers_fire, f"{clock} ran out, to no effect")
 
 
 def _drawn(message):

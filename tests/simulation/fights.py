@@ -3,7 +3,7 @@
 import asyncio
 from random import Random
 
-from affray_server.engine.registry import rulesets
+from affray_server.engine.plugins import rulesets
 from tests.simulation import checkers
 from tests.simulation.casting import draw_scenario
 from tests.simulation.clock import run_virtually

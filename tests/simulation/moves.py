@@ -10,8 +10,8 @@ from affray_protocol.messages import Command, Request, Respond
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import History, ListFights, Preview, Replay, Suggest, TellStory, ViewAs
 from affray_protocol.views import Seat, commands, pieces
-from affray_server.engine.menu import commands_of
-from affray_server.offline.meddling import random_answer, random_command
+from affray_server.commands.menu import commands_of
+from affray_server.offline.random_play import random_answer, random_command
 
 UNSIMULATED = ("forecast", "dismiss")  # they run in other processes, and are never stored
 _JUNK = (None, True, -1, 10**9, "", "nobodyXX", ("a", "a"), "x" * 3000)
@@ -41,39 +41,39 @@ async def bots_answer(guest, prompt):
     return Respond("-", prompt.id, suggestion.answer if suggestion else prompt.default)
 
 
-def wild_answer(prompt, wits):
-    return Respond("-", prompt.id, random_answer(prompt.actions, wits))
+def wild_answer(prompt, rng):
+    return Respond("-", prompt.id, random_answer(prompt.actions, rng))
 
 
-def wild_command(guest, wits, but=()):
+def wild_command(guest, rng, but=()):
     menu = [each for each in commands(guest.view) if each.id not in (*UNSIMULATED, *but)]
-    return Command("-", random_command(menu, wits)) if menu else command("say", text="Let me in")
+    return Command("-", random_command(menu, rng)) if menu else command("say", text="Let me in")
 
 
-def mischief(guest, wits):
+def mischief(guest, rng):
     """A command that may be somebody else's, an answer to somebody else's prompt, or junk for a value."""
-    other = wits.choice(guest.world.present)
-    if wits.random() < 0.2:
-        return command(wits.choice([id for id in commands_of(guest.world.ruleset) if id not in UNSIMULATED]))
+    other = rng.choice(guest.world.present)
+    if rng.random() < 0.2:
+        return command(rng.choice([id for id in commands_of(guest.world.ruleset) if id not in UNSIMULATED]))
     asked = other.prompts
     message = (
-        wild_answer(wits.choice(asked), wits) if asked and wits.random() < 0.5 else wild_command(other, wits)
+        wild_answer(rng.choice(asked), rng) if asked and rng.random() < 0.5 else wild_command(other, rng)
     )
-    if (values := message.answer.values) and wits.random() < 0.5:
-        values[wits.choice(list(values))] = wits.choice(_JUNK)
+    if (values := message.answer.values) and rng.random() < 0.5:
+        values[rng.choice(list(values))] = rng.choice(_JUNK)
     return message
 
 
-def question(guest, wits):
+def question(guest, rng):
     """A request, which changes nothing."""
-    asks = [History(wits.choice((0, 0, 3))), ListFights(), Replay(1, wits.randrange(9)), TellStory(1)]
+    asks = [History(rng.choice((0, 0, 3))), ListFights(), Replay(1, rng.randrange(9)), TellStory(1)]
     if guest.role == "gm":
-        asks.append(ViewAs(wits.choice(pieces(guest.view, Seat)).id))
+        asks.append(ViewAs(rng.choice(pieces(guest.view, Seat)).id))
     if guest.role != "watch":
-        asks += [Preview(draft := wild_command(guest, wits).answer), Suggest(draft=draft)]
+        asks += [Preview(draft := wild_command(guest, rng).answer), Suggest(draft=draft)]
     for prompt in guest.prompts[:2]:
         asks += [
             Suggest(prompt.id),
-            *(Preview(wild_answer(prompt, wits).answer, prompt.id) for _ in range(3)),
+            *(Preview(wild_answer(prompt, rng).answer, prompt.id) for _ in range(3)),
         ]
-    return request(wits.choice(asks))
+    return request(rng.choice(asks))

@@ -7,8 +7,8 @@ from affray_protocol.prompts import Choice
 from affray_protocol.requests import Preview
 from affray_protocol.views import commands
 from affray_server.engine.kinds import CONTROL
-from affray_server.engine.sheets import sheet_fields
-from affray_server.offline.meddling import random_answer
+from affray_server.engine.sheet_fields import sheet_fields
+from affray_server.offline.random_play import random_answer
 from tests.simulation.moves import command, request, wild_answer
 
 GM, INSIDER, PLAYER, SPECTATOR = range(4)

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from affray_server.engine.registry import rulesets
+from affray_server.engine.plugins import rulesets
 from tests.simulation.checkers import Broken
 from tests.simulation.fights import KINDS, blame, fight
 

@@ -8,8 +8,8 @@ import pytest
 
 from tests.protocol import test_codec as frames
 from tests.protocol import test_typed as typed
+from tests.server.content import test_scenarios as scenarios
 from tests.server.dice import test_notation as dice
-from tests.server.engine import test_scenarios as scenarios
 from tests.server.net import test_moving as exports
 from tests.server.rulesets.songs_of_loss import test_henchmen as henchmen
 from tests.server.statlines import test_any_text as stat_lines

@@ -3,16 +3,16 @@
 import pytest
 
 from affray_protocol.prompts import Answer
-from affray_server.engine import moves
+from affray_server.commands import moves
+from affray_server.content.scenarios import built_in
 from affray_server.engine.audiences import ONLOOKER
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.registry import rulesets
-from affray_server.engine.scenarios import built_in
+from affray_server.engine.plugins import rulesets
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 
 
 def rule(table, action, **values):
-    table.play(GAME_MASTER, moves.commanding(Answer(action, values)))
+    table.play(GAME_MASTER, moves.run_command(Answer(action, values)))
 
 
 def public(table):
@@ -21,7 +21,7 @@ def public(table):
 
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda each: each.id)
 def test_harm_to_a_hidden_fighter_never_ends_the_fight(ruleset):
-    table = OfflineTable(built_in(next(iter(ruleset.scenarios())), ruleset.id), SeededChance(1))
+    table = OfflineTable(built_in(next(iter(ruleset.scenarios())), ruleset.id), SeededRandomSource(1))
     table.command("start")
     cast = [each for each in table.truth.combatants() if not each.hidden]
     foes = [each for each in cast if each.side != cast[0].side]
@@ -37,7 +37,7 @@ def test_harm_to_a_hidden_fighter_never_ends_the_fight(ruleset):
 
 def test_a_hidden_fighter_shares_its_dice_with_nobody():
     """Or undoing its roll would put "rolled again" on the other's next."""
-    table = OfflineTable(built_in("duel"), SeededChance(1))
+    table = OfflineTable(built_in("duel"), SeededRandomSource(1))
     for ruling in ("add Ghoul hidden count 2", "reveal Ghoul A", "add Ghoul hidden", "hide Hugin"):
         table.command(ruling)
     rule(table, "edit", who=table.id_of("Hugin"), name="Shadow")

@@ -5,17 +5,17 @@ import asyncio
 import pytest
 from msgspec.structs import replace
 
+from affray_server.commands import rulings
+from affray_server.commands.talk import Talk
 from affray_server.engine import declarations
 from affray_server.engine.audiences import EVERYONE
 from affray_server.engine.game import Game
-from affray_server.engine.menu import rulings
-from affray_server.engine.menu.talk import Talk
-from affray_server.engine.projection import Projection
-from affray_server.engine.registry import ruleset_named
-from affray_server.net import ledger
-from affray_server.net.ledger import Ledger
+from affray_server.engine.plugins import ruleset_named
+from affray_server.history import event_log
+from affray_server.history.event_log import EventLog
 from affray_server.net.stage import Stage
 from affray_server.net.table import LiveTable
+from affray_server.views.projection import Projection
 from tests.simulation import checkers
 from tests.simulation.fights import fight
 from tests.simulation.store import MemoryStore
@@ -42,7 +42,7 @@ async def a_refusal_passes_for_a_repeat(real, *_):
     return 1
 
 
-@instead(Ledger, "append")
+@instead(EventLog, "append")
 def a_repeat_gets_a_new_id(real, self, command, *rest):
     return real(self, f"{self.latest.n}/{command}", *rest)
 
@@ -66,7 +66,7 @@ def a_patch_drops_nothing(real, *given):
     return replace(real(*given), dropped=[])
 
 
-@instead(ledger, "encode_state")
+@instead(event_log, "encode_state")
 def a_snapshot_forgets_the_dice(real, state):
     return real({kind: facts for kind, facts in state.items() if kind != "dice-drawn"})
 

@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from affray_protocol.views import Clock, Trouble, piece
-from affray_server.engine.scenarios import built_in
+from affray_server.content.scenarios import built_in
 from affray_server.store import StoreUnavailable
 from tests.simulation.casting import gather
 from tests.simulation.checkers import AT_REST

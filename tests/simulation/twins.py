@@ -37,8 +37,8 @@ class Step(NamedTuple):
 class Run:
     """One of the two."""
 
-    def __init__(self, world, wits, secret):
-        self.world, self.wits, self.secret, self.gm = world, wits, secret, world.guests[GM]
+    def __init__(self, world, rng, secret):
+        self.world, self.wits, self.secret, self.gm = world, rng, secret, world.guests[GM]
         self.script, self.secret_commits, self.lurkers = [], set(), set()
 
     @property
@@ -48,7 +48,7 @@ class Run:
 
     async def do(self, guest, message, twins_message=None):
         """A step of the script. What a GM who will know the secret is refused may be legal for the twin."""
-        self.world.chance.begin(len(self.script) + 1)
+        self.world.random_source.begin(len(self.script) + 1)
         done = await self.perform(guest, message)
         if done or guest is not self.gm or GM in self.secret.outsiders or isinstance(message, str):
             self.script.append(Step(self.world.guests.index(guest), message, twins_message))
@@ -102,7 +102,7 @@ class Run:
             await self.do(self.gm, wits.choice(("restart", "pause")))
 
     async def follow(self, step):
-        self.world.chance.begin(len(self.script) + 1)
+        self.world.random_source.begin(len(self.script) + 1)
         await self.secret.slip_in(self)
         message = step.twins_message or step.message
         if isinstance(message, Command) and message.answer.action == "undo" and step.guest == GM:

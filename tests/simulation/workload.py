@@ -22,8 +22,8 @@ ANSWERS_UNAIDED = 3000
 
 
 class Storm:
-    def __init__(self, world, wits):
-        self.world, self.wits = world, wits
+    def __init__(self, world, rng):
+        self.world, self.wits = world, rng
         self.under_way = []
         self._odds = {
             self.play: 30,

@@ -17,11 +17,12 @@ from affray_protocol.codec import encode_for_server
 from affray_protocol.links import Link
 from affray_protocol.messages import FromServer
 from affray_protocol.patches import OutOfStep
-from affray_server.engine.chance import SeededChance
 from affray_server.engine.events import fold
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.reader import Reader
-from affray_server.engine.records import decode_entry
-from affray_server.net import ledger, server
+from affray_server.history import event_log
+from affray_server.history.codec import decode_entry
+from affray_server.net import server
 from affray_server.net.settings import Settings
 from tests.simulation.network import socket_pair
 from tests.simulation.store import Disk, MemoryStore
@@ -75,7 +76,7 @@ class Guest(Client):
             self.heard.append(Heard(message, *self._socket.stamp))
 
 
-class WorldsChance(SeededChance):
+class WorldsChance(SeededRandomSource):
     """One for all nodes and their restarts, so that ids neither repeat nor count commits."""
 
     def begin(self, act):
@@ -104,7 +105,7 @@ class Node:
         with patch.multiple(server, _listen=listen, Website=lambda *_: None):
             running = server.running(self._store, Settings(host_key="key"))
             self.hall = (await self._life.enter_async_context(running)).hall
-        self.hall.chance = lambda *_: self._world.chance
+        self.hall.random_source = lambda *_: self._world.random_source
         return self
 
     def accept(self, socket):
@@ -161,7 +162,7 @@ class Log:
 class World:
     def __init__(self, seed, scenario, *, nodes=1, latency=0.0):
         self.seed, self.scenario, self.ruleset = seed, scenario, scenario.ruleset
-        self.luck, self.latency, self.chance = Random(f"world/{seed}"), latency, WorldsChance(seed)
+        self.luck, self.latency, self.random_source = Random(f"world/{seed}"), latency, WorldsChance(seed)
         self.disk = Disk(Random(f"disk/{seed}"), latency=latency, shared=nodes > 1)
         self.nodes = [Node(self) for _ in range(nodes)]
         self.guests, self.errors, self.tally = [], [], Counter()
@@ -187,7 +188,7 @@ class World:
         with (
             patch.multiple(loggers[0], handlers=[handler], propagate=False),
             patch.multiple(loggers[1], handlers=[handler], propagate=False),
-            patch.object(ledger, "SNAPSHOT_EVERY", SNAPSHOT_EVERY),
+            patch.object(event_log, "SNAPSHOT_EVERY", SNAPSHOT_EVERY),
         ):
             for node in self.nodes:
                 await node.start()
@@ -212,7 +213,7 @@ class World:
             luck = Random(self.luck.random())
             return lambda: luck.random() * self.latency
 
-        client, far_end = socket_pair(self.table, delays, lambda: (len(self.log), ledger.now()))
+        client, far_end = socket_pair(self.table, delays, lambda: (len(self.log), event_log.now()))
         self.luck.choice(self.nodes).accept(far_end)
         return client
 

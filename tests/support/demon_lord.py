@@ -2,8 +2,8 @@
 
 import json
 
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.scenarios import read_scenario
+from affray_server.content.scenarios import read_scenario
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.kit import effects
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.support.rehearsing import rehearse, told
@@ -30,7 +30,7 @@ def fight(*cast, before=(), **options):
 def seeded(*cast, seed=1, **options):
     """A table with real dice, whose fight has not begun."""
     scenario = {"ruleset": "demon-lord", "options": options, "combatants": cast}
-    return OfflineTable(read_scenario(json.dumps(scenario)), SeededChance(seed))
+    return OfflineTable(read_scenario(json.dumps(scenario)), SeededRandomSource(seed))
 
 
 def play(table, *lines):

@@ -7,7 +7,7 @@ from affray_protocol.client import Client
 from affray_protocol.links import Link
 from affray_protocol.transfers import download_export, upload_export
 from affray_server.engine.kinds import SEAT, TITLE
-from affray_server.engine.records import encode_entry
+from affray_server.history.codec import encode_entry
 from affray_server.net import links
 from affray_server.store import Commit
 from tests.support.rehearsing import table_for
@@ -18,9 +18,9 @@ async def hosted(house, table):
     id = secrets.token_hex(8)
     commits = [Commit(id, n, 1, str(n), encode_entry(entry)) for n, entry in enumerate(table.entries, 1)]
     found = await house.hall.create(id, table.ruleset.id, table.truth.need(TITLE), commits)
-    for seat, sitter in table.truth.all(SEAT).items():
-        if sitter.role == "player":
-            found[sitter.name] = secret = links.new_secret()
+    for seat, participant in table.truth.all(SEAT).items():
+        if participant.role == "player":
+            found[participant.name] = secret = links.new_secret()
             await house.hall.store.replace_links(id, (), [links.stored_link(id, "seat", secret, seat)])
     return {name: str(Link(house.url, id, secret)) for name, secret in found.items()}
 
@@ -49,17 +49,17 @@ def long_duel():
     return table
 
 
-def spoil(document, wits):
+def spoil(document, rng):
     """Changes or removes one value, anywhere."""
     holder = document["commits"]
     while True:
-        key = wits.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
-        if not (holder[key] and isinstance(holder[key], dict | list)) or wits.random() < 0.1:
+        key = rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+        if not (holder[key] and isinstance(holder[key], dict | list)) or rng.random() < 0.1:
             break
         holder = holder[key]
-    if wits.random() < 0.3:
+    if rng.random() < 0.3:
         del holder[key]
     else:
-        holder[key] = wits.choice(
+        holder[key] = rng.choice(
             [None, True, -1, 0, 7, 2**70, 1.5, "", "gm", "\0", [], {}, [[]], {"step": "x"}]
         )

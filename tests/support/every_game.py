@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.registry import ruleset_named
-from affray_server.engine.scenarios import Billing, empty_scenario
+from affray_server.content.scenarios import RosterEntry, empty_scenario
+from affray_server.engine.plugins import ruleset_named
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.table import OfflineTable
 
 # A number on each game's sheet that an effect may adjust.
@@ -22,8 +22,8 @@ def skirmish(game, *commands):
     """The character Ann, of Party, and the monster Orc, of Orcs."""
     ruleset = ruleset_named(game)
     monster = replace(ruleset.example, **ruleset.monster_marks)
-    cast = [(Billing("Ann", "Party"), ruleset.example), (Billing("Orc", "Orcs"), monster)]
-    table = OfflineTable(empty_scenario(ruleset)._replace(combatants=cast), SeededChance(1))
+    cast = [(RosterEntry("Ann", "Party"), ruleset.example), (RosterEntry("Orc", "Orcs"), monster)]
+    table = OfflineTable(empty_scenario(ruleset)._replace(combatants=cast), SeededRandomSource(1))
     for typed in commands:
         table.command(typed)
     return table

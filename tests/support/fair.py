@@ -8,18 +8,18 @@ from msgspec.structs import replace
 
 from affray_protocol.fairness import STIR, commitment_to
 from affray_protocol.prompts import Answer
-from affray_server.engine import moves
-from affray_server.engine.archive.audit import audit
-from affray_server.engine.archive.dice_books import Book
-from affray_server.engine.archive.export_file import ExportReader, ExportWriter
-from affray_server.engine.archive.redaction import Redactor
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.scenarios import built_in
+from affray_server.commands import moves
+from affray_server.content.scenarios import built_in
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.seeds import COMMITMENT
+from affray_server.history.audit import audit
+from affray_server.history.dice_log import SeedRecord
+from affray_server.history.export_file import ExportReader, ExportWriter
+from affray_server.history.redaction import Redactor
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 
 
-class CommittingChance(SeededChance):
+class CommittingChance(SeededRandomSource):
     def __init__(self, seed=1, since=0):
         super().__init__(seed, since)
         self._secrets = Counter()
@@ -36,7 +36,7 @@ def fair_table(scenario="duel", ruleset="lost-songs", *, seed=1, kind=OfflineTab
 
 def stir(table, by, randomness="ab" * 16, commitment=None):
     values = {"commitment": commitment or table.truth.get(COMMITMENT), "randomness": randomness}
-    table.play(by, moves.commanding(Answer(STIR, values)))
+    table.play(by, moves.run_command(Answer(STIR, values)))
 
 
 def export_of(table):
@@ -55,8 +55,8 @@ def audited(document, *given):
 
 def lying(monkeypatch, lie):
     """A server in this process tells `lie(proof)` in place of each proof."""
-    honest = Book.proof
-    monkeypatch.setattr(Book, "proof", lambda book: lie(honest(book)))
+    honest = SeedRecord.proof
+    monkeypatch.setattr(SeedRecord, "proof", lambda book: lie(honest(book)))
 
 
 def _with_first(proof, field, **changes):

@@ -8,9 +8,9 @@ import pytest
 
 from affray_protocol.errors import Refused
 from affray_protocol.views import Card, Prompt, pieces
+from affray_server.content.scenarios import read_scenario
 from affray_server.engine import ONLOOKER
-from affray_server.engine.scenarios import read_scenario
-from affray_server.offline.rehearsal import ScriptedChance
+from affray_server.offline.rehearsal import ScriptedRandomSource
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.support.rehearsing import rehearse
 
@@ -65,26 +65,26 @@ def goblins(number, *dice, **sheet):
 
 def camp(*fighters, gm_dice=(), **options):
     """A table with no fight on yet. Dice are scripted, and answers are the test's to give."""
-    chance = ScriptedChance()
-    chance.dice["GM"] = deque(gm_dice)
+    random_source = ScriptedRandomSource()
+    random_source.dice["GM"] = deque(gm_dice)
     for each in fighters:
         hidden = " (hidden)" * each.get("hidden", False)
         if "count" in each:
             for label, dice in zip("ABCDEFGH" if hidden else count(1), each["dice"], strict=False):
-                chance.dice[f"{each['name']} {label}{hidden}"] = deque(dice)
+                random_source.dice[f"{each['name']} {label}{hidden}"] = deque(dice)
         else:
-            chance.dice[each["name"] + hidden] = deque(each["dice"])
+            random_source.dice[each["name"] + hidden] = deque(each["dice"])
     sheets = [
         {key: value for key, value in each.items() if key not in ("dice", "answers")} for each in fighters
     ]
     scenario = {"ruleset": "lost-songs", "title": "the ford", "options": options, "combatants": sheets}
-    return OfflineTable(read_scenario(json.dumps(scenario)), chance)
+    return OfflineTable(read_scenario(json.dumps(scenario)), random_source)
 
 
 def begun(*fighters, **options):
     """A fight in its first round. Once the scripted dice run out, the rest are twos."""
     table = camp(*fighters, **options)
-    for dice in table.chance.dice.values():
+    for dice in table.random_source.dice.values():
         dice.extend([2] * 60)
     table.command("start")
     return table

@@ -2,8 +2,8 @@
 
 import json
 
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.scenarios import built_in, read_scenario
+from affray_server.content.scenarios import built_in, read_scenario
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.rehearsal import Rehearsal
 from affray_server.offline.table import OfflineTable
 
@@ -23,7 +23,7 @@ def rehearse(ruleset, *combatants, options=None, gm=None):
 
 
 def table_for(scenario, seed=1, table=OfflineTable):
-    return table(built_in(scenario), SeededChance(seed))
+    return table(built_in(scenario), SeededRandomSource(seed))
 
 
 def told(table, viewer):

@@ -55,9 +55,9 @@ class Choose(engine.Question, frozen=True, tag="snowball.choose"):
     def describe(self, sight: Sight, answer: Answer) -> str:
         return f"throw at {sight.name(answer.text('target'))}" if answer.action == "throw" else answer.action
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         if sight.get(BALLS, self.actor) and (foes := sight.foes(self.actor)):
-            return Suggestion(Answer("throw", {"target": wits.choice(foes).id}), "Your hands are full.")
+            return Suggestion(Answer("throw", {"target": rng.choice(foes).id}), "Your hands are full.")
         return Suggestion(Answer("pack"), "There is nothing else to do.")
 
     def gives_away(self, sight: Sight, answer: Answer) -> bool:

@@ -1,98 +1,87 @@
-"""`affray forecast`: how a fight is likely to go."""
+"""Asking for a forecast at the table.
 
-import asyncio
-import json
-from typing import Annotated
+These commands change nothing and are never stored. Whoever serves the table carries them out, and lays the
+panels over the state as passing facts.
+"""
 
-import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
-from rich.progress_bar import ProgressBar
-from rich.table import Table
-from rich.text import Text
+from collections.abc import Sequence
+from typing import Any
 
-from affray_protocol.text import printable
-from affray_protocol.views import Panel
-from affray_server.commands.options import JsonOption
-from affray_server.engine.scenarios import find_scenario
-from affray_server.offline.forecast.crew import cores
-from affray_server.offline.forecast.forecaster import Forecast, make_forecast
-from affray_server.offline.forecast.matchup import Matchup, vetted_matchup
-from affray_server.offline.forecast.report import figures, panels
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Answer, Choice, Field, Number, Text
+from affray_protocol.requests import Previewed
+from affray_server.commands.files import lineup_preview
+from affray_server.commands.library import LIBRARY, cast_of, library_options
+from affray_server.content.scenarios import RosterEntry, Scenario
+from affray_server.engine.command import Command
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import CONTROL, FORECAST, GLIMPSE, TITLE, Combatant
+from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.roster import MAX_NAME
 
-INTERRUPTED = 130  # the exit status after Ctrl-C
-FIGHTS_A_WORKER = 25  # for fewer, starting one more takes longer than it saves
-
-
-def forecast(
-    scenario: Annotated[
-        str, typer.Argument(metavar="SCENARIO", help="A scenario file, or a built-in scenario's name.")
-    ],
-    fights: Annotated[
-        int, typer.Option(min=1, max=100_000, metavar="N", help="How many times to play it.")
-    ] = 1000,
-    seed: Annotated[
-        int | None, typer.Option(min=0, max=2**53, metavar="N", help="Repeats a forecast.")
-    ] = None,
-    fair: Annotated[
-        str, typer.Option(metavar="NAME", help="Find how many of this creature make a fair fight.")
-    ] = "",
-    workers: Annotated[
-        int | None, typer.Option(min=1, max=64, metavar="N", help="Processes to use; by default, one a core.")
-    ] = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Have bots play a scenario many times, to see who wins.
-
-    Example: affray forecast goblins --fights 200 --fair Goblin
-    """
-    matchup = vetted_matchup(find_scenario(scenario), fights, seed, fair.strip())
-    try:
-        made = _with_progress_bar(matchup, workers or max(min(cores(), fights // FIGHTS_A_WORKER), 1))
-    except KeyboardInterrupt:
-        typer.echo("affray: The forecast was cancelled.", err=True)
-        raise typer.Exit(INTERRUPTED) from None
-    if as_json:
-        typer.echo(json.dumps(figures(made)))
-        return
-    console = Console()
-    for place, panel in enumerate(panels(made)):
-        console.line(bool(place))
-        _draw(console, panel)
+USUAL_FIGHTS, MAX_FIGHTS = 200, 2_000
+MAX_SEED = 999_999
 
 
-def _with_progress_bar(matchup: Matchup, workers: int) -> Forecast:
-    console = Console(stderr=True)
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    with Progress(
-        *columns, TimeRemainingColumn(), console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("")
+class _Served(Command):
+    group = "Campaign"
 
-        def progress(doing: str, done: int, fights: int) -> None:
-            if done:
-                bar.update(task, completed=done)
-            else:
-                bar.reset(task, description=printable(doing), total=fights)
-
-        return asyncio.run(make_forecast(matchup, workers, progress))
+    def run(self, game: Game, answer: Answer) -> None:
+        raise Refused("Only a live table forecasts. For a file, use `affray forecast`.")
 
 
-def _plain(words: str, style: str = "") -> Text:
-    return Text(printable(words), style)
+class AskForecast(_Served):
+    id, label = "forecast", "Forecast a fight"
+    hint = "The bots fight it many times over, wounds and all. Only the GM sees this."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        against = "Against the party. With none, those now at the table fight."
+        encounters = library_options(sight, "encounter")
+        return [
+            *([Choice("what", "Encounter", encounters, optional=True, hint=against)] if encounters else []),
+            Number("fights", "Fights", 1, MAX_FIGHTS, value=USUAL_FIGHTS),
+            Text("fair", "Fair count of", MAX_NAME, True, hint="A creature: how many make a fair fight?"),
+            Number("seed", "Seed", 0, MAX_SEED, optional=True, hint="To repeat an earlier forecast."),
+        ]
+
+    def scenario(self, reader: Reader, answer: Answer) -> Scenario:
+        """A fresh fight, with everybody's wounds, and the modifiers that would last through it."""
+        title, present, arriving = reader.need(TITLE), reader.fighters(), []
+        if key := answer.text("what"):
+            encounter = reader.need(LIBRARY, key)
+            title, present, arriving = encounter.name, _party(reader), cast_of(reader, encounter)
+        cast = [*(_entry(reader, each) for each in present), *arriving]
+        return Scenario(reader.ruleset, title, "", reader.options, cast, {})
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        return lineup_preview(self.scenario(sight, answer).combatants)
 
 
-def _draw(console: Console, panel: Panel) -> None:
-    console.print(_plain(panel.title, "bold"))
-    if panel.text:
-        console.print(_plain(panel.text))
-    grid = Table(box=None, pad_edge=False, show_header=bool(panel.columns))
-    for heading in panel.columns:
-        grid.add_column(_plain(heading, "dim"), overflow="fold")
-    for row in panel.rows:
-        grid.add_row(*map(_plain, row))
-    longest = max((bar.value for bar in panel.bars), default=0)
-    for bar in panel.bars:
-        drawn = ProgressBar(longest, bar.value, 40, complete_style="cyan", finished_style="cyan")
-        grid.add_row(_plain(bar.label), Text(bar.text, justify="right"), drawn)
-    console.print(grid)
+class DismissForecast(_Served):
+    id, label = "dismiss", "Dismiss the forecast"
+    hint = "Stops it, if it is still running."
+
+    def barred(self, sight: Sight) -> str:
+        return "" if sight.all(FORECAST) else "There is no forecast to dismiss."
+
+
+def _party(reader: Reader) -> list[Combatant]:
+    """The characters, and whoever is on a side with one."""
+    sides = {
+        each.side
+        for each in reader.combatants()
+        if not each.benched
+        and (reader.get(CONTROL, each.id) is not None or not reader.need(GLIMPSE, each.id).npc)
+    }
+    return [each for each in reader.fighters() if each.side in sides]
+
+
+def _entry(reader: Reader, combatant: Combatant) -> tuple[RosterEntry, Any]:
+    # Monsters go by their kind, so that those that act as a group still do.
+    name = combatant.breed if reader.need(GLIMPSE, combatant.id).npc else combatant.name
+    return RosterEntry(name, combatant.side), reader.ruleset.unmodified(
+        reader, combatant.id, keep_lasting=True
+    )
+
+
+ASK, DISMISS = COMMANDS = (AskForecast(), DismissForecast())

@@ -5,7 +5,6 @@ needs.
 """
 
 from affray_protocol.errors import Refused
-from affray_server.engine.asking import AWAITED, ask_aside
 from affray_server.engine.audiences import (
     EVERYONE,
     GM,
@@ -23,11 +22,11 @@ from affray_server.engine.facts import Change, Kind, Life
 from affray_server.engine.fights import end_fight, end_if_decided
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT, GLIMPSE, Combatant, Options, Portrait
-from affray_server.engine.menu.rulings import sheet_audience
+from affray_server.engine.prompts import AWAITED, ask_aside
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.roster import enlist, reveal, set_unseen
+from affray_server.engine.roster import enlist, reveal, set_unseen, sheet_audience
 from affray_server.engine.ruleset import Ruleset
-from affray_server.engine.sheets import RUNNING, Between
+from affray_server.engine.sheet_fields import RUNNING, Between
 from affray_server.engine.steps import THE_GM, AnyQuestion, AnyStep, Offer, Question, Step, to_seat
 from affray_server.engine.turns import Together
 

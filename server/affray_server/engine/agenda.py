@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from affray_protocol.prompts import Answer
-from affray_server.engine.asking import AWAITED, PROMPT, Asked, Gate, Wanted, reconcile
 from affray_server.engine.declarations import lock
 from affray_server.engine.game import AGENDA, Game
+from affray_server.engine.prompts import AWAITED, PROMPT, OpenPrompt, PromptRequest, WaitingStep, reconcile
 from affray_server.engine.steps import Question, Step, seat_asked
 from affray_server.engine.turns import Resolve, Together, step_out_if_due
 from affray_server.engine.typed_dice import Rolling, run_step
@@ -13,7 +13,7 @@ from affray_server.engine.typed_dice import Rolling, run_step
 MAX_STEPS = 10_000  # in one go; a round of a hundred fighters takes a tenth of that
 
 
-def submit(game: Game, id: str, asked: Asked, answer: Answer, message: str = "") -> None:
+def submit(game: Game, id: str, asked: OpenPrompt, answer: Answer, message: str = "") -> None:
     """Takes a legal answer to an open prompt, and plays on."""
     question = asked.question
     if asked.mode == "sealed":
@@ -53,7 +53,7 @@ def abandon_agenda(game: Game) -> None:
             step.cut_short(game)
 
 
-def _run_until_waiting(game: Game) -> Sequence[Wanted]:
+def _run_until_waiting(game: Game) -> Sequence[PromptRequest]:
     for _ in range(MAX_STEPS):
         game.agenda.extend(reversed(game.planned))
         game.planned.clear()
@@ -62,7 +62,7 @@ def _run_until_waiting(game: Game) -> Sequence[Wanted]:
         step = game.agenda.pop()
         if isinstance(step, Question):
             step = Together((step,))
-        if not isinstance(step, Gate):
+        if not isinstance(step, WaitingStep):
             run_step(game, step)
         elif wanted := step.advance(game):
             game.agenda.append(step)

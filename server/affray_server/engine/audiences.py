@@ -37,13 +37,13 @@ def keepers(who: str) -> Audience:
 class Viewer(NamedTuple):
     role: Role
     seat: str
-    badges: Audience
+    groups: Audience
     through: Audience | None = None  # the badges of somebody looking over this viewer's shoulder
 
     def sees(self, audience: Audience) -> bool:
         if self.through is not None and self.through.isdisjoint(audience):
             return False
-        return not self.badges.isdisjoint(audience)
+        return not self.groups.isdisjoint(audience)
 
 
 def plain_viewer(role: Role, seat_id: str = "") -> Viewer:
@@ -52,4 +52,4 @@ def plain_viewer(role: Role, seat_id: str = "") -> Viewer:
 
 
 ONLOOKER = plain_viewer("spectator")
-REFEREE = plain_viewer("gm")  # the table itself, acting with the GM's authority
+ANY_GM = plain_viewer("gm")  # the table itself, acting with the GM's authority

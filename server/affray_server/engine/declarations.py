@@ -16,11 +16,19 @@ from affray_protocol.errors import Refused
 from affray_protocol.fairness import commitment_to
 from affray_protocol.prompts import Answer
 from affray_server.engine import audiences
-from affray_server.engine.asking import PROMPT, Gate, Wanted, actor_name, default_answer, player_of, stands
-from affray_server.engine.audiences import EVERYONE, GM, NOBODY, ONLOOKER, REFEREE
+from affray_server.engine.audiences import ANY_GM, EVERYONE, GM, NOBODY, ONLOOKER
 from affray_server.engine.facts import Change, Kind, Life
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT
+from affray_server.engine.prompts import (
+    PROMPT,
+    PromptRequest,
+    WaitingStep,
+    actor_name,
+    default_answer,
+    player_of,
+    stands,
+)
 from affray_server.engine.reader import Sight
 from affray_server.engine.seeds import COMMITMENT
 from affray_server.engine.steps import AnyQuestion, Question, Step
@@ -90,13 +98,13 @@ class OpenDeclarations(Step, frozen=True, tag="open-declarations"):
         game.then(Declarations(self.waves))
 
 
-class Declarations(Gate, frozen=True, tag="declarations"):
+class Declarations(WaitingStep, frozen=True, tag="declarations"):
     waves: tuple[tuple[AnyQuestion, ...], ...]  # those not yet revealed
 
     def questions(self) -> Sequence[Question]:
         return [question for wave in self.waves for question in wave]
 
-    def advance(self, game: Game, *, forced: bool = False) -> Sequence[Wanted]:
+    def advance(self, game: Game, *, forced: bool = False) -> Sequence[PromptRequest]:
         waves = self._standing(game)
         due = _due(game, waves, forced=forced)
         if due:
@@ -105,7 +113,7 @@ class Declarations(Gate, frozen=True, tag="declarations"):
             return ()
         up = next((wave for wave in waves if not _all_hidden(game, wave)), ())
         return [
-            Wanted(question, "sealed", question in up and _is_awaited(game, question))
+            PromptRequest(question, "sealed", question in up and _is_awaited(game, question))
             for wave in waves
             for question in wave
         ]
@@ -133,7 +141,7 @@ def lock(game: Game, question: Question, answer: Answer, message: str = "") -> N
     stance = game.get(STANCE, who) or Stance("open")
     locked = Locked(question, answer, message=message)
     # The salt is new each time, so that answering again does not show whether the answer changed.
-    if game.get(COMMITMENT) and (salt := game.chance.secret(f"salt/{who}")):
+    if game.get(COMMITMENT) and (salt := game.random_source.secret(f"salt/{who}")):
         locked = Locked(question, answer, salt, _words(game, question, answer), message)
     game.record(
         "declaration.locked",
@@ -178,9 +186,7 @@ def answer_text(answer: Answer) -> str:
 
 def _words(game: Game, question: Question, answer: Answer) -> str:
     combatant = game.need(COMBATANT, question.actor)
-    return question.describe(
-        game.sight(REFEREE if combatant.hidden or combatant.unseen else ONLOOKER), answer
-    )
+    return question.describe(game.sight(ANY_GM if combatant.hidden or combatant.unseen else ONLOOKER), answer)
 
 
 def _opening(game: Game, question: Question, text: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from affray_server.engine.audiences import Audience, Viewer
 from affray_server.engine.facts import Change, State, apply
 
 
-class Told(NamedTuple):
+class AddressedLine(NamedTuple):
     """A line of the log, for those who are in every one of its audiences."""
 
     line: Line
@@ -22,7 +22,7 @@ class Event(NamedTuple):
     name: str  # what happened, such as "lost-songs.attack-hit"
     changes: tuple[Change, ...]
     figures: dict[str, Any]
-    told: Told | None
+    told: AddressedLine | None
 
 
 class Roll(NamedTuple):
@@ -40,7 +40,7 @@ class Entry(NamedTuple):
     rolls: tuple[Roll, ...]
 
     @property
-    def told(self) -> list[Told]:
+    def told(self) -> list[AddressedLine]:
         return [event.told for event in self.events if event.told]
 
 
@@ -49,5 +49,5 @@ def fold(state: State, entries: Iterable[Entry]) -> State:
     return apply(state, (change for entry in entries for event in entry.events for change in event.changes))
 
 
-def lines_for(viewer: Viewer, told: Iterable[Told]) -> list[Line]:
+def lines_for(viewer: Viewer, told: Iterable[AddressedLine]) -> list[Line]:
     return [each.line for each in told if not each.audiences or each.reaches(viewer)]

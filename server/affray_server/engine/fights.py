@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from affray_server.engine.agenda import abandon_agenda
-from affray_server.engine.asking import PROMPT
 from affray_server.engine.audiences import EVERYONE, GM
 from affray_server.engine.declarations import HELD, LOCKED, STANCE, unlocked
 from affray_server.engine.facts import KINDS, Change, Kind, Life
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT, FIGHT, GLIMPSE, Fight
+from affray_server.engine.prompts import PROMPT
 from affray_server.engine.reader import Reader
 from affray_server.engine.seeds import FIGHT_ENDED, commit_to_seed
 

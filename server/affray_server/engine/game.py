@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from affray_protocol.views import Line, Tone
 from affray_server.dice import Roller
 from affray_server.engine.audiences import EVERYONE, GM, NOBODY, PLAYERS, SPECTATORS, Audience, Viewer
-from affray_server.engine.chance import Chance
-from affray_server.engine.events import Event, Roll, Told
+from affray_server.engine.events import AddressedLine, Event, Roll
 from affray_server.engine.facts import NO_FACTS, Change, Kind, Life, State, apply
 from affray_server.engine.kinds import COMBATANT, GLIMPSE
+from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Portrayed, Reader
 from affray_server.engine.rolling import StepDice, roll_dice
 from affray_server.engine.steps import AnyStep, Step
@@ -47,12 +47,12 @@ class Game(Reader):
         state: State,
         n: int,
         by: Viewer,
-        chance: Chance,
+        random_source: RandomSource,
         past: Mapping[int, State],
     ) -> None:
         """`state` is the table after commit `n`, and `by` is who sent the command."""
         super().__init__(ruleset, state)
-        self.n, self.by, self.chance, self._past = n, by, chance, past
+        self.n, self.by, self.random_source, self._past = n, by, random_source, past
         self.events: list[Event] = []
         self.rolls: list[Roll] = []
         self.agenda: list[Step] = list(self.get(AGENDA) or ())
@@ -94,10 +94,10 @@ class Game(Reader):
             self.dice.marked(text, about), detail, tone, private=any(not gate >= SPECTATORS for gate in gates)
         )
         if gm_detail in ("", detail):
-            self._happen(name, changes, figures, Told(line, tuple(gates)))
+            self._happen(name, changes, figures, AddressedLine(line, tuple(gates)))
         else:
-            self._happen(name, changes, figures, Told(replace(line, detail=gm_detail), (*gates, GM)))
-            self._happen("line.retold", (), {}, Told(line, (*gates, PLAYERS | SPECTATORS)))
+            self._happen(name, changes, figures, AddressedLine(replace(line, detail=gm_detail), (*gates, GM)))
+            self._happen("line.retold", (), {}, AddressedLine(line, (*gates, PLAYERS | SPECTATORS)))
 
     def then(self, *steps: Step) -> None:
         """Plans steps. They run in the order given, ahead of all that earlier steps planned."""
@@ -135,7 +135,7 @@ class Game(Reader):
         self.events.append(event)
 
     def _happen(
-        self, name: str, changes: Iterable[Change], figures: dict[str, Any], told: Told | None
+        self, name: str, changes: Iterable[Change], figures: dict[str, Any], told: AddressedLine | None
     ) -> None:
         state, sheet, last = self._state, self.ruleset.sheet.name, {}
         for change in changes:

@@ -34,7 +34,7 @@ class Portrait(Struct, frozen=True):
     notes: str = ""  # for its keepers alone, whoever else sees the sheet
 
 
-class Sitter(Struct, frozen=True):
+class Participant(Struct, frozen=True):
     name: str
     role: Role
 
@@ -72,7 +72,7 @@ FIGHT = Kind("fight", Fight, audience=EVERYONE, life=Life.CAMPAIGN)
 COMBATANT = Kind("combatant", Combatant, audience=EVERYONE, life=Life.CAMPAIGN)
 GLIMPSE = Kind("glimpse", Portrait, audience=EVERYONE, life=Life.CAMPAIGN)  # what is public of a sheet
 
-SEAT = Kind("seat", Sitter, audience=EVERYONE, life=Life.TABLE)
+SEAT = Kind("seat", Participant, audience=EVERYONE, life=Life.TABLE)
 CONTROL = Kind("control", str, audience=EVERYONE, life=Life.TABLE)  # a combatant's seat; else it is the GM's
 AUTOPILOT = Kind("autopilot", bool, audience=EVERYONE, life=Life.TABLE)  # by combatant; "" for all NPCs
 STANDING = Kind("standing", dict[str, str], audience=keepers, life=Life.TABLE)  # an action, by topic

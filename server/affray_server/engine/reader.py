@@ -99,13 +99,13 @@ class Reader:
 
     def viewer_at(self, seat: str) -> Viewer:
         """What a seat may see, given whom it plays."""
-        sitter = self.need(SEAT, seat)
-        viewer = audiences.plain_viewer(sitter.role, seat)
-        badges = viewer.badges
+        participant = self.need(SEAT, seat)
+        viewer = audiences.plain_viewer(participant.role, seat)
+        groups = viewer.groups
         for who, played_by in self.all(CONTROL).items():
             if played_by == seat and (combatant := self.combatant(who)):
-                badges |= audiences.controller(who) | audiences.side(combatant.side)
-        return viewer._replace(badges=badges)
+                groups |= audiences.controller(who) | audiences.side(combatant.side)
+        return viewer._replace(groups=groups)
 
     def sight(self, viewer: Viewer) -> "Sight":
         return Sight(self.ruleset, self._state, viewer)
@@ -173,18 +173,18 @@ class Sight(Reader):
 
     @property
     def is_gm(self) -> bool:
-        return self.wears(audiences.GM)
+        return self.belongs_to(audiences.GM)
 
     @property
     def seat(self) -> str:
-        self.wears(audiences.seat(self._viewer.seat))
+        self.belongs_to(audiences.seat(self._viewer.seat))
         return self._viewer.seat
 
-    def wears(self, audience: Audience) -> bool:
+    def belongs_to(self, audience: Audience) -> bool:
         """Whether the viewer itself is in the audience, whoever may be looking over its shoulder."""
-        worn = self.consulted[audience] = not self._viewer.badges.isdisjoint(audience)
+        worn = self.consulted[audience] = not self._viewer.groups.isdisjoint(audience)
         return worn
 
     def controls(self, who: str) -> bool:
         """Whether this viewer plays `who`. The GM plays whomever no seat does."""
-        return self.wears(audiences.controller(who)) if self.get(CONTROL, who) else self.is_gm
+        return self.belongs_to(audiences.controller(who)) if self.get(CONTROL, who) else self.is_gm

@@ -6,7 +6,7 @@ Rolls are counted by kind: a stream, a step and a die, as in "Ann/classic.strike
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from affray_server.engine.audiences import NOBODY, REFEREE
+from affray_server.engine.audiences import ANY_GM, NOBODY
 from affray_server.engine.facts import Change, Kind, Life
 from affray_server.engine.kinds import FIGHT
 from affray_server.engine.reader import Reader
@@ -34,7 +34,7 @@ Kind("dice-owed", int, audience=NOBODY, life=Life.TABLE)
 
 def count_roll(game: "Game", roll: str) -> bool:
     """Returns whether it repeats one that was undone. In a later round than those, it is a first roll."""
-    now = game.need(FIGHT).number, not game.fighting, game.ruleset.phase(game.sight(REFEREE)).round
+    now = game.need(FIGHT).number, not game.fighting, game.ruleset.phase(game.sight(ANY_GM)).round
     (made, _), (undone, until) = game.get(MADE, roll) or _NONE, game.get(UNDONE, roll) or _NONE
     again, changes = undone > 0 and now <= until, [MADE.put(roll, Tally(made + 1, now))]
     if undone:

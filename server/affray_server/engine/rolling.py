@@ -139,10 +139,10 @@ def draw(game: "Game", stream: str, count: int, sides: int, *, private: bool = F
 
     Private dice also take a veil that is never published, or the seed would give them away.
     """
-    first, face, figures = game.get(DRAWN, stream) or 0, game.chance.face, {}
+    first, face, figures = game.get(DRAWN, stream) or 0, game.random_source.face, {}
     if commitment := game.get(COMMITMENT):
         if private:
-            figures["veil"] = game.chance.secret(f"veil/{stream}")
+            figures["veil"] = game.random_source.secret(f"veil/{stream}")
         face = partial(derived_face, game.need(SEED, commitment), stirred(game) + figures.get("veil", ""))
     rolls = [Roll(stream, n, sides, face(stream, n, sides)) for n in range(first, first + count)]
     game.rolls += rolls

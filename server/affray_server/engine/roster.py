@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from affray_protocol.errors import Refused
 from affray_protocol.text import fold
 from affray_server.engine import audiences
-from affray_server.engine.audiences import EVERYONE, keepers
+from affray_server.engine.audiences import EVERYONE, Audience, keepers
 from affray_server.engine.facts import KINDS, Change, Life
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT, Combatant
@@ -126,7 +126,7 @@ def _enlist_one(game: Game, name: str, side: str, sheet: Any, *, hidden: bool, s
     in_use = {each.stream for each in game.combatants()}  # by those who have had this name before
     while stream in in_use:
         stream += "′"
-    who = game.chance.token(f"combatant/{stream}")
+    who = game.random_source.token(f"combatant/{stream}")
     game.record("combatant.seated", put_combatant(replace(combatant, id=who, stream=stream)))
     game.record("combatant.added", game.ruleset.sheet.put(who, sheet), who=who)
     return who
@@ -158,3 +158,8 @@ def _lettered(game: Game, combatant: Combatant, *, several: bool) -> Combatant:
     letters = ("".join(each) for length in (1, 2) for each in product(ascii_uppercase, repeat=length))
     names = [*([] if several else [combatant.breed]), *(f"{combatant.breed} {each}" for each in letters)]
     return replace(combatant, name=next(name for name in names if fold(name) not in taken), number=0)
+
+
+def sheet_audience(game: Game, who: str) -> Audience:
+    """Those who may hear a figure from this combatant's sheet."""
+    return game.state[game.ruleset.sheet.name][who].audience

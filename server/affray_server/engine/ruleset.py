@@ -16,7 +16,7 @@ from affray_server.engine.facts import Change, Kind
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import Portrait
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.sheets import sheet_fields
+from affray_server.engine.sheet_fields import sheet_fields
 from affray_server.engine.steps import Step
 
 if TYPE_CHECKING:

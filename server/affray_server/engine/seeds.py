@@ -32,7 +32,7 @@ FIGHT_ENDED = "fight.ended"
 
 def commit_to_seed(game: "Game") -> None:
     """Unless there is one. Every stream starts again at 0, so that the server has no start to choose."""
-    if not game.get(COMMITMENT) and (seed := game.chance.secret("seed")):
+    if not game.get(COMMITMENT) and (seed := game.random_source.secret("seed")):
         commitment = commitment_to(seed)
         counters = map(DRAWN.drop, game.all(DRAWN))
         game.record("dice.committed", COMMITMENT.set(commitment), SEED.put(commitment, seed), *counters)

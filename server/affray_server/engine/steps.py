@@ -75,7 +75,7 @@ class Question(Step, frozen=True):
         """What a legal answer would do."""
         return ()
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         """The bot."""
         return Suggestion(self.offer(sight).default)
 

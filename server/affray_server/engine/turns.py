@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
-from affray_server.engine.asking import (
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import STANDING
+from affray_server.engine.prompts import (
     PROMPT,
-    Gate,
-    Wanted,
+    PromptRequest,
+    WaitingStep,
     actors_viewer,
     default_answer,
     open_prompt,
     stands,
     vetted,
 )
-from affray_server.engine.game import Game
-from affray_server.engine.kinds import STANDING
 from affray_server.engine.roster import reveal
 from affray_server.engine.steps import AnyQuestion, Question, Step, is_combatant
 
@@ -29,7 +29,7 @@ class Resolve(Step, frozen=True, tag="resolve"):
             self.question.resolve(game, self.answer)
 
 
-class Together(Gate, frozen=True, tag="together"):
+class Together(WaitingStep, frozen=True, tag="together"):
     """Asks several at once. Whoever answers first goes first, and play moves on when all have."""
 
     asked: tuple[AnyQuestion, ...]
@@ -41,13 +41,13 @@ class Together(Gate, frozen=True, tag="together"):
         place = self.asked.index(question)
         return Together(self.asked[:place] + self.asked[place + 1 :])
 
-    def advance(self, game: Game) -> Sequence[Wanted]:
+    def advance(self, game: Game) -> Sequence[PromptRequest]:
         standing = [question for question in self.asked if stands(game, question)]
         for question in standing:
             if _settled_unasked(game, question):
                 game.then(self.without(question))
                 return ()
-        return [Wanted(question, "turn", True) for question in standing]
+        return [PromptRequest(question, "turn", True) for question in standing]
 
 
 def step_out_if_due(game: Game, question: Question, answer: Answer) -> None:
@@ -67,7 +67,7 @@ def _settled_unasked(game: Game, question: Question) -> bool:
             for id, asked in game.all(PROMPT).items()
             if asked.question.actor == question.actor and type(asked.question) is type(question)
         ]
-        game.record("prompt.opened", *stale, open_prompt(game, Wanted(question, "lingering", False)))
+        game.record("prompt.opened", *stale, open_prompt(game, PromptRequest(question, "lingering", False)))
     else:
         game.then(Resolve(question, default_answer(game, question)))
     return True

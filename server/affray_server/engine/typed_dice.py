@@ -11,10 +11,10 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Answer, Number
 from affray_protocol.requests import Suggestion
-from affray_server.engine.asking import Gate, Wanted, actor_name
 from affray_server.engine.audiences import EVERYONE, keepers
 from affray_server.engine.facts import Kind, Life
 from affray_server.engine.game import Game
+from affray_server.engine.prompts import PromptRequest, WaitingStep, actor_name
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.rolling import DiceWanted, StepDice, Throw, ThrowMisplaced, draw, stream_of
 from affray_server.engine.steps import THE_GM, AnyStep, Offer, Question, Step
@@ -36,7 +36,7 @@ class TypeDice(Question, frozen=True, tag="type-dice"):
         actions = [Action("rolled", "Rolled", dice), Action("server", "Let the server roll")]
         return Offer(f"Roll {self.count}d{self.sides}, and type in each die", actions, Answer("server"))
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(Answer("server"), "The bot has no dice of its own.")
 
     def resolve(self, game: Game, answer: Answer) -> None:
@@ -55,7 +55,7 @@ class TypeDice(Question, frozen=True, tag="type-dice"):
         game.then(Rolling(game.agenda.pop(), self, unordered=singles))
 
 
-class Rolling(Gate, frozen=True, tag="rolling"):
+class Rolling(WaitingStep, frozen=True, tag="rolling"):
     """A step and its dice. It is tried again after every command, so a ruling takes effect at once."""
 
     waiting: AnyStep
@@ -67,7 +67,7 @@ class Rolling(Gate, frozen=True, tag="rolling"):
     def questions(self) -> Sequence[Question]:
         return (self.asked,) if self.asked else ()
 
-    def advance(self, game: Game) -> Sequence[Wanted]:
+    def advance(self, game: Game) -> Sequence[PromptRequest]:
         savepoint, dice = game.savepoint(), StepDice(_name(self.waiting), self.throws, self.unordered)
         dice.marks.update(self.marks)
         try:
@@ -79,7 +79,7 @@ class Rolling(Gate, frozen=True, tag="rolling"):
             game.restore(savepoint)
             asked, kept = TypeDice(wanted.who, wanted.count, wanted.sides), tuple(dice.throws[: dice.used])
             if (asked, kept) == (self.asked, self.throws):
-                return [Wanted(asked, "turn", True)]
+                return [PromptRequest(asked, "turn", True)]
             self._keep(game, kept, asked)
         else:
             if not dice.again:  # it rolled nothing

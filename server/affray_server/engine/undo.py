@@ -12,13 +12,13 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Action, Answer, Field, Number
 from affray_protocol.requests import Previewed
 from affray_server.engine import audiences
-from affray_server.engine.asking import PROMPT, put_prompt
-from affray_server.engine.audiences import GM, NOBODY, ONLOOKER, REFEREE, Audience, Viewer
+from affray_server.engine.audiences import ANY_GM, GM, NOBODY, ONLOOKER, Audience, Viewer
 from affray_server.engine.command import Command, ruling
 from affray_server.engine.events import Event
 from affray_server.engine.facts import KINDS, Kind, Life, State, apply, differences, game_facts
 from affray_server.engine.game import AGENDA, Game
 from affray_server.engine.kinds import SEAT
+from affray_server.engine.prompts import PROMPT, put_prompt
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.rerolls import undone_by_rewind
 
@@ -49,14 +49,14 @@ def leave_mark(game: Game) -> None:
         if mark is None:
             changes.append(UNDOABLE.set(True))
         depth, secret_depth = (mark.depth + 1, mark.secret_depth) if mark else (1, 0)
-        label = _first_line(game.events, REFEREE) or _answer_from(game)
+        label = _first_line(game.events, ANY_GM) or _answer_from(game)
         mark = Mark(
             game.n,
             depth,
             secret_depth,
             label,
             _first_line(game.events, ONLOOKER),
-            game.chance.token("undo-mark"),
+            game.random_source.token("undo-mark"),
         )
     if mark:
         changes.append(MARK.set(replace(mark, secret_depth=mark.depth) if game.revealed_secret else mark))
@@ -64,8 +64,8 @@ def leave_mark(game: Game) -> None:
 
 
 def _answer_from(game: Game) -> str:
-    sitter = game.get(SEAT, game.by.seat)
-    return f"an answer from {sitter.name}" if sitter else "an answer"
+    participant = game.get(SEAT, game.by.seat)
+    return f"an answer from {participant.name}" if participant else "an answer"
 
 
 def _is_a_step(events: Sequence[Event]) -> bool:
@@ -157,7 +157,9 @@ def _with_fresh_prompts(game: Game, then: State) -> State:
     still_open = {asked.origin: id for id, asked in game.all(PROMPT).items()}
     prompts = Reader(game.ruleset, then).all(PROMPT)
     reopened = [
-        put_prompt(still_open.get(asked.origin) or game.chance.token(f"prompt/{asked.question.actor}"), asked)
+        put_prompt(
+            still_open.get(asked.origin) or game.random_source.token(f"prompt/{asked.question.actor}"), asked
+        )
         for asked in prompts.values()
     ]
     return apply(then, [*map(PROMPT.drop, prompts), *reopened])
@@ -165,7 +167,7 @@ def _with_fresh_prompts(game: Game, then: State) -> State:
 
 def _witnesses(game: Game, before: State) -> Audience:
     changed = [(KINDS[kind], subject) for kind, subject, _ in differences(before, game.state)]
-    players = [seat for seat, sitter in game.all(SEAT).items() if sitter.role == "player"]
+    players = [seat for seat, participant in game.all(SEAT).items() if participant.role == "player"]
     viewers = {audiences.SPECTATORS | audiences.PLAYERS: ONLOOKER}
     viewers |= {audiences.seat(seat): game.viewer_at(seat) for seat in players}
     witnesses = NOBODY

@@ -8,7 +8,7 @@ from msgspec import inspect
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text, Toggle
 from affray_protocol.text import listed
 from affray_server.engine import Command, Game, Refused, Ruleset, Sight, options_for, who_field
-from affray_server.engine.sheets import SheetField, sheet_fields
+from affray_server.engine.sheet_fields import SheetField, sheet_fields
 from affray_server.kit import effects
 from affray_server.kit.effects import Effect, Moment
 from affray_server.kit.forms import by_name, one_of

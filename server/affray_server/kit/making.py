@@ -5,9 +5,9 @@ The draft travels in the questions, so nobody joins the table until the last of 
 
 from typing import Any, ClassVar
 
+from affray_server.commands.seats import hand_over, one_character_each
 from affray_server.engine import GM, PLAYERS, THE_GM, Command, Game, Question, Reader, Sight, enlist, to_seat
-from affray_server.engine.asking import PROMPT, player_of
-from affray_server.engine.menu.seats import hand_over, one_character_each
+from affray_server.engine.prompts import PROMPT, player_of
 from affray_server.engine.steps import seat_asked
 
 

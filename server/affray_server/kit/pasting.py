@@ -13,9 +13,9 @@ from affray_protocol.requests import Previewed
 from affray_protocol.text import counted
 from affray_protocol.views import Panel
 from affray_server import dice, statlines
+from affray_server.commands.combatants import name_and_side_fields
+from affray_server.commands.files import HIDDEN
 from affray_server.engine import GM, THE_GM, Command, Game, Refused, Sight, enlist
-from affray_server.engine.menu.combatants import billing_fields
-from affray_server.engine.menu.files import HIDDEN
 from affray_server.engine.rolling import HIDDEN_GM_STREAM, draw
 from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, check_room
 from affray_server.kit.corrections import corrected
@@ -163,7 +163,7 @@ class Paste(Command):
 
 def side_field(sight: Sight) -> Field:
     """It starts on the side that the monsters in view are on."""
-    return next(field for field in billing_fields(sight, npc=True) if field.id == "side")
+    return next(field for field in name_and_side_fields(sight, npc=True) if field.id == "side")
 
 
 def _one_of(name: str) -> str:

@@ -6,11 +6,11 @@ from affray_protocol.errors import Refused
 from affray_protocol.links import TOKEN
 from affray_protocol.messages import Hello
 from affray_protocol.views import Role
-from affray_server.engine import moves
-from affray_server.engine.audiences import REFEREE
+from affray_server.commands import moves
+from affray_server.commands.seats import name_taken, seat_named
+from affray_server.engine.audiences import ANY_GM
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import CLOSED, SEAT
-from affray_server.engine.menu.seats import name_taken, seat_named
 from affray_server.net import links
 from affray_server.net.company import KICKED
 from affray_server.net.connection import Connection, TurnedAway, WrongSecret
@@ -50,8 +50,10 @@ async def admit(table: LiveTable, hello: Hello, connection: Connection) -> None:
 
 async def seat_newcomer(table: LiveTable, link: Link, name: str, role: Role) -> None:
     """The link is stored first: one without a seat is harmless, and a seat without one would be lost."""
-    move, latest = moves.seating(link.seat, name, role), table.ledger.latest
-    moves.decide(Game(table.ruleset, latest.state, latest.n, REFEREE, table.chance, {}), move)  # may refuse
+    move, latest = moves.take_seat(link.seat, name, role), table.event_log.latest
+    moves.decide(
+        Game(table.ruleset, latest.state, latest.n, ANY_GM, table.random_source, {}), move
+    )  # may refuse
     await table.store.replace_links(table.id, (), [link])
     await table.reload_links()
     await table.play(f"seat/{link.seat}", move)
@@ -72,14 +74,16 @@ async def _take_seat(table: LiveTable, hello: Hello, begun: Link | None) -> Link
         raise TurnedAway(
             f"To take a seat, send a random `seat` of {links.SHORTEST_SECRET} to 64 URL-safe characters."
         )
-    sitter = table.truth.get(SEAT, seat_named(table.truth, hello.name))
-    if sitter and sitter.role == "player" and not begun:
+    participant = table.truth.get(SEAT, seat_named(table.truth, hello.name))
+    if participant and participant.role == "player" and not begun:
         if hello.reclaim:
             raise await ask_for_seat(table, hello)
-        raise TurnedAway(name_taken(sitter.name), cause="taken")
+        raise TurnedAway(name_taken(participant.name), cause="taken")
     if hello.reclaim and not begun:
         raise TurnedAway(f"No player here is named {hello.name}.", cause="declined")
-    link = begun or links.stored_link(table.id, "seat", hello.seat, table.chance.token(f"seat/{hello.name}"))
+    link = begun or links.stored_link(
+        table.id, "seat", hello.seat, table.random_source.token(f"seat/{hello.name}")
+    )
     try:
         await seat_newcomer(table, link, hello.name, "player")
     except Refused as refusal:

@@ -3,11 +3,11 @@
 import asyncio
 from collections import defaultdict
 
+from affray_server.commands.seats import NO_NEWCOMERS
 from affray_server.engine.kinds import CLOSED, SEAT
-from affray_server.engine.menu.seats import NO_NEWCOMERS
 from affray_server.engine.reader import Reader
+from affray_server.history.event_log import EventLog
 from affray_server.net.connection import Connection, TurnedAway
-from affray_server.net.ledger import Ledger
 from affray_server.net.stage import Stage
 from affray_server.net.timekeeper import Timekeeper
 from affray_server.store import Link
@@ -17,8 +17,8 @@ KICKED = "The GM has removed this seat from the table."
 
 
 class Company:
-    def __init__(self, stage: Stage, ledger: Ledger, timekeeper: Timekeeper, links: list[Link]) -> None:
-        self._stage, self._ledger, self._timekeeper = stage, ledger, timekeeper
+    def __init__(self, stage: Stage, event_log: EventLog, timekeeper: Timekeeper, links: list[Link]) -> None:
+        self._stage, self._event_log, self._timekeeper = stage, event_log, timekeeper
         self.links = links
         self.minding_links = asyncio.Lock()  # or a slow, stale read would show out whoever has a new link
         self.sent_home: TurnedAway | None = None  # why, once the table has closed
@@ -61,7 +61,7 @@ class Company:
 
     @property
     def _truth(self) -> Reader:
-        return Reader(self._stage.ruleset, self._ledger.latest.state)
+        return Reader(self._stage.ruleset, self._event_log.latest.state)
 
     def _unwelcome(self, connection: Connection, table: Reader) -> TurnedAway | None:
         if all(link.digest != connection.digest for link in self.links):

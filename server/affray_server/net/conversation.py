@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from affray_protocol.codec import MalformedFrame
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.messages import Command, Hello, Reject, Reply, Request, Respond
-from affray_server.engine import moves
+from affray_server.commands import moves
 from affray_server.net.connection import Connection, TurnedAway
 from affray_server.net.edition import Receipt
 from affray_server.net.frames import read_frame
@@ -55,13 +55,13 @@ async def at_table(table: LiveTable, connection: Connection, message: Said) -> N
     if not connection.seat:
         raise Refused("Spectators only watch." if connection.role == "spectator" else "Give a name first.")
     if isinstance(message, Respond):
-        move = moves.answering(message.prompt, message.answer, message.id, message.replaces)
+        move = moves.answer_prompt(message.prompt, message.answer, message.id, message.replaces)
     elif table.forecast.takes(message.answer):
         table.order_forecast(message.answer, Receipt(connection, message.id))
         await asyncio.sleep(0)  # nothing is stored, so others have had no turn
         return
     else:
-        move = moves.commanding(message.answer)
+        move = moves.run_command(message.answer)
     receipt = Receipt(connection, message.id, slow=has_long_text(message.answer))
     await table.play(f"{connection.seat}:{message.id}", move, receipt)
 

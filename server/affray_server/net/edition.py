@@ -7,9 +7,9 @@ from affray_protocol.edits import Edit, edits_between
 from affray_protocol.messages import Ack
 from affray_protocol.views import Clock, Line, Piece, View
 from affray_server.engine.audiences import Viewer
-from affray_server.engine.events import Told, lines_for
-from affray_server.engine.projection import Easel, Redrawn
+from affray_server.engine.events import AddressedLine, lines_for
 from affray_server.net.connection import Connection
+from affray_server.views.projection import RenderPass, ViewDiff
 
 
 class Receipt(NamedTuple):
@@ -21,13 +21,15 @@ class Receipt(NamedTuple):
 
 
 class Edition:
-    def __init__(self, easel: Easel, n: int, told: list[Told], receipt: Receipt | None = None) -> None:
+    def __init__(
+        self, render: RenderPass, n: int, told: list[AddressedLine], receipt: Receipt | None = None
+    ) -> None:
         """It leads to commit `n`."""
-        self.easel, self.n, self._told = easel, n, told
+        self.render, self.n, self._told = render, n, told
         self.owed: Connection | None  # until a patch has carried the acknowledgement
         self.owed, self._ack = (receipt.connection, receipt.id) if receipt else (None, "")
         self._public_lines = None if any(each.audiences for each in told) else [each.line for each in told]
-        self._packed: list[tuple[tuple[Redrawn, list[Line], bool], PatchBody]] = []
+        self._packed: list[tuple[tuple[ViewDiff, list[Line], bool], PatchBody]] = []
         self._edits: dict[tuple[int, int], list[Edit]] = {}  # by the ids of two pieces that `_packed` holds
 
     def lines_for(self, viewer: Viewer) -> list[Line]:
@@ -43,21 +45,21 @@ class Edition:
         if self.owed:
             self.owed.send(Ack(self.take_ack()))
 
-    def body(self, redrawn: Redrawn, lines: list[Line], as_edits: bool) -> PatchBody:
-        wanted = redrawn, lines, as_edits
+    def body(self, diff: ViewDiff, lines: list[Line], as_edits: bool) -> PatchBody:
+        wanted = diff, lines, as_edits
         for known, body in self._packed:
             if known == wanted:
                 return body
         whole: View = {}
         edits: dict[str, list[Edit]] = {}
-        for key, piece in redrawn.fresh.items():
-            old = redrawn.was.get(key)
+        for key, piece in diff.fresh.items():
+            old = diff.was.get(key)
             # A client's clock has run on from the one that was drawn, so it goes whole.
             if as_edits and old and type(old) is type(piece) and type(piece) is not Clock:
                 edits[key] = self._edits_between(old, piece)
             else:
                 whole[key] = piece
-        self._packed.append((wanted, body := PatchBody(whole, redrawn.dropped, lines, edits)))
+        self._packed.append((wanted, body := PatchBody(whole, diff.dropped, lines, edits)))
         return body
 
     def _edits_between(self, old: Piece, new: Piece) -> list[Edit]:

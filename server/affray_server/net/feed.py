@@ -9,21 +9,21 @@ from affray_protocol.messages import Snapshot
 from affray_protocol.views import Line, View
 from affray_server.engine.audiences import Viewer
 from affray_server.engine.facts import State
-from affray_server.engine.projection import Projection
 from affray_server.engine.ruleset import Ruleset
 from affray_server.net.connection import Connection, framed
 from affray_server.net.edition import Edition
+from affray_server.views.projection import Projection
 
 RECENT_LINES = 80  # in a snapshot, and in a page of history
 
 
 class Feed:
     def __init__(
-        self, ruleset: Ruleset[Any], state: State, n: int, viewer: Viewer, kin: Iterable["Feed"] = ()
+        self, ruleset: Ruleset[Any], state: State, n: int, viewer: Viewer, peers: Iterable["Feed"] = ()
     ) -> None:
         self.ruleset = ruleset
         self.opened_at = self.n = n  # commits: the first that it showed, and the latest
-        self.projection: Projection = Projection(ruleset, state, viewer, kin=[f.projection for f in kin])
+        self.projection: Projection = Projection(ruleset, state, viewer, peers=[f.projection for f in peers])
         self.connections: set[Connection] = set()
         self.browsing = asyncio.Lock()  # one look into the past at a time, however many sockets ask
         self.seq = 0
@@ -41,9 +41,9 @@ class Feed:
 
     def follow(self, edition: Edition, viewer: Viewer | None = None) -> bool:
         """Sends the patch, if there is anything in it, and says whether there was."""
-        self.n, redrawn = edition.n, self.projection.advance(edition.easel, viewer)
+        self.n, diff = edition.n, self.projection.advance(edition.render, viewer)
         lines = edition.lines_for(self.projection.viewer)
-        if not (lines or redrawn.fresh or redrawn.dropped):
+        if not (lines or diff.fresh or diff.dropped):
             return False
         self.seq += 1
         self._recent += lines
@@ -51,10 +51,10 @@ class Feed:
         for connection in self.connections:
             as_edits = connection.takes_edits
             if connection is edition.owed:
-                body = edition.body(redrawn, lines, as_edits)
+                body = edition.body(diff, lines, as_edits)
                 connection.write(framed(body.encode(self.seq, edition.take_ack())))
                 continue
             if not frames[as_edits]:
-                frames[as_edits] = framed(edition.body(redrawn, lines, as_edits).encode(self.seq))
+                frames[as_edits] = framed(edition.body(diff, lines, as_edits).encode(self.seq))
             connection.write(frames[as_edits])
         return True

@@ -8,11 +8,11 @@ from contextlib import asynccontextmanager
 from affray_protocol.errors import AffrayError
 from affray_protocol.prompts import Answer
 from affray_protocol.views import Bar, Panel
-from affray_server.engine import moves
+from affray_server.commands import moves
+from affray_server.commands.forecast import ASK, DISMISS
+from affray_server.commands.menu import commands_of
 from affray_server.engine.audiences import Viewer
 from affray_server.engine.kinds import FORECAST
-from affray_server.engine.menu import commands_of
-from affray_server.engine.menu.forecast import ASK, DISMISS
 from affray_server.engine.reader import Reader
 from affray_server.net.settings import Limits
 from affray_server.net.stage import Stage

@@ -8,20 +8,20 @@ from functools import partial
 
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
-from affray_server.engine import moves
+from affray_server.commands import moves
+from affray_server.commands.seats import FIRST_GM
+from affray_server.content.scenarios import Scenario
 from affray_server.engine.audiences import plain_viewer
-from affray_server.engine.chance import Chance, RealChance, SeededChance
 from affray_server.engine.facts import State
 from affray_server.engine.game import Game
-from affray_server.engine.menu.seats import FIRST_GM
-from affray_server.engine.records import encode_entry
-from affray_server.engine.registry import ruleset_named
-from affray_server.engine.scenarios import Scenario
+from affray_server.engine.plugins import ruleset_named
+from affray_server.engine.random_source import RandomSource, SeededRandomSource, SystemRandomSource
+from affray_server.history.codec import encode_entry
+from affray_server.history.event_log import EventLog, now
+from affray_server.history.transfers import Transfers
 from affray_server.net import links
 from affray_server.net.connection import WrongSecret
 from affray_server.net.forecasts import Observatory
-from affray_server.net.ledger import Ledger, now
-from affray_server.net.parcels import Parcels
 from affray_server.net.quota import Quotas
 from affray_server.net.settings import Settings
 from affray_server.net.stage import DELETED
@@ -33,13 +33,13 @@ STOPPING = "The server is stopping."
 
 
 def new_table_id() -> str:
-    return RealChance().token("") + RealChance().token("")
+    return SystemRandomSource().token("") + SystemRandomSource().token("")
 
 
 class Hall:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self._settings = store, settings
-        self.limits, self.uploads = settings.limits, Parcels()
+        self.limits, self.uploads = settings.limits, Transfers()
         self._observatory = Observatory(settings.limits)
         self._quotas = Quotas(settings.limits.seat_bytes_per_day)
         self.live: dict[str, LiveTable] = {}
@@ -66,11 +66,13 @@ class Hall:
         self, scenario: Scenario, *first: moves.Move, start: bool
     ) -> tuple[str, dict[links.Kind, str]]:
         """Returns the new table's id and the secrets of its links. `first` are the GM's, before the start."""
-        id, chance = new_table_id(), self.chance(0)
+        id, random_source = new_table_id(), self.random_source(0)
         state: State = {}
         commits: list[Commit] = []
-        for move in [moves.founding(scenario), *first, *[moves.commanding(Answer("start"))] * start]:
-            game = Game(scenario.ruleset, state, len(commits), plain_viewer("gm", FIRST_GM), chance, {})
+        for move in [moves.open_table(scenario), *first, *[moves.run_command(Answer("start"))] * start]:
+            game = Game(
+                scenario.ruleset, state, len(commits), plain_viewer("gm", FIRST_GM), random_source, {}
+            )
             body, state = encode_entry(moves.decide(game, move)), game.state
             commits.append(Commit(id, len(commits) + 1, now(), f"opening/{len(commits)}", body))
         return id, await self.create(id, scenario.ruleset.id, scenario.title, commits)
@@ -123,11 +125,11 @@ class Hall:
             record = await self.store.table(id)
             if record is None:
                 raise WrongSecret(NO_SUCH_LINK)
-            ruleset, ledger = ruleset_named(record.ruleset), Ledger(self.store, id)
-            await ledger.load()
-            chance = self.chance(ledger.latest.n)
+            ruleset, event_log = ruleset_named(record.ruleset), EventLog(self.store, id)
+            await event_log.load()
+            random_source = self.random_source(event_log.latest.n)
             stored = await self.store.links(id)
-            table = LiveTable(ruleset, ledger, stored, chance, self._observatory, self._quotas)
+            table = LiveTable(ruleset, event_log, stored, random_source, self._observatory, self._quotas)
             await table.list_title(record.title)
             self.live[id] = table
             return table
@@ -139,6 +141,6 @@ class Hall:
         if table := self.live.pop(id, None):
             table.close(STOPPING, retry=True)
 
-    def chance(self, n: int) -> Chance:
+    def random_source(self, n: int) -> RandomSource:
         seed = self._settings.seed
-        return RealChance() if seed is None else SeededChance(seed, since=n)
+        return SystemRandomSource() if seed is None else SeededRandomSource(seed, since=n)

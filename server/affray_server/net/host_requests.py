@@ -25,12 +25,12 @@ from affray_protocol.requests import (
     Upload,
 )
 from affray_server import textfiles
+from affray_server.commands.seats import FIRST_GM
+from affray_server.content.scenarios import Heading, Scenario, built_in, empty_scenario, read_scenario
+from affray_server.content.sheets import filled_in, form, form_values, read_sheet
 from affray_server.engine.kinds import TITLE
-from affray_server.engine.menu.seats import FIRST_GM
-from affray_server.engine.registry import ruleset_named, rulesets
+from affray_server.engine.plugins import ruleset_named, rulesets
 from affray_server.engine.ruleset import Ruleset
-from affray_server.engine.scenarios import Heading, Scenario, built_in, empty_scenario, read_scenario
-from affray_server.engine.sheets import filled_in, form, form_values, read_sheet
 from affray_server.net import links
 from affray_server.net.connection import Connection
 from affray_server.net.hall import Hall

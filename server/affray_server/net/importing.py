@@ -6,19 +6,19 @@ from contextlib import suppress
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.requests import Upload
 from affray_protocol.text import printable
-from affray_server.engine import moves
-from affray_server.engine.archive.arrival import arriving, check_commit, check_views
-from affray_server.engine.archive.export_file import ExportReader, blaming
-from affray_server.engine.archive.unpacking import export_text, too_large
-from affray_server.engine.audiences import REFEREE
+from affray_server.commands import moves
+from affray_server.engine.audiences import ANY_GM
 from affray_server.engine.events import fold
 from affray_server.engine.facts import State
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import TITLE
-from affray_server.engine.records import Unreadable, encode_entry, encode_state
+from affray_server.history.codec import Unreadable, encode_entry, encode_state
+from affray_server.history.event_log import SNAPSHOT_EVERY, now
+from affray_server.history.export_file import ExportReader, blaming
+from affray_server.history.importing import arriving, check_commit, check_views
+from affray_server.history.unpacking import export_text, too_large
 from affray_server.net import links
 from affray_server.net.hall import Hall, new_table_id
-from affray_server.net.ledger import SNAPSHOT_EVERY, now
 from affray_server.store import Commit, StoreUnavailable
 
 CHANGED = (
@@ -49,7 +49,7 @@ async def import_table(hall: Hall, upload: str) -> tuple[str, dict[links.Kind, s
     commits, snapshots, state = await _read(file, id)
     if file.has_checksum and not file.intact:
         raise Unreadable(CHANGED)
-    game = Game(file.ruleset, state, len(commits), REFEREE, hall.chance(len(commits)), {})
+    game = Game(file.ruleset, state, len(commits), ANY_GM, hall.random_source(len(commits)), {})
     try:
         arrival = encode_entry(moves.decide(game, arriving(edited=not file.has_checksum)))
         check_views(file.ruleset, game.state)

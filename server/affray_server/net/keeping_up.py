@@ -15,7 +15,7 @@ async def is_behind(table: LiveTable) -> bool:
     """Two reads by key, which hold up nobody's command."""
     if await table.store.links(table.id) != table.company.links:
         return True
-    return bool(await table.store.commits(table.id, after=table.ledger.latest.n, limit=1))
+    return bool(await table.store.commits(table.id, after=table.event_log.latest.n, limit=1))
 
 
 async def make_rounds(hall: Hall) -> None:

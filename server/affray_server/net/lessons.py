@@ -4,9 +4,9 @@ from typing import Any
 
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
-from affray_server.engine import moves
+from affray_server.commands import moves
+from affray_server.content.scenarios import Scenario, read_scenario
 from affray_server.engine.ruleset import Ruleset
-from affray_server.engine.scenarios import Scenario, read_scenario
 from affray_server.net import links
 from affray_server.net.hall import Hall
 
@@ -21,8 +21,8 @@ async def open_lesson(hall: Hall, ruleset: Ruleset[Any]) -> tuple[str, dict[link
     """Returns the new table's id and the secrets of its links, the learner's seat among them."""
     if (scenario := lesson_of(ruleset)) is None:
         raise Refused(f"{ruleset.name} has no guided first fight.")
-    seated = moves.seating(LEARNER, scenario.combatants[0][0].name, "player")  # which claims its namesake
-    opposed = moves.commanding(Answer("autopilot", {"who": ("monsters",)}))
+    seated = moves.take_seat(LEARNER, scenario.combatants[0][0].name, "player")  # which claims its namesake
+    opposed = moves.run_command(Answer("autopilot", {"who": ("monsters",)}))
     id, secrets = await hall.open_table(scenario, seated, opposed, start=True)
     secrets["seat"] = links.new_secret()
     await hall.store.replace_links(id, (), [links.stored_link(id, "seat", secrets["seat"], LEARNER)])

@@ -74,7 +74,7 @@ class Neighbours:
     def _tell(self, table: LiveTable) -> None:
         circle, stage = self._circle(table), table.stage
         circle.serial, circle.seats = circle.serial + 1, stage.seats
-        clock = table.ledger.latest.n, table.timekeeper.time_left()
+        clock = table.event_log.latest.n, table.timekeeper.time_left()
         note = Note(table.id, circle.name, circle.serial, stage.seats, stage.gm_here, *clock)
         self._hall.store.announce([msgspec.json.encode(note).decode()])
 
@@ -87,7 +87,7 @@ class Neighbours:
         if known and known[0].serial > note.serial:
             return
         circle.heard[note.sender] = note, time.monotonic()
-        if note.n == table.ledger.latest.n:
+        if note.n == table.event_log.latest.n:
             table.timekeeper.hurry_to(table.truth, note.time_left)
         _show(table, circle)
         if not known:

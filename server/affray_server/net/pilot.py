@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from affray_server.engine import moves
+from affray_server.commands import moves
 from affray_server.engine.autopilot import due_for_autopilot
 from affray_server.engine.reader import Reader
+from affray_server.history.event_log import EventLog
 from affray_server.net.chores import Chores
-from affray_server.net.ledger import Ledger
 from affray_server.net.stage import Stage
 
 BOT_PAUSE = 0.25  # seconds, so that people can follow
@@ -15,9 +15,13 @@ BOT_PAUSE = 0.25  # seconds, so that people can follow
 
 class Pilot:
     def __init__(
-        self, stage: Stage, ledger: Ledger, chores: Chores, play: Callable[[str, moves.Move], Awaitable[None]]
+        self,
+        stage: Stage,
+        event_log: EventLog,
+        chores: Chores,
+        play: Callable[[str, moves.Move], Awaitable[None]],
     ) -> None:
-        self._stage, self._ledger, self._chores, self._play = stage, ledger, chores, play
+        self._stage, self._event_log, self._chores, self._play = stage, event_log, chores, play
         self._awake = False
 
     def wake(self) -> None:
@@ -26,13 +30,13 @@ class Pilot:
             self._chores.start(self._take_turns())
 
     def _is_due(self) -> bool:
-        table = Reader(self._stage.ruleset, self._ledger.latest.state)
+        table = Reader(self._stage.ruleset, self._event_log.latest.state)
         return not self._stage.empty and bool(due_for_autopilot(table))
 
     async def _take_turns(self) -> None:
         try:
             while self._is_due():
                 await asyncio.sleep(BOT_PAUSE)
-                await self._play(f"bot/{self._ledger.latest.n}", moves.piloting)
+                await self._play(f"bot/{self._event_log.latest.n}", moves.play_bot)
         finally:
             self._awake = False

@@ -8,15 +8,9 @@ from contextlib import suppress
 
 from affray_protocol.errors import Refused
 from affray_protocol.messages import Hello
+from affray_server.commands.recap import tell_recap
+from affray_server.commands.seats import SEAT_REQUEST, SeatRequest, dropped_requests, request_seat, seat_named
 from affray_server.engine.game import Game
-from affray_server.engine.menu.seats import (
-    SEAT_REQUEST,
-    SeatRequest,
-    dropped_requests,
-    request_seat,
-    seat_named,
-)
-from affray_server.engine.recap import tell_recap
 from affray_server.net import links
 from affray_server.net.connection import TurnedAway
 from affray_server.net.table import LiveTable

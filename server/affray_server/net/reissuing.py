@@ -7,8 +7,8 @@ from affray_protocol.requests import (
     Invitations,
     Reissue,
 )
+from affray_server.commands.seats import FIRST_GM
 from affray_server.engine.kinds import SEAT
-from affray_server.engine.menu.seats import FIRST_GM
 from affray_server.net import links
 from affray_server.net.admission import seat_newcomer
 from affray_server.net.company import LINK_REPLACED
@@ -26,10 +26,10 @@ async def reissue(table: LiveTable, connection: Connection, ask: Reissue) -> Inv
         raise Refused(FOR_THE_GM)
     kind: links.Kind
     if ask.link == "second-gm":
-        kind, names = "seat", {sitter.name.casefold() for sitter in table.truth.all(SEAT).values()}
+        kind, names = "seat", {participant.name.casefold() for participant in table.truth.all(SEAT).values()}
         name = next(f"GM {n}" for n in range(2, len(names) + 3) if f"gm {n}" not in names)
         await seat_newcomer(
-            table, links.stored_link(table.id, kind, secret, table.chance.token("seat")), name, "gm"
+            table, links.stored_link(table.id, kind, secret, table.random_source.token("seat")), name, "gm"
         )
     elif ask.link == "seat":
         if not table.truth.get(SEAT, seat):

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from affray_server.engine.sheets import Between
+from affray_server.engine.sheet_fields import Between
 
 Limit = Annotated[int, Between(1, 999_999_999)]
 

@@ -7,24 +7,24 @@ from affray_protocol.views import View
 from affray_server.engine.audiences import Viewer, plain_viewer
 from affray_server.engine.facts import Change, State, apply
 from affray_server.engine.kinds import COMBATANT, CONTROL, ONLINE, SEAT
-from affray_server.engine.projection import Easel
 from affray_server.engine.reader import EVERY, Reader
 from affray_server.engine.ruleset import Ruleset
+from affray_server.history.event_log import EventLog, StateAt, now
 from affray_server.net.connection import Connection, TurnedAway
 from affray_server.net.edition import Edition, Receipt
 from affray_server.net.feed import RECENT_LINES, Feed
 from affray_server.net.gallery import Gallery
-from affray_server.net.ledger import Ledger, Moment, now
+from affray_server.views.projection import RenderPass
 
 DELETED = "The host has deleted this table."
-_BADGES_FROM = ((COMBATANT.name, EVERY), (CONTROL.name, EVERY))
+_GROUPS_FROM = ((COMBATANT.name, EVERY), (CONTROL.name, EVERY))
 
 
 class Stage:
-    def __init__(self, ruleset: Ruleset[Any], ledger: Ledger) -> None:
-        self.ruleset, self._ledger = ruleset, ledger
+    def __init__(self, ruleset: Ruleset[Any], event_log: EventLog) -> None:
+        self.ruleset, self._event_log = ruleset, event_log
         self._passing: State = {}  # laid over the stored facts: who is online, the clock, any trouble
-        self.shown = ledger.latest.state
+        self.shown = event_log.latest.state
         self._feeds: dict[str, Feed] = {}  # by seat; "" is for players who have none yet
         self._gallery: Gallery | None = None
         self.seats_elsewhere, self.gm_elsewhere = frozenset[str](), False  # on other nodes
@@ -69,19 +69,19 @@ class Stage:
         return before != self._passing
 
     def refresh(self) -> None:
-        self.show(self._ledger.latest._replace(told=[]))
+        self.show(self._event_log.latest._replace(told=[]))
 
-    def show(self, moment: Moment, receipt: Receipt | None = None) -> None:
+    def show(self, moment: StateAt, receipt: Receipt | None = None) -> None:
         before, self.shown = self.shown, {**moment.state, **self._passing}
-        easel = Easel(self.ruleset, before, self.shown)
-        edition = Edition(easel, moment.n, moment.told, receipt)
-        rebadged = not easel.changed.isdisjoint(_BADGES_FROM)
+        render = RenderPass(self.ruleset, before, self.shown)
+        edition = Edition(render, moment.n, moment.told, receipt)
+        regrouped = not render.changed.isdisjoint(_GROUPS_FROM)
         for seat, feed in self._feeds.items():
-            feed.follow(edition, self._viewer(seat) if rebadged else None)
+            feed.follow(edition, self._viewer(seat) if regrouped else None)
         edition.settle()
         if gallery := self._gallery:
             gallery.delay = self.delay
-            gallery.offer(moment if gallery.delay else moment._replace(state=self.shown), easel)
+            gallery.offer(moment if gallery.delay else moment._replace(state=self.shown), render)
 
     async def prepare(self, connection: Connection) -> Feed:
         """Makes sure of the connection's feed. It follows the table while its older lines are fetched."""
@@ -92,10 +92,10 @@ class Stage:
         else:
             viewer = self._viewer(connection.seat)
             feed = self._feeds[connection.seat] = Feed(
-                self.ruleset, self.shown, self._ledger.latest.n, viewer, self._feeds.values()
+                self.ruleset, self.shown, self._event_log.latest.n, viewer, self._feeds.values()
             )
         try:
-            lines, more = await self._ledger.lines(feed.projection.viewer, feed.opened_at, 0, RECENT_LINES)
+            lines, more = await self._event_log.lines(feed.projection.viewer, feed.opened_at, 0, RECENT_LINES)
         except BaseException:
             self.close_if_unused(connection)
             raise
@@ -132,12 +132,12 @@ class Stage:
 
     async def _open_gallery(self) -> Gallery:
         """With a stream delay it starts in the past, so that connecting afresh shows nothing early."""
-        ledger = self._ledger
+        event_log = self._event_log
         if not self.delay:
-            return Gallery(self.ruleset, ledger.latest._replace(state=self.shown))
-        moments = (await ledger.moments_up_to(await ledger.last_commit_by(now() - self.delay)))[-1:]
-        while moments[-1].n < ledger.latest.n:
-            later = [each async for each in ledger.moments_after(moments[-1], ledger.latest.n)]
+            return Gallery(self.ruleset, event_log.latest._replace(state=self.shown))
+        moments = (await event_log.moments_up_to(await event_log.last_commit_by(now() - self.delay)))[-1:]
+        while moments[-1].n < event_log.latest.n:
+            later = [each async for each in event_log.moments_after(moments[-1], event_log.latest.n)]
             if not later:
                 raise TurnedAway(DELETED)
             moments += later

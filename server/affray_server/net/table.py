@@ -9,22 +9,22 @@ from affray_protocol.errors import Refused
 from affray_protocol.messages import Ack
 from affray_protocol.prompts import Answer
 from affray_protocol.text import printable
-from affray_server.engine import moves
-from affray_server.engine.audiences import REFEREE, Viewer
-from affray_server.engine.chance import Chance
+from affray_server.commands import moves
+from affray_server.engine.audiences import ANY_GM, Viewer
 from affray_server.engine.facts import State
 from affray_server.engine.game import Game, PastNeeded
 from affray_server.engine.kinds import AUTOPILOT, CLOSED, SEAT, TITLE, TROUBLE
+from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
-from affray_server.engine.records import encode_entry
 from affray_server.engine.ruleset import Ruleset
-from affray_server.net.archive import Archive
+from affray_server.history.codec import encode_entry
+from affray_server.history.event_log import EventLog, StateAt
+from affray_server.history.queries import HistoryQueries
 from affray_server.net.chores import Chores
 from affray_server.net.company import Company
 from affray_server.net.connection import Connection, TurnedAway
 from affray_server.net.edition import Receipt
 from affray_server.net.forecasts import Observatory, TableForecast
-from affray_server.net.ledger import Ledger, Moment
 from affray_server.net.pilot import Pilot
 from affray_server.net.quota import Quotas
 from affray_server.net.share import in_worker_thread
@@ -41,21 +41,21 @@ class LiveTable:
     def __init__(
         self,
         ruleset: Ruleset[Any],
-        ledger: Ledger,
+        event_log: EventLog,
         links: list[Link],
-        chance: Chance,
+        random_source: RandomSource,
         observatory: Observatory,
         quotas: Quotas,
     ) -> None:
-        self.id, self.store = ledger.table, ledger.store
-        self.ruleset, self.ledger, self.chance = ruleset, ledger, chance
-        self.stage = Stage(ruleset, ledger)
+        self.id, self.store = event_log.table, event_log.store
+        self.ruleset, self.event_log, self.random_source = ruleset, event_log, random_source
+        self.stage = Stage(ruleset, event_log)
         self.timekeeper = Timekeeper(self._time_out)
-        self.company = Company(self.stage, ledger, self.timekeeper, links)
-        self.archive = Archive(ruleset, ledger)
+        self.company = Company(self.stage, event_log, self.timekeeper, links)
+        self.archive = HistoryQueries(ruleset, event_log)
         self.forecast = TableForecast(self.stage, observatory)
         self.chores = Chores(self.id)
-        self._pilot = Pilot(self.stage, ledger, self.chores, self.play)
+        self._pilot = Pilot(self.stage, event_log, self.chores, self.play)
         self._trouble = Trouble(self.id, self.stage)
         self._quotas = quotas
         self._deciding = asyncio.Lock()
@@ -64,7 +64,7 @@ class LiveTable:
 
     @property
     def truth(self) -> Reader:
-        return Reader(self.ruleset, self.ledger.latest.state)
+        return Reader(self.ruleset, self.event_log.latest.state)
 
     # Commands
 
@@ -111,16 +111,18 @@ class LiveTable:
         if self.store.shared and not self.timekeeper.draft_for(prompt):
             await asyncio.sleep(DRAFT_GRACE)  # another node may hold one, and then goes first
         if self.timekeeper.has_run_out(prompt):
-            move = moves.timing_out(prompt, self.timekeeper.draft_for(prompt))
+            move = moves.time_out(prompt, self.timekeeper.draft_for(prompt))
             # A prompt keeps its id through an undo, and may then run out again.
-            await self.play(f"timer/{prompt}/{self.ledger.latest.n}", move)
+            await self.play(f"timer/{prompt}/{self.event_log.latest.n}", move)
 
     async def _play(self, command: str, move: moves.Move, receipt: Receipt | None) -> None:
         past: dict[int, State] = {}
         while not (why_closed := self.company.sent_home):
-            latest = self.ledger.latest
+            latest = self.event_log.latest
             try:
-                game = Game(self.ruleset, latest.state, latest.n, self._viewer(receipt), self.chance, past)
+                game = Game(
+                    self.ruleset, latest.state, latest.n, self._viewer(receipt), self.random_source, past
+                )
                 if receipt:
                     self._quotas.check(self.id, game.by)
                 if receipt and receipt.slow:
@@ -130,7 +132,7 @@ class LiveTable:
                 else:
                     entry = moves.decide(game, move)
             except PastNeeded as needed:
-                past |= {moment.n: moment.state for moment in await self.ledger.moments_up_to(needed.n)}
+                past |= {moment.n: moment.state for moment in await self.event_log.moments_up_to(needed.n)}
                 if needed.n not in past:
                     raise TurnedAway(DELETED) from None
                 continue
@@ -138,17 +140,17 @@ class LiveTable:
                 # Perhaps only because it has been applied already, or because this node is behind.
                 if await self._was_applied(command, receipt):
                     return
-                if self.ledger.latest is latest:
+                if self.event_log.latest is latest:
                     raise
                 continue
-            if await self.ledger.append(command, entry, game.state):
+            if await self.event_log.append(command, entry, game.state):
                 if receipt:
                     self._quotas.charge(self.id, game.by, len(encode_entry(entry)))
-                self._show(self.ledger.latest, receipt)
+                self._show(self.event_log.latest, receipt)
                 return
             if await self._was_applied(command, receipt):
                 return
-            if self.ledger.latest is latest:  # nobody else has written, so the table is no more
+            if self.event_log.latest is latest:  # nobody else has written, so the table is no more
                 self.close(DELETED)
         raise why_closed
 
@@ -160,9 +162,9 @@ class LiveTable:
         return applied
 
     def _viewer(self, receipt: Receipt | None) -> Viewer:
-        return self.stage.feed_with(receipt.connection).projection.viewer if receipt else REFEREE
+        return self.stage.feed_with(receipt.connection).projection.viewer if receipt else ANY_GM
 
-    def _show(self, moment: Moment, receipt: Receipt | None = None) -> None:
+    def _show(self, moment: StateAt, receipt: Receipt | None = None) -> None:
         before, table = self.stage.shown, Reader(self.ruleset, moment.state)
         if before[SEAT.name] is not moment.state[SEAT.name] or CLOSED.name in moment.state:
             self.company.show_out_the_unwelcome(table)
@@ -190,7 +192,7 @@ class LiveTable:
             self.close(DELETED)
 
     async def _catch_up(self) -> None:
-        async for moment in self.ledger.catch_up():
+        async for moment in self.event_log.catch_up():
             self._show(moment)
         self._trouble.database_back()
 

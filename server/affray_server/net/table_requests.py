@@ -19,10 +19,9 @@ from affray_protocol.requests import (
     ViewAs,
 )
 from affray_server import textfiles
-from affray_server.engine import moves
+from affray_server.commands import moves
 from affray_server.engine.audiences import ONLOOKER, PLAYERS, SPECTATORS, Viewer
 from affray_server.engine.kinds import SEAT
-from affray_server.engine.projection import Projection
 from affray_server.engine.reader import Sight
 from affray_server.net import links
 from affray_server.net.connection import Connection
@@ -30,6 +29,7 @@ from affray_server.net.feed import RECENT_LINES
 from affray_server.net.reissuing import FOR_THE_GM, reissue
 from affray_server.net.share import has_long_text, in_worker_thread
 from affray_server.net.table import LiveTable
+from affray_server.views.projection import Projection
 
 MAX_HISTORY = 50_000  # lines; an export has the rest
 
@@ -42,7 +42,7 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
             if not 0 <= ask.skip <= MAX_HISTORY:
                 raise Refused(f"History goes back {MAX_HISTORY:,} lines. An export holds all of it.")
             async with feed.browsing:
-                lines, more = await table.ledger.lines(viewer, feed.n, ask.skip, RECENT_LINES)
+                lines, more = await table.event_log.lines(viewer, feed.n, ask.skip, RECENT_LINES)
             return Lines(tuple(lines), more)
         case _ if isinstance(ask, ArchiveAsk):
             async with feed.browsing:
@@ -57,7 +57,7 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
                 await in_worker_thread(preview, connection.share) if has_long_text(ask.answer) else preview()
             )
         case Suggest():
-            return moves.suggest(table.truth.sight(viewer), ask, table.chance)
+            return moves.suggest(table.truth.sight(viewer), ask, table.random_source)
         case ReadFile():
             return FileText(textfiles.decode(ask.data))
         case Reissue():
@@ -75,7 +75,7 @@ async def _view_as(table: LiveTable, gm: Viewer, seat: str) -> Seen:
     if seat and not table.truth.get(SEAT, seat):
         raise Refused("There is no such seat.")
     viewer = table.truth.viewer_at(seat) if seat else ONLOOKER
-    viewer = viewer._replace(through=gm.badges | PLAYERS | SPECTATORS)
-    view, n = Projection(table.ruleset, table.stage.shown, viewer).view, table.ledger.latest.n
-    lines, _ = await table.ledger.lines(viewer, n, 0, RECENT_LINES)
+    viewer = viewer._replace(through=gm.groups | PLAYERS | SPECTATORS)
+    view, n = Projection(table.ruleset, table.stage.shown, viewer).view, table.event_log.latest.n
+    lines, _ = await table.event_log.lines(viewer, n, 0, RECENT_LINES)
     return Seen(view, tuple(lines))

@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 from affray_protocol.prompts import Answer
 from affray_protocol.views import Clock, View
-from affray_server.engine.asking import PROMPT, player_of
 from affray_server.engine.autopilot import is_locked
 from affray_server.engine.facts import Change
 from affray_server.engine.kinds import CLOCK, PAUSED
+from affray_server.engine.prompts import PROMPT, player_of
 from affray_server.engine.reader import Reader
 
 NOTICEABLE = 0.25  # seconds

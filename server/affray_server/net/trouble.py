@@ -2,9 +2,9 @@
 
 import logging
 
+from affray_server.commands.moves import RuleFailure
 from affray_server.engine.audiences import GM
 from affray_server.engine.kinds import TROUBLE
-from affray_server.engine.moves import RuleFailure
 from affray_server.engine.reader import Reader
 from affray_server.net.stage import Stage
 from affray_server.store import StoreUnavailable

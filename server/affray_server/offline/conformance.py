@@ -14,19 +14,19 @@ from typing import Any, Protocol
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.requests import Preview
 from affray_protocol.spelling import spell_answer
-from affray_server.engine import moves
-from affray_server.engine.asking import PROMPT, Asked, bots_suggestion, vetted
-from affray_server.engine.chance import SeededChance
+from affray_server.commands import moves
+from affray_server.content.scenarios import RosterEntry, Scenario, built_in
 from affray_server.engine.events import fold
 from affray_server.engine.facts import State, differences, game_facts
 from affray_server.engine.kinds import GLIMPSE
-from affray_server.engine.records import Unreadable, decode_entry, decode_state, encode_entry, encode_state
+from affray_server.engine.prompts import PROMPT, OpenPrompt, bots_suggestion, vetted
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.ruleset import Ruleset
-from affray_server.engine.scenarios import Billing, Scenario, built_in
 from affray_server.engine.undo import MARK
-from affray_server.offline.meddling import random_answer, random_command
+from affray_server.history.codec import Unreadable, decode_entry, decode_state, encode_entry, encode_state
+from affray_server.offline.random_play import random_answer, random_command
+from affray_server.offline.recording import RecordingTable
 from affray_server.offline.table import GAME_MASTER, MAX_ANSWERS, OfflineTable
-from affray_server.offline.watched import WatchedTable
 
 LURKER = "Lurker"
 MEDDLING_STEPS = 120
@@ -59,7 +59,7 @@ def check_fights_end(scenario: Scenario, seed: int) -> None:
     for id, asked in _turns(table):
         sight, question = table.truth.sight(table.answerer(asked)), asked.question
         offer = question.offer(sight)
-        for answer in (offer.default, bots_suggestion(sight, question, table.chance).answer):
+        for answer in (offer.default, bots_suggestion(sight, question, table.random_source).answer):
             moves.preview(sight, Preview(answer, id))
             typed = spell_answer(offer.actions, vetted(sight, question, answer))
             vetted(sight, question, table.read(asked, typed))
@@ -101,14 +101,14 @@ def check_hidden_fighters(scenario: Scenario, seed: int) -> None:
     if scenario.ruleset.portrait(sheet).npc != scenario.ruleset.portrait(scenario.combatants[-1][1]).npc:
         billing, sheet = scenario.combatants[-1]
     cast = list(scenario.combatants)
-    cast.insert(seed % len(cast), (Billing(LURKER, billing.side, hidden=True), sheet))
+    cast.insert(seed % len(cast), (RosterEntry(LURKER, billing.side, hidden=True), sheet))
     plain, haunted = (_begun(each, seed) for each in (scenario, scenario._replace(combatants=cast)))
     for id, asked in _turns(plain):
         by = plain.answerer(asked)
-        answer = bots_suggestion(plain.truth.sight(by), asked.question, plain.chance).answer
+        answer = bots_suggestion(plain.truth.sight(by), asked.question, plain.random_source).answer
         twin_id = next((key for key, each in haunted.due() if each.question == asked.question), id)
-        plain.play(by, moves.answering(id, answer))
-        haunted.play(by, moves.answering(twin_id, answer))
+        plain.play(by, moves.answer_prompt(id, answer))
+        haunted.play(by, moves.answer_prompt(twin_id, answer))
         _expect_same_news(plain, haunted, but=GAME_MASTER.seat)
 
 
@@ -119,14 +119,14 @@ def check_sealed_declarations(scenario: Scenario, seed: int) -> None:
     for id, asked in _turns(table):
         by, sealed = table.answerer(asked), asked.mode == "sealed"
         sight = table.truth.sight(by)
-        answer = bots_suggestion(sight, asked.question, SeededChance(len(table.entries))).answer
+        answer = bots_suggestion(sight, asked.question, SeededRandomSource(len(table.entries))).answer
         if sealed:
             for each, first in ((table, answer), (twin, asked.question.offer(sight).default)):
                 each.command("hold")
-                each.play(by, moves.answering(id, first))
+                each.play(by, moves.answer_prompt(id, first))
             _expect_same_news(table, twin, but=by.seat)
         for each in (table, twin):
-            each.play(by, moves.answering(id, answer))
+            each.play(by, moves.answer_prompt(id, answer))
             if sealed:
                 each.command("resume")
             each.forget_news()
@@ -135,12 +135,12 @@ def check_sealed_declarations(scenario: Scenario, seed: int) -> None:
 @_on_each_scenario
 def check_meddling(scenario: Scenario, seed: int) -> None:
     """Random answers and rulings never break a rule or a view, and undo brings back exactly what was."""
-    table, wits = _begun(scenario, seed), Random(seed)
+    table, rng = _begun(scenario, seed), Random(seed)
     for _ in range(MEDDLING_STEPS):
-        _meddle(table, wits)
-        _expect_fresh_views(table, wits.choice(list(table.watchers)))
+        _meddle(table, rng)
+        _expect_fresh_views(table, rng.choice(list(table.watchers)))
     _expect_fold(table)
-    _expect_undo(table, wits.randint(1, 20))
+    _expect_undo(table, rng.randint(1, 20))
 
 
 CHECKS = (
@@ -160,8 +160,8 @@ def _scenarios(ruleset: Ruleset[Any]) -> list[tuple[str, Scenario]]:
     return [(name, built_in(name, ruleset.id)) for name in ruleset.scenarios()]
 
 
-def _begun(scenario: Scenario, seed: int, *, watch: bool = True) -> WatchedTable:
-    table = WatchedTable(scenario, SeededChance(seed))
+def _begun(scenario: Scenario, seed: int, *, watch: bool = True) -> RecordingTable:
+    table = RecordingTable(scenario, SeededRandomSource(seed))
     for each in table.truth.combatants():
         if not each.hidden and not table.truth.need(GLIMPSE, each.id).npc:
             table.sit(each.name)
@@ -171,7 +171,7 @@ def _begun(scenario: Scenario, seed: int, *, watch: bool = True) -> WatchedTable
     return table
 
 
-def _turns(table: OfflineTable) -> Iterator[tuple[str, Asked]]:
+def _turns(table: OfflineTable) -> Iterator[tuple[str, OpenPrompt]]:
     for _ in range(MAX_ANSWERS):
         if not table.truth.fighting:
             return
@@ -181,22 +181,22 @@ def _turns(table: OfflineTable) -> Iterator[tuple[str, Asked]]:
     raise Nonconforming(f"the fight is still on after {MAX_ANSWERS:,} answers.")
 
 
-def _meddle(table: WatchedTable, wits: Random) -> None:
+def _meddle(table: RecordingTable, rng: Random) -> None:
     due, truth = table.due(), table.truth
     try:
-        if due and (luck := wits.random()) < 0.7:
-            id, asked = wits.choice(due)
+        if due and (luck := rng.random()) < 0.7:
+            id, asked = rng.choice(due)
             by = table.answerer(asked)
             if luck < 0.4:
                 table.let_bot_answer(id, asked)
             else:
-                answer = random_answer(asked.question.offer(truth.sight(by)).actions, wits)
+                answer = random_answer(asked.question.offer(truth.sight(by)).actions, rng)
                 moves.preview(truth.sight(by), Preview(answer, id))
-                table.play(by, moves.answering(id, answer))
+                table.play(by, moves.answer_prompt(id, answer))
         else:
-            answer = random_command(table.menu(GAME_MASTER), wits)
+            answer = random_command(table.menu(GAME_MASTER), rng)
             moves.preview(truth.sight(GAME_MASTER), Preview(answer))
-            table.play(GAME_MASTER, moves.commanding(answer))
+            table.play(GAME_MASTER, moves.run_command(answer))
     except Refused:
         pass
 
@@ -216,14 +216,14 @@ def _expect_fold(table: OfflineTable) -> None:
     _expect_same(table.state, folded, "the folded log")
 
 
-def _expect_fresh_views(table: WatchedTable, only: str = "") -> None:
+def _expect_fresh_views(table: RecordingTable, only: str = "") -> None:
     for name, watcher in table.watchers.items():
         if only in ("", name) and (fresh := table.view(watcher.viewer)) != watcher.view:
             stale = [key for key in {*fresh, *watcher.view} if fresh.get(key) != watcher.view.get(key)]
             raise Nonconforming(f"the patched view of {name} is stale in {stale}.")
 
 
-def _expect_same_news(table: WatchedTable, twin: WatchedTable, *, but: str) -> None:
+def _expect_same_news(table: RecordingTable, twin: RecordingTable, *, but: str) -> None:
     for name, watcher in table.watchers.items():
         if name != but and watcher.news != (other := twin.watchers[name].news):
             odd = [each for each in watcher.news + other if each not in watcher.news or each not in other]

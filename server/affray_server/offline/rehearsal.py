@@ -16,15 +16,15 @@ from msgspec.structs import replace
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.typed import UnknownAction, read_answer
 from affray_protocol.views import Line
-from affray_server.engine import moves
-from affray_server.engine.asking import Asked
+from affray_server.commands import moves
+from affray_server.commands.menu import commands_of
+from affray_server.content.scenarios import Scenario
 from affray_server.engine.audiences import Viewer
-from affray_server.engine.chance import SeededChance
 from affray_server.engine.events import Entry
 from affray_server.engine.kinds import COMBATANT
-from affray_server.engine.menu import commands_of
+from affray_server.engine.prompts import OpenPrompt
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.rolling import GM_STREAM
-from affray_server.engine.scenarios import Scenario
 from affray_server.kit.rounds import round_of
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 
@@ -35,7 +35,7 @@ class RanOut(AffrayError):
     """A list of dice or of answers is used up, which is where a rehearsal stops."""
 
 
-class ScriptedChance(SeededChance):
+class ScriptedRandomSource(SeededRandomSource):
     def __init__(self) -> None:
         super().__init__("rehearsal")
         self.dice: dict[str, deque[int]] = {}
@@ -56,11 +56,13 @@ class Rehearsal(OfflineTable):
     def __init__(self, scenario: Scenario) -> None:
         self.stopped = ""  # why, if the fight did not end
         scripts = {"GM" if name.lower() == "gm" else name: each for name, each in scenario.rehearsal.items()}
-        chance = ScriptedChance()
-        chance.dice[GM_STREAM] = deque(scripts["GM"].dice if "GM" in scripts else ())
-        chance.dice[f"{GM_STREAM} (hidden)"] = chance.dice[GM_STREAM]
-        super().__init__(scenario._replace(options=replace(scenario.options, physical_dice="nobody")), chance)
-        self._script, self._chance = scripts, chance
+        random_source = ScriptedRandomSource()
+        random_source.dice[GM_STREAM] = deque(scripts["GM"].dice if "GM" in scripts else ())
+        random_source.dice[f"{GM_STREAM} (hidden)"] = random_source.dice[GM_STREAM]
+        super().__init__(
+            scenario._replace(options=replace(scenario.options, physical_dice="nobody")), random_source
+        )
+        self._script, self._random_source = scripts, random_source
         self._answers: dict[str, deque[str]] = {}  # by actor
 
     def run(self) -> "Rehearsal":
@@ -115,7 +117,7 @@ class Rehearsal(OfflineTable):
                     raise AffrayError(f"[rehearsal.{name}]: {error}") from None
                 continue
             if actor:
-                self._chance.dice[self.truth.need(COMBATANT, actor).stream] = deque(script.dice)
+                self._random_source.dice[self.truth.need(COMBATANT, actor).stream] = deque(script.dice)
             self._answers[actor] = deque(script.answers)
             del self._script[name]
 
@@ -146,7 +148,7 @@ class Rehearsal(OfflineTable):
         who = self.id_of(name)
         return any(asked.awaited and asked.question.actor == who for _, asked in self.due())
 
-    def _fits(self, asked: Asked, line: str) -> bool:
+    def _fits(self, asked: OpenPrompt, line: str) -> bool:
         actions = asked.question.offer(self.truth.sight(GAME_MASTER)).actions
         try:
             read_answer([replace(action, disabled="") for action in actions], line)
@@ -161,7 +163,7 @@ class Rehearsal(OfflineTable):
             # A question on the side takes a line only if the line is meant for it.
             if lines and not _WHEN.match(lines[0]) and (asked.awaited or self._fits(asked, lines[0])):
                 with self._blame(asked.question.actor, line := lines.popleft()):
-                    self.play(GAME_MASTER, moves.answering(id, self.read(asked, line)))
+                    self.play(GAME_MASTER, moves.answer_prompt(id, self.read(asked, line)))
                 return True
         if awaited := [asked.question.actor for _, asked in due if asked.awaited]:
             raise RanOut(f"{self.truth.name(awaited[0]) if awaited[0] else 'The GM'} has no more answers.")

@@ -8,30 +8,30 @@ from affray_protocol.requests import Preview, Previewed
 from affray_protocol.text import fold, hint
 from affray_protocol.typed import read_answer
 from affray_protocol.views import Line, View
-from affray_server.engine import moves
-from affray_server.engine.asking import Asked, actors_viewer, bots_suggestion, open_prompts
+from affray_server.commands import moves
+from affray_server.commands.menu import commands_of
+from affray_server.commands.seats import FIRST_GM
+from affray_server.content.scenarios import Scenario
 from affray_server.engine.audiences import Viewer, plain_viewer
 from affray_server.engine.autopilot import unanswered
-from affray_server.engine.chance import Chance
 from affray_server.engine.events import Entry, lines_for
 from affray_server.engine.facts import State
 from affray_server.engine.game import Game
-from affray_server.engine.menu import commands_of
-from affray_server.engine.menu.seats import FIRST_GM
-from affray_server.engine.projection import Projection
+from affray_server.engine.prompts import OpenPrompt, actors_viewer, bots_suggestion, open_prompts
+from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
-from affray_server.engine.scenarios import Scenario
+from affray_server.views.projection import Projection
 
 GAME_MASTER = plain_viewer("gm", FIRST_GM)
 MAX_ANSWERS = 5_000  # in one fight between bots
 
 
 class OfflineTable:
-    def __init__(self, scenario: Scenario, chance: Chance) -> None:
-        self.ruleset, self.chance = scenario.ruleset, chance
+    def __init__(self, scenario: Scenario, random_source: RandomSource) -> None:
+        self.ruleset, self.random_source = scenario.ruleset, random_source
         self.states: dict[int, State] = {0: {}}  # after each commit
         self.entries: list[Entry] = []
-        self.play(GAME_MASTER, moves.founding(scenario))
+        self.play(GAME_MASTER, moves.open_table(scenario))
 
     @property
     def state(self) -> State:
@@ -42,7 +42,7 @@ class OfflineTable:
         return Reader(self.ruleset, self.state)
 
     def game(self, by: Viewer) -> Game:
-        return Game(self.ruleset, self.state, len(self.entries), by, self.chance, self.states)
+        return Game(self.ruleset, self.state, len(self.entries), by, self.random_source, self.states)
 
     def play(self, by: Viewer, move: moves.Move) -> None:
         game = self.game(by)
@@ -54,8 +54,8 @@ class OfflineTable:
 
     def sit(self, name: str) -> Viewer:
         """Seats a player, who gets the character of that name if there is one."""
-        seat = self.chance.token(f"seat/{name}")
-        self.play(plain_viewer("player"), moves.seating(seat, name, "player"))
+        seat = self.random_source.token(f"seat/{name}")
+        self.play(plain_viewer("player"), moves.take_seat(seat, name, "player"))
         return self.truth.viewer_at(seat)
 
     def id_of(self, name: str) -> str:
@@ -85,16 +85,16 @@ class OfflineTable:
         ]
 
     def command(self, typed: str, by: Viewer = GAME_MASTER) -> None:
-        self.play(by, moves.commanding(read_answer(self.menu(by), typed)))
+        self.play(by, moves.run_command(read_answer(self.menu(by), typed)))
 
-    def answerer(self, asked: Asked) -> Viewer:
+    def answerer(self, asked: OpenPrompt) -> Viewer:
         viewer = actors_viewer(self.truth, asked.question.actor)
         return viewer if viewer.seat else GAME_MASTER
 
-    def read(self, asked: Asked, typed: str) -> Answer:
+    def read(self, asked: OpenPrompt, typed: str) -> Answer:
         return read_answer(asked.question.offer(self.truth.sight(self.answerer(asked))).actions, typed)
 
-    def prompt_of(self, name: str) -> tuple[str, Asked]:
+    def prompt_of(self, name: str) -> tuple[str, OpenPrompt]:
         """The open prompt of a combatant, or of "GM"."""
         actor = "" if name == "GM" else self.id_of(name)
         for id, asked in open_prompts(self.truth):
@@ -104,13 +104,13 @@ class OfflineTable:
 
     def answer(self, name: str, typed: str) -> None:
         id, asked = self.prompt_of(name)
-        self.play(self.answerer(asked), moves.answering(id, self.read(asked, typed)))
+        self.play(self.answerer(asked), moves.answer_prompt(id, self.read(asked, typed)))
 
     def preview(self, name: str, typed: str) -> Previewed:
         id, asked = self.prompt_of(name)
         return moves.preview(self.truth.sight(self.answerer(asked)), Preview(self.read(asked, typed), id))
 
-    def due(self) -> list[tuple[str, Asked]]:
+    def due(self) -> list[tuple[str, OpenPrompt]]:
         """The prompts to answer now. Those that play would not wait for come first, or they would lapse."""
         truth = self.truth
         ready = [
@@ -120,11 +120,11 @@ class OfflineTable:
         ]
         return sorted(ready, key=lambda entry: entry[1].awaited)
 
-    def let_bot_answer(self, id: str, asked: Asked) -> None:
+    def let_bot_answer(self, id: str, asked: OpenPrompt) -> None:
         by = self.answerer(asked)
         with moves.rules_running():
-            suggestion = bots_suggestion(self.truth.sight(by), asked.question, self.chance)
-        self.play(by, moves.answering(id, suggestion.answer))
+            suggestion = bots_suggestion(self.truth.sight(by), asked.question, self.random_source)
+        self.play(by, moves.answer_prompt(id, suggestion.answer))
 
     def play_out(self) -> None:
         """Bots fight to the end."""

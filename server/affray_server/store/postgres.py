@@ -12,7 +12,7 @@ from sqlalchemy.exc import DisconnectionError
 from affray_server.store.address import Address, read_address
 from affray_server.store.database import INSERT_COMMITS, CommitKey, Database, OnNews
 from affray_server.store.hotline import Hotline
-from affray_server.store.news import News
+from affray_server.store.notifications import News
 from affray_server.store.pool import Pool
 from affray_server.store.records import Commit
 

@@ -4,9 +4,9 @@ import pytest
 
 from affray_protocol.errors import Refused
 from affray_server import dice
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.scenario_text import write_scenario
-from affray_server.engine.scenarios import read_scenario
+from affray_server.content.scenario_writer import write_scenario
+from affray_server.content.scenarios import read_scenario
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.forecast.worker import Order, outcomes
 from affray_server.offline.table import OfflineTable
 
@@ -28,7 +28,7 @@ def test_they_are_refused_in_a_new_file_but_kept_called_forecast_and_fought(rule
     assert (
         len(list(outcomes(Order(write_scenario(scenario.ruleset, scenario.combatants), 1, (0, 2, 1))))) == 2
     )
-    table = OfflineTable(scenario, SeededChance(1))
+    table = OfflineTable(scenario, SeededRandomSource(1))
     for typed in ("keep Ax", "call Ax", "start"):
         table.command(typed)
     table.play_out()

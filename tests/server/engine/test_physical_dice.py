@@ -3,13 +3,13 @@ import json
 import pytest
 
 from affray_protocol.errors import Refused
+from affray_server.commands.moves import answer_prompt
+from affray_server.content.scenarios import built_in, read_scenario
 from affray_server.engine.agenda import run_agenda
 from affray_server.engine.audiences import ONLOOKER
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.moves import answering
-from affray_server.engine.registry import rulesets
+from affray_server.engine.plugins import rulesets
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.rolling import BY_HAND
-from affray_server.engine.scenarios import built_in, read_scenario
 from affray_server.engine.typed_dice import TypeDice
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from affray_server.rulesets.demon_lord.outcomes import Hurt
@@ -50,14 +50,17 @@ def test_the_server_can_roll_after_all_and_that_is_not_marked():
 
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
 def test_every_game_can_be_played_to_its_end_with_physical_dice(ruleset):
-    table = OfflineTable(built_in(next(iter(ruleset.scenarios())), ruleset.id), SeededChance(1))
+    table = OfflineTable(built_in(next(iter(ruleset.scenarios())), ruleset.id), SeededRandomSource(1))
     table.command("options physical_dice everybody")
     table.command("start")
     while table.truth.fighting:
         id, asked = table.due()[0]
         if type(asked.question).__name__ == "TypeDice":
             question, n = asked.question, len(table.entries)
-            faces = (table.chance.face("hand", n * 50 + die, question.sides) for die in range(question.count))
+            faces = (
+                table.random_source.face("hand", n * 50 + die, question.sides)
+                for die in range(question.count)
+            )
             table.answer(
                 table.truth.name(question.actor) if question.actor else "GM",
                 f"rolled {' '.join(map(str, faces))}",
@@ -76,7 +79,7 @@ def test_a_player_rolls_up_a_character_by_hand(scenario, typed):
     table.command(typed, player)
     table.command("end")
     while isinstance((due := table.due()[0])[1].question, TypeDice):
-        table.play(player, answering(due[0], table.read(due[1], "rolled" + " 4" * due[1].question.count)))
+        table.play(player, answer_prompt(due[0], table.read(due[1], "rolled" + " 4" * due[1].question.count)))
     assert told(table, ONLOOKER)[-1].endswith("(physical dice)")
     assert {(roll.number, roll.face) for roll in table.entries[-1].rolls} == {(BY_HAND, 4)}
 
@@ -105,7 +108,7 @@ def exchange(table, *faces):
 def test_a_first_roll_is_never_marked_as_rolled_again():
     sheets = [{key: each[key] for key in each if key not in ("dice", "answers")} for each in (ann(), orc())]
     scenario = {"ruleset": "classic", "options": {"physical_dice": "players"}, "combatants": sheets}
-    table = OfflineTable(read_scenario(json.dumps(scenario)), SeededChance(1))
+    table = OfflineTable(read_scenario(json.dumps(scenario)), SeededRandomSource(1))
     table.sit("Ann")
     table.command("start")
     exchange(table, 18, 5)

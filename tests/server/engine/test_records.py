@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from affray_server.engine.events import fold
-from affray_server.engine.records import (
+from affray_server.history.codec import (
     Unreadable,
     decode_entry,
     decode_state,

@@ -2,11 +2,11 @@ import pytest
 
 from affray_protocol.errors import Refused
 from affray_protocol.views import Card, pieces
+from affray_server.content.scenarios import empty_scenario
 from affray_server.engine.audiences import ONLOOKER
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.registry import rulesets
+from affray_server.engine.plugins import rulesets
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.roster import MAX_COMBATANTS
-from affray_server.engine.scenarios import empty_scenario
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.support.rehearsing import table_for, told
 
@@ -130,7 +130,7 @@ def test_a_newcomer_is_never_put_on_a_side_that_only_a_hidden_fighter_has():
 
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
 def test_what_the_gm_adds_is_a_monster_whose_numbers_are_secret(ruleset):
-    table = OfflineTable(empty_scenario(ruleset), SeededChance(1))
+    table = OfflineTable(empty_scenario(ruleset), SeededRandomSource(1))
     table.command("add Orc count 5 side Orcs")
     assert table.truth.sight(ONLOOKER).all(ruleset.sheet) == {}
     assert {card.npc for card in pieces(table.view(ONLOOKER), Card)} == {True}

@@ -4,11 +4,11 @@ import pytest
 
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
-from affray_server.engine import moves
-from affray_server.engine.asking import open_prompts
+from affray_server.commands import moves
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.facts import game_facts
-from affray_server.engine.records import decode_state, encode_state
+from affray_server.engine.prompts import open_prompts
+from affray_server.history.codec import decode_state, encode_state
 from affray_server.kit import effects
 from affray_server.kit.rounds import round_of
 from tests.support.every_game import GAMES, NUMBER, skirmish
@@ -104,7 +104,7 @@ def test_a_modifier_until_somebodys_next_turn_is_applied_and_removed_once_across
 def test_no_player_takes_anything_back(game):
     table = melee(game)
     with pytest.raises(Refused, match="for the GM"):
-        table.play(table.sit("Ann"), moves.commanding(Answer("undo")))
+        table.play(table.sit("Ann"), moves.run_command(Answer("undo")))
 
 
 def test_undoing_a_death_and_what_followed_gives_the_earlier_state(game):

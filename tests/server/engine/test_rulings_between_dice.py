@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
+from affray_server.content.scenarios import read_scenario
 from affray_server.engine import EVERYONE, ONLOOKER, THE_GM, Step
 from affray_server.engine.agenda import run_agenda
-from affray_server.engine.asking import open_prompts
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.records import decode_state, encode_state
+from affray_server.engine.prompts import open_prompts
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.rolling import BY_HAND
-from affray_server.engine.scenarios import read_scenario
 from affray_server.engine.typed_dice import TypeDice
+from affray_server.history.codec import decode_state, encode_state
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.support.rehearsing import table_for, told
 
@@ -24,7 +24,7 @@ def goblins(**sheet):
     berta = {"name": "Berta", "side": "Party", "hit_points": 30, "weapons": ["Sword, damage 1d8"]} | sheet
     goblin = {"name": "Goblin", "side": "Goblins", "hit_points": 30, "morale": 12, "count": 2}
     scenario = {"ruleset": "classic", "options": {"physical_dice": "players"}, "combatants": [berta, goblin]}
-    table = OfflineTable(read_scenario(json.dumps(scenario)), SeededChance(1))
+    table = OfflineTable(read_scenario(json.dumps(scenario)), SeededRandomSource(1))
     table.sit("Berta")
     table.command("start")
     return table

@@ -9,14 +9,15 @@ from affray_protocol.fairness import commitment_to, derived_face
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
 from affray_protocol.views import Declaration, pieces
-from affray_server.engine import moves, seeds
+from affray_server.commands import moves
+from affray_server.engine import seeds
 from affray_server.engine.audiences import ONLOOKER
-from affray_server.engine.registry import rulesets
+from affray_server.engine.plugins import rulesets
 from affray_server.engine.seeds import COMMITMENT, SEED
 from affray_server.engine.undo import MARK
 from affray_server.offline import conformance
+from affray_server.offline.recording import RecordingTable
 from affray_server.offline.table import GAME_MASTER
-from affray_server.offline.watched import WatchedTable
 from tests.support.fair import CommittingChance, audited, export_of, fair_table, stir
 from tests.support.rehearsing import table_for
 
@@ -54,7 +55,7 @@ def test_every_seats_randomness_changes_the_dice():
 
 
 def test_stirring_shows_to_nobody_and_is_no_step():
-    table = fair_table(kind=WatchedTable)
+    table = fair_table(kind=RecordingTable)
     hugin = table.sit("Hugin")
     for typed in ("start", "harm Hugin 1", "undo"):
         table.command(typed)
@@ -114,7 +115,7 @@ def test_a_seed_is_published_only_by_opening_its_fight_and_is_never_used_again()
 
 
 def locking(*answers):
-    table = fair_table(kind=WatchedTable)
+    table = fair_table(kind=RecordingTable)
     table.sit("Hugin")
     table.command("start")
     table.command("hold")
@@ -137,7 +138,7 @@ def test_answering_again_shows_a_new_commitment_and_nothing_else():
 
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
 def test_no_commitment_betrays_a_hidden_fighter(ruleset, monkeypatch):
-    monkeypatch.setattr(conformance, "SeededChance", CommittingChance)
+    monkeypatch.setattr(conformance, "SeededRandomSource", CommittingChance)
     first = conformance._scenarios(ruleset)[:1]
     monkeypatch.setattr(conformance, "_scenarios", lambda *_: first)
     conformance.check_hidden_fighters(ruleset, 1)

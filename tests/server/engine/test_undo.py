@@ -5,13 +5,13 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.engine import moves
-from affray_server.engine.asking import PROMPT
+from affray_server.commands import moves
+from affray_server.content.scenarios import built_in
 from affray_server.engine.audiences import ONLOOKER
-from affray_server.engine.chance import SeededChance
 from affray_server.engine.facts import game_facts
-from affray_server.engine.registry import rulesets
-from affray_server.engine.scenarios import built_in
+from affray_server.engine.plugins import rulesets
+from affray_server.engine.prompts import PROMPT
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.support.rehearsing import table_for, told
 
@@ -26,7 +26,9 @@ def facts(table):
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
 def test_undoing_k_steps_gives_exactly_the_earlier_game_facts_and_redo_the_later(ruleset, seed):
     wits = Random(seed)
-    table = OfflineTable(built_in(wits.choice(list(ruleset.scenarios())), ruleset.id), SeededChance(seed))
+    table = OfflineTable(
+        built_in(wits.choice(list(ruleset.scenarios())), ruleset.id), SeededRandomSource(seed)
+    )
     trail = [facts(table)]
     table.command("start")
     for _ in range(4):

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from affray_protocol.errors import AffrayError
+from affray_server.content.scenarios import read_scenario
 from affray_server.engine import ONLOOKER
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.scenarios import read_scenario
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.kit import effects
 from affray_server.offline.table import OfflineTable
 from tests.support.rehearsing import told
@@ -24,7 +24,9 @@ pytestmark = pytest.mark.parametrize("game", SHEETS)
 
 def duel(game, **bos):
     pair = [{"name": "Ann", "side": "Us"} | SHEETS[game], {"name": "Bo", "side": "Them"} | SHEETS[game] | bos]
-    table = OfflineTable(read_scenario(json.dumps({"ruleset": game, "combatants": pair})), SeededChance(2))
+    table = OfflineTable(
+        read_scenario(json.dumps({"ruleset": game, "combatants": pair})), SeededRandomSource(2)
+    )
     table.command("start")
     return table
 

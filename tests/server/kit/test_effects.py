@@ -2,7 +2,7 @@ import pytest
 
 from affray_protocol.errors import Refused
 from affray_server.engine.audiences import ONLOOKER
-from affray_server.engine.records import decode_state, encode_state
+from affray_server.history.codec import decode_state, encode_state
 from affray_server.kit import effects
 from affray_server.offline.table import GAME_MASTER
 from tests.support.rehearsing import table_for, told

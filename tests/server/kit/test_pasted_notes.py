@@ -5,10 +5,11 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.engine import ONLOOKER, moves
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.scenarios import read_scenario
-from affray_server.engine.sheets import form, form_values
+from affray_server.commands import moves
+from affray_server.content.scenarios import read_scenario
+from affray_server.content.sheets import form, form_values
+from affray_server.engine import ONLOOKER
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 
 LONG = 'Save against "paralysis", or lie still; armor 2 is no help. ' * 40 + "The end."
@@ -21,11 +22,11 @@ LINES = {
 
 
 def empty(ruleset):
-    return OfflineTable(read_scenario(f'ruleset = "{ruleset}"'), SeededChance(1))
+    return OfflineTable(read_scenario(f'ruleset = "{ruleset}"'), SeededRandomSource(1))
 
 
 def send(table, command, **values):
-    table.play(GAME_MASTER, moves.commanding(Answer(command, values)))
+    table.play(GAME_MASTER, moves.run_command(Answer(command, values)))
 
 
 def preview(table, command, **values):

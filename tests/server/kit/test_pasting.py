@@ -7,11 +7,12 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.engine import ONLOOKER, moves
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.scenarios import built_in
+from affray_server.commands import moves
+from affray_server.content.scenarios import built_in
+from affray_server.engine import ONLOOKER
+from affray_server.engine.random_source import SeededRandomSource
+from affray_server.offline.recording import SPECTATOR, RecordingTable
 from affray_server.offline.table import GAME_MASTER
-from affray_server.offline.watched import SPECTATOR, WatchedTable
 from tests.support.rehearsing import told
 
 ORCS = "3 Orc AC 6, HD 1, hp 4, 6, #AT 1, D 1-6, MV 120', ML 8"
@@ -22,12 +23,12 @@ MIXED = "\r\n".join([ORCS, "Then the door slams.", RATS, BEAR])
 
 @pytest.fixture
 def table():
-    return WatchedTable(built_in("barrow", "classic"), SeededChance(1))
+    return RecordingTable(built_in("barrow", "classic"), SeededRandomSource(1))
 
 
 def paste(table, text, **values):
     before = len(table.truth.combatants())
-    table.play(GAME_MASTER, moves.commanding(Answer("paste", {"text": text, **values})))
+    table.play(GAME_MASTER, moves.run_command(Answer("paste", {"text": text, **values})))
     return {each.name: table.sheet(each.name) for each in table.truth.combatants()[before:]}
 
 
@@ -72,7 +73,7 @@ def test_a_count_in_dice_is_rolled_on_the_gms_stream(table):
 
 
 def test_hidden_monsters_shift_nothing_that_others_see(table):
-    twin = WatchedTable(built_in("barrow", "classic"), SeededChance(1))
+    twin = RecordingTable(built_in("barrow", "classic"), SeededRandomSource(1))
     for each in (table, twin):
         each.watch_everybody()
     assert len(paste(twin, RATS, corrections="AC 9", hidden=True)) > 1

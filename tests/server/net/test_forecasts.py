@@ -10,7 +10,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.typed import read_answer
 from affray_protocol.views import Card, Panel, commands, pieces
-from affray_server.engine.menu.forecast import ASK
+from affray_server.commands.forecast import ASK
 from affray_server.net.settings import Limits
 from tests.support.server import ServerProcess, order, venue
 from tests.support.workers import eventually, is_alive, needs_proc, workers_of
@@ -39,7 +39,7 @@ async def test_the_gm_alone_learns_how_the_wounded_party_would_fare_and_nothing_
         await each.sync()
         each.frames.clear()
     (table,) = house.hall.live.values()
-    stored = table.ledger.latest
+    stored = table.event_log.latest
 
     scenario = ASK.scenario(table.truth, read_answer(commands(gm.view), "forecast Toll"))
     assert {each.name: sheet.health_lost for each, sheet in scenario.combatants}[hero.name] == 7
@@ -55,7 +55,7 @@ async def test_the_gm_alone_learns_how_the_wounded_party_would_fare_and_nothing_
     await gm.preview("", Answer("dismiss"))
     await order(gm, "dismiss")
     assert not pieces(gm.view, Panel)
-    assert table.ledger.latest is stored
+    assert table.event_log.latest is stored
     for each in others:
         await each.sync()
         assert each.frames == []

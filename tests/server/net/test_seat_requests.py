@@ -11,7 +11,7 @@ from affray_protocol.messages import Command, Hello, Reject, Snapshot
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Invitations, Reissue
 from affray_protocol.views import commands
-from affray_server.engine.archive.arrival import VACANT
+from affray_server.history.importing import VACANT
 from tests.support.evening import exported, hosted, imported, long_duel
 from tests.support.server import let_in, order, venue
 from tests.support.wire import Wire, dial, seat_secret

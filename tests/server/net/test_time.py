@@ -6,7 +6,8 @@ from affray_protocol.client import Client
 from affray_protocol.links import Link
 from affray_protocol.requests import History, Lines
 from affray_protocol.views import Clock, Phase, piece
-from affray_server.net import gallery, ledger, pilot, stage
+from affray_server.history import event_log
+from affray_server.net import gallery, pilot, stage
 from tests.support.server import card, is_over, order, reply, venue
 
 
@@ -70,9 +71,9 @@ async def test_with_the_monsters_on_autopilot_one_person_plays_alone(house, monk
 
 
 async def test_the_stream_delay_holds_for_patches_reconnects_and_history(house, monkeypatch):
-    clock = [ledger.now() + 1_000_000]
+    clock = [event_log.now() + 1_000_000]
     links = await house.new_table(options={"stream_delay": 60})
-    for module in (gallery, ledger, stage):
+    for module in (gallery, event_log, stage):
         monkeypatch.setattr(module, "now", lambda: clock[0])
     gm = await house.join(links["gm"])
 

@@ -12,10 +12,10 @@ from affray_protocol.messages import Snapshot
 from affray_protocol.views import Declaration, Trouble, You, piece, pieces
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.events import fold
-from affray_server.engine.projection import Projection
-from affray_server.engine.records import decode_entry
-from affray_server.engine.registry import rulesets
+from affray_server.engine.plugins import rulesets
+from affray_server.history.codec import decode_entry
 from affray_server.net.settings import Limits
+from affray_server.views.projection import Projection
 from tests.support.postgres import run_sql
 from tests.support.server import ServerProcess, affray, is_over, order, reply, venue
 from tests.support.wire import wire
@@ -86,7 +86,7 @@ async def test_over_200_fights_patched_views_equal_snapshots_and_the_log_folds_t
                 player, prompt = due[seed % len(due)]  # early locks too, not only the awaited
                 await player.answer(prompt.id, (await player.suggest(prompt.id)).answer)
             stored = await sqlite.commits(table.id)
-            assert fold({}, (decode_entry(commit.body) for commit in stored)) == table.ledger.latest.state
+            assert fold({}, (decode_entry(commit.body) for commit in stored)) == table.event_log.latest.state
 
 
 async def expect_fresh_views(table, clients):

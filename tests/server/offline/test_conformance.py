@@ -1,6 +1,6 @@
 import pytest
 
-from affray_server.engine.registry import rulesets
+from affray_server.engine.plugins import rulesets
 from affray_server.offline.conformance import CHECKS
 
 

@@ -6,11 +6,11 @@ import pytest
 from msgspec.structs import replace
 
 from affray_protocol.errors import AffrayError, Refused
-from affray_server.engine.chance import SeededChance
+from affray_server.content.scenario_writer import write_scenario
+from affray_server.content.scenarios import RosterEntry, built_in, empty_scenario
 from affray_server.engine.kinds import FIGHT
-from affray_server.engine.registry import rulesets
-from affray_server.engine.scenario_text import write_scenario
-from affray_server.engine.scenarios import Billing, built_in, empty_scenario
+from affray_server.engine.plugins import rulesets
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.forecast import fight
 from affray_server.offline.forecast.crew import hired
 from affray_server.offline.forecast.fight import BotFight, Fate, Outcome, gathered
@@ -57,18 +57,18 @@ def wounded(entry, **sheet):
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_the_short_path_fights_the_very_fight_that_a_whole_table_would(name):
     scenario = built_in(name)
-    table = OfflineTable(scenario, SeededChance(7))
+    table = OfflineTable(scenario, SeededRandomSource(7))
     table.states[1] = state = gathered(scenario)
     table.command("start")
     table.play_out()
-    short = BotFight(scenario.ruleset, state, SeededChance(7))
+    short = BotFight(scenario.ruleset, state, SeededRandomSource(7))
     assert short.play_out().winner == table.truth.need(FIGHT).winner
     assert short.all(scenario.ruleset.sheet) == table.truth.all(scenario.ruleset.sheet)
 
 
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
 async def test_mirrored_sides_are_even(ruleset):
-    twins = [(Billing(side, side), ruleset.example) for side in ("Left", "Right")]
+    twins = [(RosterEntry(side, side), ruleset.example) for side in ("Left", "Right")]
     tally = (await forecast(empty_scenario(ruleset)._replace(combatants=twins), 100)).tally
     left, right = tally.wins.values()
     assert left + right >= 50
@@ -82,7 +82,7 @@ def test_every_built_in_scenario_is_worth_playing(name):
     # The favourite must fail three times in 40 fights, which one that wins 98% of them seldom does.
     while tally.fights < 12 or tally.fights - max(tally.wins.values()) < 3:
         assert tally.fights < 40, tally.wins
-        tally.add(BotFight(scenario.ruleset, state, SeededChance(tally.fights)).play_out())
+        tally.add(BotFight(scenario.ruleset, state, SeededRandomSource(tally.fights)).play_out())
     assert not tally.unfinished
     assert tally.draws < tally.fights / 2
     assert tally.mean_rounds > 1.5

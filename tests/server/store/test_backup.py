@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from affray_protocol.errors import AffrayError
-from affray_server.commands.backup import backup
+from affray_server.cli.backup import backup
 from tests.server.store.support import commit, open_tables, opened
 
 

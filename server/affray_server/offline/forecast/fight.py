@@ -10,16 +10,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_protocol.answers import checked
-from affray_server.engine import moves
+from affray_server.commands import moves
+from affray_server.content.scenarios import Scenario
 from affray_server.engine.agenda import run_agenda, submit
-from affray_server.engine.asking import Asked, bots_suggestion, open_prompts
-from affray_server.engine.chance import Chance, SeededChance
 from affray_server.engine.facts import Change, State, apply
 from affray_server.engine.fights import start_fight
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import FIGHT, Combatant
+from affray_server.engine.prompts import OpenPrompt, bots_suggestion, open_prompts
+from affray_server.engine.random_source import RandomSource, SeededRandomSource
 from affray_server.engine.ruleset import Ruleset
-from affray_server.engine.scenarios import Scenario
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 
 ANSWERS_EACH = 500  # for each fighter, after which a fight is given up as endless
@@ -47,12 +47,12 @@ def gathered(scenario: Scenario) -> State:
         options=replace(scenario.options, physical_dice="nobody"),
         combatants=[(replace(billing, hidden=False), sheet) for billing, sheet in scenario.combatants],
     )
-    return OfflineTable(in_the_open, SeededChance(0)).state
+    return OfflineTable(in_the_open, SeededRandomSource(0)).state
 
 
 class BotFight(Game):
-    def __init__(self, ruleset: Ruleset[Any], state: State, chance: Chance) -> None:
-        super().__init__(ruleset, state, 0, GAME_MASTER, chance, {})
+    def __init__(self, ruleset: Ruleset[Any], state: State, random_source: RandomSource) -> None:
+        super().__init__(ruleset, state, 0, GAME_MASTER, random_source, {})
         self._downed: set[str] = set()
 
     def play_out(self) -> Outcome:
@@ -88,15 +88,15 @@ class BotFight(Game):
                 whole.append(change)
         self._state = apply(self._state, whole)
 
-    def _due(self) -> tuple[str, Asked] | None:
+    def _due(self) -> tuple[str, OpenPrompt] | None:
         """What is asked on the side comes first, or it would lapse. The fast wait to see the slow declare."""
         ready = ((id, asked) for id, asked in open_prompts(self) if asked.awaited or asked.mode != "sealed")
         return min(ready, key=lambda entry: entry[1].awaited, default=None)
 
-    def _answer(self, id: str, asked: Asked) -> None:
+    def _answer(self, id: str, asked: OpenPrompt) -> None:
         """The bot is trusted to keep the rules. The offer only fills in what it left blank."""
         sight, question = self.sight(self.by), asked.question
-        answer = bots_suggestion(sight, question, self.chance).answer
+        answer = bots_suggestion(sight, question, self.random_source).answer
         submit(self, id, asked, checked(question.offer(sight).actions, answer))
 
     def _fate(self, fighter: Combatant) -> Fate:

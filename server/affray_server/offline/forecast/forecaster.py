@@ -4,8 +4,8 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from affray_protocol.errors import Refused
-from affray_server.engine.scenario_text import write_scenario
-from affray_server.engine.scenarios import Scenario
+from affray_server.content.scenario_writer import write_scenario
+from affray_server.content.scenarios import Scenario
 from affray_server.offline.forecast.crew import Crew, hired
 from affray_server.offline.forecast.fight import ANSWERS_EACH, Outcome, gathered
 from affray_server.offline.forecast.matchup import Matchup, most_of, side_of, sides_of, with_count

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from affray_protocol.errors import Refused
 from affray_protocol.text import fold, hint, listed
-from affray_server.engine.menu.files import Cast, headcount
-from affray_server.engine.menu.forecast import MAX_SEED
+from affray_server.commands.files import Lineup, headcount
+from affray_server.commands.forecast import MAX_SEED
+from affray_server.content.scenarios import Scenario
 from affray_server.engine.roster import MAX_COMBATANTS
-from affray_server.engine.scenarios import Scenario
 
 MAX_WORK = 500_000  # fights times combatants
 MOST_OF_A_KIND = 40  # where the search for a fair count gives up
@@ -62,8 +62,8 @@ def most_of(scenario: Scenario, name: str) -> int:
 
 def with_count(scenario: Scenario, name: str, count: int) -> Scenario:
     """Where those of that name have different sheets, each serves in turn."""
-    kin = _kin(scenario, name)
-    places = [place for place, entry in enumerate(scenario.combatants) if entry in kin]
+    peers = _kin(scenario, name)
+    places = [place for place, entry in enumerate(scenario.combatants) if entry in peers]
     counts = Counter(islice(cycle(places), count))
     cast = [
         (replace(billing, count=counts[place]) if place in places else billing, sheet)
@@ -72,11 +72,11 @@ def with_count(scenario: Scenario, name: str, count: int) -> Scenario:
     return scenario._replace(combatants=[entry for entry in cast if entry[0].count])
 
 
-def _standing(scenario: Scenario) -> Cast:
+def _standing(scenario: Scenario) -> Lineup:
     return [entry for entry in scenario.combatants if not scenario.ruleset.portrait(entry[1]).out]
 
 
-def _kin(scenario: Scenario, name: str) -> Cast:
+def _kin(scenario: Scenario, name: str) -> Lineup:
     return [entry for entry in _standing(scenario) if fold(entry[0].name) == fold(name)]
 
 

@@ -14,9 +14,9 @@ from msgspec import Struct, json
 
 from affray_protocol.errors import AffrayError
 from affray_server import dice
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.moves import RuleFailure
-from affray_server.engine.scenarios import read_scenario
+from affray_server.commands.moves import RuleFailure
+from affray_server.content.scenarios import read_scenario
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.forecast.fight import BotFight, Outcome, gathered
 
 
@@ -33,7 +33,7 @@ def outcomes(order: Order) -> Iterator[Outcome]:
     state = gathered(scenario)
     for number in range(*order.numbers):
         try:
-            yield BotFight(scenario.ruleset, state, SeededChance(f"{order.seed}/{number}")).play_out()
+            yield BotFight(scenario.ruleset, state, SeededRandomSource(f"{order.seed}/{number}")).play_out()
         except AffrayError as error:
             cause = repr(error.__cause__) if isinstance(error, RuleFailure) else error
             place = f"fight {number + 1} of seed {order.seed}"

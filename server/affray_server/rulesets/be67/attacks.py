@@ -136,8 +136,8 @@ class BonusAttack(Question, frozen=True, tag="be67.bonus-attack"):
         plan = Plan("attack", answer.text("target"), self.weapon)
         return previews.attack(sight, self.actor, plan, open_plans(sight), modifier=0)
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
-        if target := bot.choose_target(sight, self.actor, wits):
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
+        if target := bot.choose_target(sight, self.actor, rng):
             return Suggestion(Answer("attack", {"target": target}), "It costs nothing.")
         return Suggestion(Answer("pass"), NO_FOE)
 

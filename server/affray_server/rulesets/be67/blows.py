@@ -70,7 +70,7 @@ class Confirm(Question, frozen=True, tag="be67.confirm"):
         title = f"Severity {self.blow.severity} would kill {sight.name(self.blow.victim)}"
         return Offer(title, actions, Answer("spare"))
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(Answer("confirm"), "The dice have spoken.")
 
     def resolve(self, game: Game, answer: Answer) -> None:

@@ -15,16 +15,16 @@ from affray_server.rulesets.be67.standing import hindrance, obstacle
 MOST_COVER = 2  # more, and fights drag on
 
 
-def choose_target(sight: Sight, who: str, wits: Random) -> str:
+def choose_target(sight: Sight, who: str, rng: Random) -> str:
     def appeal(foe: str) -> float:
         cover = len(ready(sight.get(PLAN, foe), "ac"))
-        return how_hurt(sight, foe) - cover / 2 + wits.random()
+        return how_hurt(sight, foe) - cover / 2 + rng.random()
 
     return max((each.id for each in sight.foes(who)), key=appeal, default="")
 
 
-def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
-    sheet, target = sight.need(SHEET, who), choose_target(sight, who, wits)
+def declaration(sight: Sight, who: str, rng: Random) -> Suggestion:
+    sheet, target = sight.need(SHEET, who), choose_target(sight, who, rng)
     spells, hindered = [each for each in sheet.spells if sheet.can_cast(each)], hindrance(sight, who)
     values: dict[str, Value] = {"target": target}
     if not target:
@@ -32,10 +32,10 @@ def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
     elif (
         spells
         and not obstacle(sight, who, "cast")
-        and (hindered or (not hindrance(sight, target) and wits.random() < 0.5))
+        and (hindered or (not hindrance(sight, target) and rng.random() < 0.5))
     ):
         action, why = "cast", "A spell gets past any cover."
-        values["spell"] = wits.choice(spells).name
+        values["spell"] = rng.choice(spells).name
     elif hindered:
         action, values, why = "skip", {}, "There is no fight left in you."
     else:

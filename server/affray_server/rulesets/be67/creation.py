@@ -6,6 +6,7 @@ from typing import cast
 from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Answer, Choice, Field, Option, Text
+from affray_server.commands.combatants import name_and_side_fields
 from affray_server.engine import (
     EVERYONE,
     Game,
@@ -14,7 +15,6 @@ from affray_server.engine import (
     Step,
     ask_aside,
 )
-from affray_server.engine.menu.combatants import billing_fields
 from affray_server.kit.forms import by_name
 from affray_server.kit.making import MakeCharacter, Making
 from affray_server.rulesets.be67.arithmetic import bonus
@@ -35,7 +35,7 @@ class Make(MakeCharacter):
     def fields(self, sight: Sight) -> Sequence[Field]:
         kinds = by_name(WEAPON_KINDS)
         return [
-            *billing_fields(sight, npc=False),
+            *name_and_side_fields(sight, npc=False),
             Text("weapon", "Weapon", 40, value="pistol"),
             Choice(
                 "kind", "Its kind", kinds, value=("small ranged",), hint=f"Your mastery die is a d{MASTERY}."

@@ -41,8 +41,8 @@ class Declare(Question, frozen=True, tag="be67.declare"):
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         return previews.declaration(sight, self.actor, offers.plan_from(sight, self.actor, answer))
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
-        return bot.declaration(sight, self.actor, wits)
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
+        return bot.declaration(sight, self.actor, rng)
 
     def describe(self, sight: Sight, answer: Answer) -> str:
         return offers.in_words(sight, offers.plan_from(sight, self.actor, answer))

@@ -90,7 +90,7 @@ class SpendFunk(Question, frozen=True, tag="be67.spend-funk"):
         left = f"Leaves you {sight.need(SHEET, self.actor).funk_left - amount} Funk."
         return (f"Still {short - amount} short.", left) if amount < short else (left,)
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         short, left = self._short(sight), sight.need(SHEET, self.actor).funk_left
         if 0 < short <= min(left, max(SMALL_CHANGE, left // 2)):
             return Suggestion(Answer("spend", {"amount": short}), "It turns things round, at a fair price.")

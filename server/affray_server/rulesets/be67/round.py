@@ -103,7 +103,7 @@ class Lull(rounds.Lull, frozen=True, tag="be67.lull"):
     def cause(self, sight: Sight) -> str:
         return "Nobody in sight can act"
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         if any(_will_change(sight, each.id) for each in sight.fighters() if not each.hidden):
             return Suggestion(Answer("continue"), "Time will tell.")
         return Suggestion(Answer("draw"), "Nobody is going to get up.")

@@ -14,7 +14,7 @@ from affray_server.rulesets.classic.sheet import SHEET, Sheet
 _BADLY_WOUNDED = 2
 
 
-def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
+def declaration(sight: Sight, who: str, rng: Random) -> Suggestion:
     sheet = sight.need(SHEET, who)
     if not sight.foes(who):
         return Suggestion(Answer("pass"), NO_FOE)
@@ -24,7 +24,7 @@ def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
         return Suggestion(Answer("pass"), "It means its foes no harm.")
     friends = [who, *(each.id for each in sight.allies(who))]
     patient = next((each for each in friends if how_hurt(sight, each) >= _BADLY_WOUNDED), "")
-    target = mark(sight, who, wits)
+    target = mark(sight, who, rng)
     for spell in sheet.spells_left:
         if spell.heals and patient:
             answer = Answer("cast", {"spell": spell.name, "target": patient})
@@ -38,8 +38,8 @@ def declaration(sight: Sight, who: str, wits: Random) -> Suggestion:
     return Suggestion(Answer("attack", {"target": target, **weapon}), why)
 
 
-def mark(sight: Sight, who: str, wits: Random) -> str:
-    return max(sight.foes(who), key=lambda foe: (how_hurt(sight, foe.id), wits.random())).id
+def mark(sight: Sight, who: str, rng: Random) -> str:
+    return max(sight.foes(who), key=lambda foe: (how_hurt(sight, foe.id), rng.random())).id
 
 
 def weapon_choices(sheet: Sheet) -> list[str]:

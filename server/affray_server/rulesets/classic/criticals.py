@@ -105,7 +105,7 @@ class Describe(Question, frozen=True, tag="classic.describe"):
         actions = [Action("describe", "Describe it", tuple(fields)), LEAVE_IT]
         return Offer(f"How did {self.victim} die?", actions, Answer("pass"))
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(Answer("pass"), "The words are yours to find.")
 
     def resolve(self, game: Game, answer: Answer) -> None:

@@ -93,8 +93,8 @@ class Declare(Question, frozen=True, tag="classic.declare"):
             return previews.spell(sight, spell, plan.target or who)
         return [_RETREAT] if plan.action == "retreat" else []
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
-        return bot.declaration(sight, self.actor, wits)
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
+        return bot.declaration(sight, self.actor, rng)
 
     def describe(self, sight: Sight, answer: Answer) -> str:
         plan = _plan(answer)

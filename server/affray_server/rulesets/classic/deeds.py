@@ -119,10 +119,8 @@ class BonusAttack(Question, frozen=True, tag="classic.bonus-attack"):
         target = answer.text("target")
         return previews.attack(sight, self.actor, target, (self.weapon,)) if target else ()
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
-        return Suggestion(
-            Answer("attack", {"target": bot.mark(sight, self.actor, wits)}), "It costs nothing."
-        )
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
+        return Suggestion(Answer("attack", {"target": bot.mark(sight, self.actor, rng)}), "It costs nothing.")
 
     def resolve(self, game: Game, answer: Answer) -> None:
         if target := answer.text("target"):

@@ -77,7 +77,7 @@ class Lull(rounds.Lull, frozen=True, tag="classic.lull"):
     def cause(self, sight: Sight) -> str:
         return "Nobody can strike a blow"
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         waning = (each for who in visible_fighters(sight) for each in sight.get(effects.EFFECTS, who) or ())
         if len(sides(sight)) > 1 and any(each.until == "round-end" for each in waning):
             return Suggestion(Answer("continue"), "Somebody may yet recover.")

@@ -92,7 +92,7 @@ class React(Interrupt, frozen=True, tag="demon-lord.react"):
         title = f"{sight.name(self.foe)} {'attacks' if self.trigger == 'attacked' else 'has hurt'} you"
         return Offer(title, [Action("use", "Use a triggered action", (which,)), PASS], Answer(PASS.id))
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(Answer("use"), "A triggered action that is kept is often lost.")
 
     def steps(self, reader: Reader, answer: Answer) -> Sequence[Step]:

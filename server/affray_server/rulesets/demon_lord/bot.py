@@ -33,9 +33,9 @@ def wants_fast(me: Fighter) -> bool:
     return "prone" not in me.afflictions and any(_blows(me))
 
 
-def choose(me: Fighter, wits: Random) -> Suggestion | None:
+def choose(me: Fighter, rng: Random) -> Suggestion | None:
     """The first of its wishes that it can afford, and that the rules allow."""
-    for wish in _wishes(me, wits):
+    for wish in _wishes(me, rng):
         deed = DEEDS[wish.answer.action]
         if deed.applies(me) and not cannot_pay(me, deed.cost):
             with suppress(Refused):
@@ -43,9 +43,9 @@ def choose(me: Fighter, wits: Random) -> Suggestion | None:
     return None
 
 
-def _wishes(me: Fighter, wits: Random) -> Iterator[Suggestion]:
+def _wishes(me: Fighter, rng: Random) -> Iterator[Suggestion]:
     slow = pace_of(me.reader, me.id) == "slow"
-    blows = sorted(_blows(me), key=lambda blow: (-blow[0], wits.random()))
+    blows = sorted(_blows(me), key=lambda blow: (-blow[0], rng.random()))
     stand = Suggestion(Answer("stand"), "Lying down helps only the foe.")
     if slow:
         yield stand

@@ -65,7 +65,7 @@ class Direct(Question, frozen=True, tag="demon-lord.direct"):
         ]
         return Offer(f"{sight.name(self.puppet)} is compelled by you", actions, Answer("pass"))
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         against = sight.foes(self.actor) if self.actor else sight.allies(self.puppet)
         victims = [each.id for each in against if each.id != self.puppet and in_sight(sight, each.id)]
         if not victims and not in_sight(sight, self.actor):

@@ -10,6 +10,7 @@ from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text,
 from affray_protocol.requests import Previewed
 from affray_protocol.text import fold, listed
 from affray_protocol.views import Bar, Download, Panel
+from affray_server.content.scenarios import read_scenario
 from affray_server.engine import (
     GLIMPSE,
     GM,
@@ -26,7 +27,6 @@ from affray_server.engine import (
 from affray_server.engine.fights import start_fight
 from affray_server.engine.kinds import CONTROL
 from affray_server.engine.roster import MAX_NAME, check_room, put_combatant
-from affray_server.engine.scenarios import read_scenario
 from affray_server.kit.positions import FARTHEST, POSITION
 from affray_server.rulesets.demon_lord import encounters
 from affray_server.rulesets.demon_lord.encounters.figures import MOST_DIFFICULTY

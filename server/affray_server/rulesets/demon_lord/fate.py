@@ -17,7 +17,7 @@ from affray_server.engine import (
     ask_aside,
     who_field,
 )
-from affray_server.engine.asking import PROMPT
+from affray_server.engine.prompts import PROMPT
 from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.afflictions import afflict
 from affray_server.rulesets.demon_lord.fortune import MakeSix, Throw, has_fortune
@@ -101,7 +101,7 @@ class CheatFate(MakeSix, frozen=True, tag="demon-lord.cheat-fate"):
     def heading(self, sight: Sight) -> str:
         return f"{sight.name(self.roller)}'s fate roll shows {self.face}"
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(Answer("spend"), "A life is at stake.")
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Answer, Choice, Field
 from affray_protocol.requests import Suggestion
+from affray_server.commands.seats import played
 from affray_server.dice import Rolled, roll
 from affray_server.engine import (
     GM,
@@ -22,7 +23,6 @@ from affray_server.engine import (
     Sight,
     options_for,
 )
-from affray_server.engine.menu.seats import played
 from affray_server.kit.forms import one_of
 from affray_server.kit.rounds import InFight
 from affray_server.kit.telling import announce
@@ -69,7 +69,7 @@ class SpendFortune(Question, frozen=True, tag="demon-lord.spend-fortune"):
     def heading(self, sight: Sight) -> str:
         return "Your roll has failed"
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         if sight.need(SHEET, self.actor).injured:
             return Suggestion(Answer("spend"), "You are injured: there may be no better time.")
         return Suggestion(Answer("keep"), "It may save a life later.")

@@ -163,7 +163,7 @@ class FreeAttack(Interrupt, frozen=True, tag="demon-lord.free-attack"):
         attack = Action("attack", "Free attack", (weapon,), hint="It takes your triggered action.")
         return Offer(f"{sight.name(self.mover)} is leaving your reach", [attack, PASS], Answer(PASS.id))
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(Answer("attack"), "There may be no other chance this round.")
 
     def steps(self, reader: Reader, answer: Answer) -> Sequence[Step]:

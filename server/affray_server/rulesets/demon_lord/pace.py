@@ -46,7 +46,7 @@ class ChoosePace(Question, frozen=True, tag="demon-lord.choose-pace"):
         ]
         return Offer("Fast or slow?", actions, Answer("slow"))
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         if bot.wants_fast(Fighter(sight, self.actor)):
             return Suggestion(Answer("fast"), "You can attack from where you stand.")
         return Suggestion(Answer("slow"), "You need to move as well as act.")

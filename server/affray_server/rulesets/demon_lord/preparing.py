@@ -111,7 +111,7 @@ class Fire(Interrupt, frozen=True, tag="demon-lord.fire"):
             deed, me = self._doing(sight)
             deed.check(me, answer)
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         deed, me = self._doing(sight)
         try:
             return Suggestion(bot.vetted(me, deed.action(me), deed, Answer(deed.id)), "The moment has come.")

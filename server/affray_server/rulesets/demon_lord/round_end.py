@@ -83,7 +83,7 @@ class Lull(rounds.Lull, frozen=True, tag="demon-lord.lull"):
         idle = sight.get(LAST_ASKED) != round_of(sight)
         return "Nobody could act this round" if idle else "Nobody has been hurt for a minute"
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         if _quiet_rounds(sight) >= BOTS_PATIENCE:
             return Suggestion(Answer("draw"), "Nobody has been hurt for three minutes.")
         return Suggestion(Answer("continue"), "Things may yet change.")

@@ -82,11 +82,11 @@ class TakeTurn(Question, frozen=True, tag="demon-lord.take-turn"):
         deed = ALL_DEEDS.get(answer.action)
         return deed.preview(Fighter(sight, self.actor), answer) if deed else []
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         me = Fighter(sight, self.actor)
         if self._may_wait(sight) and not bot.wants_fast(me):
             return Suggestion(Answer(WAIT.id), "You need to move as well as act.")
-        return bot.choose(me, wits) or Suggestion(Answer(END.id), "There is nothing more worth doing.")
+        return bot.choose(me, rng) or Suggestion(Answer(END.id), "There is nothing more worth doing.")
 
     def gives_away(self, sight: Sight, answer: Answer) -> bool:
         return answer.action in ALL_DEEDS and not ALL_DEEDS[answer.action].quiet

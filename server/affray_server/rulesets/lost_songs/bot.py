@@ -32,13 +32,13 @@ TELLING_DAMAGE = 12  # its guess at what takes an unhurt monster out of the figh
 PATIENCE = 50  # rounds, after which it lets a fight that it cannot win come to a draw
 
 
-def choose_plan(sight: Sight, who: str, wits: Random) -> tuple[Plan, str]:
+def choose_plan(sight: Sight, who: str, rng: Random) -> tuple[Plan, str]:
     """A plan, and a line on why."""
     foes = sight.foes(who)
     planner = Planner(sight, who, foes)
     planner.free += lent_to(sight, who)[:1]
     ids = [foe.id for foe in foes]
-    target = min(wits.sample(ids, len(ids)), key=planner.appeal) if len(ids) > 1 else next(iter(ids), "")
+    target = min(rng.sample(ids, len(ids)), key=planner.appeal) if len(ids) > 1 else next(iter(ids), "")
     why = planner.catch_breath() or (planner.fight(target) if target else "")
     why = planner.use_the_rest(why, target)
     return tuple(planner.plan), why or "There is nothing worth the Endurance."

@@ -70,8 +70,8 @@ class Declare(Question, frozen=True, tag="lost-songs.declare"):
             idle.append("Warning: your condition forbids some of this, and those dice are lost.")
         return idle + previews.preview(sight, self.actor, left)
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
-        plan, why = bot.choose_plan(sight, self.actor, wits)
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
+        plan, why = bot.choose_plan(sight, self.actor, rng)
         values: dict[str, Value] = {"dice": slots.placements(plan)}
         for use in uses(plan, "cast"):
             values["spell"] = use.aim

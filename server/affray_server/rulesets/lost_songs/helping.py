@@ -73,7 +73,7 @@ class PlaceGifts(Question, frozen=True, tag="lost-songs.place-gifts"):
         )
         return previews.preview(sight, self.actor, plan)
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(self.offer(sight).default, "Where the help was meant to go, or does most good.")
 
     def resolve(self, game: Game, answer: Answer) -> None:

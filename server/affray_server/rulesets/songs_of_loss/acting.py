@@ -50,9 +50,9 @@ class Act(Question, frozen=True, tag="songs-of-loss.act"):
         odds = [previews.of_trial(sight, test)] if test else []
         return [deeds.foreseen(sight, who, answer)[0], *odds, price(sight, who, deeds.cost_of(answer))]
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         meant = sight.get(INTENT, self.actor) or Intent()
-        return bot.act(sight, self.actor, meant.target, wits)
+        return bot.act(sight, self.actor, meant.target, rng)
 
     def gives_away(self, sight: Sight, answer: Answer) -> bool:
         return answer.action in ATTACKS

@@ -31,8 +31,8 @@ WHIM = 0.05  # how often it tries a called shot regardless, so that no armour ma
 HOPELESS, SAFE = 0.05, 0.8  # chances of a defence
 
 
-def intend(sight: Sight, who: str, wits: Random) -> Suggestion:
-    if not (target := _quarry(sight, who, "", wits)):
+def intend(sight: Sight, who: str, rng: Random) -> Suggestion:
+    if not (target := _quarry(sight, who, "", rng)):
         return Suggestion(Answer("wait"), NO_FOE)
     if hindrances(sight, who):
         return Suggestion(Answer("stand"), "Every test is harder until you do.")
@@ -43,12 +43,12 @@ def intend(sight: Sight, who: str, wits: Random) -> Suggestion:
     return Suggestion(Answer(action, {"target": target}), f"Nobody is nearer than {sight.name(target)}.")
 
 
-def act(sight: Sight, who: str, intended: str, wits: Random) -> Suggestion:
+def act(sight: Sight, who: str, intended: str, rng: Random) -> Suggestion:
     if hindrances(sight, who):
         return Suggestion(Answer("stand"), "Every test is harder until you do.")
     if condition := conditions.restraint(sight, who):
         return Suggestion(Answer("pass"), f"It is {condition}.")
-    if not (target := _quarry(sight, who, intended, wits)):
+    if not (target := _quarry(sight, who, intended, rng)):
         return Suggestion(Answer("pass"), NO_FOE)
     sheet, weapon = sight.need(SHEET, who), _best_weapon(sight, who, target)
     if weapon not in (BARE_HANDS, sheet.weapon):
@@ -57,7 +57,7 @@ def act(sight: Sight, who: str, intended: str, wits: Random) -> Suggestion:
     if not blows.can_reach(sight, who, target, weapon):
         return Suggestion(Answer("close", {"target": target}), f"{sight.name(target)} is out of reach.")
     plain = Attack(who, target, weapon, far=blows.is_far(sight, who, target, weapon))
-    if wits.random() < WHIM:
+    if rng.random() < WHIM:
         called = replace(plain, exploits=Exploits(("called",)))
         if blows.attack_trial(sight, called).chance:
             return Suggestion(_answer(called), "A gamble on a gap in the armour.")
@@ -83,12 +83,12 @@ def _apart(sight: Sight, who: str, other: str) -> int:
     return max(distance(sight, who, other), REACH) if ranges_count(sight, who) else REACH
 
 
-def _quarry(sight: Sight, who: str, intended: str, wits: Random) -> str:
+def _quarry(sight: Sight, who: str, intended: str, rng: Random) -> str:
     """One of the nearest foes: the intended one, if it is among them."""
     apart = {foe.id: _apart(sight, who, foe.id) for foe in sight.foes(who)}
     least = min(apart.values(), default=0)
     nearest = [foe for foe, metres in apart.items() if metres == least]
-    return intended if intended in nearest else wits.choice(nearest or [""])
+    return intended if intended in nearest else rng.choice(nearest or [""])
 
 
 def _best_weapon(sight: Sight, who: str, target: str) -> Weapon:

@@ -72,7 +72,7 @@ class Defend(Question, frozen=True, tag="songs-of-loss.defend"):
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         return previews.of_defence(sight, self.blow, _defence_in(answer))
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return bot.defend(sight, self.blow)
 
     def resolve(self, game: Game, answer: Answer) -> None:

@@ -10,9 +10,9 @@ import re
 from typing import Any, NamedTuple
 
 from affray_protocol.text import fold, listed
+from affray_server.content.sheets import read_sheet
 from affray_server.engine import Refused
 from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
-from affray_server.engine.sheets import read_sheet
 from affray_server.rulesets.songs_of_loss.sheet import Sheet, WeaponKind
 from affray_server.statlines import names
 from affray_server.statlines.model import Unreadable

@@ -8,8 +8,8 @@ from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text
 from affray_protocol.requests import Previewed
 from affray_protocol.text import counted
 from affray_protocol.views import Panel
+from affray_server.commands.files import HIDDEN
 from affray_server.engine import Command, Game, Refused, Sight, enlist
-from affray_server.engine.menu.files import HIDDEN
 from affray_server.engine.roster import MAX_COMBATANTS, check_room
 from affray_server.kit.pasting import MOST_CHARACTERS, side_field
 from affray_server.kit.positions import FARTHEST

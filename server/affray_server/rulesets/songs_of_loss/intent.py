@@ -87,8 +87,8 @@ class StateIntent(Question, frozen=True, tag="songs-of-loss.state-intent"):
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         return [f"You mean to: {self.describe(sight, answer)}. It binds you to nothing."]
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
-        return bot.intend(sight, self.actor, wits)
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
+        return bot.intend(sight, self.actor, rng)
 
     def describe(self, sight: Sight, answer: Answer) -> str:
         return in_words(sight, _intent_in(answer))

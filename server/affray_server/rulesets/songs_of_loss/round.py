@@ -16,7 +16,7 @@ from affray_server.engine import (
     declare,
     end_if_decided,
 )
-from affray_server.engine.asking import PROMPT
+from affray_server.engine.prompts import PROMPT
 from affray_server.kit import conditions, effects, rounds
 from affray_server.kit.rounds import begin_round, round_of, set_stage
 from affray_server.kit.sums import spelled
@@ -47,7 +47,7 @@ class Lull(rounds.Lull, frozen=True, tag="songs-of-loss.lull"):
     def cause(self, sight: Sight) -> str:
         return "Nobody in sight can act"
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         if any(each.until == "round-end" for who in sight.fighters() for each in effects.on(sight, who.id)):
             return Suggestion(Answer("continue"), "Somebody may yet recover.")
         return Suggestion(Answer("draw"), "Waiting will change nothing.")

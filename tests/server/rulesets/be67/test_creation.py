@@ -5,10 +5,10 @@ from collections import deque
 import pytest
 
 from affray_protocol.errors import Refused
-from affray_server.engine import moves
+from affray_server.commands import moves
+from affray_server.content.scenarios import empty_scenario
 from affray_server.engine.rolling import GM_STREAM
-from affray_server.engine.scenarios import empty_scenario
-from affray_server.offline.rehearsal import ScriptedChance
+from affray_server.offline.rehearsal import ScriptedRandomSource
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from affray_server.rulesets.be67 import RULESET
 
@@ -17,7 +17,7 @@ DICE = [6, 6, 6, 5, 4, 3, 1, 1, 2, 3, 3, 3, 2, 2, 2, 4, 4, 5, 6, 5, 5]
 
 @pytest.fixture
 def table():
-    chance = ScriptedChance()
+    chance = ScriptedRandomSource()
     chance.dice[GM_STREAM] = deque(DICE)
     table = OfflineTable(empty_scenario(RULESET), chance)
     table.player = table.sit("Pat")
@@ -27,7 +27,7 @@ def table():
 
 def answer(table, typed):
     ((id, asked),) = table.due()
-    table.play(table.player, moves.answering(id, table.read(asked, typed)))
+    table.play(table.player, moves.answer_prompt(id, table.read(asked, typed)))
 
 
 @pytest.mark.parametrize(("typed", "con", "hit_points"), [("keep", 4, 6), ("reroll con", 16, 10)])
@@ -50,7 +50,7 @@ def test_nobody_fishes_for_better_scores(table):
 
 
 def test_the_gm_makes_any_number_and_plays_them(table):
-    table.chance.dice[GM_STREAM] = deque([3] * 36)
+    table.random_source.dice[GM_STREAM] = deque([3] * 36)
     table.command("make Opal")
     table.command("make Jade")
     table.answer("GM", "keep")

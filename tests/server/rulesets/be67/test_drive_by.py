@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from affray_server.content.scenarios import built_in, find_scenario
 from affray_server.engine import ONLOOKER
-from affray_server.engine.scenarios import built_in, find_scenario
 from affray_server.offline.rehearsal import Rehearsal
 from tests.support.be67 import lines_with, log, said
 

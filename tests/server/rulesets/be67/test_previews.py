@@ -4,9 +4,9 @@ import re
 from math import sqrt
 from statistics import fmean, stdev
 
-from affray_server.engine import moves
-from affray_server.engine.chance import SeededChance
+from affray_server.commands import moves
 from affray_server.engine.game import Game
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.table import GAME_MASTER
 from tests.support.be67 import fight, hero, thug
 
@@ -34,10 +34,15 @@ def test_previewed_odds_agree_with_play():
     table = stand_off()
     chance, damage = map(float, re.findall(r"[\d.]*\d", table.preview("Ann", ATTACK).lines[1]))
     id, asked = table.prompt_of("Ann")
-    move, dealt = moves.answering(id, table.read(asked, ATTACK)), []
+    move, dealt = moves.answer_prompt(id, table.read(asked, ATTACK)), []
     for seed in range(TRIALS):
         game = Game(
-            table.ruleset, table.state, len(table.entries), GAME_MASTER, SeededChance(seed), table.states
+            table.ruleset,
+            table.state,
+            len(table.entries),
+            GAME_MASTER,
+            SeededRandomSource(seed),
+            table.states,
         )
         events = moves.decide(game, move).events
         dealt.append(sum(each.figures["damage"] for each in events if each.name == "be67.damage-rolled"))

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.scenarios import read_scenario
+from affray_server.content.scenarios import read_scenario
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.table import OfflineTable
 from tests.support.classic import heard
 
@@ -15,7 +15,7 @@ def table():
     party = [{"name": name, "side": "Party", "hit_points": 30, "con": 2} for name in ("Ann", "Bo")]
     orcs = {"name": "Orc", "side": "Orcs", "hit_points": 30, "morale": 12, "xp_value": 15, "count": 2}
     scenario = json.dumps({"ruleset": "classic", "combatants": [*party, orcs]})
-    table = OfflineTable(read_scenario(scenario), SeededChance(1))
+    table = OfflineTable(read_scenario(scenario), SeededRandomSource(1))
     table.command("start")
     return table
 

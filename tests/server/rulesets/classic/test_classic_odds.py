@@ -5,8 +5,8 @@ from statistics import fmean
 
 import pytest
 
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.scenarios import read_scenario
+from affray_server.content.scenarios import read_scenario
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.table import OfflineTable
 from affray_server.rulesets.classic.monsters import attack_bonus, xp_value
 from affray_server.statlines import HitDice
@@ -19,7 +19,7 @@ FIGHTERS = [
 
 def begun(seed=1, **options):
     scenario = read_scenario(json.dumps({"ruleset": "classic", "combatants": FIGHTERS, "options": options}))
-    table = OfflineTable(scenario, SeededChance(seed))
+    table = OfflineTable(scenario, SeededRandomSource(seed))
     table.sit("Ann")
     table.command("start")
     return table

@@ -6,9 +6,9 @@ import pytest
 
 from affray_protocol.errors import Refused
 from affray_protocol.views import Card, Declaration, Order, piece, pieces
+from affray_server.content.scenarios import find_scenario
 from affray_server.engine import ONLOOKER
 from affray_server.engine.kinds import FIGHT
-from affray_server.engine.scenarios import find_scenario
 from affray_server.kit.rounds import round_of
 from affray_server.offline.rehearsal import Rehearsal
 from affray_server.offline.table import GAME_MASTER

@@ -7,12 +7,12 @@ import pytest
 
 from affray_protocol.client import Client
 from affray_protocol.requests import History, Lines
+from affray_server.content.scenarios import read_scenario
 from affray_server.engine import ONLOOKER
-from affray_server.engine.chance import SeededChance
-from affray_server.engine.scenarios import read_scenario
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.net.hall import Hall
+from affray_server.offline.recording import RecordingTable
 from affray_server.offline.table import GAME_MASTER
-from affray_server.offline.watched import WatchedTable
 from affray_server.store import open_store
 from tests.support.classic import ORC_FIRST, ann, orc
 from tests.support.rehearsing import told
@@ -23,7 +23,7 @@ SCENARIO = json.dumps({"ruleset": "classic", "combatants": SHEETS})
 TELLING = ("bleed", "severity", "critical")
 
 
-class Loaded(SeededChance):
+class Loaded(SeededRandomSource):
     """The orc's first blow is a natural 20. If it is row 7, Ann has three rounds to live."""
 
     def __init__(self, d12, *severity):
@@ -39,7 +39,7 @@ def row_7():
 
 
 def watched(chance):
-    table = WatchedTable(read_scenario(SCENARIO), chance)
+    table = RecordingTable(read_scenario(SCENARIO), chance)
     table.sit("Ann")
     table.watch_everybody()
     table.command("start")

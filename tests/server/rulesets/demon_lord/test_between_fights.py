@@ -5,7 +5,7 @@ import json
 import pytest
 
 from affray_protocol.prompts import Answer
-from affray_server.engine import moves
+from affray_server.commands import moves
 from affray_server.offline.table import GAME_MASTER
 from affray_server.rulesets.demon_lord.encounter_commands import bestiary
 from tests.support.demon_lord import fight, hero, log, monster, offer, pass_rounds, play, seeded, under
@@ -83,7 +83,7 @@ def test_a_minute_that_begins_between_fights_is_six_rounds():
 
 
 def roll_encounter(table, **values):
-    table.play(GAME_MASTER, moves.commanding(Answer("encounter", values)))
+    table.play(GAME_MASTER, moves.run_command(Answer("encounter", values)))
     return {each.name: each.side for each in table.truth.fighters()}
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from affray_protocol.errors import Refused
-from affray_server.engine.records import decode_state, encode_state
+from affray_server.history.codec import decode_state, encode_state
 from tests.support.demon_lord import (
     awaited,
     choose,

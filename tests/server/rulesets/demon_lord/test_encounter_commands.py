@@ -8,9 +8,9 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.engine import moves
+from affray_server.commands import moves
+from affray_server.content.scenarios import find_scenario
 from affray_server.engine.audiences import ONLOOKER
-from affray_server.engine.scenarios import find_scenario
 from affray_server.offline.rehearsal import Rehearsal
 from affray_server.offline.table import GAME_MASTER
 from tests.support.demon_lord import hero, monster, seeded
@@ -25,7 +25,7 @@ def panel(command, **values):
 
 
 def roll(table, **values):
-    table.play(GAME_MASTER, moves.commanding(Answer("encounter", values)))
+    table.play(GAME_MASTER, moves.run_command(Answer("encounter", values)))
     return table.truth.combatants()[1:]
 
 

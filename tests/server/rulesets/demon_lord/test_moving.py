@@ -6,7 +6,7 @@ import pytest
 
 from affray_protocol.client import Client
 from affray_protocol.errors import Refused
-from affray_server.engine.records import decode_state, encode_state
+from affray_server.history.codec import decode_state, encode_state
 from tests.support.demon_lord import (
     BOW,
     awaited,

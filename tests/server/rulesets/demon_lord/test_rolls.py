@@ -7,7 +7,7 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.views import Card, pieces
 from affray_server.engine.audiences import ONLOOKER
-from affray_server.engine.chance import SeededChance
+from affray_server.engine.random_source import SeededRandomSource
 from tests.support.demon_lord import (
     BOW,
     SWORD,
@@ -220,7 +220,7 @@ def test_previewed_odds_agree_with_play():
     found = re.search(r"(\d+)% to hit, ([\d.]+) damage", foreseen(table, "Ann", "attack guarded"))
     commits, damages = len(table.entries), []
     for seed in range(600):
-        table.chance = SeededChance(seed)
+        table.random_source = SeededRandomSource(seed)
         damages.append(play(table, "Ann: attack guarded").sheet("Orc").damage)
         del table.entries[commits:]
     assert sum(map(bool, damages)) / 6 == pytest.approx(int(found[1]), abs=5)

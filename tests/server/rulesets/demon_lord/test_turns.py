@@ -5,7 +5,7 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.views import Order, Phase, piece
-from affray_server.engine import moves
+from affray_server.commands import moves
 from affray_server.engine.audiences import ONLOOKER
 from tests.support.demon_lord import (
     BOW,
@@ -62,7 +62,7 @@ def test_slow_cannot_become_fast_once_turns_have_begun():
     sealed, _ = table.prompt_of("Bo")
     choose(table, Ann="fast")
     with pytest.raises(Refused, match="closed"):
-        table.play(table.sit("Bo"), moves.answering(sealed, Answer("fast")))
+        table.play(table.sit("Bo"), moves.answer_prompt(sealed, Answer("fast")))
     play(table, "Ann: defend", "Bo: defend", "Bo: end")
     assert awaited(table) == ["Orc"]
 

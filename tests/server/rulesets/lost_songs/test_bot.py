@@ -1,12 +1,12 @@
 from collections import Counter
 
-from affray_server.engine.chance import SeededChance
+from affray_server.engine.random_source import SeededRandomSource
 from tests.support.lost_songs import ann, bo, cy, fight, log
 from tests.support.rehearsing import table_for
 
 
 def suggestion(table, name):
-    table.chance = SeededChance(1)
+    table.random_source = SeededRandomSource(1)
     table.let_bot_answer(*table.prompt_of(name))
     return next(line.partition(": ")[2] for line in log(table) if line.startswith(f"{name} declares"))
 
@@ -33,7 +33,7 @@ def test_it_closes_in():
 
 def test_bots_who_cannot_hurt_each_other_settle_for_a_draw():
     table = fight(ann([2, 3, 4], armor_class=999, endurance=None), bo(armor_class=999, endurance=None))
-    table.chance = SeededChance(1)
+    table.random_source = SeededRandomSource(1)
     table.play_out()
     assert log(table)[-1] == "The fight ends in a draw."
 

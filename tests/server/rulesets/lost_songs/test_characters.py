@@ -1,8 +1,9 @@
 import pytest
 
 from affray_protocol.views import Prompt, pieces
-from affray_server.engine import ONLOOKER, moves
-from affray_server.engine.asking import open_prompts
+from affray_server.commands import moves
+from affray_server.engine import ONLOOKER
+from affray_server.engine.prompts import open_prompts
 from affray_server.offline.table import GAME_MASTER
 from affray_server.rulesets.lost_songs.characters.qualities import standing
 from affray_server.rulesets.lost_songs.sheet import QUALITIES
@@ -14,7 +15,7 @@ ROLLS = [3, 4, 6, 2, 5, 5, 6, 6, 1, 4, 4, 4, 1, 1, 1, 6, 6, 6]
 
 def step(table, player, typed):
     ((id, prompt),) = open_prompts(table.truth)
-    table.play(player, moves.answering(id, table.read(prompt, typed)))
+    table.play(player, moves.answer_prompt(id, table.read(prompt, typed)))
 
 
 def details(table, name):

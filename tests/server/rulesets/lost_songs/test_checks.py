@@ -3,7 +3,7 @@ import re
 import pytest
 
 from affray_server.engine import ONLOOKER
-from affray_server.engine.chance import SeededChance
+from affray_server.engine.random_source import SeededRandomSource
 from tests.support.lost_songs import QUALITIES, ann, asked, begun, bo, camp, detail, log, refusal
 
 
@@ -95,14 +95,14 @@ def test_a_quality_that_the_sheet_lacks_is_named():
 
 def test_previewed_odds_are_exact_and_agree_with_play():
     table = camp(ann(**QUALITIES, core={"wits": 2}, endurance_lost=17))
-    table.chance = SeededChance(1)
+    table.random_source = SeededRandomSource(1)
     table.command("check Ann wits 30")
     odds = table.preview("Ann", "try").lines[-1]
     assert odds == "20.0% to succeed; 10.0% to succeed in part; 45.0% if the gap is bridged with Endurance."
     start, verdicts = len(table.entries), []
     for seed in range(1000):
         del table.entries[start:]
-        table.chance = SeededChance(seed)
+        table.random_source = SeededRandomSource(seed)
         table.answer("Ann", "try")
         verdicts.append(log(table)[-1].split()[1])
     success, _, bridged = (float(figure) * 10 for figure in re.findall(r"([\d.]+)%", odds))

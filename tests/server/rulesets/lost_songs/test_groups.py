@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from affray_protocol.views import Board, Order, piece
+from affray_server.content.scenarios import find_scenario
 from affray_server.engine import ONLOOKER
-from affray_server.engine.scenarios import find_scenario
 from affray_server.offline.rehearsal import Rehearsal
 from affray_server.offline.table import GAME_MASTER
 from tests.support.lost_songs import (

@@ -9,9 +9,9 @@ from affray_protocol.errors import Refused
 from affray_protocol.requests import Games, Invitations, ListGames, OpenLesson
 from affray_protocol.views import Panel, Phase, piece
 from affray_server.engine import ONLOOKER
-from affray_server.engine.chance import SeededChance
 from affray_server.engine.kinds import FIGHT
-from affray_server.engine.registry import ruleset_named
+from affray_server.engine.plugins import ruleset_named
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.kit.rounds import round_of
 from affray_server.net.lessons import lesson_of
 from affray_server.offline.table import GAME_MASTER, OfflineTable
@@ -68,7 +68,7 @@ def test_only_players_are_coached_and_only_where_the_table_asks():
 def test_the_fight_mostly_outlasts_the_lesson_and_the_learner_mostly_wins():
     scenario, seen = lesson_of(ruleset_named("lost-songs")), Counter()
     for seed in range(30):
-        table = OfflineTable(scenario, SeededChance(seed))
+        table = OfflineTable(scenario, SeededRandomSource(seed))
         table.command("start")
         table.play_out()
         seen["whole"] += len(STEPS) <= round_of(table.truth) <= 2 * len(STEPS)

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from affray_protocol.errors import Refused
+from affray_server.content.scenarios import find_scenario
 from affray_server.engine import ONLOOKER
-from affray_server.engine.scenarios import find_scenario
 from affray_server.kit.rounds import round_of
 from affray_server.offline.rehearsal import Rehearsal
 from tests.support.songs_of_loss import (

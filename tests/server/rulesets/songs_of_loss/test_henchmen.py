@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.engine import ONLOOKER, moves
+from affray_server.commands import moves
+from affray_server.engine import ONLOOKER
 from affray_server.offline.table import GAME_MASTER
 from affray_server.rulesets.songs_of_loss.henchmen import READY_MADE
 from affray_server.rulesets.songs_of_loss.pastes import read_paste
@@ -39,7 +40,7 @@ def preview(table, text):
 
 
 def paste(table, text, **more):
-    table.play(GAME_MASTER, moves.commanding(Answer("paste", {"text": text, **more})))
+    table.play(GAME_MASTER, moves.run_command(Answer("paste", {"text": text, **more})))
 
 
 def test_the_games_two_henchmen_read_as_printed_and_are_the_ready_made_ones():

@@ -3,8 +3,8 @@ from statistics import fmean
 
 import pytest
 
-from affray_server.engine import moves
-from affray_server.engine.chance import SeededChance
+from affray_server.commands import moves
+from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.table import GAME_MASTER
 from tests.support.songs_of_loss import GRENADE, HIT, ann, awaited, bo, fight, fighter, figures, offer, thug
 
@@ -20,10 +20,10 @@ def test_previewed_odds_agree_with_seeded_play():
 
     start, plays = len(table.entries), []
     for seed in range(PLAYS):
-        table.chance = SeededChance(seed)
+        table.random_source = SeededRandomSource(seed)
         table.answer("Ann", typed)
         if awaited(table) == ["Bo"]:
-            table.play(GAME_MASTER, moves.answering(table.prompt_of("Bo")[0], offer(table, "Bo").default))
+            table.play(GAME_MASTER, moves.answer_prompt(table.prompt_of("Bo")[0], offer(table, "Bo").default))
         dealt = bool(figures(table, "damage-dealt"))
         plays.append((bool(figures(table, "attack-hit")), dealt, table.sheet("Bo").health_lost))
         del table.entries[start:]
@@ -48,7 +48,7 @@ def test_a_players_preview_and_suggestion_tell_nothing_of_an_npcs_sheet():
         table = fight(ann(), bo(rank="npc", **secret))
         player = table.sit("Ann")
         _, asked = table.prompt_of("Ann")
-        suggestion = moves.bots_suggestion(table.truth.sight(player), asked.question, table.chance)
+        suggestion = moves.bots_suggestion(table.truth.sight(player), asked.question, table.random_source)
         seen.append((table.preview("Ann", "attack").lines, suggestion))
     assert seen[0] == seen[1]
     assert seen[0][0][1] == "1d10 + 5 sabre to Bo: 10.5 on average, before armour."
@@ -89,6 +89,6 @@ def test_a_thrower_is_warned_of_friends_in_the_blast():
 def test_bots_finish_an_awkward_fight(cast):
     table = fight(*cast)
     table.sit("Ann")
-    table.chance = SeededChance(1)
+    table.random_source = SeededRandomSource(1)
     table.play_out()
     assert figures(table, "fell") or figures(table, "henchman-felled")

@@ -18,6 +18,8 @@ from affray_protocol.prompts import (
     Slot,
 )
 from affray_protocol.text import listed
+from affray_server.commands.combatants import name_and_side_fields
+from affray_server.content.sheets import filled_in, form
 from affray_server.engine import (
     EVERYONE,
     Game,
@@ -27,8 +29,6 @@ from affray_server.engine import (
     Step,
     ask_aside,
 )
-from affray_server.engine.menu.combatants import billing_fields
-from affray_server.engine.sheets import filled_in, form
 from affray_server.kit.making import MakeCharacter, Making
 from affray_server.rulesets.lost_songs.characters.advancing import combat_dice_at
 from affray_server.rulesets.lost_songs.characters.outfit import in_figures, outfit_fields, outfitted
@@ -84,7 +84,7 @@ def summary(sheet: Sheet) -> str:
     return ", ".join(parts + [f"{name} {'/'.join(map(str, bands))}" for name, bands in tracks if bands])
 
 
-class Billing(Struct, frozen=True):
+class RosterEntry(Struct, frozen=True):
     name: str
     side: str
 
@@ -93,10 +93,10 @@ class Make(MakeCharacter):
     unfinished = "You are making a character already. Finish it, or start over."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        return [*billing_fields(sight, npc=False), Choice("way", "Qualities", _WAYS, value=("assign",))]
+        return [*name_and_side_fields(sight, npc=False), Choice("way", "Qualities", _WAYS, value=("assign",))]
 
     def run(self, game: Game, answer: Answer) -> None:
-        maker, billing = self.maker(game), Billing(answer.text("name"), answer.text("side"))
+        maker, billing = self.maker(game), RosterEntry(answer.text("name"), answer.text("side"))
         match answer.text("way"):
             case "roll":
                 game.then(RollCharacter(maker, billing))
@@ -108,7 +108,7 @@ class Make(MakeCharacter):
 
 class RollCharacter(Step, frozen=True, tag="lost-songs.roll-character"):
     maker: str
-    billing: Billing
+    billing: RosterEntry
     assigned: tuple[int, ...] = ()  # the qualities' values, unless they are to be rolled
 
     def run(self, game: Game) -> None:
@@ -131,7 +131,7 @@ class RollCharacter(Step, frozen=True, tag="lost-songs.roll-character"):
 
 
 class AssignQualities(Making, frozen=True, tag="lost-songs.assign-qualities"):
-    billing: Billing
+    billing: RosterEntry
 
     def offer(self, sight: Sight) -> Offer:
         items = tuple(Item(str(n), str(value), value) for n, value in enumerate(ARRAY))
@@ -155,7 +155,7 @@ class AssignQualities(Making, frozen=True, tag="lost-songs.assign-qualities"):
 
 
 class Arm(Making, frozen=True, tag="lost-songs.arm"):
-    billing: Billing
+    billing: RosterEntry
     sheet: Sheet
 
     def offer(self, sight: Sight) -> Offer:
@@ -173,7 +173,7 @@ class Arm(Making, frozen=True, tag="lost-songs.arm"):
 
 
 class Review(Making, frozen=True, tag="lost-songs.review"):
-    billing: Billing
+    billing: RosterEntry
     sheet: Sheet
 
     def _fields(self) -> list[Field]:

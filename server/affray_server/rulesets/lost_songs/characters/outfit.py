@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Answer, Field, Number, Toggle
 from affray_protocol.requests import Previewed
+from affray_server.commands.rulings import revise
 from affray_server.engine import Command, Game, Sight, who_field
-from affray_server.engine.menu.rulings import revise
 from affray_server.rulesets.lost_songs.sheet import MOST_ARMOR, SHEET, Sheet
 
 

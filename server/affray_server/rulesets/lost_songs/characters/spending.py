@@ -14,7 +14,7 @@ from affray_server.engine import (
     Step,
     ask_aside,
 )
-from affray_server.engine.asking import PROMPT
+from affray_server.engine.prompts import PROMPT
 from affray_server.rulesets.lost_songs.characters import traits
 from affray_server.rulesets.lost_songs.characters.qualities import QUALITY_FIELD, chosen_quality
 from affray_server.rulesets.lost_songs.characters.traits import MASTERY, WARES, Ware

@@ -68,7 +68,7 @@ class Assign(ForGroup, frozen=True, tag="lost-songs.assign"):
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         return [f"{against(sight, reposted(self.posts(sight), self._shares(sight, answer)))}."]
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(Answer("assign"), "Evenly, with as few as can be changing their foe.")
 
     def resolve(self, game: Game, answer: Answer) -> None:

@@ -80,7 +80,7 @@ class DeclareTogether(ForGroup, frozen=True, tag="lost-songs.declare-together"):
         plans = self.plans(sight, answer)
         return [*_blows(sight, plans), *_others(sight, plans)]
 
-    def suggest(self, sight: Sight, wits: Random) -> Suggestion:
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(Answer("suggested"), "They pool their dice until a blow lands, and carry the rest.")
 
     def describe(self, sight: Sight, answer: Answer) -> str:

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from affray_protocol.prompts import Answer, Choice, Field
 from affray_server import statlines
+from affray_server.content.sheets import read_sheet
 from affray_server.engine import Refused, Sight
-from affray_server.engine.sheets import read_sheet
 from affray_server.kit.forms import by_name
 from affray_server.kit.pasting import Paste
 from affray_server.rulesets.lost_songs import conversion

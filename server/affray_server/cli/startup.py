@@ -1,0 +1,83 @@
+"""What `affray serve` prints as it starts."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import segno
+
+from affray_protocol.links import Link
+from affray_protocol.text import printable
+from affray_server import disk
+from affray_server.cli import hosting
+from affray_server.cli.sample import sample_scenario
+from affray_server.commands.seats import FIRST_GM
+from affray_server.net import links
+from affray_server.net.hall import Hall
+from affray_server.net.server import Running
+
+SAMPLE_FILE = "sample.json"  # in the data folder: the table, and its GM's secret, which the store lacks
+
+
+class Greeting(NamedTuple):
+    as_json: bool
+    for_people: bool  # not where the output is a log, since this has the host's link in it
+    sample: bool
+    qr: bool
+
+
+async def greet(server: Running, host: Link, store: str, folder: Path, how: Greeting) -> None:
+    if how.as_json:
+        said = {"server": host.origin, "host": str(host), "store": store}
+        print(json.dumps(said | ({"metrics": server.metrics_url} if server.metrics_url else {})), flush=True)
+    elif how.for_people:
+        _introduce(server, host, store)
+    scanned = str(host._replace(origin=server.origins.others))
+    if how.sample:
+        scanned = await _show_sample(server, folder, as_json=how.as_json)
+    if how.qr and how.for_people:
+        print("\nPlayers scan this:" if how.sample else "\nThe host's link, for your own phone:")
+        segno.make_qr(scanned, error="l").terminal(compact=True)
+    print(end="", flush=True)
+
+
+def _introduce(server: Running, host: Link, store: str) -> None:
+    print(f"Affray is serving at {server.origins.others}, with {store}. Ctrl-C stops it.")
+    if server.origins.note:
+        print(server.origins.note)
+    if server.metrics_url:
+        print(f"Metrics are at {server.metrics_url}.")
+    print(f"\nOpen tables with the host's link, and keep it to yourself:\n  {host}")
+
+
+async def _show_sample(server: Running, folder: Path, *, as_json: bool) -> str:
+    """Returns the players' link."""
+    id, title, secrets = await _open_sample(server.hall, folder)
+    with disk.replacing(folder / SAMPLE_FILE, mode=0o600) as draft:
+        draft.write_text(json.dumps({"table": id, "gm": secrets["gm"]}))
+    if not as_json:
+        print(f"\nThe sample table, {printable(title)}:")
+    hosting.print_links(links.invitations(id, secrets, server.origins), as_json=as_json)
+    return str(Link(server.origins.others, id, secrets["players"]))
+
+
+async def _open_sample(hall: Hall, folder: Path) -> tuple[str, str, dict[links.Kind, str]]:
+    """The id, the title and the links' secrets of last time's table, or else of a new one."""
+    id, gm = _last_sample(folder)
+    if not (record := await hall.store.table(id)):
+        scenario = sample_scenario()
+        id, secrets = await hall.open_table(scenario, start=False)
+        return id, scenario.title, secrets
+    known = await hall.store.links(id)
+    if not links.find_link(known, gm):  # the GM has replaced it, and their new one must work on
+        gm = links.new_secret()
+        await hall.store.replace_links(id, (), [links.stored_link(id, "gm", gm, FIRST_GM)])
+    return id, record.title, {"gm": gm, **links.shared_secrets(known)}
+
+
+def _last_sample(folder: Path) -> tuple[str, str]:
+    try:
+        kept = json.loads((folder / SAMPLE_FILE).read_text())
+        return str(kept["table"]), str(kept["gm"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return "", ""

@@ -1,0 +1,203 @@
+"""The GM's shelf: prepared encounters, and a library of creatures.
+
+They lie there as scenario files. The shelf is no part of the game, so an undo never takes
+away an evening's preparation.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any, Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text, Toggle
+from affray_protocol.requests import Previewed
+from affray_protocol.text import counted, fold
+from affray_server import dice
+from affray_server.commands.files import (
+    HIDDEN,
+    SIDE,
+    Lineup,
+    as_brought_in,
+    enlist_all,
+    file_field,
+    headcount,
+    lineup_preview,
+    read_file,
+)
+from affray_server.content.scenario_writer import write_scenario
+from affray_server.content.scenarios import RosterEntry, built_in
+from affray_server.engine.audiences import GM
+from affray_server.engine.command import Command, options_for, ruling, who_field
+from affray_server.engine.facts import Kind, Life
+from affray_server.engine.game import Game
+from affray_server.engine.kinds import COMBATANT
+from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
+from affray_server.engine.ruleset import Ruleset
+
+LIBRARY_EVENT = "shelf."  # begins the name of every event that tells of the shelf
+MAX_LIBRARY_ENTRIES, MAX_LIBRARY_TEXT = 500, 2_000_000
+Sort = Literal["encounter", "creature"]
+
+
+class LibraryEntry(Struct, frozen=True):
+    sort: Sort
+    name: str
+    file: str
+
+
+LIBRARY = Kind("shelf", LibraryEntry, audience=GM, life=Life.TABLE)  # by sort and folded name
+REPLACE = Toggle("replace", "Replace", hint="One of the same name is then lost for good.")
+
+
+def cast_of(reader: Reader, shelved: LibraryEntry) -> Lineup:
+    with dice.as_stored():
+        return read_file(reader, shelved.file).combatants
+
+
+def _add_to_library(game: Game, sort: Sort, name: str, cast: Lineup, *, replacing: bool) -> None:
+    key, shelved = f"{sort}:{fold(name)}", LibraryEntry(sort, name, write_scenario(game.ruleset, cast))
+    old = game.get(LIBRARY, key)
+    differs = old is not None and old.file != shelved.file
+    if differs and not replacing:
+        way_out = "Give another name" if sort == "encounter" else "Rename this one"
+        raise Refused(f"Another {sort} is kept as {name}. {way_out}, or choose Replace.")
+    cast_of(game, shelved)  # what could not be read back is refused now, not on the night
+    shelf = {**game.all(LIBRARY), key: shelved}
+    if len(shelf) > MAX_LIBRARY_ENTRIES or sum(len(each.file) for each in shelf.values()) > MAX_LIBRARY_TEXT:
+        limits = f"{MAX_LIBRARY_ENTRIES} encounters and creatures, of {MAX_LIBRARY_TEXT:,} characters in all"
+        raise Refused(f"A table keeps {limits}. Forget some first.")
+    size = f" ({counted(headcount(cast), 'combatant')})" if sort == "encounter" else ""
+    text = f"Kept the {sort} {name}{size}{', in place of the old one' if differs else ''}."
+    ruling(game, f"{LIBRARY_EVENT}kept", text, LIBRARY.put(key, shelved), to=GM)
+
+
+def library_options(sight: Sight, sort: Sort | None = None) -> tuple[Option, ...]:
+    return tuple(
+        Option(key, each.name if sort else f"{each.name} ({each.sort})")
+        for key, each in sorted(sight.all(LIBRARY).items())
+        if sort in (None, each.sort)
+    )
+
+
+def _as_new(reader: Reader, ids: Iterable[str]) -> Lineup:
+    """Copies of combatants, without their wounds and effects. Twins make one entry."""
+    ruleset, combatants = reader.ruleset, (reader.need(COMBATANT, who) for who in ids)
+    cast = [
+        (RosterEntry(each.breed, each.side, each.hidden), ruleset.as_new(ruleset.unmodified(reader, each.id)))
+        for each in combatants
+    ]
+    firsts = (entry for place, entry in enumerate(cast) if cast.index(entry) == place)
+    return [(replace(billing, count=cast.count((billing, sheet))), sheet) for billing, sheet in firsts]
+
+
+@cache
+def _built_in_names(ruleset: Ruleset[Any]) -> tuple[Option, ...]:
+    return tuple(Option(name, name) for name in ruleset.scenarios())
+
+
+class Prepare(Command):
+    id, label, group = "prepare", "Prepare an encounter", "Campaign"
+    hint = "Kept unseen until you bring it in. Give a built-in scenario, combatants to copy, or a file."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        present = options_for(sight.combatants())
+        return [
+            Text("name", "Name", MAX_NAME),
+            Choice("scenario", "Scenario", _built_in_names(sight.ruleset), True, hint="Its monsters alone."),
+            Choice("copy", "Copy", present, True, max(len(present), 2), hint="Without wounds or effects."),
+            file_field(optional=True),
+            REPLACE,
+        ]
+
+    def _cast(self, reader: Reader, answer: Answer) -> Lineup:
+        cast = _as_new(reader, answer.picked("copy"))
+        if name := answer.text("scenario"):
+            everybody = built_in(name, reader.ruleset.id).combatants
+            cast += [each for each in everybody if reader.ruleset.portrait(each[1]).npc] or everybody
+        if text := answer.text("file"):
+            cast += read_file(reader, text).combatants
+        if not cast:
+            raise Refused("Say who is in it: give a built-in scenario, combatants to copy, or a file.")
+        return cast
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        return lineup_preview(self._cast(sight, answer))
+
+    def run(self, game: Game, answer: Answer) -> None:
+        cast = self._cast(game, answer)
+        _add_to_library(game, "encounter", answer.text("name"), cast, replacing=answer.toggled("replace"))
+
+
+class Bring(Command):
+    id, label, group = "bring", "Bring in an encounter", "Campaign"
+    hint = "It stays prepared, for another time."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [Choice("what", "Encounter", library_options(sight, "encounter")), HIDDEN, SIDE]
+
+    def cast(self, reader: Reader, answer: Answer) -> Lineup:
+        return cast_of(reader, reader.need(LIBRARY, answer.text("what")))
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        return lineup_preview(as_brought_in(sight, self.cast(sight, answer), answer))
+
+    def run(self, game: Game, answer: Answer) -> None:
+        enlist_all(game, as_brought_in(game, self.cast(game, answer), answer))
+
+
+class Keep(Command):
+    id, label, group = "keep", "Keep in the library", "Campaign"
+    hint = "Without wounds or effects. One that is hidden stays so."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [who_field(sight.combatants(), several=True), REPLACE]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        cast = _as_new(game, answer.picked("who"))
+        for billing, sheet in cast:
+            if any(fold(other.name) == fold(billing.name) and its != sheet for other, its in cast):
+                raise Refused(f"The library keeps one {billing.name}, and these differ. Pick one of them.")
+        for billing, sheet in {fold(entry[0].name): entry for entry in cast}.values():
+            one = [(replace(billing, count=1), sheet)]
+            _add_to_library(game, "creature", billing.name, one, replacing=answer.toggled("replace"))
+
+
+class Call(Bring):
+    id, label, hint = "call", "Call from the library", ""
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [
+            Choice("what", "Creature", library_options(sight, "creature")),
+            Number("count", "Count", 1, MAX_COMBATANTS, value=1),
+            SIDE,
+            HIDDEN,
+        ]
+
+    def cast(self, reader: Reader, answer: Answer) -> Lineup:
+        ((billing, sheet),) = super().cast(reader, answer)
+        return [(replace(billing, count=answer.number("count")), sheet)]
+
+
+class Forget(Command):
+    id, label, group = "forget", "Forget an encounter or creature", "Campaign"
+    confirm = "Forget it? Undo does not bring it back."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [Choice("what", "What", library_options(sight))]
+
+    def run(self, game: Game, answer: Answer) -> None:
+        shelved = game.need(LIBRARY, key := answer.text("what"))
+        ruling(
+            game,
+            f"{LIBRARY_EVENT}forgotten",
+            f"Forgot the {shelved.sort} {shelved.name}.",
+            LIBRARY.drop(key),
+            to=GM,
+        )
+
+
+COMMANDS = (Prepare(), Bring(), Keep(), Call(), Forget())

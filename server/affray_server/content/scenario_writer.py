@@ -1,0 +1,60 @@
+"""Writes scenario files that `read_scenario` reads back exactly.
+
+TOML libraries spread every list over many lines. These files are for people to edit, so a field takes one.
+"""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import fields
+
+from affray_server.content.scenarios import RosterEntry
+from affray_server.engine.ruleset import Ruleset
+
+# What TOML forbids in a string though JSON allows it, and what reading a file would tidy away.
+_FRAGILE = re.compile("[\x7f-\xa0\u2028\u2029\ufeff]")
+
+
+def write_scenario(
+    ruleset: Ruleset[Any],
+    cast: Iterable[tuple[RosterEntry, Any]],
+    title: str = "",
+    options: Struct | None = None,
+) -> str:
+    blocks = [[f"ruleset = {_toml(ruleset.id)}", *([f"title = {_toml(title)}"] if title else [])]]
+    if options is not None and (changed := _pairs(options, brief=True)):
+        blocks.append(["[options]", *changed])
+    blocks += (["[[combatants]]", *_pairs(billing, brief=True), *_pairs(sheet)] for billing, sheet in cast)
+    return "\n\n".join(map("\n".join, blocks)) + "\n"
+
+
+def file_name(title: str, suffix: str) -> str:
+    return ("-".join(re.findall(r"\w+", title.lower()))[:60] or "affray") + suffix
+
+
+def _pairs(struct: Struct, *, brief: bool = False) -> list[str]:
+    """If `brief`, without the fields that are as they would be if left out."""
+    values = ((field, getattr(struct, field.name)) for field in fields(struct))
+    return [
+        f"{field.name} = {_toml(value)}"
+        for field, value in values
+        if value != field.default or not (brief or value is None)
+    ]
+
+
+def _toml(value: Any) -> str:
+    match value:
+        case None:
+            return '"none"'
+        case Struct():
+            return f"{{ {', '.join(_pairs(value, brief=True))} }}"
+        case dict():
+            return f"{{ {', '.join(f'{_toml(key)} = {_toml(each)}' for key, each in value.items())} }}"
+        case tuple() if value and isinstance(value[0], Struct):
+            return "[\n" + "".join(f"  {_toml(each)},\n" for each in value) + "]"
+        case tuple():
+            return f"[{', '.join(map(_toml, value))}]"
+    return _FRAGILE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(value, ensure_ascii=False))

@@ -1,0 +1,247 @@
+"""Sheets and options to and from files, forms and typed text, all derived from their annotations.
+
+A field is a number, a yes or no, a text, a `Literal`, a tuple of these, a `dict[str, int]`, a flat struct
+(an entry, such as a weapon) or a tuple of entries. `Meta` gives its title and description, `Between` its
+limits, and a method `vet`, if there is one, refuses what is wrong across fields.
+"""
+
+import csv
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct, inspect
+
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Choice, Field, Number, Option, Text, Toggle, Value
+from affray_protocol.text import fold, hint, listed
+from affray_server.engine.sheet_fields import (
+    MAX_ENTRIES,
+    MAX_NUMBER,
+    MAX_TEXT,
+    SheetField,
+    bare_type,
+    sheet_fields,
+)
+
+S = TypeVar("S", bound=Struct)
+_YES_OR_NO = {"yes": True, "true": True, "on": True, "no": False, "false": False, "off": False}
+_LISTS = (inspect.VarTupleType, inspect.TupleType)
+
+
+def key_of(text: str) -> str:
+    """`Armor Class` and `armor-class` both name `armor_class`."""
+    return re.sub("[ -]", "_", fold(text))
+
+
+def read_sheet(sheet: type[S], given: Mapping[str, Any], also: tuple[str, ...] = ()) -> S:
+    """A sheet from a file's table or a form's values. `also` are other keys that a typo may have meant."""
+    values = _read_values(sheet, given, also)
+    if missing := [
+        name for name, field in sheet_fields(sheet).items() if field.required and name not in values
+    ]:
+        raise Refused(f"{listed(missing)} {'is' if len(missing) == 1 else 'are'} missing.")
+    return _vetted(sheet(**values))
+
+
+def revised(sheet: S, changes: Mapping[str, Any]) -> S:
+    return _vetted(msgspec.structs.replace(sheet, **_read_values(type(sheet), changes, ())))
+
+
+def _vetted(sheet: S) -> S:
+    if vet := getattr(sheet, "vet", None):
+        vet()
+    return sheet
+
+
+def _read_values(sheet: type[Struct], given: Mapping[str, Any], also: tuple[str, ...]) -> dict[str, Any]:
+    fields, values = sheet_fields(sheet), dict[str, Any]()
+    for key, value in given.items():
+        field = fields.get(key_of(key))
+        if field is None:
+            raise Refused(f'there is no field "{key}". {hint(key, [*fields, *also])}')
+        if field.name in values:
+            raise Refused(f"{field.name} is given twice.")
+        absent = field.nullable and (value is None or fold(str(value)) in ("", "none"))
+        values[field.name] = None if absent else _read(field.name, field.shape, value)
+    return values
+
+
+def form(example: Struct, *, running: bool) -> list[Field]:
+    """Fields to fill in, starting from the example's values."""
+    fields = sheet_fields(type(example)).values()
+    return [_form_field(each, getattr(example, each.name)) for each in fields if running or not each.running]
+
+
+def form_values(sheet: Struct) -> dict[str, Value]:
+    return {
+        name: _form_value(field, getattr(sheet, name)) for name, field in sheet_fields(type(sheet)).items()
+    }
+
+
+def filled_in(sheet: S, fields: list[Field], values: Mapping[str, Value]) -> S:
+    """The sheet, changed by a checked answer to its form."""
+    return revised(sheet, {field.id: values.get(field.id) for field in fields})
+
+
+def as_text(value: Any) -> str:
+    """A field's value as it would be typed."""
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case None:
+            return "none"
+        case Struct():
+            return _entry_text(value)
+        case dict():
+            return _joined([f"{name} {number}" for name, number in value.items()])
+        case tuple() if value and isinstance(value[0], Struct):
+            return "\n".join(map(as_text, value))
+        case tuple() if value and isinstance(value[0], int):
+            return " ".join(map(str, value))
+        case tuple():
+            return _joined(list(value))
+    return str(value)
+
+
+def _limits(shape: inspect.IntType) -> tuple[int, int]:
+    return -MAX_NUMBER if shape.ge is None else shape.ge, MAX_NUMBER if shape.le is None else shape.le
+
+
+def _form_field(field: SheetField, value: Any) -> Field:
+    name, label, shape = field.name, field.label, field.shape
+    if isinstance(shape, inspect.BoolType):
+        return Toggle(name, label, value, field.hint)
+    if isinstance(shape, inspect.IntType):
+        # An optional number starts empty, or leaving it out could not mean "none".
+        return Number(
+            name, label, *_limits(shape), field.nullable, None if field.nullable else value, field.hint
+        )
+    if isinstance(shape, inspect.LiteralType):
+        options = tuple(Option(str(each), str(each)) for each in shape.values)
+        return Choice(name, label, options, field.nullable, value=(value,) if value else (), hint=field.hint)
+    lines = isinstance(shape, inspect.VarTupleType) and isinstance(
+        bare_type(shape.item_type), inspect.StructType
+    )
+    text = "" if value is None else as_text(value)
+    if field.prose:
+        return Text(name, label, field.prose, optional=True, lines=True, value=text, hint=field.hint)
+    length = 20_000 if lines or len(text) > MAX_TEXT or isinstance(shape, inspect.VarTupleType) else MAX_TEXT
+    return Text(name, label, length, optional=True, lines=lines, value=text, hint=field.hint)
+
+
+def _form_value(field: SheetField, value: Any) -> Value:
+    plain = isinstance(field.shape, inspect.BoolType | inspect.IntType)
+    found: Value = value if plain or value is None else as_text(value)
+    return found
+
+
+def _read(name: str, shape: inspect.Type, value: Any) -> Any:
+    match shape := bare_type(shape):
+        case inspect.BoolType():
+            if (meant := _YES_OR_NO.get(fold(str(value)))) is None:
+                raise Refused(f"{name} is true or false, not {_shown(value)}.")
+            return meant
+        case inspect.IntType():
+            return _whole_number(name, value, *_limits(shape))
+        case inspect.LiteralType():
+            valid = {key_of(str(each)): each for each in shape.values}
+            if key_of(str(value)) not in valid:
+                raise Refused(f"{name} cannot be {_shown(value)}. {hint(str(value), map(str, shape.values))}")
+            return valid[key_of(str(value))]
+        case inspect.StrType():
+            if type(value) not in (str, int) or len(str(value)) > (shape.max_length or MAX_TEXT):
+                raise Refused(f"{name} is a text of {shape.max_length or MAX_TEXT} characters at most.")
+            return str(value).strip()
+        case inspect.StructType():
+            return _entry(name, shape.cls, value)
+        case inspect.DictType():
+            return _named_numbers(name, shape, value)
+    assert isinstance(shape, _LISTS), f"{name}: a sheet cannot hold a {shape}"
+    return _several(name, shape, value)
+
+
+def _shown(value: Any) -> str:
+    return f'"{str(value)[:40]}"'
+
+
+def _whole_number(name: str, value: Any, least: int, most: int) -> int:
+    text = str(value).strip().replace("−", "-").removesuffix(".0")
+    if not re.fullmatch("[-+]?[0-9]{1,9}", text) or not least <= int(text) <= most:
+        raise Refused(f"{name} is a whole number from {least:,} to {most:,}, not {_shown(value)}.")
+    return int(text)
+
+
+def _several(name: str, shape: inspect.VarTupleType | inspect.TupleType, value: Any) -> tuple[Any, ...]:
+    first = bare_type(shape.item_type if isinstance(shape, inspect.VarTupleType) else shape.item_types[0])
+    if isinstance(value, str):
+        if isinstance(first, inspect.StructType):
+            value = re.findall(r'(?:"[^"\n]*"|[^;\n])+', value)
+        else:
+            value = re.split(r"[\s,/\[\]]+", value) if isinstance(first, inspect.IntType) else _split(value)
+        value = [each for each in value if each.strip()]
+    if not isinstance(value, list | tuple):
+        value = [value]
+    if isinstance(shape, inspect.TupleType):
+        if len(value) != len(shape.item_types):
+            raise Refused(f"{name} takes {len(shape.item_types)} values, not {len(value)}.")
+        return tuple(_read(name, each, entry) for each, entry in zip(shape.item_types, value, strict=True))
+    if len(value) > MAX_ENTRIES:
+        raise Refused(f"{name} holds {MAX_ENTRIES} entries at most.")
+    return tuple(_read(name, first, entry) for entry in value)
+
+
+def _named_numbers(name: str, shape: inspect.DictType, value: Any) -> dict[str, Any]:
+    if isinstance(value, str):
+        value = {key.rstrip(" :="): number for key, _, number in (p.rpartition(" ") for p in _split(value))}
+    if not isinstance(value, dict) or "" in value or len(value) > MAX_ENTRIES:
+        raise Refused(f'{name} is a list of names with a number each, as in "riding 2, stealth 4".')
+    return {
+        _read(name, shape.key_type, key): _read(f"{name} ({key})", shape.value_type, number)
+        for key, number in value.items()
+    }
+
+
+def _entry(name: str, entry: type[Struct], value: Any) -> Struct:
+    """From a table, or a line such as `Axe, damage 1d6, heavy`, whose first part is the first field."""
+    if isinstance(value, entry):
+        return value
+    if isinstance(value, str) and (parts := _split(value)):
+        fields = sheet_fields(entry)
+        value = {next(iter(fields)): parts[0]} | dict(_entry_part(fields, part) for part in parts[1:])
+    if not isinstance(value, dict):
+        raise Refused(f"{name} takes entries with the fields {listed(sheet_fields(entry))}.")
+    try:
+        return read_sheet(entry, value)
+    except Refused as error:
+        raise Refused(f"{name}: {error}") from None
+
+
+def _entry_part(fields: Mapping[str, SheetField], part: str) -> tuple[str, str]:
+    words = part.split()
+    length = next((n for n in (3, 2) if key_of(" ".join(words[:n]).rstrip(":")) in fields), 1)
+    return " ".join(words[:length]).rstrip(":"), " ".join(words[length:]).removeprefix("= ") or "yes"
+
+
+def _entry_text(entry: Struct) -> str:
+    first, *rest = msgspec.structs.fields(entry)
+    values = ((field.name, getattr(entry, field.name), field.default) for field in rest)
+    parts = [
+        name if value is True else f"{name} {as_text(value)}"
+        for name, value, default in values
+        if value != default and value not in ("", (), {})
+    ]
+    return _joined([as_text(getattr(entry, first.name)), *parts])
+
+
+def _split(text: str) -> list[str]:
+    rows = csv.reader(text.replace("\0", "").splitlines(), skipinitialspace=True)
+    try:
+        return [part.strip() for row in rows for part in row if part.strip()]
+    except csv.Error as error:
+        raise Refused(f"{_shown(text)} cannot be read as a list: {error}.") from None
+
+
+def _joined(parts: list[str]) -> str:
+    return ", ".join('"' + p.replace('"', '""') + '"' if re.search('[,;"]', p) else p for p in parts)

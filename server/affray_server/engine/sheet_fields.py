@@ -1,0 +1,66 @@
+"""A sheet's fields as its annotations describe them: labels, hints, limits, and what play fills in."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from msgspec import Meta, Struct, inspect
+
+RUNNING = Meta(extra={"running": True})  # marks what play fills in, which a new combatant's form leaves out
+MAX_NUMBER, MAX_TEXT, MAX_ENTRIES = 1_000_000, 200, 200
+
+
+def Between(least: int, most: int, description: str | None = None) -> Meta:
+    """Limits for what people type. Unlike msgspec's own, they never stop what was stored from loading."""
+    return Meta(description=description, extra={"between": (least, most)})
+
+
+class SheetField(NamedTuple):
+    name: str
+    label: str
+    hint: str
+    shape: inspect.Type
+    required: bool
+    nullable: bool
+    running: bool
+
+    @property
+    def prose(self) -> int:
+        """Its greatest length if it is a long text, such as notes; else 0."""
+        most = (self.shape.max_length or 0) if isinstance(self.shape, inspect.StrType) else 0
+        return most if most > MAX_TEXT else 0
+
+
+_fields: dict[type[Struct], dict[str, SheetField]] = {}
+
+
+def sheet_fields(sheet: type[Struct]) -> dict[str, SheetField]:
+    if sheet not in _fields:
+        info = inspect.type_info(sheet)
+        assert isinstance(info, inspect.StructType)
+        _fields[sheet] = {field.name: _sheet_field(field) for field in info.fields}
+    return _fields[sheet]
+
+
+def _sheet_field(field: inspect.Field) -> SheetField:
+    shape, about, nullable = field.type, dict[str, Any](), False
+    while isinstance(shape, inspect.Metadata | inspect.UnionType):
+        if isinstance(shape, inspect.Metadata):
+            about, shape = (shape.extra_json_schema or {}) | (shape.extra or {}) | about, shape.type
+        else:
+            nullable = True
+            (shape,) = (each for each in shape.types if not isinstance(each, inspect.NoneType))
+    shape = _limited(shape, about)
+    label = about.get("title", field.name.replace("_", " ").capitalize())
+    return SheetField(
+        field.name, label, about.get("description", ""), shape, field.required, nullable, "running" in about
+    )
+
+
+def bare_type(shape: inspect.Type) -> inspect.Type:
+    if not isinstance(shape, inspect.Metadata):
+        return shape
+    return _limited(shape.type, shape.extra or {})
+
+
+def _limited(shape: inspect.Type, about: Mapping[str, Any]) -> inspect.Type:
+    return inspect.IntType(ge=about["between"][0], le=about["between"][1]) if "between" in about else shape

@@ -1,0 +1,146 @@
+"""A log sorted by seed: for each, who stirred it, what was rolled from it, and what was revealed under it.
+
+The server makes a client's proof from these books, and `affray verify` checks an export's.
+"""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import NamedTuple
+
+from msgspec import convert, structs
+
+from affray_protocol.requests import Proof, ProvenRoll, Stir, Unsealed
+from affray_server.commands.talk import TALK
+from affray_server.engine import seeds
+from affray_server.engine.audiences import ONLOOKER
+from affray_server.engine.declarations import REVEALED
+from affray_server.engine.events import AddressedLine, Entry, Event
+from affray_server.engine.kinds import DRAWN, SEAT
+from affray_server.engine.rolling import DICE_DRAWN
+from affray_server.engine.seeds import ABANDONED, COMMITMENT, RETIRED, SEED, SPENT, STIRS
+
+FREE_ROLL = f"{TALK}rolled"
+
+
+class PrivateRoll(NamedTuple):
+    n: int
+    roll: ProvenRoll
+    veil: str
+    after: int  # how many stirs came before it
+
+
+class Covert(NamedTuple):
+    """A declaration that was revealed while its fighter was out of sight."""
+
+    n: int
+    who: str
+    unsealed: Unsealed
+    told: AddressedLine
+
+
+@dataclass
+class SeedRecord:
+    """Each entry has its commit's number. The book with no commitment has what derived from no seed."""
+
+    commitment: str
+    seed: str = ""  # once published
+    fight: int = 0  # whose end retired it
+    lost: bool = False  # it stayed behind when the table was imported, or lapsed unpublished
+    stirs: list[tuple[int, Stir]] = field(default_factory=list)
+    rolls: list[tuple[int, ProvenRoll]] = field(default_factory=list)
+    private: list[PrivateRoll] = field(default_factory=list)
+    declarations: list[tuple[int, Unsealed]] = field(default_factory=list)
+    covert: list[Covert] = field(default_factory=list)
+
+    def without(self, streams: Mapping[str, int], declarations: Collection[Unsealed]) -> "SeedRecord":
+        """Less those streams from those commits on. Streams count apart, so the rest still checks out."""
+        listed = [n < streams.get(roll.stream, n + 1) for n, roll in self.rolls]
+        return replace(
+            self,
+            stirs=[(n, structs.replace(each, after=sum(listed[: each.after]))) for n, each in self.stirs],
+            rolls=list(compress(self.rolls, listed)),
+            declarations=[(n, each) for n, each in self.declarations if each not in declarations],
+        )
+
+    def proof(self) -> Proof:
+        return Proof(
+            self.commitment,
+            self.seed,
+            tuple(each for _, each in self.stirs),
+            tuple(each for _, each in self.rolls),
+            tuple(each for _, each in self.declarations),
+        )
+
+
+class DiceLog:
+    def __init__(self) -> None:
+        self.n = 0  # read so far
+        self.records = {"": SeedRecord("")}  # by commitment
+        self.names: dict[str, str] = {}  # by seat
+        self.open = self.records[""]
+        self._kept: dict[str, SeedRecord] = {}  # retired, and not yet old enough to lapse
+
+    def read(self, n: int, entry: Entry) -> None:
+        self.n, rolled_under = n, None
+        for event in entry.events:
+            if event.name == RETIRED:  # which a command does last
+                rolled_under = self.open
+            self._note(n, event)
+        self._file_rolls(n, entry, rolled_under or self.open)
+
+    def _note(self, n: int, event: Event) -> None:
+        if event.name == REVEALED and "unsealed" in event.figures:
+            unsealed = convert(event.figures["unsealed"], Unsealed)
+            self.open.declarations.append((n, unsealed))
+            if event.told and not event.told.reaches(ONLOOKER):
+                self.open.covert.append(Covert(n, str(event.figures.get("who")), unsealed, event.told))
+        if event.name == ABANDONED:
+            for record in self.records.values():
+                record.lost = not record.seed
+        for kind, subject, fact in event.changes:
+            if kind == COMMITMENT.name:
+                commitment = fact.value if fact else ""
+                self.open = self.records.setdefault(commitment, SeedRecord(commitment))
+            elif fact is None:
+                continue
+            elif kind == SEAT.name:
+                self.names[subject] = fact.value.name
+            elif kind == STIRS.name:
+                for seat, randomness in fact.value[-1:]:
+                    stir = Stir(seat, self.names.get(seat, ""), randomness, len(self.open.rolls))
+                    self.open.stirs.append((n, stir))
+            elif kind == SEED.name and ONLOOKER.sees(fact.audience) and subject in self.records:
+                self.records[subject].seed = fact.value
+            elif kind == SPENT.name:
+                for commitment, fight in fact.value:
+                    self._kept[commitment] = self.records.setdefault(commitment, SeedRecord(commitment))
+                    self._kept[commitment].fight = fight
+                self._let_lapse(max((fight for _, fight in fact.value), default=0) - seeds.FIGHTS_KEPT)
+
+    def _let_lapse(self, last_fight: int) -> None:
+        """By the count of fights, and not on the server's word."""
+        for commitment, record in list(self._kept.items()):
+            if 0 < record.fight <= last_fight:
+                record.lost = not record.seed
+                del self._kept[commitment]
+
+    def _file_rolls(self, n: int, entry: Entry, record: SeedRecord) -> None:
+        private = {
+            event.figures.get("stream")
+            for event in entry.events
+            if event.name == FREE_ROLL and event.told and not event.told.reaches(ONLOOKER)
+        }
+        veils = {
+            (stream, fact.value - 1): str(event.figures.get("veil", ""))
+            for event in entry.events
+            if event.name == DICE_DRAWN
+            for kind, stream, fact in event.changes
+            if kind == DRAWN.name and fact
+        }
+        for roll in entry.rolls:
+            if roll.stream in private:
+                veil = veils.get((roll.stream, roll.number), "")
+                record.private.append(PrivateRoll(n, ProvenRoll(*roll), veil, len(record.stirs)))
+            else:
+                record.rolls.append((n, ProvenRoll(*roll)))

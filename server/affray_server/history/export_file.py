@@ -1,0 +1,209 @@
+"""The export format: one JSON document, with a line for each commit. docs/files.md describes it.
+
+Reading is not believing: `ExportReader` reads an edited file too, and then says whether it was intact.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import zip_longest
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType
+
+from affray_protocol.views import Line
+from affray_server.engine.events import Entry, Event
+from affray_server.engine.facts import Change
+from affray_server.engine.plugins import ruleset_named
+from affray_server.history.codec import FORMAT, Unreadable, entry_from_plain
+
+NAME, VERSION = "affray-export", 1
+TRUNCATED = "The export is truncated: its end is missing. Copy or export it again."
+
+
+class _Plain(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class _Change(_Plain, frozen=True):
+    kind: str
+    subject: str = ""
+    value: Any | UnsetType = UNSET  # with none, the fact is taken away
+    to: tuple[str, ...] = ()
+
+
+class _Event(_Plain, frozen=True):
+    name: str
+    line: Line | None = None
+    to: tuple[tuple[str, ...], ...] = ()  # the line is for those who are in all of these audiences
+    figures: dict[str, Any] = {}
+    changes: tuple[_Change, ...] = ()
+
+
+class _Roll(_Plain, frozen=True):
+    stream: str
+    number: int
+    sides: int
+    face: int
+
+
+class _Commit(_Plain, frozen=True):
+    n: int
+    at: Annotated[int, Meta(ge=0)]
+    by: str = ""
+    rolls: tuple[_Roll, ...] = ()
+    events: tuple[_Event, ...] = ()
+    checks: str = ""  # a short checksum of the rolls, and one of each event: they say where a file was edited
+
+
+class _Label(Struct, frozen=True):
+    """All that every version will have."""
+
+    format: Any = ""
+    version: int = 0
+
+
+class _Document(_Plain, frozen=True):
+    format: str
+    version: int
+    ruleset: str
+    commits: list[Raw]
+    left_out: tuple[str, ...] = ()
+    sha256: str = ""
+
+
+class Recorded(NamedTuple):
+    n: int
+    at: int
+    entry: Entry
+
+
+class _Checksum:
+    """Of what a file says, not of its bytes: an editor may change its encoding, spacing and order of keys."""
+
+    def __init__(self, ruleset: str) -> None:
+        self._hash = hashlib.sha256()
+        self.add(ruleset)
+
+    def add(self, plain: Any) -> None:
+        self._hash.update(msgspec.json.encode(plain, order="sorted") + b"\n")
+
+    def __str__(self) -> str:
+        return self._hash.hexdigest()
+
+
+class ExportWriter:
+    def __init__(self, ruleset: str) -> None:
+        self._ruleset, self._checksum = ruleset, _Checksum(ruleset)
+        self._lines: list[bytes] = []
+
+    def add(self, at: int, entry: Entry) -> None:
+        rolls = tuple(_Roll(*roll) for roll in entry.rolls)
+        commit = _Commit(len(self._lines) + 1, at, entry.by, rolls, tuple(map(_written_event, entry.events)))
+        plain = msgspec.json.decode(msgspec.json.encode(commit))
+        plain["checks"] = " ".join(_checks(plain))
+        self._checksum.add(plain)
+        # Reading a text file drops byte order marks, so one that is in somebody's chat is spelled out.
+        self._lines.append(msgspec.json.encode(plain).replace("\ufeff".encode(), rb"\ufeff"))
+
+    def finish(self, left_out: tuple[str, ...]) -> bytes:
+        head = {"format": NAME, "version": VERSION, "ruleset": self._ruleset, "left_out": left_out}
+        opening = msgspec.json.format(msgspec.json.encode(head)).removesuffix(b"\n}")
+        commits, checksum = b",\n".join(self._lines), str(self._checksum).encode()
+        return b'%b,\n  "commits": [\n%b\n  ],\n  "sha256": "%b"\n}\n' % (opening, commits, checksum)
+
+
+class ExportReader:
+    def __init__(self, text: str) -> None:
+        self._document = _document(text)
+        self.ruleset = ruleset_named(self._document.ruleset)  # loading it makes its kinds of fact known
+        self.has_checksum = bool(self._document.sha256)
+        self._checksum = _Checksum(self._document.ruleset)
+
+    @property
+    def intact(self) -> bool:
+        """Whether it says what it said when it was written. Ask once all its commits have been read."""
+        return str(self._checksum) == self._document.sha256.lower()
+
+    def commits(self) -> Iterator[Recorded]:
+        for n, raw in enumerate(self._document.commits, 1):
+            with blaming(n):
+                self._checksum.add(plain := msgspec.json.decode(raw))
+                commit = msgspec.convert(plain, _Commit)
+                if commit.n != n:
+                    raise ValueError(f"it is missing, and commit {commit.n} is in its place")
+                rolls = [msgspec.structs.astuple(roll) for roll in commit.rolls]
+                entry = entry_from_plain((FORMAT, commit.by, list(map(_stored_event, commit.events)), rolls))
+            yield Recorded(n, commit.at, entry)
+
+    def first_edit(self, n: int) -> int | None:
+        """Where a commit, once read, differs from its checks: 0 for its rolls, else an event from 1."""
+        plain = msgspec.json.decode(self._document.commits[n - 1])
+        if "checks" not in plain:
+            return None
+        pairs = enumerate(zip_longest(plain["checks"].split(), _checks(plain)))
+        return next((place for place, (written, found) in pairs if written != found), None)
+
+
+def _checks(commit: dict[str, Any]) -> Iterator[str]:
+    for part in (commit.get("rolls", []), *commit.get("events", ())):
+        yield hashlib.sha256(msgspec.json.encode(part, order="sorted")).hexdigest()[:6]
+
+
+@contextmanager
+def blaming(n: int) -> Iterator[None]:
+    """Names the commit at which a file turns out to be damaged."""
+    try:
+        yield
+    except (Unreadable, msgspec.MsgspecError, ValueError, OverflowError, RecursionError) as error:
+        cause = error.__cause__ if isinstance(error, Unreadable) and error.__cause__ else error
+        raise Unreadable(f"The export is damaged at commit {n}: {str(cause)[:300].rstrip('.')}.") from None
+
+
+def _document(text: str) -> _Document:
+    not_ours = Unreadable(
+        "This is not an export of a table. `affray export` writes one; a scenario is for `new`."
+    )
+    if not text.lstrip().startswith("{"):
+        raise not_ours if text.strip() else Unreadable("The file is empty. Export the table again.")
+    data = text.encode()
+    try:
+        label = msgspec.json.decode(data, type=_Label)
+        if label.format != NAME:
+            raise not_ours
+        if label.version > VERSION:
+            raise Unreadable(
+                f"This export is from a newer Affray: its format is version {label.version}, "
+                f"and this one reads up to {VERSION}. Upgrade to import it."
+            )
+        return msgspec.json.decode(data, type=_Document)
+    except (msgspec.DecodeError, RecursionError) as error:
+        if "truncated" in str(error):
+            raise Unreadable(TRUNCATED) from None
+        byte = re.search(r"\(byte ([0-9]+)\)", str(error))
+        line = data.count(b"\n", 0, int(byte[1])) + 1 if byte else 0
+        raise Unreadable(
+            f"The export is damaged{f' in line {line}' if line else ''}: {str(error)[:300]}."
+        ) from None
+
+
+def _written_event(event: Event) -> _Event:
+    line, audiences = event.told or (None, ())
+    to = tuple(tuple(sorted(audience)) for audience in audiences)
+    return _Event(event.name, line, to, event.figures, tuple(map(_written_change, event.changes)))
+
+
+def _written_change(change: Change) -> _Change:
+    if change.fact is None:
+        return _Change(change.kind, change.subject)
+    return _Change(change.kind, change.subject, change.fact.value, tuple(sorted(change.fact.audience)))
+
+
+def _stored_event(event: _Event) -> tuple[Any, ...]:
+    changes = [
+        (each.kind, each.subject, None if each.value is UNSET else (each.value, each.to))
+        for each in event.changes
+    ]
+    return event.name, changes, event.figures, (event.line, event.to) if event.line else None

@@ -1,0 +1,190 @@
+"""Replies about one table's past: its fights, their replays and stories, and its export.
+
+Long logs are read a commit at a time, with a turn for every other table in between.
+"""
+
+import asyncio
+import secrets
+from collections.abc import AsyncIterator
+from typing import Any
+
+from affray_protocol.errors import Refused
+from affray_protocol.requests import (
+    CHUNK,
+    ArchiveAsk,
+    ArchiveBody,
+    Chunk,
+    Export,
+    Exported,
+    Fetch,
+    Fights,
+    FightSummary,
+    ListFights,
+    Proof,
+    Prove,
+    Replay,
+    Replayed,
+    Story,
+    TellStory,
+)
+from affray_protocol.views import Download, Line, Role
+from affray_server.commands.campaign import OPENED
+from affray_server.content.scenario_writer import file_name
+from affray_server.engine.audiences import Viewer
+from affray_server.engine.events import AddressedLine, fold
+from affray_server.engine.kinds import TITLE
+from affray_server.engine.reader import Reader
+from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.seeds import SEED
+from affray_server.history.codec import Unreadable, decode_entry
+from affray_server.history.concealment import Concealment
+from affray_server.history.dice_log import DiceLog
+from affray_server.history.event_log import PAGE, EventLog
+from affray_server.history.export_file import ExportWriter
+from affray_server.history.fight_index import FightIndex
+from affray_server.history.past_viewers import as_it_was, depends_on_control
+from affray_server.history.redaction import Redactor, left_out
+from affray_server.history.replay import FightReplay, Frame, StillSecret, still_secret
+from affray_server.history.story import story
+from affray_server.history.transfers import Transfers
+from affray_server.net.feed import RECENT_LINES, Feed
+from affray_server.store import Commit
+
+MAX_CACHED_REPLAYS = 12
+
+
+class HistoryQueries:
+    def __init__(self, ruleset: Ruleset[Any], event_log: EventLog) -> None:
+        self._ruleset, self._event_log = ruleset, event_log
+        self._fight_index = FightIndex()
+        self._concealment = Concealment()
+        self._replays: dict[
+            tuple[int, Role, str, StillSecret | None], FightReplay
+        ] = {}  # the latest used is last
+        self._exports = Transfers()
+        self._dice_log = DiceLog()
+        self._reading = asyncio.Lock()
+
+    async def reply(self, feed: Feed, ask: ArchiveAsk) -> ArchiveBody:
+        """Nothing is told that lies beyond what the feed has shown, so a stream's delay holds."""
+        viewer, horizon = feed.projection.viewer, feed.n
+        table = Reader(self._ruleset, feed.projection.state)
+        opened = table.get(OPENED) or ()
+        match ask:
+            case ListFights():
+                await self._read_up_to(horizon)
+                fights = ((at, fight) for _, at, fight in self._fight_index.fights(horizon))
+                return Fights(
+                    tuple(FightSummary(f.number, at, f.outcome, f.number in opened) for at, f in fights)
+                )
+            case Replay():
+                frames = await self._frames(ask.fight, viewer, table, horizon)
+                step = ask.step if 0 < ask.step <= len(frames) else len(frames)
+                frame, log = frames[step - 1], _latest_lines(frames[:step])
+                view = frame.view | {"you": feed.projection.view["you"]}
+                return Replayed(step, len(frames), view, log, len(frame.lines))
+            case TellStory():
+                frames = await self._frames(ask.fight, viewer, table, horizon)
+                standing, title = (
+                    self._fight_index.standing(horizon),
+                    f"{table.need(TITLE)}: fight {ask.fight}",
+                )
+                lines = (
+                    line for each in frames if each.n in standing or not each.in_game for line in each.lines
+                )
+                return Story(Download(file_name(title, ".md"), story(title, lines)))
+            case Prove():
+                return await self._proof(ask.commitment, viewer, table, horizon)
+            case _ if viewer.role != "gm":
+                raise Refused("Only the GM can export the table. Use the GM's link.")
+            case Export():
+                return await self._export(table, viewer, horizon)
+            case Fetch():
+                start = max(ask.offset, 0)
+                return Chunk(bytes(self._exports.get(ask.id)[start : start + CHUNK]))
+
+    async def _proof(self, commitment: str, viewer: Viewer, table: Reader, horizon: int) -> Proof:
+        if table.sight(viewer).get(SEED, commitment) is None:
+            raise Refused("No such seed has been published. The GM does that by opening its finished fight.")
+        async with self._reading:
+            async for commit in self._commits(self._dice_log.n, horizon):
+                self._dice_log.read(commit.n, decode_entry(commit.body))
+        if not (record := self._dice_log.records.get(commitment)):
+            raise Refused("This table's log holds no commitment to that seed.")
+        if viewer.role == "gm":
+            return record.proof()
+        await self._read_up_to(horizon)
+        concealed = self._concealment.concealed(table, horizon)
+        unheard = [
+            each.unsealed
+            for each in record.covert
+            if each.who in concealed.fighters and not await self._heard(viewer, each.n, each.told)
+        ]
+        return record.without(concealed.streams, unheard).proof()
+
+    async def _heard(self, viewer: Viewer, n: int, told: AddressedLine) -> bool:
+        if not depends_on_control(viewer, [told]):
+            return False
+        return told.reaches(as_it_was(viewer, (await self._event_log.moments_up_to(n))[-1].state))
+
+    async def _frames(self, fight: int, viewer: Viewer, table: Reader, horizon: int) -> list[Frame]:
+        await self._read_up_to(horizon)
+        if all(each.fight.number != fight for each in self._fight_index.fights(horizon)):
+            raise Refused(f"There has been no fight {fight} at this table.")
+        secret = None
+        if fight in (table.get(OPENED) or ()) and viewer.role != "gm":
+            secret = still_secret(table, self._concealment.concealed(table, horizon).fighters)
+        key = fight, viewer.role, viewer.seat, secret
+        replay = self._replays.pop(key, None) or FightReplay(self._ruleset, viewer.role, viewer.seat, secret)
+        self._replays[key] = replay
+        if len(self._replays) > MAX_CACHED_REPLAYS:
+            del self._replays[next(iter(self._replays))]
+        async with self._reading:
+            for first, last in self._fight_index.spans(fight, horizon):
+                if (after := max(first - 1, replay.n)) < last:
+                    await self._shoot(replay, after, last)
+        return replay.frames(horizon)
+
+    async def _shoot(self, replay: FightReplay, after: int, until: int) -> None:
+        state = (await self._event_log.moments_up_to(after))[-1].state
+        async for commit in self._commits(after, until):
+            entry = decode_entry(commit.body)
+            replay.shoot(commit.n, entry, state := fold(state, [entry]))
+
+    async def _read_up_to(self, horizon: int) -> None:
+        async with self._reading:
+            async for commit in self._commits(self._fight_index.n, horizon):
+                if self._fight_index.skim(commit.n, commit.body) or Concealment.concerns(commit.body):
+                    entry = decode_entry(commit.body)
+                    self._fight_index.note(commit.n, commit.at, entry)
+                    self._concealment.note(commit.n, entry)
+
+    async def _export(self, table: Reader, gm: Viewer, until: int) -> Exported:
+        redactor, writer = Redactor(gm), ExportWriter(self._ruleset.id)
+        async for commit in self._commits(0, until):
+            redactor.study(commit.n, decode_entry(commit.body))
+        async for commit in self._commits(0, until):
+            if entry := redactor.redact(decode_entry(commit.body)):
+                writer.add(commit.at, entry)
+        id, notes = secrets.token_urlsafe(16), left_out(table.sight(gm))
+        self._exports.hold(id, data := bytearray(writer.finish(notes)))
+        return Exported(id, file_name(table.need(TITLE), ".json"), len(data), notes)
+
+    async def _commits(self, after: int, until: int) -> AsyncIterator[Commit]:
+        for start in range(after, until, PAGE):
+            end = min(start + PAGE, until)
+            page = await self._event_log.store.commits(self._event_log.table, start, end)
+            if len(page) != end - start:
+                raise Unreadable("Part of this table's log is missing from the database.")
+            for commit in page:
+                await asyncio.sleep(0)
+                yield commit
+
+
+def _latest_lines(frames: list[Frame]) -> tuple[Line, ...]:
+    """All of the last frame's, at the least."""
+    lines: tuple[Line, ...] = ()
+    for frame in reversed(frames):
+        if len(lines := frame.lines + lines) >= RECENT_LINES:
+            break
+    return lines

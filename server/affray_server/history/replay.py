@@ -1,0 +1,94 @@
+"""One fight as one link saw it, frame by frame.
+
+A commit makes a frame only if it changed something for that viewer, so no count or gap betrays a secret.
+Frames share the pieces that did not change, so all of them are kept, and scrubbing is a look-up.
+"""
+
+from bisect import bisect_right
+from typing import Any, NamedTuple
+
+from affray_protocol.views import Line, Role, View
+from affray_server.engine.audiences import EVERYONE, NOBODY, Viewer, controller, plain_viewer
+from affray_server.engine.declarations import SEAL
+from affray_server.engine.events import Entry, lines_for
+from affray_server.engine.facts import NO_FACTS, State, apply
+from affray_server.engine.kinds import COMBATANT, CONTROL, GLIMPSE, SEAT
+from affray_server.engine.prompts import PROMPT
+from affray_server.engine.reader import Reader
+from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.seeds import COMMITMENT, SPENT
+from affray_server.history.fight_index import touches_game
+from affray_server.views.projection import Projection, RenderPass
+
+# A replay asks nothing, and a commitment in it would prove nothing but that somebody answered again.
+_NOT_SHOWN = PROMPT.name, SEAL.name, COMMITMENT.name, SPENT.name
+
+
+class Frame(NamedTuple):
+    n: int  # its commit, which is never sent
+    view: View
+    lines: tuple[Line, ...]  # those that it added
+    in_game: bool  # else it is chat or the like, which no undo takes back
+
+
+class StillSecret(NamedTuple):
+    """What an opened fight keeps back. Its viewers see all other monsters as their keepers would have."""
+
+    concealed: frozenset[str]  # even that they were there
+    standing: frozenset[str]  # their sheets and their private lines
+
+
+def still_secret(table: Reader, concealed: frozenset[str]) -> StillSecret:
+    standing = (
+        who for who in table.all(COMBATANT) if table.get(CONTROL, who) or not table.need(GLIMPSE, who).out
+    )
+    return StillSecret(concealed, frozenset(standing))
+
+
+class FightReplay:
+    def __init__(self, ruleset: Ruleset[Any], role: Role, seat: str, opened_but: StillSecret | None) -> None:
+        """`opened_but` is None for a fight that is not opened."""
+        self._ruleset, self._role, self._seat, self._opened_but = ruleset, role, seat, opened_but
+        self.n = 0  # shot so far
+        self._frames: list[Frame] = []
+        self._projection: Projection | None = None
+        self._lent = NOBODY  # the badges that the opening gave in the last frame
+
+    def frames(self, horizon: int) -> list[Frame]:
+        return self._frames[: bisect_right(self._frames, horizon, key=lambda frame: frame.n)]
+
+    def shoot(self, n: int, entry: Entry, state: State) -> None:
+        """`state` is the table after `entry`, which is commit `n`."""
+        table = Reader(self._ruleset, state)
+        seated = table.get(SEAT, self._seat)
+        viewer = hearer = table.viewer_at(self._seat) if seated else plain_viewer(self._role, self._seat)
+        if secret := self._opened_but:
+            kept_back = secret.concealed.union(secret.standing, table.all(CONTROL))
+            lent = NOBODY.union(*map(controller, table.all(COMBATANT).keys() - kept_back))
+            viewer = viewer._replace(groups=viewer.groups | lent)
+            hearer = viewer._replace(groups=viewer.groups | self._lent)  # for the line that removes one
+            state, self._lent = _in_sight(state, secret.concealed), lent
+        lines, view = tuple(lines_for(hearer, entry.told)), self._view(viewer, state)
+        if lines or not self._frames or view != self._frames[-1].view:
+            self._frames.append(Frame(n, view, lines, touches_game(entry)))
+        self.n = n
+
+    def _view(self, viewer: Viewer, state: State) -> View:
+        # Without a seat it is offered no menu, and without their facts no prompts.
+        viewer = viewer._replace(seat="")
+        state = {kind: facts for kind, facts in state.items() if kind not in _NOT_SHOWN}
+        if self._projection and self._projection.viewer == viewer:
+            self._projection.advance(RenderPass(self._ruleset, self._projection.state, state))
+        else:
+            self._projection = Projection(self._ruleset, state, viewer)
+        return self._projection.view
+
+
+def _in_sight(state: State, concealed: frozenset[str]) -> State:
+    """Shows where those were hiding who have appeared since."""
+    appeared = (
+        COMBATANT.put(who, fact.value)
+        for who, fact in state.get(COMBATANT.name, NO_FACTS).items()
+        if fact.audience is not EVERYONE and who not in concealed
+    )
+    return apply(state, appeared)

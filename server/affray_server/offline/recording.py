@@ -1,0 +1,58 @@
+"""An offline table that keeps what each viewer would be sent."""
+
+from affray_protocol.views import Line, Piece, View
+from affray_server.content.scenarios import Scenario
+from affray_server.engine.audiences import ONLOOKER, Viewer
+from affray_server.engine.events import Entry, lines_for
+from affray_server.engine.facts import State
+from affray_server.engine.kinds import SEAT
+from affray_server.engine.random_source import RandomSource
+from affray_server.offline.table import OfflineTable
+from affray_server.views.projection import Projection, RenderPass
+
+SPECTATOR = "a spectator"
+
+
+class Recorder:
+    def __init__(self, projection: Projection) -> None:
+        self.projection, self.viewer = projection, projection.viewer
+        self.view: View = projection.view
+        self.news: list[tuple[str, Piece] | Line | str] = [*self.view.items()]
+
+    def follow(self, render: RenderPass, entry: Entry) -> None:
+        diff = self.projection.advance(render)
+        fresh, dropped = diff.fresh, diff.dropped
+        self.view = {key: piece for key, piece in self.view.items() if key not in dropped} | fresh
+        lines = lines_for(self.viewer, entry.told)
+        if fresh or dropped or lines:
+            self.news += [*fresh.items(), *dropped, *lines, "end of patch"]
+
+
+class RecordingTable(OfflineTable):
+    def __init__(self, scenario: Scenario, random_source: RandomSource) -> None:
+        self.watchers: dict[str, Recorder] = {}  # by seat
+        super().__init__(scenario, random_source)
+
+    def watch_everybody(self) -> None:
+        seats = {seat: self.truth.viewer_at(seat) for seat in self.truth.all(SEAT)}
+        for name, viewer in {SPECTATOR: ONLOOKER, **seats}.items():
+            self._watch(name, viewer)
+
+    def forget_news(self) -> None:
+        for watcher in self.watchers.values():
+            watcher.news.clear()
+
+    def keep(self, entry: Entry, state: State) -> None:
+        before = self.state
+        super().keep(entry, state)
+        render = RenderPass(self.ruleset, before, state, strict=True) if self.watchers else None
+        for name, watcher in list(self.watchers.items()):
+            if name != SPECTATOR and not self.truth.get(SEAT, name):
+                del self.watchers[name]
+            elif name != SPECTATOR and (viewer := self.truth.viewer_at(name)) != watcher.viewer:
+                self._watch(name, viewer)
+            elif render:
+                watcher.follow(render, entry)
+
+    def _watch(self, name: str, viewer: Viewer) -> None:
+        self.watchers[name] = Recorder(Projection(self.ruleset, self.state, viewer, strict=True))

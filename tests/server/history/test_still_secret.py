@@ -1,0 +1,121 @@
+"""Neither opening a fight nor taking over a fighter tells what is still somebody else's secret."""
+
+import pytest
+
+from affray_protocol import fairness
+from affray_protocol.requests import (
+    History,
+    Lines,
+    Proof,
+    Prove,
+    Replay,
+    Replayed,
+    Seen,
+    Story,
+    TellStory,
+    ViewAs,
+)
+from affray_protocol.views import Card, Seeds, piece, pieces
+from affray_server.engine.prompts import PROMPT
+from tests.support.evening import hosted, let_bots_answer
+from tests.support.fair import fair_table, stir
+from tests.support.rehearsing import table_for
+from tests.support.server import order
+
+
+async def all_of_the_past(client):
+    last = await client.request(Replay(1), Replayed)
+    steps = [await client.request(Replay(1, step), Replayed) for step in range(1, last.steps + 1)]
+    proof = await client.request(Prove(piece(client.view, Seeds).spent[0].commitment), Proof)
+    assert proof.rolls
+    assert not list(fairness.faults(proof))
+    return steps, await client.request(TellStory(1), Story), proof
+
+
+def opened(*rulings, afterwards=()):
+    """A fight in which hidden fighters roll and declare too, and randomness is added after they have."""
+    table = fair_table()
+    hugin = table.sit("Hugin")
+    for typed in ("set Hugin health 500 10 6", "set Snöri health 500 10 6", "start", *rulings):
+        table.command(typed)
+    for turn in range(12):
+        for id, asked in table.truth.all(PROMPT).items():
+            if table.truth.hidden(asked.question.actor) and table.truth.get(PROMPT, id):
+                table.answer(table.truth.name(asked.question.actor), "pass")
+        let_bots_answer(table, 1)
+        if turn == 6:
+            stir(table, hugin)
+    for typed in ("end", *afterwards, "open"):
+        table.command(typed)
+    return table
+
+
+@pytest.mark.parametrize(
+    ("secret", "rulings", "afterwards"),
+    [
+        ("Lycanthropy", ["effect Hugin Lycanthropy until lifted secret"], []),
+        ("Lycanthropy", ["effect Hugin Lycanthropy until lifted secret", "undo", "redo"], []),
+        ("Ghoul", ["add Ghoul side Undead hidden"], []),
+        ("Ghoul", ["add Ghoul side Undead hidden", "undo", "add Ghoul side Undead hidden"], []),
+        ("Ghoul", ["add Ghoul side Undead hidden"], ["remove Ghoul"]),
+        ("Ghoul B", ["add Ghoul side Undead count 2 hidden"], ["reveal Ghoul B"]),
+        ("4321", ["add Ogre side Wolves", "set Ogre health 4321 10 6"], []),
+    ],
+)
+async def test_an_opened_fight_keeps_what_is_still_secret(house, secret, rulings, afterwards):
+    links = await hosted(house, opened(*rulings, afterwards=afterwards))
+    for link in ("gm", "Hugin", "watch"):
+        steps, story, proof = await all_of_the_past(await house.join(links[link]))
+        names = [*(each.stream for each in proof.rolls), *(each.name for each in proof.declarations)]
+        assert (secret in repr((steps, story, names))) == (link == "gm")
+
+
+async def test_a_secret_that_is_out_joins_the_replay_and_the_proof(house):
+    links = await hosted(house, opened("add Ghoul side Undead hidden"))
+    gm, watcher = await house.join(links["gm"]), await house.join(links["watch"])
+    whole = (await all_of_the_past(gm))[2]
+    assert any("Ghoul" in each.name for each in whole.declarations)
+    assert any("Ghoul" in each.stream for each in whole.rolls[: whole.stirs[0].after])
+    assert "Ghoul" not in repr(await all_of_the_past(watcher))
+    await order(gm, "reveal Ghoul")
+    await watcher.until(lambda: "Ghoul" in repr(watcher.view))
+    steps, _, proof = await all_of_the_past(watcher)
+    assert proof == whole
+    assert any(card.name == "Ghoul" for card in pieces(steps[-1].view, Card))
+
+
+async def test_an_opened_fight_shows_the_sheet_of_a_monster_that_has_gone(house):
+    table = opened("add Ogre side Wolves", "set Ogre health 4321 10 6", afterwards=["remove Ogre"])
+    steps, _, _ = await all_of_the_past(await house.join((await hosted(house, table))["watch"]))
+    assert "4321" in repr(pieces(steps[-1].view, Card))
+
+
+async def test_a_seat_reads_the_lines_that_it_could_read_when_they_were_told(house):
+    table = table_for("drive-by")
+    ann, bo = table.sit("Ann"), table.sit("Bo")
+    table.command("claim Violet", ann)
+    table.command("always ask", table.truth.viewer_at(ann.seat))
+    table.command("release", table.truth.viewer_at(ann.seat))
+    table.command("claim Violet", bo)
+    links = await hosted(house, table)
+    gm = await house.join(links["gm"])
+    for name, viewer, heard in (("Ann", ann, 1), ("Bo", bo, 0)):
+        client = await house.join(links[name])
+        seen = await gm.request(ViewAs(viewer.seat), Seen)
+        for lines in (client.log, (await client.request(History(), Lines)).lines, seen.log):
+            assert repr(lines).count("standing answer") == heard
+
+
+async def test_older_lines_neither_repeat_nor_skip_when_a_fighter_changes_hands(house):
+    table = table_for("drive-by")
+    ann = table.sit("Ann")
+    for number in range(100):
+        table.command(f"say {number}")
+    table.command("claim Violet", ann)
+    for _ in range(3):
+        table.command("always ask", table.truth.viewer_at(ann.seat))
+    client = await house.join((await hosted(house, table))["Ann"])
+    await order(client, "release")
+    older = await client.request(History(len(client.log)), Lines)
+    said = [line.text for line in (*older.lines, *client.log) if line.tone == "chat"]
+    assert said == [f"GM: {number}" for number in range(100)]
