@@ -16,6 +16,7 @@ from affray_server.content.scenarios import RosterEntry, Scenario
 from affray_server.engine.command import Command
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import CONTROL, FORECAST, GLIMPSE, TITLE, Combatant
+from affray_server.engine.plugins import ruleset_named
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import MAX_NAME
 
@@ -51,7 +52,7 @@ class AskForecast(_Served):
             encounter = reader.need(LIBRARY, key)
             title, present, arriving = encounter.name, _party(reader), cast_of(reader, encounter)
         cast = [*(_entry(reader, each) for each in present), *arriving]
-        return Scenario(reader.ruleset, title, "", reader.options, cast, {})
+        return Scenario(ruleset_named(reader.ruleset.id), title, "", reader.options, cast, {})
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         return lineup_preview(self.scenario(sight, answer).combatants)

@@ -25,7 +25,7 @@ from affray_server.engine.autopilot import answer_by_bot, due_for_autopilot
 from affray_server.engine.command import Command, ruling
 from affray_server.engine.declarations import refuse_if_stale
 from affray_server.engine.events import Entry
-from affray_server.engine.game import Game, PastNeeded
+from affray_server.engine.game import Game
 from affray_server.engine.kinds import FIGHT, TITLE, Fight
 from affray_server.engine.prompts import (
     PROMPT,
@@ -37,11 +37,12 @@ from affray_server.engine.prompts import (
     player_of,
     vetted,
 )
+from affray_server.engine.questions import Question
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Sight
 from affray_server.engine.roster import enlist
 from affray_server.engine.seeds import commit_to_seed, renew_seed_if_due, stir
-from affray_server.engine.steps import Question
+from affray_server.engine.transaction import PastNeeded
 from affray_server.engine.undo import leave_mark
 
 Move = Callable[[Game], None]

@@ -12,14 +12,14 @@ from msgspec import Struct
 from msgspec.structs import fields
 
 from affray_server.content.scenarios import RosterEntry
-from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.reader import SheetRules
 
 # What TOML forbids in a string though JSON allows it, and what reading a file would tidy away.
 _FRAGILE = re.compile("[\x7f-\xa0\u2028\u2029\ufeff]")
 
 
 def write_scenario(
-    ruleset: Ruleset[Any],
+    ruleset: SheetRules[Any],
     cast: Iterable[tuple[RosterEntry, Any]],
     title: str = "",
     options: Struct | None = None,

@@ -5,6 +5,7 @@ needs.
 """
 
 from affray_protocol.errors import Refused
+from affray_server.engine.actors import THE_GM, to_seat
 from affray_server.engine.audiences import (
     EVERYONE,
     GM,
@@ -20,14 +21,14 @@ from affray_server.engine.command import Command, options_for, ruling, who_field
 from affray_server.engine.declarations import STANCE, Manner, declare, reorder_declarations
 from affray_server.engine.facts import Change, Kind, Life
 from affray_server.engine.fights import end_fight, end_if_decided
-from affray_server.engine.game import Game
+from affray_server.engine.game import AnyStep, Game, Step
 from affray_server.engine.kinds import COMBATANT, GLIMPSE, Combatant, Options, Portrait
 from affray_server.engine.prompts import AWAITED, ask_aside
+from affray_server.engine.questions import AnyQuestion, Offer, Question
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import enlist, reveal, set_unseen, sheet_audience
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.sheet_fields import RUNNING, Between
-from affray_server.engine.steps import THE_GM, AnyQuestion, AnyStep, Offer, Question, Step, to_seat
 from affray_server.engine.turns import Together
 
 __all__ = [

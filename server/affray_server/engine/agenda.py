@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from affray_protocol.prompts import Answer
+from affray_server.engine.actors import seat_asked
 from affray_server.engine.declarations import lock
-from affray_server.engine.game import AGENDA, Game
+from affray_server.engine.game import AGENDA, Game, Step
 from affray_server.engine.prompts import AWAITED, PROMPT, OpenPrompt, PromptRequest, WaitingStep, reconcile
-from affray_server.engine.steps import Question, Step, seat_asked
+from affray_server.engine.questions import Question
 from affray_server.engine.turns import Resolve, Together, step_out_if_due
 from affray_server.engine.typed_dice import Rolling, run_step
 

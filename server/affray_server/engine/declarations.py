@@ -18,7 +18,7 @@ from affray_protocol.prompts import Answer
 from affray_server.engine import audiences
 from affray_server.engine.audiences import ANY_GM, EVERYONE, GM, NOBODY, ONLOOKER
 from affray_server.engine.facts import Change, Kind, Life
-from affray_server.engine.game import Game
+from affray_server.engine.game import Game, Step
 from affray_server.engine.kinds import COMBATANT
 from affray_server.engine.prompts import (
     PROMPT,
@@ -29,9 +29,9 @@ from affray_server.engine.prompts import (
     player_of,
     stands,
 )
+from affray_server.engine.questions import AnyQuestion, Question
 from affray_server.engine.reader import Sight
 from affray_server.engine.seeds import COMMITMENT
-from affray_server.engine.steps import AnyQuestion, Question, Step
 from affray_server.engine.turns import Resolve, step_out_if_due
 
 Manner = Literal["ordered", "sealed"]

@@ -1,35 +1,76 @@
-"""One command in the making: the whole truth, and the only ways to change it.
+"""A game in play, and its steps: what is yet to happen, as data.
 
-A `Game` works on its own line of states. If a rule raises, the game is thrown away and nothing has happened.
+A rule never waits inside a function. It names the steps that come next, and they are stored with the state.
+So an interrupt is one more step on top of the rest, it can nest, and it survives a restart.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from msgspec.structs import replace
+from msgspec import Struct
 
-from affray_protocol.views import Line, Tone
 from affray_server.dice import Roller
-from affray_server.engine.audiences import EVERYONE, GM, NOBODY, PLAYERS, SPECTATORS, Audience, Viewer
-from affray_server.engine.events import AddressedLine, Event, Roll
-from affray_server.engine.facts import NO_FACTS, Change, Kind, Life, State, apply
-from affray_server.engine.kinds import COMBATANT, GLIMPSE
+from affray_server.engine.audiences import NOBODY, Viewer
+from affray_server.engine.facts import Kind, Life, State
 from affray_server.engine.random_source import RandomSource
-from affray_server.engine.reader import Portrayed, Reader
-from affray_server.engine.rolling import StepDice, roll_dice
-from affray_server.engine.steps import AnyStep, Step
+from affray_server.engine.reader import S, SheetRules
+from affray_server.engine.rolling import roll_dice
+from affray_server.engine.transaction import Transaction
 
+
+class StoredStep:
+    """msgspec would read a field annotated `Step` as that very class. It hands this one to our hook."""
+
+    __slots__ = ()
+
+
+class Step(Struct, StoredStep, frozen=True, tag_field="step"):
+    """Subclass it with a stored name: `class Bleed(Step, frozen=True, tag="my-game.bleed")`.
+
+    The GM may have changed anything since the step was planned, so `run` checks what it relies on.
+    """
+
+    def run(self, game: "Game") -> None:
+        raise NotImplementedError
+
+
+# The annotation for a field that holds a step.
 if TYPE_CHECKING:
-    from affray_server.engine.ruleset import Ruleset
+    AnyStep = Step
+else:
+    AnyStep = StoredStep
 
 AGENDA = Kind("agenda", tuple[AnyStep, ...], audience=NOBODY, life=Life.FIGHT)  # the next step is last
 
 
-class PastNeeded(Exception):
-    """The engine reads no store. Whoever called it fetches the state after commit `n`, and calls again."""
+class FightRules(SheetRules[S]):
+    """The part of a `Ruleset` that changes a table."""
 
-    def __init__(self, n: int) -> None:
-        self.n = n
+    def muster(self, game: "Game", sheet: S, count: int) -> Sequence[S]:
+        """The sheets of `count` of a kind: the place to roll hit points, or to make one unit of many."""
+        return [sheet] * count
+
+    def harm(self, game: "Game", who: str, amount: int) -> None:
+        """The GM deals damage or, if `amount` is negative, heals."""
+        raise NotImplementedError
+
+    def rested(self, game: "Game", who: str) -> None:
+        """A combatant has rested: end whatever is not on its sheet and does not last so long."""
+
+    def opening(self) -> Step:
+        raise NotImplementedError
+
+    def joined(self, game: "Game", who: str) -> None:
+        """A combatant has come to the table, perhaps in mid-round."""
+
+    def revised(self, game: "Game", who: str, before: S) -> None:
+        """A sheet was changed from outside the rules: draw the consequences."""
+
+    def leaving(self, game: "Game", who: str) -> None:
+        """A combatant is about to be removed, with every fact whose subject it is."""
+
+    def ended(self, game: "Game") -> None:
+        """The fight is over."""
 
 
 class Savepoint(NamedTuple):
@@ -40,64 +81,23 @@ class Savepoint(NamedTuple):
     revealed_secret: bool
 
 
-class Game(Reader):
+class Game(Transaction):
+    """What a rule gets: the whole truth, the ways to change it, the dice, and the steps yet to come."""
+
+    ruleset: FightRules[Any]
+
     def __init__(
         self,
-        ruleset: "Ruleset[Any]",
+        ruleset: FightRules[Any],
         state: State,
         n: int,
         by: Viewer,
         random_source: RandomSource,
         past: Mapping[int, State],
     ) -> None:
-        """`state` is the table after commit `n`, and `by` is who sent the command."""
-        super().__init__(ruleset, state)
-        self.n, self.by, self.random_source, self._past = n, by, random_source, past
-        self.events: list[Event] = []
-        self.rolls: list[Roll] = []
+        super().__init__(ruleset, state, n, by, random_source, past)
         self.agenda: list[Step] = list(self.get(AGENDA) or ())
         self.planned: list[Step] = []  # by the step that is running
-        self.marks_undo = True  # else undoing the command before takes this one along
-        self.revealed_secret = False  # set by itself when a fact's audience grows
-        self.dice = StepDice()
-
-    @property
-    def state(self) -> State:
-        return self._state
-
-    def record(self, name: str, /, *changes: Change, **figures: Any) -> None:
-        """Something happened that needs no line in the log."""
-        if changes or figures:
-            self._happen(name, changes, figures, None)
-
-    def tell(
-        self,
-        name: str,
-        text: str,
-        /,
-        *changes: Change,
-        to: Audience,
-        about: Iterable[str],
-        detail: str = "",
-        gm_detail: str = "",
-        tone: Tone = "",
-        **figures: Any,
-    ) -> None:
-        """Something happened, and `to` is told, except those who cannot see everybody that it is `about`.
-
-        `detail` is the sum behind the line. The GM gets `gm_detail` in its place, if there is one.
-        """
-        about, combatants = tuple(about), self._state.get(COMBATANT.name, NO_FACTS)
-        gates = dict.fromkeys([to, *(combatants[who].audience for who in about if who in combatants)])
-        gates.pop(EVERYONE, None)
-        line = Line(
-            self.dice.marked(text, about), detail, tone, private=any(not gate >= SPECTATORS for gate in gates)
-        )
-        if gm_detail in ("", detail):
-            self._happen(name, changes, figures, AddressedLine(line, tuple(gates)))
-        else:
-            self._happen(name, changes, figures, AddressedLine(replace(line, detail=gm_detail), (*gates, GM)))
-            self._happen("line.retold", (), {}, AddressedLine(line, (*gates, PLAYERS | SPECTATORS)))
 
     def then(self, *steps: Step) -> None:
         """Plans steps. They run in the order given, ahead of all that earlier steps planned."""
@@ -114,11 +114,6 @@ class Game(Reader):
         """For the dice package."""
         return lambda sides: self.roll(who, sides)
 
-    def recall(self, n: int) -> State:
-        if n not in self._past:
-            raise PastNeeded(n)
-        return self._past[n]
-
     def savepoint(self) -> Savepoint:
         return Savepoint(
             self._state, len(self.events), len(self.rolls), tuple(self.agenda), self.revealed_secret
@@ -129,43 +124,17 @@ class Game(Reader):
         del self.events[savepoint.events :], self.rolls[savepoint.rolls :]
         self.revealed_secret = savepoint.revealed_secret
 
-    def impose(self, event: Event) -> None:
-        """Takes an event exactly as it is, with nothing derived from it."""
-        self._state = apply(self._state, event.changes)
-        self.events.append(event)
 
-    def _happen(
-        self, name: str, changes: Iterable[Change], figures: dict[str, Any], told: AddressedLine | None
-    ) -> None:
-        state, sheet, last = self._state, self.ruleset.sheet.name, {}
-        for change in changes:
-            if change.kind == sheet and change.fact:
-                for each in self._with_glimpse(change.subject, change.fact.value):
-                    last[each.kind, each.subject] = each
-            else:
-                last[change.kind, change.subject] = change
-        news = [
-            each for each in last.values() if state.get(each.kind, NO_FACTS).get(each.subject) != each.fact
-        ]
-        if not self.revealed_secret:
-            self.revealed_secret = any(_widens_audience(state, each) for each in news)
-        if news or figures or told:
-            self.impose(Event(name, tuple(news), figures, told))
-
-    def _with_glimpse(self, who: str, sheet: Any) -> tuple[Change, ...]:
-        """A sheet never changes without what is public of it, so no rule can forget that."""
-        ruleset = self.ruleset
-        portrait = ruleset.portrait(sheet)
-        shown = self.options.monster_numbers if portrait.npc else "all"
-        fact = Portrayed(sheet, EVERYONE if shown == "all" else ruleset.sheet.audience_for(who))
-        fact.portrait = portrait
-        return (
-            Change(ruleset.sheet.name, who, fact),
-            GLIMPSE.put(who, ruleset.glimpse(portrait, bands=shown != "none")),
-            *ruleset.outward(self, who, sheet),
-        )
+_by_name: dict[object, type[Step]] = {}
 
 
-def _widens_audience(state: State, change: Change) -> bool:
-    old, new = state.get(change.kind, NO_FACTS).get(change.subject), change.fact
-    return bool(old and new and old.audience != EVERYONE and not new.audience <= old.audience)
+def step_named(name: str) -> type[Step]:
+    if name not in _by_name:
+        _by_name.update((step.__struct_config__.tag, step) for step in _descendants(Step))
+    return _by_name[name]
+
+
+def _descendants(base: type[Step]) -> Iterator[type[Step]]:
+    for step in base.__subclasses__():
+        yield step
+        yield from _descendants(step)

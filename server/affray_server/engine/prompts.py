@@ -11,13 +11,14 @@ from affray_protocol.answers import checked
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
+from affray_server.engine.actors import is_combatant, seat_asked
 from affray_server.engine.audiences import ANY_GM, EVERYONE, GM, Viewer, keepers, seat
 from affray_server.engine.facts import Change, Kind, Life
-from affray_server.engine.game import Game
+from affray_server.engine.game import Game, Step
 from affray_server.engine.kinds import CONTROL, SEAT
+from affray_server.engine.questions import AnyQuestion, Question
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.steps import AnyQuestion, Question, Step, is_combatant, seat_asked
 
 Mode = Literal["turn", "sealed", "aside", "lingering"]
 

@@ -1,20 +1,95 @@
 """Reading a state: all of it, as steps do, or one viewer's part, as everything else does."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Generic, TypeVar
 
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Option
+from affray_protocol.shape import defaults_of
+from affray_protocol.views import Board, Card, Meter, Order, Panel, Phase
 from affray_server.engine import audiences
 from affray_server.engine.audiences import EVERYONE, Audience, Viewer
-from affray_server.engine.facts import NO_FACTS, Fact, Kind, State
+from affray_server.engine.facts import NO_FACTS, Change, Fact, Kind, State
 from affray_server.engine.kinds import COMBATANT, CONTROL, FIGHT, GLIMPSE, SEAT, Combatant, Options, Portrait
-
-if TYPE_CHECKING:
-    from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.sheet_fields import sheet_fields
 
 T = TypeVar("T")
+S = TypeVar("S", bound=Struct)
 EVERY = "*"  # stands for all the subjects of a kind
 _joined = attrgetter("joined")
+
+
+class SheetRules(Generic[S]):
+    """The part of a `Ruleset` that changes nothing: what its sheets are, and how its table is shown."""
+
+    id: str
+    name: str
+    sheet: Kind[S]  # with `keepers` as its audience: the engine opens a character's to everybody
+    example: S  # fills in the form for a new combatant
+    monster_marks: Mapping[str, int | str] = {}  # by field: what makes the example an NPC, for `add`
+    options: Kind[Any]  # of a subclass of `Options`
+    standing_answers: Mapping[str, Sequence[Option]] = {}  # by a question's topic; the ids are its actions'
+
+    # Sheets
+
+    def portrait(self, sheet: S) -> Portrait:
+        """The sheet for those who may see all of it. Its tags, and its meters' states, are public."""
+        raise NotImplementedError
+
+    def glimpse(self, portrait: Portrait, *, bands: bool) -> Portrait:
+        """What everybody sees of it."""
+        meters = tuple(
+            [Meter(each.label, state=each.state, alarm=each.alarm) for each in portrait.meters[:1]]
+        )
+        return Portrait(meters if bands else (), tags=portrait.tags, npc=portrait.npc, out=portrait.out)
+
+    def outward(self, reader: "Reader", who: str, sheet: S) -> Iterable[Change]:
+        """Further facts that follow from a sheet, such as a public position. Called on its every change."""
+        return ()
+
+    def rest(self, sheet: S) -> S:
+        """The sheet after a full rest between fights."""
+        raise NotImplementedError
+
+    def cannot_rest(self, reader: "Reader", who: str) -> str:
+        """Why a rest passes over a living combatant, if so: a sentence for the GM."""
+        return ""
+
+    def as_new(self, sheet: S) -> S:
+        """The sheet for a copy of its bearer: without what play has filled in, such as wounds."""
+        fields, defaults = sheet_fields(type(sheet)), defaults_of(type(sheet))
+        running = (name for name, field in fields.items() if field.running and not field.required)
+        return replace(sheet, **{name: defaults[name] for name in running})
+
+    def unmodified(self, reader: "Reader", who: str, *, keep_lasting: bool = False) -> S:
+        """A sheet without effects' modifiers, except perhaps those that will last through the next fight."""
+        return reader.need(self.sheet, who)
+
+    def returning(self, reader: "Reader", who: str) -> S:
+        """The sheet with which a combatant that is out comes to the next fight."""
+        return reader.need(self.sheet, who)
+
+    # Views. The engine draws these again whenever a fact that they read has changed.
+
+    def card(self, sight: "Sight", card: Card) -> Card:
+        """Adds to a card what its sheet does not hold, such as this round's dice."""
+        return card
+
+    def phase(self, sight: "Sight") -> Phase:
+        """Its title and round. The engine adds who is awaited."""
+        return Phase()
+
+    def order(self, sight: "Sight") -> Order | None:
+        return None
+
+    def board(self, sight: "Sight") -> Board | None:
+        return None
+
+    def panel(self, sight: "Sight") -> Panel | None:
+        return None
 
 
 class Portrayed(Fact):
@@ -26,7 +101,7 @@ class Portrayed(Fact):
 class Reader:
     """The whole truth. A rule that takes a `Reader` serves steps and previews alike."""
 
-    def __init__(self, ruleset: "Ruleset[Any]", state: State) -> None:
+    def __init__(self, ruleset: SheetRules[Any], state: State) -> None:
         self.ruleset = ruleset
         self._state = state
 
@@ -118,7 +193,7 @@ class Sight(Reader):
     it read has changed, and is shared among all the viewers for whom it would come out the same.
     """
 
-    def __init__(self, ruleset: "Ruleset[Any]", state: State, viewer: Viewer) -> None:
+    def __init__(self, ruleset: SheetRules[Any], state: State, viewer: Viewer) -> None:
         self.ruleset = ruleset
         self._state = state
         self._viewer = viewer

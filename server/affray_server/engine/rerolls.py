@@ -4,15 +4,13 @@ Rolls are counted by kind: a stream, a step and a die, as in "Ann/classic.strike
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from affray_server.engine.audiences import ANY_GM, NOBODY
 from affray_server.engine.facts import Change, Kind, Life
 from affray_server.engine.kinds import FIGHT
 from affray_server.engine.reader import Reader
-
-if TYPE_CHECKING:
-    from affray_server.engine.game import Game
+from affray_server.engine.transaction import Transaction
 
 Moment = tuple[int, bool, int]  # the fight, whether it is over, and the round
 
@@ -32,7 +30,7 @@ Kind("dice-kept", int, audience=NOBODY, life=Life.CAMPAIGN)
 Kind("dice-owed", int, audience=NOBODY, life=Life.TABLE)
 
 
-def count_roll(game: "Game", roll: str) -> bool:
+def count_roll(game: Transaction, roll: str) -> bool:
     """Returns whether it repeats one that was undone. In a later round than those, it is a first roll."""
     now = game.need(FIGHT).number, not game.fighting, game.ruleset.phase(game.sight(ANY_GM)).round
     (made, _), (undone, until) = game.get(MADE, roll) or _NONE, game.get(UNDONE, roll) or _NONE

@@ -5,7 +5,6 @@ only as a fight starts or ends, which everybody sees anyway. A table whose chanc
 """
 
 import re
-from typing import TYPE_CHECKING
 
 from affray_protocol.errors import Refused
 from affray_protocol.fairness import RANDOMNESS, commitment_to
@@ -15,9 +14,7 @@ from affray_server.engine.audiences import EVERYONE, NOBODY
 from affray_server.engine.facts import Kind, Life
 from affray_server.engine.kinds import DRAWN, FIGHT, SEAT
 from affray_server.engine.reader import Sight
-
-if TYPE_CHECKING:
-    from affray_server.engine.game import Game
+from affray_server.engine.transaction import Transaction
 
 COMMITMENT = Kind("dice-commitment", str, audience=EVERYONE, life=Life.TABLE)  # to the seed in use
 SEED = Kind("dice-seed", str, audience=NOBODY, life=Life.TABLE)  # by commitment; everybody's once published
@@ -30,7 +27,7 @@ RETIRED, ABANDONED = "dice.retired", "dice.abandoned"
 FIGHT_ENDED = "fight.ended"
 
 
-def commit_to_seed(game: "Game") -> None:
+def commit_to_seed(game: Transaction) -> None:
     """Unless there is one. Every stream starts again at 0, so that the server has no start to choose."""
     if not game.get(COMMITMENT) and (seed := game.random_source.secret("seed")):
         commitment = commitment_to(seed)
@@ -38,7 +35,7 @@ def commit_to_seed(game: "Game") -> None:
         game.record("dice.committed", COMMITMENT.set(commitment), SEED.put(commitment, seed), *counters)
 
 
-def renew_seed_if_due(game: "Game") -> None:
+def renew_seed_if_due(game: Transaction) -> None:
     """Ends a command, so all of one command's dice come from one seed."""
     if any(event.name == FIGHT_ENDED for event in game.events):
         if commitment := game.get(COMMITMENT):
@@ -46,7 +43,7 @@ def renew_seed_if_due(game: "Game") -> None:
         commit_to_seed(game)
 
 
-def _retire(game: "Game", commitment: str) -> None:
+def _retire(game: Transaction, commitment: str) -> None:
     fight = game.need(FIGHT).number
     spent, too_old = (*(game.get(SPENT) or ()), (commitment, fight)), fight - FIGHTS_KEPT
     kept = tuple(each for each in spent if each[1] > too_old)
@@ -55,7 +52,7 @@ def _retire(game: "Game", commitment: str) -> None:
         game.record("dice.lapsed", LAST_LAPSED.set(too_old), *lapsed)
 
 
-def abandon_seeds(game: "Game") -> None:
+def abandon_seeds(game: Transaction) -> None:
     """For an import: the unpublished stayed behind, and any that a file brings along may be known."""
     published = dict(game.sight(game.by).all(SEED))
     published.pop(game.get(COMMITMENT) or "", None)
@@ -73,13 +70,13 @@ def has_lapsed(sight: Sight, fight: int) -> bool:
     return fight <= (sight.get(LAST_LAPSED) or 0)
 
 
-def publish_seeds(game: "Game", fight: int) -> None:
+def publish_seeds(game: Transaction, fight: int) -> None:
     """Those that an end of this fight retired: more than one, if its end was undone."""
     spent = (commitment for commitment, number in game.get(SPENT) or () if number == fight)
     game.record("dice.published", *(SEED.put(each, game.need(SEED, each), to=EVERYONE) for each in spent))
 
 
-def stir(game: "Game", answer: Answer) -> None:
+def stir(game: Transaction, answer: Answer) -> None:
     """Once for each seat and seed, or somebody who knew the seed could stir until the next die suited."""
     seat, stirs, randomness = game.by.seat, game.get(STIRS) or (), answer.values.get("randomness")
     if not isinstance(randomness, str) or not re.fullmatch(RANDOMNESS, randomness):
@@ -94,7 +91,7 @@ def stir(game: "Game", answer: Answer) -> None:
         game.record("dice.stirred", STIRS.set((*stirs, (seat, randomness))))
 
 
-def stirred(game: "Game") -> str:
+def stirred(game: Transaction) -> str:
     return "".join(randomness for _, randomness in game.get(STIRS) or ())
 
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
-from affray_server.engine.game import Game
+from affray_server.engine.actors import is_combatant
+from affray_server.engine.game import Game, Step
 from affray_server.engine.kinds import STANDING
 from affray_server.engine.prompts import (
     PROMPT,
@@ -16,8 +17,8 @@ from affray_server.engine.prompts import (
     stands,
     vetted,
 )
+from affray_server.engine.questions import AnyQuestion, Question
 from affray_server.engine.roster import reveal
-from affray_server.engine.steps import AnyQuestion, Question, Step, is_combatant
 
 
 class Resolve(Step, frozen=True, tag="resolve"):

@@ -11,13 +11,15 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Answer, Number
 from affray_protocol.requests import Suggestion
+from affray_server.engine.actors import THE_GM
 from affray_server.engine.audiences import EVERYONE, keepers
 from affray_server.engine.facts import Kind, Life
-from affray_server.engine.game import Game
+from affray_server.engine.game import AnyStep, Game, Step
 from affray_server.engine.prompts import PromptRequest, WaitingStep, actor_name
+from affray_server.engine.questions import Offer, Question
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.rolling import DiceWanted, StepDice, Throw, ThrowMisplaced, draw, stream_of
-from affray_server.engine.steps import THE_GM, AnyStep, Offer, Question, Step
+from affray_server.engine.rolling import draw, stream_of
+from affray_server.engine.step_dice import DiceWanted, StepDice, Throw, ThrowMisplaced
 from affray_server.engine.turns import Resolve
 
 # Only in older stored tables, whose waiting step is bare: sides, face, and whether it was rolled by hand.

@@ -14,7 +14,7 @@ from affray_protocol.views import Line
 from affray_server.engine.audiences import EVERYONE, Audience
 from affray_server.engine.events import AddressedLine, Entry, Event, Roll
 from affray_server.engine.facts import KINDS, Change, Fact, State, apply, differences
-from affray_server.engine.steps import AnyStep, step_named
+from affray_server.engine.game import AnyStep, step_named
 
 FORMAT = 1
 # Any visitor may be told this, so it leaves out the decoder's words, which can quote a secret.

@@ -7,7 +7,8 @@ from msgspec import inspect
 
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text, Toggle
 from affray_protocol.text import listed
-from affray_server.engine import Command, Game, Refused, Ruleset, Sight, options_for, who_field
+from affray_server.engine import Command, Game, Refused, Sight, options_for, who_field
+from affray_server.engine.reader import SheetRules
 from affray_server.engine.sheet_fields import SheetField, sheet_fields
 from affray_server.kit import effects
 from affray_server.kit.effects import Effect, Moment
@@ -23,7 +24,7 @@ _UNTIL = (
 )
 
 
-def _adjustable(ruleset: Ruleset[Any]) -> dict[str, SheetField]:
+def _adjustable(ruleset: SheetRules[Any]) -> dict[str, SheetField]:
     """Not what play changes meanwhile, such as wounds: taking the modifier off would then go wrong."""
     allowed = getattr(ruleset, "adjustable", ())
     barred = ("position", *getattr(ruleset, "not_adjustable", ()))

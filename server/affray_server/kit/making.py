@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 
 from affray_server.commands.seats import hand_over, one_character_each
 from affray_server.engine import GM, PLAYERS, THE_GM, Command, Game, Question, Reader, Sight, enlist, to_seat
+from affray_server.engine.actors import seat_asked
 from affray_server.engine.prompts import PROMPT, player_of
-from affray_server.engine.steps import seat_asked
 
 
 class MakeCharacter(Command):

@@ -12,11 +12,12 @@ from affray_protocol.text import printable
 from affray_server.commands import moves
 from affray_server.engine.audiences import ANY_GM, Viewer
 from affray_server.engine.facts import State
-from affray_server.engine.game import Game, PastNeeded
+from affray_server.engine.game import Game
 from affray_server.engine.kinds import AUTOPILOT, CLOSED, SEAT, TITLE, TROUBLE
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.transaction import PastNeeded
 from affray_server.history.codec import encode_entry
 from affray_server.history.event_log import EventLog, StateAt
 from affray_server.history.queries import HistoryQueries

@@ -10,6 +10,7 @@ from affray_protocol.views import Piece, Side, Stat, Tag
 from affray_server.commands.menu import groups_of
 from affray_server.commands.moves import may_use
 from affray_server.engine import audiences
+from affray_server.engine.actors import is_combatant
 from affray_server.engine.autopilot import is_locked, left_to_bot, on_autopilot
 from affray_server.engine.declarations import HELD, LOCKED, PAST, SEAL, STANCE, revision
 from affray_server.engine.facts import Kind
@@ -28,7 +29,6 @@ from affray_server.engine.kinds import (
 from affray_server.engine.prompts import AWAITED, PROMPT, actor_name, player_of
 from affray_server.engine.reader import Sight
 from affray_server.engine.seeds import seeds_piece
-from affray_server.engine.steps import is_combatant
 
 Presenter = Callable[[Sight, str], Piece | None]  # given the part of the key after the slash
 

@@ -19,6 +19,7 @@ from affray_server.engine.game import Game
 from affray_server.engine.kinds import FIGHT, Combatant
 from affray_server.engine.prompts import OpenPrompt, bots_suggestion, open_prompts
 from affray_server.engine.random_source import RandomSource, SeededRandomSource
+from affray_server.engine.reader import SheetRules
 from affray_server.engine.ruleset import Ruleset
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 
@@ -108,6 +109,6 @@ class BotFight(Game):
         )
 
 
-def _way_out(ruleset: Ruleset[Any], sheet: Any) -> str:
+def _way_out(ruleset: SheetRules[Any], sheet: Any) -> str:
     """Empty for somebody who is still in the fight."""
     return str(getattr(sheet, "status", "out")) if ruleset.portrait(sheet).out else ""

@@ -1,40 +1,14 @@
-"""Steps and questions: what is yet to happen, as data.
+"""Questions: the steps that wait for somebody's answer."""
 
-A rule never waits inside a function. It names the steps that come next, and they are stored with the state.
-So an interrupt is one more step on top of the rest, it can nest, and it survives a restart.
-"""
-
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from random import Random
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from msgspec import Struct
-
 from affray_protocol.prompts import Action, Answer
 from affray_protocol.requests import Suggestion
+from affray_server.engine.actors import is_combatant
+from affray_server.engine.game import Game, Step, StoredStep
 from affray_server.engine.reader import Reader, Sight
-
-if TYPE_CHECKING:
-    from affray_server.engine.game import Game
-
-THE_GM = ""  # the actor of a question to the GM
-_SEAT = "seat:"
-
-
-class _Stored:
-    """msgspec would read a field annotated `Step` as that very class. It hands this one to our hook."""
-
-    __slots__ = ()
-
-
-class Step(Struct, _Stored, frozen=True, tag_field="step"):
-    """Subclass it with a stored name: `class Bleed(Step, frozen=True, tag="my-game.bleed")`.
-
-    The GM may have changed anything since the step was planned, so `run` checks what it relies on.
-    """
-
-    def run(self, game: "Game") -> None:
-        raise NotImplementedError
 
 
 class Offer(NamedTuple):
@@ -87,42 +61,13 @@ class Question(Step, frozen=True):
         """Whether a hidden fighter steps into the open by answering so."""
         return answer.action != self.offer(sight).default.action
 
-    def resolve(self, game: "Game", answer: Answer) -> None:
+    def resolve(self, game: Game, answer: Answer) -> None:
         """Carries the answer out; a declaration, at its reveal. Whoever it names may be gone by now."""
         raise NotImplementedError
 
 
-# The annotations for a step's field that holds another step.
+# The annotation for a field that holds a question.
 if TYPE_CHECKING:
-    AnyStep = Step
     AnyQuestion = Question
 else:
-    AnyStep = AnyQuestion = _Stored
-
-
-def to_seat(seat: str) -> str:
-    """The actor of a question to a player who may have no combatant yet."""
-    return _SEAT + seat
-
-
-def seat_asked(actor: str) -> str:
-    return actor.removeprefix(_SEAT) if actor.startswith(_SEAT) else ""
-
-
-def is_combatant(actor: str) -> bool:
-    return actor != THE_GM and not actor.startswith(_SEAT)
-
-
-_by_name: dict[object, type[Step]] = {}
-
-
-def step_named(name: str) -> type[Step]:
-    if name not in _by_name:
-        _by_name.update((step.__struct_config__.tag, step) for step in _descendants(Step))
-    return _by_name[name]
-
-
-def _descendants(base: type[Step]) -> Iterator[type[Step]]:
-    for step in base.__subclasses__():
-        yield step
-        yield from _descendants(step)
+    AnyQuestion = StoredStep

@@ -1,0 +1,129 @@
+"""One command's changes to a table, kept as events on top of the state that it began with.
+
+If a rule raises, the transaction is thrown away and nothing has happened.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from affray_protocol.views import Line, Tone
+from affray_server.engine.audiences import EVERYONE, GM, PLAYERS, SPECTATORS, Audience, Viewer
+from affray_server.engine.events import AddressedLine, Event, Roll
+from affray_server.engine.facts import NO_FACTS, Change, State, apply
+from affray_server.engine.kinds import COMBATANT, GLIMPSE
+from affray_server.engine.random_source import RandomSource
+from affray_server.engine.reader import Portrayed, Reader, SheetRules
+from affray_server.engine.step_dice import StepDice
+
+
+class PastNeeded(Exception):
+    """The engine reads no store. Whoever called it fetches the state after commit `n`, and calls again."""
+
+    def __init__(self, n: int) -> None:
+        self.n = n
+
+
+class Transaction(Reader):
+    def __init__(
+        self,
+        ruleset: SheetRules[Any],
+        state: State,
+        n: int,
+        by: Viewer,
+        random_source: RandomSource,
+        past: Mapping[int, State],
+    ) -> None:
+        """`state` is the table after commit `n`, and `by` is who sent the command."""
+        super().__init__(ruleset, state)
+        self.n, self.by, self.random_source, self._past = n, by, random_source, past
+        self.events: list[Event] = []
+        self.rolls: list[Roll] = []
+        self.marks_undo = True  # else undoing the command before takes this one along
+        self.revealed_secret = False  # set by itself when a fact's audience grows
+        self.dice = StepDice()
+
+    @property
+    def state(self) -> State:
+        return self._state
+
+    def record(self, name: str, /, *changes: Change, **figures: Any) -> None:
+        """Something happened that needs no line in the log."""
+        if changes or figures:
+            self._happen(name, changes, figures, None)
+
+    def tell(
+        self,
+        name: str,
+        text: str,
+        /,
+        *changes: Change,
+        to: Audience,
+        about: Iterable[str],
+        detail: str = "",
+        gm_detail: str = "",
+        tone: Tone = "",
+        **figures: Any,
+    ) -> None:
+        """Something happened, and `to` is told, except those who cannot see everybody that it is `about`.
+
+        `detail` is the sum behind the line. The GM gets `gm_detail` in its place, if there is one.
+        """
+        about, combatants = tuple(about), self._state.get(COMBATANT.name, NO_FACTS)
+        gates = dict.fromkeys([to, *(combatants[who].audience for who in about if who in combatants)])
+        gates.pop(EVERYONE, None)
+        line = Line(
+            self.dice.marked(text, about), detail, tone, private=any(not gate >= SPECTATORS for gate in gates)
+        )
+        if gm_detail in ("", detail):
+            self._happen(name, changes, figures, AddressedLine(line, tuple(gates)))
+        else:
+            self._happen(name, changes, figures, AddressedLine(replace(line, detail=gm_detail), (*gates, GM)))
+            self._happen("line.retold", (), {}, AddressedLine(line, (*gates, PLAYERS | SPECTATORS)))
+
+    def recall(self, n: int) -> State:
+        if n not in self._past:
+            raise PastNeeded(n)
+        return self._past[n]
+
+    def impose(self, event: Event) -> None:
+        """Takes an event exactly as it is, with nothing derived from it."""
+        self._state = apply(self._state, event.changes)
+        self.events.append(event)
+
+    def _happen(
+        self, name: str, changes: Iterable[Change], figures: dict[str, Any], told: AddressedLine | None
+    ) -> None:
+        state, sheet, last = self._state, self.ruleset.sheet.name, {}
+        for change in changes:
+            if change.kind == sheet and change.fact:
+                for each in self._with_glimpse(change.subject, change.fact.value):
+                    last[each.kind, each.subject] = each
+            else:
+                last[change.kind, change.subject] = change
+        news = [
+            each for each in last.values() if state.get(each.kind, NO_FACTS).get(each.subject) != each.fact
+        ]
+        if not self.revealed_secret:
+            self.revealed_secret = any(_widens_audience(state, each) for each in news)
+        if news or figures or told:
+            self.impose(Event(name, tuple(news), figures, told))
+
+    def _with_glimpse(self, who: str, sheet: Any) -> tuple[Change, ...]:
+        """A sheet never changes without what is public of it, so no rule can forget that."""
+        ruleset = self.ruleset
+        portrait = ruleset.portrait(sheet)
+        shown = self.options.monster_numbers if portrait.npc else "all"
+        fact = Portrayed(sheet, EVERYONE if shown == "all" else ruleset.sheet.audience_for(who))
+        fact.portrait = portrait
+        return (
+            Change(ruleset.sheet.name, who, fact),
+            GLIMPSE.put(who, ruleset.glimpse(portrait, bands=shown != "none")),
+            *ruleset.outward(self, who, sheet),
+        )
+
+
+def _widens_audience(state: State, change: Change) -> bool:
+    old, new = state.get(change.kind, NO_FACTS).get(change.subject), change.fact
+    return bool(old and new and old.audience != EVERYONE and not new.audience <= old.audience)
