@@ -29,7 +29,7 @@ from affray_server.content.scenarios import built_in
 from affray_server.engine.events import Entry
 from affray_server.engine.facts import State
 from affray_server.engine.random_source import SystemRandomSource
-from affray_server.history.codec import encode_entry, encode_state
+from affray_server.history.codec import encode_commit, encode_snapshot
 from affray_server.history.event_log import SNAPSHOT_EVERY, now
 from affray_server.net.hall import Hall
 from affray_server.net.links import Kind, new_secret, stored_link
@@ -53,13 +53,13 @@ class Campaign(OfflineTable):
 
     def __init__(self, id: str, length: int) -> None:
         self.id = id
-        self.commits: list[Commit] = []
+        self.rows: list[Commit] = []
         self.snapshots: dict[int, bytes] = {}
         super().__init__(built_in("toll-bridge", "classic"), SystemRandomSource())
         everybody = self.truth.combatants()
         sheets = [self.ruleset.sheet.put(each.id, self.sheet(each.name)) for each in everybody]
         self.player = self.sit(everybody[0].name)
-        while len(self.commits) < length - 4:
+        while len(self.rows) < length - 4:
             if self.truth.fighting:
                 self.let_bot_answer(*self.due()[0])
             else:
@@ -69,20 +69,22 @@ class Campaign(OfflineTable):
         if self.truth.fighting:
             self.command("end")
         self.play(GAME_MASTER, lambda game: game.record("sheet.rested", *sheets))
-        while len(self.commits) < length:
+        while len(self.rows) < length:
             self.play(self.player, moves.run_command(SAY))
 
     def keep(self, entry: Entry, state: State) -> None:
-        n = len(self.commits) + 1
-        self.commits.append(Commit(self.id, n, now(), f"campaign/{n}", encode_entry(entry)))
+        n = len(self.rows) + 1
+        self.rows.append(
+            Commit(self.id, n, now(), f"campaign/{n}", encode_commit(self.ruleset, entry, self.state))
+        )
         self.entries.append(Entry(entry.by, (), ()))  # only counted
         self.states = {n: state}
         if n % SNAPSHOT_EVERY == 0:
-            self.snapshots[n] = encode_state(state)
+            self.snapshots[n] = encode_snapshot(self.ruleset, state)
 
     async def move_into(self, hall: Hall) -> dict[str, str]:
         """Returns a secret for each role."""
-        secrets, own = await hall.create(self.id, self.ruleset.id, self.id, self.commits), new_secret()
+        secrets, own = await hall.create(self.id, self.ruleset.id, self.id, self.rows), new_secret()
         await hall.store.replace_links(self.id, (), [stored_link(self.id, "seat", own, self.player.seat)])
         for n, snapshot in self.snapshots.items():
             await hall.store.save_snapshot(self.id, n, snapshot)

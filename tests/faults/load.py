@@ -9,7 +9,7 @@ from affray_protocol.links import Link
 from affray_protocol.prompts import Answer
 from affray_protocol.views import TableInfo, Trouble, piece, pieces
 from affray_server.engine.plugins import ruleset_named
-from affray_server.history.codec import decode_entry
+from affray_server.history.codec import LogDecoder
 from affray_server.store import open_store
 from tests.support.server import open_table
 
@@ -63,8 +63,8 @@ class BusyTable:
             await asyncio.sleep(0.03)
 
     async def check(self, store):
-        ruleset_named("lost-songs")  # brings in its kinds of fact
-        entries = [decode_entry(each.body) for each in await store.commits(table_id(self.links))]
+        decoder = LogDecoder(ruleset_named("lost-songs"))
+        entries = [decoder.decode(each.body) for each in await store.commits(table_id(self.links))]
         heard = [told.line.text for each in entries for told in each.told if told.line.tone == "chat"]
         assert heard == [f"Ann: {n}" for n in range(self.said)]
         assert sum(each.by == "gm" for each in entries[1:]) == self.moves

@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import zlib
 from contextlib import closing
 
 import msgpack
@@ -14,6 +15,7 @@ from affray_server.history.event_log import SNAPSHOT_EVERY
 from affray_server.net import links as links_module
 from affray_server.net.conversation import NO_DATABASE, OUR_FAULT
 from affray_server.net.trouble import DATABASE_AWAY
+from affray_server.store import Commit
 from tests.faults.load import saying, table_id, trouble
 from tests.support.server import ServerProcess, venue
 
@@ -23,8 +25,14 @@ def alter(folder, statement, *values):
         return database.execute(statement, values).fetchall()
 
 
+def replace_second_commit(folder, links, plain):
+    """With a checksum that fits, as if it had been written so."""
+    row = Commit(table_id(links), 2, 1, "planted", zlib.compress(msgpack.packb(plain))).row()
+    alter(folder, "REPLACE INTO affray_commits VALUES (?, ?, ?, ?, ?, ?)", *row)
+
+
 async def test_damage_to_the_store_stays_with_its_table(tmp_path, join, plug):
-    folder, set_body = tmp_path / "data", "UPDATE affray_commits SET body = ? WHERE table_id = ? AND n = 2"
+    folder = tmp_path / "data"
     with ServerProcess(folder) as server:
         cached, garbled, holed, newer, sound = (server.new_table(start=True) for _ in range(5))
         gm = await join(cached["gm"])
@@ -38,19 +46,21 @@ async def test_damage_to_the_store_stays_with_its_table(tmp_path, join, plug):
         flipped = snapshot[:50] + bytes([snapshot[50] ^ 1]) + snapshot[51:]
         alter(folder, "UPDATE affray_snapshots SET body = ?", flipped)
         changes = [["x", [["fight", "", [{"status": "the GM's secret"}, []]]], {}, None]]
-        alter(folder, set_body, msgpack.packb([1, "gm", changes, []]), table_id(garbled))
-        alter(folder, set_body, msgpack.packb([999, "gm", [], []]), table_id(newer))
+        replace_second_commit(folder, garbled, [2, 1, "gm", changes, []])
+        replace_second_commit(folder, newer, [999, "gm", [], []])
         alter(folder, "DELETE FROM affray_commits WHERE table_id = ? AND n = 2", table_id(holed))
         before = alter(folder, "SELECT * FROM affray_commits")
         server.start()
 
         assert (await join(cached["gm"])).view == gm.view
-        assert "A snapshot is damaged" in server.errors
-        for links, cause in ((garbled, "is damaged"), (holed, "is missing"), (newer, "newer Affray")):
-            for role in ("gm", "watch"):
-                refusal = (await plug(links[role])).greeting
-                assert cause in refusal.reason and not refusal.retry
-                assert "secret" not in refusal.reason
+        assert f"the snapshot at commit {SNAPSHOT_EVERY} is damaged" in server.errors
+        for role in ("gm", "watch"):
+            for links in (garbled, holed):
+                said = trouble(await join(links[role]))
+                assert "is damaged" in said and "secret" not in said
+            refusal = (await plug(newer[role])).greeting
+            assert "newer Affray" in refusal.reason and not refusal.retry
+        for links in (garbled, holed, newer):
             assert f"Table {table_id(links)}, commit 2" in server.errors
         assert alter(folder, "SELECT * FROM affray_commits") == before
         assert isinstance(await (await plug(sound["gm"])).command("say all is well"), Patch)

@@ -2,13 +2,14 @@
 
 import json
 import shutil
+import zlib
 from pathlib import Path
 
 import msgpack
 
 from affray_protocol.links import Link
-from affray_server.history.codec import FORMAT
 from affray_server.history.event_log import now
+from affray_server.history.upgrades import FORMAT
 from affray_server.store import Commit, open_store
 from tests.faults.load import table_id
 from tests.support.evening import imported
@@ -40,7 +41,9 @@ async def test_a_table_that_a_newer_affray_has_played_is_refused_untouched(store
     async with venue(store) as house:
         links = await house.new_table(start=True)
         id = table_id(links)
-        assert await store.append(Commit(id, 3, now(), "newer", msgpack.packb([FORMAT + 1, "anything"])))
+        assert await store.append(
+            Commit(id, 3, now(), "newer", zlib.compress(msgpack.packb([FORMAT + 1, "anything"])))
+        )
 
         async def everything():
             return await store.commits(id), await store.links(id), await store.snapshot(id)

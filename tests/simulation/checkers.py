@@ -11,7 +11,7 @@ from affray_server.engine.events import lines_for
 from affray_server.engine.facts import differences
 from affray_server.engine.reader import Reader
 from affray_server.history import event_log
-from affray_server.history.codec import decode_state
+from affray_server.history.codec import LogDecoder
 from affray_server.store import StoreUnavailable
 from affray_server.views.projection import Projection
 
@@ -124,7 +124,8 @@ def the_fold_is_the_state(world):
     """At rest, every node's state is the fold of the whole log, and every snapshot that of its part."""
     tables = [table for node in world.nodes if (table := node.hall.live.get(world.table))]
     states = [
-        (f"the snapshot at {n}", n, decode_state(body)) for n, body in world.log.shelf.snapshots.items()
+        (f"the snapshot at {n}", n, LogDecoder.from_snapshot(world.ruleset, body).state)
+        for n, body in world.log.shelf.snapshots.items()
     ]
     states += [("a node", len(world.log), table.event_log.latest.state) for table in tables]
     for name, n, state in states:

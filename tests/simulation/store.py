@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from dataclasses import dataclass, field
 
-from affray_server.store import StoreUnavailable, TableRecord
+from affray_server.store import Snapshot, StoreUnavailable, TableRecord
 
 
 @dataclass
@@ -147,7 +147,7 @@ class MemoryStore:
     async def snapshot(self, table, until=None):
         def read():
             kept = self._shelf(table).snapshots.items()
-            return max((each for each in kept if until is None or each[0] <= until), default=None)
+            return max((Snapshot(*each) for each in kept if until is None or each[0] <= until), default=None)
 
         return await self._call(read)
 

@@ -5,8 +5,7 @@ import asyncio
 import pytest
 from msgspec.structs import replace
 
-from affray_server.commands import rulings
-from affray_server.commands.talk import Talk
+from affray_server.commands import rulings, talk
 from affray_server.engine import declarations
 from affray_server.engine.audiences import EVERYONE
 from affray_server.engine.game import Game
@@ -66,9 +65,9 @@ def a_patch_drops_nothing(real, *given):
     return replace(real(*given), dropped=[])
 
 
-@instead(event_log, "encode_state")
-def a_snapshot_forgets_the_dice(real, state):
-    return real({kind: facts for kind, facts in state.items() if kind != "dice-drawn"})
+@instead(event_log, "encode_snapshot")
+def a_snapshot_forgets_the_dice(real, ruleset, state):
+    return real(ruleset, {kind: facts for kind, facts in state.items() if kind != "dice-drawn"})
 
 
 @instead(type(CLASSIC), "harm")
@@ -102,9 +101,9 @@ def a_ruling_tells_the_figure(real, *_):
     return EVERYONE
 
 
-@instead(Talk, "speak")
-def all_talk_is_public(real, self, game, event, text, to, *rest, **figures):
-    return real(self, game, event, text, EVERYONE, *rest, **figures)
+@instead(talk, "_speak")
+def all_talk_is_public(real, game, event, text, to, *rest, **figures):
+    return real(game, event, text, EVERYONE, *rest, **figures)
 
 
 FAULTS = [

@@ -21,7 +21,7 @@ from affray_server.engine.events import fold
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.reader import Reader
 from affray_server.history import event_log
-from affray_server.history.codec import decode_entry
+from affray_server.history.codec import LogDecoder
 from affray_server.net import server
 from affray_server.net.settings import Settings
 from tests.simulation.network import socket_pair
@@ -138,7 +138,8 @@ class Node:
 class Log:
     """The disk's commits, read without any help from the server."""
 
-    def __init__(self, shelf):
+    def __init__(self, shelf, ruleset):
+        self._decoder = LogDecoder(ruleset)
         self.shelf, self._entries, self._states = shelf, [], [{}]
 
     def __len__(self):
@@ -147,7 +148,7 @@ class Log:
     @property
     def entries(self):
         self._entries += [
-            decode_entry(self.shelf.log[n + 1].body) for n in range(len(self._entries), len(self))
+            self._decoder.decode(self.shelf.log[n + 1].body) for n in range(len(self._entries), len(self))
         ]
         return self._entries
 
@@ -193,7 +194,7 @@ class World:
             for node in self.nodes:
                 await node.start()
             self.table, self.secrets = await self.nodes[0].hall.open_table(self.scenario, start=False)
-            self.log = Log(self.disk.shelves[self.table])
+            self.log = Log(self.disk.shelves[self.table], self.ruleset)
             try:
                 yield self
             finally:

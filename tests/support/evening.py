@@ -7,7 +7,6 @@ from affray_protocol.client import Client
 from affray_protocol.links import Link
 from affray_protocol.transfers import download_export, upload_export
 from affray_server.engine.kinds import SEAT, TITLE
-from affray_server.history.codec import encode_entry
 from affray_server.net import links
 from affray_server.store import Commit
 from tests.support.rehearsing import table_for
@@ -16,7 +15,7 @@ from tests.support.rehearsing import table_for
 async def hosted(house, table):
     """Links to a copy of an offline table: by role, and by the name of each player's seat."""
     id = secrets.token_hex(8)
-    commits = [Commit(id, n, 1, str(n), encode_entry(entry)) for n, entry in enumerate(table.entries, 1)]
+    commits = [Commit(id, n, 1, str(n), body) for n, body in enumerate(table.commits(), 1)]
     found = await house.hall.create(id, table.ruleset.id, table.truth.need(TITLE), commits)
     for seat, participant in table.truth.all(SEAT).items():
         if participant.role == "player":

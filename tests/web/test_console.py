@@ -6,7 +6,7 @@ from playwright.async_api import expect
 
 from affray_protocol.client import Client
 from affray_protocol.prompts import Answer
-from affray_server.net.feed import RECENT_LINES
+from affray_server.history.event_log import RECENT_LINES
 from tests.support.browser import PHONE, fill
 
 ODD_NAME = "Snöri's <axe> [red]x"

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from affray_protocol.errors import AffrayError
-from affray_protocol.text import counted, printable
+from affray_protocol.text import counted, listed, printable
 from affray_server.cli.options import DataOption, JsonOption
 from affray_server.folder import locate_folder
 from affray_server.store.backup import copy_store
@@ -21,7 +21,7 @@ def backup(
     force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Copy the SQLite store to one file, even while the server runs.
+    """Copy the SQLite store to one file, even while the server runs, and check every commit.
 
     To restore it, put it in an empty folder as affray.sqlite, and serve that folder with --data.
 
@@ -37,10 +37,17 @@ def backup(
     folder = locate_folder(data)
     copied = copy_store(folder, file)
     if as_json:
-        typer.echo(json.dumps({"file": str(file), **copied._asdict()}))
+        damaged = [each._asdict() for each in copied.damaged]
+        typer.echo(json.dumps({"file": str(file), **copied._asdict(), "damaged": damaged}))
     else:
         contents = f"{counted(copied.tables, 'table')} ({counted(copied.commits, 'commit')})"
         typer.echo(printable(f"Copied {contents} from {folder} to {file}."))
         typer.echo(
             f"To restore: put it in an empty folder as {FILE_NAME}, and run affray serve --data FOLDER."
+        )
+    if copied.damaged:
+        places = listed(f'"{each.title}" ({each.table}) at commit {each.commit}' for each in copied.damaged)
+        raise AffrayError(
+            f"The store is damaged, and so is this copy: {places}. Keep your older backups. "
+            "A damaged table's GM can still export all before that commit."
         )

@@ -87,12 +87,12 @@ class Edit(Command):
 
     def fill(self, sight: Sight, draft: Answer) -> Answer:
         who = draft.text("who")
-        combatant, sheet = sight.need(COMBATANT, who), sight.need(sight.ruleset.sheet, who)
+        combatant, sheet = sight.need(COMBATANT, who), sight.base_sheet(who)
         current = {"name": combatant.name, "side": combatant.side, **form_values(sheet)}
         return Answer(self.id, current | draft.values)
 
     def _sheet(self, reader: Reader, answer: Answer) -> Any:
-        sheet = reader.need(reader.ruleset.sheet, answer.text("who"))
+        sheet = reader.base_sheet(answer.text("who"))
         return filled_in(sheet, form(sheet, running=True), answer.values)
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:

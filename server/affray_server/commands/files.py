@@ -99,7 +99,7 @@ class DownloadSheets(Command):
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         ruleset, picked, title = sight.ruleset, answer.picked("who"), sight.need(TITLE)
         cast = [
-            (RosterEntry(each.name, each.side, each.hidden), ruleset.unmodified(sight, each.id))
+            (RosterEntry(each.name, each.side, each.hidden), sight.base_sheet(each.id))
             for each in played(sight)
             if each.id in picked or not picked
         ]

@@ -80,9 +80,7 @@ def _party(reader: Reader) -> list[Combatant]:
 def _entry(reader: Reader, combatant: Combatant) -> tuple[RosterEntry, Any]:
     # Monsters go by their kind, so that those that act as a group still do.
     name = combatant.breed if reader.need(GLIMPSE, combatant.id).npc else combatant.name
-    return RosterEntry(name, combatant.side), reader.ruleset.unmodified(
-        reader, combatant.id, keep_lasting=True
-    )
+    return RosterEntry(name, combatant.side), reader.ruleset.between_fights(reader, combatant.id)
 
 
 ASK, DISMISS = COMMANDS = (AskForecast(), DismissForecast())

@@ -87,7 +87,7 @@ def _as_new(reader: Reader, ids: Iterable[str]) -> Lineup:
     """Copies of combatants, without their wounds and effects. Twins make one entry."""
     ruleset, combatants = reader.ruleset, (reader.need(COMBATANT, who) for who in ids)
     cast = [
-        (RosterEntry(each.breed, each.side, each.hidden), ruleset.as_new(ruleset.unmodified(reader, each.id)))
+        (RosterEntry(each.breed, each.side, each.hidden), ruleset.as_new(reader.base_sheet(each.id)))
         for each in combatants
     ]
     firsts = (entry for place, entry in enumerate(cast) if cast.index(entry) == place)

@@ -15,18 +15,19 @@ from affray_server.engine.command import Command, ruling, who_field
 from affray_server.engine.fights import is_past_help, note_recovery
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import Options
+from affray_server.engine.modifiers import with_modifiers
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import sheet_audience
 from affray_server.engine.sheet_fields import sheet_fields
 
 
 def revise(game: Game, who: str, sheet: Any) -> None:
-    """Replaces a sheet on the GM's word, and lets the rules draw the consequences."""
+    """Replaces a base sheet on the GM's word, and lets the rules draw the consequences."""
     kind = game.ruleset.sheet
-    before = game.need(kind, who)
-    if sheet != before:
-        game.record("sheet.revised", kind.put(who, sheet))
-        text = f"The GM sets {game.name(who)}'s {_changed(before, sheet)}."
+    base, before = game.base_sheet(who), game.need(kind, who)
+    if sheet != base:
+        game.record("sheet.revised", kind.put(who, with_modifiers(sheet, game.modifiers(who))))
+        text = f"The GM sets {game.name(who)}'s {_changed(base, sheet)}."
         ruling(game, "sheet.set", text, to=sheet_audience(game, who), about=[who])
         game.ruleset.revised(game, who, before)
         note_recovery(game, who)
@@ -59,11 +60,11 @@ class Set(Command):
         ]
 
     def _sheet(self, reader: Reader, answer: Answer) -> Any:
-        sheet = reader.need(reader.ruleset.sheet, answer.text("who"))
+        sheet = reader.base_sheet(answer.text("who"))
         return revised(sheet, {answer.text("field"): answer.text("value")})
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        changed = _changed(sight.need(sight.ruleset.sheet, answer.text("who")), self._sheet(sight, answer))
+        changed = _changed(sight.base_sheet(answer.text("who")), self._sheet(sight, answer))
         return Previewed((f"Sets {changed}." if changed else "That is its value already.",))
 
     def run(self, game: Game, answer: Answer) -> None:

@@ -30,6 +30,7 @@ from affray_server.engine.roster import enlist, reveal, set_unseen, sheet_audien
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.sheet_fields import RUNNING, Between
 from affray_server.engine.turns import Together
+from affray_server.engine.upgrade import Upgrade
 
 __all__ = [
     "AWAITED",
@@ -64,6 +65,7 @@ __all__ = [
     "Sight",
     "Step",
     "Together",
+    "Upgrade",
     "ask_aside",
     "controller",
     "declare",

@@ -125,13 +125,19 @@ class Game(Transaction):
         self.revealed_secret = savepoint.revealed_secret
 
 
-_by_name: dict[object, type[Step]] = {}
+_by_tag: dict[str, type[Step]] = {}
 
 
-def step_named(name: str) -> type[Step]:
-    if name not in _by_name:
-        _by_name.update((step.__struct_config__.tag, step) for step in _descendants(Step))
-    return _by_name[name]
+def all_steps() -> dict[str, type[Step]]:
+    """By tag. A base class, which names none, is never stored."""
+    tags = ((str(step.__struct_config__.tag), step) for step in _descendants(Step))
+    return {tag: step for tag, step in tags if tag != step.__name__ or not step.__subclasses__()}
+
+
+def step_named(tag: str) -> type[Step]:
+    if tag not in _by_tag:
+        _by_tag.update((str(step.__struct_config__.tag), step) for step in _descendants(Step))
+    return _by_tag[tag]
 
 
 def _descendants(base: type[Step]) -> Iterator[type[Step]]:

@@ -84,4 +84,5 @@ DRAWN = Kind("dice-drawn", int, audience=NOBODY, life=Life.TABLE)  # by stream
 ONLINE = Kind("online", bool, audience=GM, life=Life.TABLE)
 FORECAST = Kind("forecast", Panel, audience=GM, life=Life.TABLE)  # its panels, in their keys' order
 TROUBLE = Kind("trouble", str, audience=EVERYONE, life=Life.TABLE)
+DAMAGE = Kind("damage", str, audience=EVERYONE, life=Life.TABLE)  # to the log; "gm" has the GM's wording
 CLOCK = Kind("clock", tuple[int, int, bool], audience=EVERYONE, life=Life.TABLE)  # left, total, paused

@@ -14,6 +14,7 @@ from affray_server.engine import audiences
 from affray_server.engine.audiences import EVERYONE, Audience, Viewer
 from affray_server.engine.facts import NO_FACTS, Change, Fact, Kind, State
 from affray_server.engine.kinds import COMBATANT, CONTROL, FIGHT, GLIMPSE, SEAT, Combatant, Options, Portrait
+from affray_server.engine.modifiers import MODIFYING, Modifier, with_modifiers, without_modifiers
 from affray_server.engine.sheet_fields import sheet_fields
 
 T = TypeVar("T")
@@ -64,9 +65,10 @@ class SheetRules(Generic[S]):
         running = (name for name, field in fields.items() if field.running and not field.required)
         return replace(sheet, **{name: defaults[name] for name in running})
 
-    def unmodified(self, reader: "Reader", who: str, *, keep_lasting: bool = False) -> S:
-        """A sheet without effects' modifiers, except perhaps those that will last through the next fight."""
-        return reader.need(self.sheet, who)
+    def between_fights(self, reader: "Reader", who: str) -> S:
+        """A sheet with only those modifiers that will last through the next fight."""
+        sheet: S = reader.base_sheet(who)
+        return sheet
 
     def returning(self, reader: "Reader", who: str) -> S:
         """The sheet with which a combatant that is out comes to the next fight."""
@@ -95,6 +97,7 @@ class SheetRules(Generic[S]):
 class Portrayed(Fact):
     """A sheet that keeps the portrait that was made for its glimpse, so that its card needs no other."""
 
+    in_force: Any  # the sheet with the modifiers that it had then
     portrait: Portrait
 
 
@@ -108,17 +111,31 @@ class Reader:
     def get(self, kind: Kind[T], subject: str = "") -> T | None:
         fact = self._state.get(kind.name, NO_FACTS).get(subject)
         value: T | None = fact.value if fact else None
-        return value
+        return self._in_force(value, subject) if fact and kind is self.ruleset.sheet else value
 
     def all(self, kind: Kind[T]) -> Mapping[str, T]:
         """By subject, in no order that a rule may rely on."""
-        return {subject: fact.value for subject, fact in self._state.get(kind.name, NO_FACTS).items()}
+        values = {subject: fact.value for subject, fact in self._state.get(kind.name, NO_FACTS).items()}
+        return self._all_in_force(values) if kind is self.ruleset.sheet else values
 
     def need(self, kind: Kind[T], subject: str = "") -> T:
         value = self.get(kind, subject)
         if value is None:
             raise LookupError(f"There is no {kind.name} to be seen for {subject!r}.")
         return value
+
+    def modifiers(self, who: str) -> list[Modifier]:
+        return [each for kind, held in MODIFYING.items() for each in held(self.get(kind, who) or ())]
+
+    def base_sheet(self, who: str) -> Any:
+        """Without its modifiers. `get` and `need` give the values in force."""
+        return without_modifiers(self.need(self.ruleset.sheet, who), self.modifiers(who))
+
+    def _in_force(self, sheet: Any, who: str) -> Any:
+        return with_modifiers(sheet, self.modifiers(who))
+
+    def _all_in_force(self, sheets: Mapping[str, Any]) -> Mapping[str, Any]:
+        return {who: self._in_force(sheet, who) for who, sheet in sheets.items()}
 
     @property
     def options(self) -> Options:
@@ -142,7 +159,11 @@ class Reader:
         if sheet is None:
             return self.need(GLIMPSE, who)
         fact = self._state[self.ruleset.sheet.name][who]
-        return fact.portrait if type(fact) is Portrayed else self.ruleset.portrait(sheet)
+        return (
+            fact.portrait
+            if type(fact) is Portrayed and fact.in_force == sheet
+            else self.ruleset.portrait(sheet)
+        )
 
     def name(self, who: str) -> str:
         combatant = self.combatant(who)
@@ -217,6 +238,8 @@ class Sight(Reader):
                 about = self._combatants.get(subject)
                 if about and not (about.audience is EVERYONE or self.within(about.audience)):
                     value = None
+                elif kind is self.ruleset.sheet:
+                    value = self._in_force(value, subject)
         self._known[read] = value
         return value
 
@@ -228,7 +251,7 @@ class Sight(Reader):
     def all(self, kind: Kind[T]) -> Mapping[str, T]:
         """By the same rule as `get`. Both spell it out, since nothing runs more often."""
         self.reads.update(((kind.name, EVERY), (COMBATANT.name, EVERY)))
-        return {
+        values = {
             subject: value
             for subject, (value, audience) in self._state.get(kind.name, NO_FACTS).items()
             if (audience is EVERYONE or self.within(audience))
@@ -238,6 +261,7 @@ class Sight(Reader):
                 or self.within(about.audience)
             )
         }
+        return self._all_in_force(values) if kind is self.ruleset.sheet else values
 
     def within(self, audience: Audience) -> bool:
         seen = self.consulted[audience] = self._viewer.sees(audience)

@@ -25,10 +25,6 @@ _NONE = Tally(0, (0, False, 0))
 MADE = Kind("rolls-made", Tally, audience=NOBODY, life=Life.CAMPAIGN)
 UNDONE = Kind("rolls-undone", Tally, audience=NOBODY, life=Life.TABLE)  # and not yet made again
 
-# Nothing reads these, but older stored tables hold them.
-Kind("dice-kept", int, audience=NOBODY, life=Life.CAMPAIGN)
-Kind("dice-owed", int, audience=NOBODY, life=Life.TABLE)
-
 
 def count_roll(game: Transaction, roll: str) -> bool:
     """Returns whether it repeats one that was undone. In a later round than those, it is a first roll."""

@@ -8,6 +8,7 @@ from importlib.resources.abc import Traversable
 from affray_server.engine.command import Command
 from affray_server.engine.game import FightRules
 from affray_server.engine.reader import S
+from affray_server.engine.upgrade import Upgrade
 
 
 class Ruleset(FightRules[S]):
@@ -19,6 +20,7 @@ class Ruleset(FightRules[S]):
 
     about: str  # one sentence, for the home page
     commands: Sequence[Command] = ()  # one with a built-in command's id takes its place
+    upgrades: Sequence[Upgrade] = ()  # one for each change to what it stores, oldest first
     flagship: bool = False  # listed first, and played where no game is named
     showcase: str = ""  # the scenario that `affray demo` plays, if not the first
     lesson: Traversable | None = None  # a guided first fight's scenario; the learner is its first combatant

@@ -13,6 +13,7 @@ from affray_server.engine.audiences import EVERYONE, GM, PLAYERS, SPECTATORS, Au
 from affray_server.engine.events import AddressedLine, Event, Roll
 from affray_server.engine.facts import NO_FACTS, Change, State, apply
 from affray_server.engine.kinds import COMBATANT, GLIMPSE
+from affray_server.engine.modifiers import without_modifiers
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Portrayed, Reader, SheetRules
 from affray_server.engine.step_dice import StepDice
@@ -111,12 +112,13 @@ class Transaction(Reader):
             self.impose(Event(name, tuple(news), figures, told))
 
     def _with_glimpse(self, who: str, sheet: Any) -> tuple[Change, ...]:
-        """A sheet never changes without what is public of it, so no rule can forget that."""
+        """`sheet` has the values in force. It never changes without what is public of it."""
         ruleset = self.ruleset
         portrait = ruleset.portrait(sheet)
         shown = self.options.monster_numbers if portrait.npc else "all"
-        fact = Portrayed(sheet, EVERYONE if shown == "all" else ruleset.sheet.audience_for(who))
-        fact.portrait = portrait
+        base = without_modifiers(sheet, self.modifiers(who))
+        fact = Portrayed(base, EVERYONE if shown == "all" else ruleset.sheet.audience_for(who))
+        fact.in_force, fact.portrait = sheet, portrait
         return (
             Change(ruleset.sheet.name, who, fact),
             GLIMPSE.put(who, ruleset.glimpse(portrait, bands=shown != "none")),

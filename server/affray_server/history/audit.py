@@ -12,7 +12,7 @@ from affray_protocol.requests import Proof, ProvenRoll
 from affray_protocol.text import listed
 from affray_server.commands.campaign import OPENED
 from affray_server.engine.audiences import ANY_GM
-from affray_server.engine.events import Entry, fold, lines_for
+from affray_server.engine.events import Entry, lines_for
 from affray_server.engine.facts import NO_FACTS, State
 from affray_server.engine.kinds import SEAT
 from affray_server.history.cross_checks import disagreements
@@ -79,16 +79,15 @@ class _Reading:
         self.physical: list[Finding] = []
         self.rulings: list[Finding] = []
         self._in_game: set[int] = set()
-        state: State = {}
-        for n, at, entry in file.commits():
+        before: State = {}
+        for n, at, entry, state in file.commits():
             with blaming(n):
-                before, state = state, fold(state, [entry])
                 check_commit(file.ruleset, n, entry._replace(rolls=()), state)  # a wrong face is named later
                 self.dice_log.read(n, entry)
                 fight_index.note(n, at, entry)
                 faults = *disagreements(before, entry), *self._withheld(entry), *_edit(file, n, entry)
                 self.faults += (Finding(n, each) for each in faults)
-                self._list(n, entry, state)
+                self._list(n, entry, before := state)
         self.undone = self._in_game - fight_index.standing(self.dice_log.n)
 
     def _withheld(self, entry: Entry) -> Iterator[str]:

@@ -1,112 +1,222 @@
-"""Entries and snapshots as stored bytes: msgpack, led by the format's version.
+"""Commits and snapshots as stored bytes: msgpack, compressed, and led by the versions that wrote it.
 
-Only the names of kinds, steps and events are stored, never a Python path.
+    commit     [format, ruleset's version, seat, events, rolls]
+    snapshot   [format, ruleset's version, changes]
+    event      [name, changes, figures, line]
+    change     [kind, subject, nil | [value, audience] | [part, audience, kept]]
+
+A part is what changed in a value: some fields of a struct, or what follows the first `kept` items of a
+tuple. Format 1 has no ruleset's version and no parts, and its commits are not compressed. Only the names
+of kinds, steps and events are stored, never a Python path.
 """
 
 import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import msgspec
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from affray_protocol.errors import AffrayError
 from affray_protocol.views import Line
 from affray_server.engine.audiences import EVERYONE, Audience
 from affray_server.engine.events import AddressedLine, Entry, Event, Roll
-from affray_server.engine.facts import KINDS, Change, Fact, State, apply, differences
+from affray_server.engine.facts import KINDS, NO_FACTS, Change, Fact, State, apply, differences
 from affray_server.engine.game import AnyStep, step_named
+from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.upgrade import Plain
+from affray_server.history.upgrades import FORMAT, Upgrader, Version, current_version
 
-FORMAT = 1
-# Any visitor may be told this, so it leaves out the decoder's words, which can quote a secret.
-_DAMAGED = "A stored commit of this table is damaged. Ask the host to restore it from a backup."
+_FORMAT_1_COMMIT = b"\x94\x01"  # a list of four, whose first item is 1
 _encode = msgspec.msgpack.Encoder().encode
-_DAMAGE = (
-    msgspec.MsgspecError,
-    ValueError,
-    TypeError,
-    LookupError,
-    OverflowError,
-    RecursionError,
-    zlib.error,
-)
 
 
 class Unreadable(AffrayError):
-    """Stored data is damaged, or was written by a newer Affray."""
+    """Stored data that cannot be used. The decoder's own words can quote a secret, so they are its cause."""
 
 
-def encode_entry(entry: Entry) -> bytes:
-    return _encode((FORMAT, *entry))
+class TooNew(Unreadable):
+    """It is sound, and was written by a later Affray or a later version of its ruleset."""
 
 
-def decode_entry(body: bytes) -> Entry:
+def encode_commit(ruleset: Ruleset[Any], entry: Entry, before: State) -> bytes:
+    latest: dict[tuple[str, str], Fact | None] = {}
+
+    def stored(change: Change) -> tuple[Any, ...]:
+        kind, subject, fact = change
+        old = latest.get((kind, subject), before.get(kind, NO_FACTS).get(subject))
+        latest[kind, subject] = fact
+        return (kind, subject, _part(old.value, fact)) if old and fact else change
+
+    events = [(name, list(map(stored, changes)), *rest) for name, changes, *rest in entry.events]
+    return _packed(ruleset, entry.by, events, entry.rolls)
+
+
+def encode_snapshot(ruleset: Ruleset[Any], state: State) -> bytes:
+    return _packed(ruleset, list(differences({}, state)))
+
+
+def decode_lines(body: bytes) -> list[AddressedLine]:
+    """A commit's lines alone, which need no earlier commit."""
+    with _decoding():
+        _, (_, events, _) = _unpacked(body)
+        return [_line(line) for *_, line in events if line]
+
+
+def mentions(body: bytes, *names: str) -> bool:
+    """Whether a commit may hold a kind or an event of these names. It is far quicker than decoding it."""
+    with _decoding():
+        packed = _decompressed(body)
+    return any(_encode(name) in packed for name in names)
+
+
+class LogDecoder:
+    """Decodes one table's commits in their order, into today's shapes, and keeps the state that they make."""
+
+    def __init__(self, ruleset: Ruleset[Any], state: State | None = None, only: Collection[str] = ()) -> None:
+        """`state` is what today's version left. Given `only` some kinds, it ignores all others."""
+        self._ruleset, self.state, self._only = ruleset, state or {}, only
+        self._upgrader: Upgrader | None = None
+
+    @classmethod
+    def from_snapshot(cls, ruleset: Ruleset[Any], body: bytes) -> "LogDecoder":
+        decoder = cls(ruleset)
+        with _decoding():
+            version, (changes,) = _unpacked(body)
+            decoder._expect(version)
+            decoder.state = decoder._apply({}, changes)[1]
+        return decoder
+
+    @property
+    def up_to_date(self) -> bool:
+        """Whether today's version wrote what it read last."""
+        return self._upgrader is None
+
+    def decode(self, body: bytes) -> Entry:
+        with _decoding():
+            version, (by, events, rolls) = _unpacked(body)
+        return self.decode_plain(version, by, events, rolls)
+
+    def decode_plain(self, version: Version, by: Plain, events: Plain, rolls: Plain) -> Entry:
+        """A commit as the lists and maps that msgpack or JSON made of it."""
+        with _decoding():
+            self._expect(version)
+            state, decoded = self.state, []
+            for name, stored, figures, line in events:
+                changes, state = self._apply(state, stored)
+                decoded.append(
+                    Event(msgspec.convert(name, str), changes, dict(figures), line and _line(line))
+                )
+            entry = Entry(msgspec.convert(by, str), tuple(decoded), msgspec.convert(rolls, tuple[Roll, ...]))
+        self.state = state
+        return entry
+
+    def _expect(self, version: Version) -> None:
+        ruleset, current = self._ruleset, current_version(self._ruleset)
+        if version.ruleset > current.ruleset:
+            raise TooNew(
+                f"This table was stored by a newer {ruleset.name} (version {version.ruleset} of its data; "
+                f"this one reads up to {current.ruleset}). Upgrade that ruleset to open it."
+            )
+        if version == current:
+            self._upgrader = None
+        elif self._upgrader:
+            self._upgrader.move_to(version)
+        else:
+            self._upgrader = Upgrader(ruleset, version)
+
+    def _apply(self, state: State, stored: Plain) -> tuple[tuple[Change, ...], State]:
+        plain = [self._whole(state, *each) for each in stored if not self._only or each[0] in self._only]
+        if self._upgrader:
+            plain = self._upgrader.translate(plain)
+        changes = tuple(_typed(each) for each in plain if each.fact or each.kind in KINDS)
+        return changes, apply(state, changes) if changes else state
+
+    def _whole(self, state: State, kind: str, subject: str, stored: Plain) -> Change:
+        if stored is None:
+            return Change(kind, subject, None)
+        value, audience, *kept = stored
+        if kept:
+            if self._upgrader:
+                old = self._upgrader.stored_value(kind, subject)
+            else:
+                old = msgspec.to_builtins(state[kind][subject].value, builtin_types=(bytes,))
+            value = old | value if isinstance(value, dict) else [*old[: kept[0]], *value]
+        return Change(kind, subject, Fact(value, _audience(*audience)))
+
+
+def _part(old: Any, new: Fact) -> tuple[Any, ...]:
+    value, audience = new
+    if type(old) is type(value) is tuple:
+        if kept := sum(takewhile(bool, map(eq, old, value))):
+            return value[kept:], audience, kept
+    elif type(old) is type(value) and isinstance(value, Struct) and not value.__struct_config__.array_like:
+        fields = zip(value.__struct_encode_fields__, astuple(old), astuple(value), strict=True)
+        return {name: now for name, was, now in fields if was is not now and was != now}, audience, 0
+    return new
+
+
+def _packed(ruleset: Ruleset[Any], *contents: Any) -> bytes:
+    return zlib.compress(_encode((*current_version(ruleset), *contents)), 1)
+
+
+def _decompressed(body: bytes) -> bytes:
+    return body if body.startswith(_FORMAT_1_COMMIT) else zlib.decompress(body)
+
+
+def _unpacked(body: bytes) -> tuple[Version, list[Plain]]:
+    format, *rest = msgspec.msgpack.decode(_decompressed(body))
+    if format > FORMAT:
+        raise TooNew(f"This table was stored by a newer Affray (format {format}). Upgrade to open it.")
+    return (Version(1, 1), rest) if format == 1 else (Version(format, rest[0]), rest[1:])
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
     try:
-        return _entry(msgspec.msgpack.decode(body))
-    except _DAMAGE as error:
-        raise Unreadable(_DAMAGED) from error
+        yield
+    except TooNew:
+        raise
+    except Exception as error:  # a plug-in's upgrade can raise anything
+        raise Unreadable("It does not hold what its version stores.") from error
 
 
-def decode_told(body: bytes) -> list[AddressedLine]:
-    """An entry's lines alone, which is far quicker."""
-    try:
-        return [_told(event[3]) for event in _versioned(msgspec.msgpack.decode(body))[1] if event[3]]
-    except _DAMAGE as error:
-        raise Unreadable(_DAMAGED) from error
-
-
-def entry_from_plain(plain: Any) -> Entry:
-    """An entry from the lists and maps that msgpack or JSON made of it."""
-    try:
-        return _entry(plain)
-    except _DAMAGE as error:
-        raise Unreadable(f"A stored commit is damaged ({error}).") from error
-
-
-def encode_state(state: State) -> bytes:
-    # Compressed for zlib's checksum as much as for size: a damaged snapshot must never pass for a good one.
-    return zlib.compress(_encode((FORMAT, list(differences({}, state)))), 1)
-
-
-def decode_state(body: bytes) -> State:
-    try:
-        (changes,) = _versioned(msgspec.msgpack.decode(zlib.decompress(body)))
-        return apply({}, map(_change, changes))
-    except _DAMAGE as error:
-        raise Unreadable(f"A snapshot is damaged ({error}).") from error
-
-
-def _versioned(plain: Any) -> list[Any]:
-    version, *rest = plain
-    if version > FORMAT:
-        raise Unreadable(f"This table was stored by a newer Affray (format {version}). Upgrade to open it.")
-    return list(rest)
-
-
-def _entry(plain: Any) -> Entry:
-    by, events, rolls = _versioned(plain)
-    return Entry(
-        msgspec.convert(by, str), tuple(map(_event, events)), msgspec.convert(rolls, tuple[Roll, ...])
-    )
-
-
-def _event(plain: Any) -> Event:
-    name, changes, figures, told = plain
-    return Event(
-        msgspec.convert(name, str), tuple(map(_change, changes)), dict(figures), told and _told(told)
-    )
-
-
-def _told(plain: Any) -> AddressedLine:
-    return AddressedLine(msgspec.convert(plain[0], Line), tuple(_audience(*groups) for groups in plain[1]))
-
-
-def _change(plain: Any) -> Change:
-    name, subject, fact = plain
-    if name not in KINDS:
-        raise Unreadable(f'This table holds a "{name}", which this Affray does not know. Upgrade to open it.')
+def _typed(change: Change) -> Change:
+    kind, subject, fact = change
+    if kind not in KINDS:
+        raise ValueError(f'there is no kind of fact "{kind}", and no upgrade removes it')
     if fact is not None:
-        fact = Fact(msgspec.convert(fact[0], KINDS[name].shape, dec_hook=_step), _audience(*fact[1]))
-    return Change(name, msgspec.convert(subject, str), fact)
+        value = msgspec.convert(fact.value, KINDS[kind].shape, dec_hook=_step)
+        if _encode(value) != _encode(fact.value):
+            _refuse_unknown_fields(kind, fact.value, value)
+        fact = Fact(value, fact.audience)
+    return Change(kind, msgspec.convert(subject, str), fact)
+
+
+def _refuse_unknown_fields(kind: str, plain: Plain, value: Any) -> None:
+    """msgspec would drop them, so a field that is renamed without an upgrade would lose its value."""
+    if isinstance(value, Struct) and isinstance(plain, dict):
+        known = dict(zip(value.__struct_encode_fields__, astuple(value), strict=True))
+        if unknown := plain.keys() - known.keys() - {value.__struct_config__.tag_field}:
+            raise ValueError(f'a "{kind}" has no field "{min(unknown)}", and no upgrade removes it')
+        parts = [(plain[name], each) for name, each in known.items() if name in plain]
+    elif isinstance(value, dict):
+        parts = list(zip(plain.values(), value.values(), strict=False))
+    elif isinstance(value, Struct | tuple | list):
+        parts = list(zip(plain, astuple(value) if isinstance(value, Struct) else value, strict=False))
+    else:
+        return
+    for stored, read in parts:
+        _refuse_unknown_fields(kind, stored, read)
+
+
+def _line(plain: Plain) -> AddressedLine:
+    return AddressedLine(msgspec.convert(plain[0], Line), tuple(_audience(*groups) for groups in plain[1]))
 
 
 @lru_cache(maxsize=4096)
@@ -115,6 +225,6 @@ def _audience(*groups: str) -> Audience:
     return EVERYONE if audience == EVERYONE else audience
 
 
-def _step(_: type, plain: Any) -> AnyStep:
+def _step(_: type, plain: Plain) -> AnyStep:
     step: AnyStep = msgspec.convert(plain, step_named(plain["step"]), dec_hook=_step)
     return step

@@ -28,11 +28,6 @@ class Concealment:
     def __init__(self) -> None:
         self._sightings: list[Sighting] = []
 
-    @staticmethod
-    def concerns(body: bytes) -> bool:
-        """Whether a stored commit is worth decoding for `note`."""
-        return COMBATANT.name.encode() in body
-
     def note(self, n: int, entry: Entry) -> None:
         self._sightings += (
             Sighting(n, fact.value, ONLOOKER.sees(fact.audience))

@@ -1,42 +1,54 @@
-"""One table's log in the store: reading it back into state, and adding to it."""
+"""One table's log in the store: reading it back into state, and appending to it."""
 
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
 
 from affray_protocol.views import Line
 from affray_server.engine.audiences import Viewer
-from affray_server.engine.events import AddressedLine, Entry, fold, lines_for
+from affray_server.engine.events import Entry, lines_for
 from affray_server.engine.facts import State
+from affray_server.engine.ruleset import Ruleset
 from affray_server.history.codec import (
+    LogDecoder,
+    TooNew,
     Unreadable,
-    decode_entry,
-    decode_state,
-    decode_told,
-    encode_entry,
-    encode_state,
+    decode_lines,
+    encode_commit,
+    encode_snapshot,
 )
 from affray_server.history.past_viewers import as_it_was, depends_on_control
-from affray_server.net.tally import TALLY
 from affray_server.store import Commit, Store, StoreUnavailable
 
 SNAPSHOT_EVERY = 128
-PAGE = 200
-MISSING = "A commit of this table is missing from the database. Ask the host to restore it from a backup."
-T = TypeVar("T")
+PAGE = 200  # commits
+RECENT_LINES = 80  # in a client's snapshot, and in a page of history
+NOTHING = Entry("", (), ())
 log = logging.getLogger(__name__)
 
 
 class StateAt(NamedTuple):
-    """The table just after one commit."""
+    """The table just after commit `n`, which holds `entry`."""
 
     n: int
     at: int
     state: State
-    told: list[AddressedLine]
+    entry: Entry = NOTHING
+
+
+class Damaged(Unreadable):
+    """A commit is missing, or is not as it was written. Its number counts secret ones too, so is the GM's."""
+
+    def __init__(self, n: int) -> None:
+        super().__init__("This table is damaged. Ask the host to restore it from a backup.")
+        self.n = n
+        self.for_gm = (
+            f"This table is damaged at commit {n}. Restore it from a backup; "
+            "or export it, which saves all before that commit, and import the file."
+        )
 
 
 def now() -> int:
@@ -44,51 +56,75 @@ def now() -> int:
 
 
 class EventLog:
-    def __init__(self, store: Store, table: str) -> None:
-        self.store, self.table = store, table
-        self.latest = StateAt(0, 0, {}, [])
+    def __init__(self, store: Store, table: str, ruleset: Ruleset[Any]) -> None:
+        self.store, self.table, self.ruleset = store, table, ruleset
+        self.latest = StateAt(0, 0, {})
+        self.damage: Damaged | None = None  # the earliest that has been found
+        self.on_damage: Callable[[], None] = lambda: None
+        self.writable = True  # unless damage hides the end of the log
+        self._decoder = LogDecoder(ruleset)  # has read up to `latest`
         self._saving: set[asyncio.Task[None]] = set()
 
     async def load(self) -> None:
-        self.latest = start = await self._snapshot(None)
+        """Reads as far as the last good commit."""
+        start, self._decoder = await self._snapshot(None)
+        self.latest = StateAt(start, 0, self._decoder.state)
         async for _ in self.catch_up():
             pass
-        if self.latest.n - start.n > SNAPSHOT_EVERY:
+        if self.damage and not self.latest.n:
+            raise self.damage
+        # Commits of an older version may yet follow, and could not be read on top of today's snapshot.
+        if self.latest.n - start > SNAPSHOT_EVERY and self._decoder.up_to_date and self.writable:
             self._save_snapshot()
 
-    async def append(self, command: str, entry: Entry, state: State) -> bool:
-        """Returns once the entry is durable; or False, if its place or its command id was taken."""
-        commit = Commit(self.table, self.latest.n + 1, now(), command, encode_entry(entry))
+    async def append(self, command: str, entry: Entry, state: State) -> int:
+        """Returns its stored size once it is durable; or 0, if its place or its command id was taken."""
+        body = encode_commit(self.ruleset, entry, self.latest.state)
+        commit = Commit(self.table, self.latest.n + 1, now(), command, body)
         if not await self.store.append(commit):
-            TALLY.conflicts += 1
-            return False
-        TALLY.commits += 1
-        TALLY.commit_ms += now() - commit.at
-        self.latest = StateAt(commit.n, commit.at, state, entry.told)
+            return 0
+        self.latest = StateAt(commit.n, commit.at, state, entry)
+        self._decoder = LogDecoder(self.ruleset, state)
         if commit.n % SNAPSHOT_EVERY == 0:
             self._save_snapshot()
-        return True
+        return len(body)
 
     async def catch_up(self) -> AsyncIterator[StateAt]:
         """What another node has written, or what this one wrote and never heard back about."""
-        async for moment in self.moments_after(self.latest):
-            self.latest = moment
-            yield moment
+        try:
+            if self.writable:
+                async for each in self._decoded(self._decoder, self.latest.n, None):
+                    self.latest = each
+                    yield each
+        except Damaged:
+            self.writable = False
+            self.on_damage()
 
-    async def moments_after(self, moment: StateAt, until: int | None = None) -> AsyncIterator[StateAt]:
-        while commits := await self.store.commits(self.table, moment.n, until, PAGE):
-            for commit in commits:
-                if commit.n != moment.n + 1:
-                    raise self._noted(moment.n + 1, Unreadable(MISSING))
-                entry = self._decoded(decode_entry, commit)
-                yield (moment := StateAt(commit.n, commit.at, fold(moment.state, [entry]), entry.told))
-            if len(commits) < PAGE:
-                return
+    async def read(self, after: int, until: int) -> AsyncIterator[StateAt]:
+        """The commits with after < n <= until. Other tables get a turn between any two."""
+        if after < until:
+            start, decoder = await self._snapshot(after)
+            async for each in self._decoded(decoder, start, until):
+                await asyncio.sleep(0)
+                if each.n > after:
+                    yield each
 
-    async def moments_up_to(self, n: int) -> list[StateAt]:
-        """Commit `n`, and those back to the snapshot before it, which come free."""
-        start = await self._snapshot(n)
-        return [start, *[moment async for moment in self.moments_after(start, n)]]
+    async def states_up_to(self, n: int) -> dict[int, State]:
+        """After commit `n`, and after those back to the snapshot before it, which come free."""
+        start, decoder = await self._snapshot(n)
+        states = {start: decoder.state}
+        return states | {each.n: each.state async for each in self._decoded(decoder, start, n)}
+
+    async def commits(self, after: int, until: int | None) -> AsyncIterator[Commit]:
+        """As they are stored. It raises `Damaged` at the first that is missing or fails its checksum."""
+        while True:
+            page = await self.store.commits(self.table, after, until, PAGE)
+            for commit in page:
+                yield self._checked(commit, after := after + 1)
+            if len(page) < PAGE:
+                break
+        if until is not None and after < until:
+            self._checked(None, after + 1)
 
     async def last_commit_by(self, at: int) -> int:
         """The latest that is no younger than `at`, or else the first."""
@@ -104,47 +140,76 @@ class EventLog:
         """
         found: list[Line] = []
         states: dict[int, State] = {}
-        async for commit in self._backwards(until):
-            told, then = self._decoded(decode_told, commit), viewer
-            if depends_on_control(viewer, told):
-                if commit.n not in states:
-                    states = {moment.n: moment.state for moment in await self.moments_up_to(commit.n)}
-                then = as_it_was(viewer, states.get(commit.n, {}))
-            found += reversed(lines_for(then, told))
-            if len(found) > skip + count:
-                break
+        with suppress(Damaged):  # the lines end there, and `on_damage` has said why
+            async for commit in self._backwards(until):
+                with self.decoding(commit.n):
+                    told, then = decode_lines(commit.body), viewer
+                if depends_on_control(viewer, told):
+                    if commit.n not in states:
+                        states = await self.states_up_to(commit.n)
+                    then = as_it_was(viewer, states[commit.n])
+                found += reversed(lines_for(then, told))
+                if len(found) > skip + count:
+                    break
         return found[skip : skip + count][::-1], len(found) > skip + count
 
-    def _decoded(self, decode: Callable[[bytes], T], commit: Commit) -> T:
+    @contextmanager
+    def decoding(self, n: int) -> Iterator[None]:
+        """Blames commit `n` for what cannot be decoded."""
         try:
-            return decode(commit.body)
-        except Unreadable as error:
-            self._noted(commit.n, error)
+            yield
+        except TooNew as error:
+            log.error("Table %s, commit %d: %s", self.table, n, error)
             raise
+        except Unreadable as error:
+            raise self._found_damage(n, repr(error.__cause__)) from error.__cause__
 
-    def _noted(self, n: int, error: Unreadable) -> Unreadable:
-        log.error("Table %s, commit %d: %s", self.table, n, error.__cause__ or error)
-        return error
+    async def _decoded(self, decoder: LogDecoder, after: int, until: int | None) -> AsyncIterator[StateAt]:
+        async for commit in self.commits(after, until):
+            with self.decoding(commit.n):
+                entry = decoder.decode(commit.body)
+            yield StateAt(commit.n, commit.at, decoder.state, entry)
 
     async def _backwards(self, until: int) -> AsyncIterator[Commit]:
         for top in range(until, 0, -PAGE):
-            for commit in reversed(await self.store.commits(self.table, max(top - PAGE, 0), top)):
-                yield commit
+            bottom = max(top - PAGE, 0)
+            page = {commit.n: commit for commit in await self.store.commits(self.table, bottom, top)}
+            for n in range(top, bottom, -1):
+                yield self._checked(page.get(n), n)
 
-    async def _snapshot(self, until: int | None) -> StateAt:
+    def _checked(self, commit: Commit | None, n: int) -> Commit:
+        if commit is None or commit.n != n:
+            raise self._found_damage(n, "it is missing")
+        if commit.damaged:
+            raise self._found_damage(n, "it does not match its checksum")
+        return commit
+
+    def _found_damage(self, n: int, cause: str) -> Damaged:
+        if not self.damage or n < self.damage.n:
+            log.error("Table %s, commit %d is damaged: %s", self.table, n, cause)
+            self.damage = Damaged(n)
+            self.on_damage()
+        return Damaged(n)
+
+    async def _snapshot(self, until: int | None) -> tuple[int, LogDecoder]:
         """Snapshots are only a cache: a damaged one is passed over, for an older one or for the log."""
-        while found := await self.store.snapshot(self.table, until):
+        while until != 0 and (found := await self.store.snapshot(self.table, until)):
             try:
-                return StateAt(found[0], 0, decode_state(found[1]), [])
+                if not found.damaged:
+                    return found.n, LogDecoder.from_snapshot(self.ruleset, found.body)
+                cause = "it does not match its checksum"
             except Unreadable as error:
-                log.warning("Table %s, commit %d: %s", self.table, found[0], error)
-                until = found[0] - 1
-        return StateAt(0, 0, {}, [])
+                cause = repr(error.__cause__ or error)
+            log.warning("Table %s: the snapshot at commit %d is damaged: %s", self.table, found.n, cause)
+            until = found.n - 1
+        return 0, LogDecoder(self.ruleset)
 
     def _save_snapshot(self) -> None:
-        async def save(moment: StateAt) -> None:
+        async def save(latest: StateAt) -> None:
             with suppress(StoreUnavailable):
-                await self.store.save_snapshot(self.table, moment.n, encode_state(moment.state))
+                await self.store.save_snapshot(
+                    self.table, latest.n, encode_snapshot(self.ruleset, latest.state)
+                )
 
         self._saving.add(task := asyncio.create_task(save(self.latest)))
         task.add_done_callback(self._saving.discard)

@@ -15,11 +15,13 @@ from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from affray_protocol.views import Line
 from affray_server.engine.events import Entry, Event
-from affray_server.engine.facts import Change
+from affray_server.engine.facts import Change, State
 from affray_server.engine.plugins import ruleset_named
-from affray_server.history.codec import FORMAT, Unreadable, entry_from_plain
+from affray_server.engine.ruleset import Ruleset
+from affray_server.history.codec import LogDecoder, TooNew, Unreadable
+from affray_server.history.upgrades import FORMAT, Version, current_version
 
-NAME, VERSION = "affray-export", 1
+NAME = "affray-export"
 TRUNCATED = "The export is truncated: its end is missing. Copy or export it again."
 
 
@@ -67,9 +69,10 @@ class _Label(Struct, frozen=True):
 
 class _Document(_Plain, frozen=True):
     format: str
-    version: int
+    version: Annotated[int, Meta(ge=1)]
     ruleset: str
     commits: list[Raw]
+    ruleset_version: Annotated[int, Meta(ge=1)] = 1
     left_out: tuple[str, ...] = ()
     sha256: str = ""
 
@@ -78,14 +81,17 @@ class Recorded(NamedTuple):
     n: int
     at: int
     entry: Entry
+    state: State  # after it
 
 
 class _Checksum:
     """Of what a file says, not of its bytes: an editor may change its encoding, spacing and order of keys."""
 
-    def __init__(self, ruleset: str) -> None:
+    def __init__(self, ruleset: str, version: Version) -> None:
         self._hash = hashlib.sha256()
         self.add(ruleset)
+        if version.format > 1:  # the versions say which upgrades run, and so what the commits mean
+            self.add(version)
 
     def add(self, plain: Any) -> None:
         self._hash.update(msgspec.json.encode(plain, order="sorted") + b"\n")
@@ -95,8 +101,9 @@ class _Checksum:
 
 
 class ExportWriter:
-    def __init__(self, ruleset: str) -> None:
-        self._ruleset, self._checksum = ruleset, _Checksum(ruleset)
+    def __init__(self, ruleset: Ruleset[Any]) -> None:
+        self._ruleset, self._version = ruleset.id, current_version(ruleset)
+        self._checksum = _Checksum(ruleset.id, self._version)
         self._lines: list[bytes] = []
 
     def add(self, at: int, entry: Entry) -> None:
@@ -109,7 +116,13 @@ class ExportWriter:
         self._lines.append(msgspec.json.encode(plain).replace("\ufeff".encode(), rb"\ufeff"))
 
     def finish(self, left_out: tuple[str, ...]) -> bytes:
-        head = {"format": NAME, "version": VERSION, "ruleset": self._ruleset, "left_out": left_out}
+        head = {
+            "format": NAME,
+            "version": FORMAT,
+            "ruleset": self._ruleset,
+            "ruleset_version": self._version.ruleset,
+            "left_out": left_out,
+        }
         opening = msgspec.json.format(msgspec.json.encode(head)).removesuffix(b"\n}")
         commits, checksum = b",\n".join(self._lines), str(self._checksum).encode()
         return b'%b,\n  "commits": [\n%b\n  ],\n  "sha256": "%b"\n}\n' % (opening, commits, checksum)
@@ -120,7 +133,8 @@ class ExportReader:
         self._document = _document(text)
         self.ruleset = ruleset_named(self._document.ruleset)  # loading it makes its kinds of fact known
         self.has_checksum = bool(self._document.sha256)
-        self._checksum = _Checksum(self._document.ruleset)
+        self._version = Version(self._document.version, self._document.ruleset_version)
+        self._checksum = _Checksum(self._document.ruleset, self._version)
 
     @property
     def intact(self) -> bool:
@@ -128,6 +142,7 @@ class ExportReader:
         return str(self._checksum) == self._document.sha256.lower()
 
     def commits(self) -> Iterator[Recorded]:
+        decoder = LogDecoder(self.ruleset)
         for n, raw in enumerate(self._document.commits, 1):
             with blaming(n):
                 self._checksum.add(plain := msgspec.json.decode(raw))
@@ -135,8 +150,10 @@ class ExportReader:
                 if commit.n != n:
                     raise ValueError(f"it is missing, and commit {commit.n} is in its place")
                 rolls = [msgspec.structs.astuple(roll) for roll in commit.rolls]
-                entry = entry_from_plain((FORMAT, commit.by, list(map(_stored_event, commit.events)), rolls))
-            yield Recorded(n, commit.at, entry)
+                entry = decoder.decode_plain(
+                    self._version, commit.by, map(_stored_event, commit.events), rolls
+                )
+            yield Recorded(n, commit.at, entry, decoder.state)
 
     def first_edit(self, n: int) -> int | None:
         """Where a commit, once read, differs from its checks: 0 for its rolls, else an event from 1."""
@@ -157,6 +174,8 @@ def blaming(n: int) -> Iterator[None]:
     """Names the commit at which a file turns out to be damaged."""
     try:
         yield
+    except TooNew:
+        raise
     except (Unreadable, msgspec.MsgspecError, ValueError, OverflowError, RecursionError) as error:
         cause = error.__cause__ if isinstance(error, Unreadable) and error.__cause__ else error
         raise Unreadable(f"The export is damaged at commit {n}: {str(cause)[:300].rstrip('.')}.") from None
@@ -173,10 +192,10 @@ def _document(text: str) -> _Document:
         label = msgspec.json.decode(data, type=_Label)
         if label.format != NAME:
             raise not_ours
-        if label.version > VERSION:
+        if label.version > FORMAT:
             raise Unreadable(
                 f"This export is from a newer Affray: its format is version {label.version}, "
-                f"and this one reads up to {VERSION}. Upgrade to import it."
+                f"and this one reads up to {FORMAT}. Upgrade to import it."
             )
         return msgspec.json.decode(data, type=_Document)
     except (msgspec.DecodeError, RecursionError) as error:

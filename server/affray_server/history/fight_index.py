@@ -26,14 +26,8 @@ class FightIndex:
     """Every question names a `horizon`, the last commit that whoever asks may know of."""
 
     def __init__(self) -> None:
-        self.n = 0  # read so far
         self._changes: list[FightChange] = []
         self._rewinds: dict[int, int] = {}  # from a commit to the one that it went back to
-
-    def skim(self, n: int, body: bytes) -> bool:
-        """Moves on to a stored commit, and says whether it is worth decoding for `note`. Most are not."""
-        self.n = n
-        return FIGHT.name.encode() in body or REWOUND.encode() in body
 
     def note(self, n: int, at: int, entry: Entry) -> None:
         for event in entry.events:

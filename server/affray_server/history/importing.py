@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from affray_server.commands.moves import Move, rules_running
 from affray_server.commands.seats import FIRST_GM, SEAT_REQUEST
 from affray_server.engine.agenda import run_agenda
-from affray_server.engine.audiences import ANY_GM, GM, ONLOOKER
+from affray_server.engine.audiences import ANY_GM, ONLOOKER
 from affray_server.engine.command import ruling
 from affray_server.engine.declarations import LOCKED, STANCE, unlocked
 from affray_server.engine.events import Entry
-from affray_server.engine.facts import NO_FACTS, Kind, Life, State
+from affray_server.engine.facts import NO_FACTS, Kind, State
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT, CONTROL, FIGHT, GLIMPSE, SEAT, TITLE
 from affray_server.engine.prompts import PROMPT
@@ -23,8 +23,6 @@ from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.seeds import abandon_seeds, commit_to_seed
 from affray_server.engine.undo import MARK, REDO, REWOUND
 from affray_server.views.projection import Projection
-
-VACANT = Kind("vacant", bool, audience=GM, life=Life.TABLE)  # never read, but stored logs hold it
 
 
 def check_commit(ruleset: Ruleset[Any], n: int, entry: Entry, state: State) -> None:

@@ -5,7 +5,6 @@ Long logs are read a commit at a time, with a turn for every other table in betw
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator
 from typing import Any
 
 from affray_protocol.errors import Refused
@@ -31,15 +30,16 @@ from affray_protocol.views import Download, Line, Role
 from affray_server.commands.campaign import OPENED
 from affray_server.content.scenario_writer import file_name
 from affray_server.engine.audiences import Viewer
-from affray_server.engine.events import AddressedLine, fold
-from affray_server.engine.kinds import TITLE
+from affray_server.engine.events import AddressedLine
+from affray_server.engine.kinds import COMBATANT, FIGHT, TITLE
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.seeds import SEED
-from affray_server.history.codec import Unreadable, decode_entry
+from affray_server.engine.undo import REWOUND
+from affray_server.history.codec import LogDecoder, mentions
 from affray_server.history.concealment import Concealment
 from affray_server.history.dice_log import DiceLog
-from affray_server.history.event_log import PAGE, EventLog
+from affray_server.history.event_log import RECENT_LINES, Damaged, EventLog
 from affray_server.history.export_file import ExportWriter
 from affray_server.history.fight_index import FightIndex
 from affray_server.history.past_viewers import as_it_was, depends_on_control
@@ -47,15 +47,16 @@ from affray_server.history.redaction import Redactor, left_out
 from affray_server.history.replay import FightReplay, Frame, StillSecret, still_secret
 from affray_server.history.story import story
 from affray_server.history.transfers import Transfers
-from affray_server.net.feed import RECENT_LINES, Feed
-from affray_server.store import Commit
+from affray_server.views.projection import Projection
 
 MAX_CACHED_REPLAYS = 12
+_INDEXED_KINDS = FIGHT.name, COMBATANT.name
 
 
 class HistoryQueries:
     def __init__(self, ruleset: Ruleset[Any], event_log: EventLog) -> None:
         self._ruleset, self._event_log = ruleset, event_log
+        self._indexed, self._index_decoder = 0, LogDecoder(ruleset, only=_INDEXED_KINDS)
         self._fight_index = FightIndex()
         self._concealment = Concealment()
         self._replays: dict[
@@ -65,10 +66,9 @@ class HistoryQueries:
         self._dice_log = DiceLog()
         self._reading = asyncio.Lock()
 
-    async def reply(self, feed: Feed, ask: ArchiveAsk) -> ArchiveBody:
-        """Nothing is told that lies beyond what the feed has shown, so a stream's delay holds."""
-        viewer, horizon = feed.projection.viewer, feed.n
-        table = Reader(self._ruleset, feed.projection.state)
+    async def reply(self, ask: ArchiveAsk, shown: Projection, horizon: int) -> ArchiveBody:
+        """Nothing is told beyond commit `horizon`, which the asker is `shown`, so a stream's delay holds."""
+        viewer, table = shown.viewer, Reader(self._ruleset, shown.state)
         opened = table.get(OPENED) or ()
         match ask:
             case ListFights():
@@ -81,7 +81,7 @@ class HistoryQueries:
                 frames = await self._frames(ask.fight, viewer, table, horizon)
                 step = ask.step if 0 < ask.step <= len(frames) else len(frames)
                 frame, log = frames[step - 1], _latest_lines(frames[:step])
-                view = frame.view | {"you": feed.projection.view["you"]}
+                view = frame.view | {"you": shown.view["you"]}
                 return Replayed(step, len(frames), view, log, len(frame.lines))
             case TellStory():
                 frames = await self._frames(ask.fight, viewer, table, horizon)
@@ -107,8 +107,8 @@ class HistoryQueries:
         if table.sight(viewer).get(SEED, commitment) is None:
             raise Refused("No such seed has been published. The GM does that by opening its finished fight.")
         async with self._reading:
-            async for commit in self._commits(self._dice_log.n, horizon):
-                self._dice_log.read(commit.n, decode_entry(commit.body))
+            async for commit in self._event_log.read(self._dice_log.n, horizon):
+                self._dice_log.read(commit.n, commit.entry)
         if not (record := self._dice_log.records.get(commitment)):
             raise Refused("This table's log holds no commitment to that seed.")
         if viewer.role == "gm":
@@ -125,7 +125,7 @@ class HistoryQueries:
     async def _heard(self, viewer: Viewer, n: int, told: AddressedLine) -> bool:
         if not depends_on_control(viewer, [told]):
             return False
-        return told.reaches(as_it_was(viewer, (await self._event_log.moments_up_to(n))[-1].state))
+        return told.reaches(as_it_was(viewer, (await self._event_log.states_up_to(n))[n]))
 
     async def _frames(self, fight: int, viewer: Viewer, table: Reader, horizon: int) -> list[Frame]:
         await self._read_up_to(horizon)
@@ -141,44 +141,38 @@ class HistoryQueries:
             del self._replays[next(iter(self._replays))]
         async with self._reading:
             for first, last in self._fight_index.spans(fight, horizon):
-                if (after := max(first - 1, replay.n)) < last:
-                    await self._shoot(replay, after, last)
+                async for commit in self._event_log.read(max(first - 1, replay.n), last):
+                    replay.add(commit.n, commit.entry, commit.state)
         return replay.frames(horizon)
-
-    async def _shoot(self, replay: FightReplay, after: int, until: int) -> None:
-        state = (await self._event_log.moments_up_to(after))[-1].state
-        async for commit in self._commits(after, until):
-            entry = decode_entry(commit.body)
-            replay.shoot(commit.n, entry, state := fold(state, [entry]))
 
     async def _read_up_to(self, horizon: int) -> None:
         async with self._reading:
-            async for commit in self._commits(self._fight_index.n, horizon):
-                if self._fight_index.skim(commit.n, commit.body) or Concealment.concerns(commit.body):
-                    entry = decode_entry(commit.body)
-                    self._fight_index.note(commit.n, commit.at, entry)
-                    self._concealment.note(commit.n, entry)
+            async for commit in self._event_log.commits(self._indexed, horizon):
+                with self._event_log.decoding(commit.n):
+                    if mentions(commit.body, *_INDEXED_KINDS, REWOUND):
+                        entry = self._index_decoder.decode(commit.body)
+                        self._fight_index.note(commit.n, commit.at, entry)
+                        self._concealment.note(commit.n, entry)
+                self._indexed = commit.n
+                await asyncio.sleep(0)
 
     async def _export(self, table: Reader, gm: Viewer, until: int) -> Exported:
-        redactor, writer = Redactor(gm), ExportWriter(self._ruleset.id)
-        async for commit in self._commits(0, until):
-            redactor.study(commit.n, decode_entry(commit.body))
-        async for commit in self._commits(0, until):
-            if entry := redactor.redact(decode_entry(commit.body)):
+        redactor, writer = Redactor(gm), ExportWriter(self._ruleset)
+        try:
+            async for commit in self._event_log.read(0, until):
+                redactor.study(commit.n, commit.entry)
+                table = Reader(self._ruleset, commit.state)
+        except Damaged as found:
+            if not (until := found.n - 1):
+                raise
+        async for commit in self._event_log.read(0, until):
+            if entry := redactor.redact(commit.entry):
                 writer.add(commit.at, entry)
         id, notes = secrets.token_urlsafe(16), left_out(table.sight(gm))
+        if damage := self._event_log.damage:
+            notes += (f"The table is damaged at commit {damage.n}, so this export ends before that.",)
         self._exports.hold(id, data := bytearray(writer.finish(notes)))
         return Exported(id, file_name(table.need(TITLE), ".json"), len(data), notes)
-
-    async def _commits(self, after: int, until: int) -> AsyncIterator[Commit]:
-        for start in range(after, until, PAGE):
-            end = min(start + PAGE, until)
-            page = await self._event_log.store.commits(self._event_log.table, start, end)
-            if len(page) != end - start:
-                raise Unreadable("Part of this table's log is missing from the database.")
-            for commit in page:
-                await asyncio.sleep(0)
-                yield commit
 
 
 def _latest_lines(frames: list[Frame]) -> tuple[Line, ...]:

@@ -49,7 +49,7 @@ class FightReplay:
     def __init__(self, ruleset: Ruleset[Any], role: Role, seat: str, opened_but: StillSecret | None) -> None:
         """`opened_but` is None for a fight that is not opened."""
         self._ruleset, self._role, self._seat, self._opened_but = ruleset, role, seat, opened_but
-        self.n = 0  # shot so far
+        self.n = 0  # the last commit that was added
         self._frames: list[Frame] = []
         self._projection: Projection | None = None
         self._lent = NOBODY  # the badges that the opening gave in the last frame
@@ -57,7 +57,7 @@ class FightReplay:
     def frames(self, horizon: int) -> list[Frame]:
         return self._frames[: bisect_right(self._frames, horizon, key=lambda frame: frame.n)]
 
-    def shoot(self, n: int, entry: Entry, state: State) -> None:
+    def add(self, n: int, entry: Entry, state: State) -> None:
         """`state` is the table after `entry`, which is commit `n`."""
         table = Reader(self._ruleset, state)
         seated = table.get(SEAT, self._seat)

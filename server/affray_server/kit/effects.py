@@ -1,6 +1,6 @@
 """Timed effects: a named condition on a combatant, which may adjust numbers on its sheet while it lasts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from affray_protocol.text import counted, fold, listed
 from affray_protocol.views import Tag
 from affray_server.engine import EVERYONE, GM, ONLOOKER, AnyStep, Game, Kind, Life, Reader
+from affray_server.engine.modifiers import MODIFYING, Modifier, with_modifiers
 
 Moment = Literal["round-end", "turn-start", "turn-end", "fight-end", "lifted"]
 
@@ -18,7 +19,7 @@ class Effect(Struct, frozen=True):
     until: Moment = "fight-end"
     count: int = 1  # it ends when that moment has come so many times
     whose: str = ""  # the combatant whose turn counts
-    adjusts: tuple[tuple[str, int], ...] = ()  # added to these fields of the sheet, and taken off at the end
+    adjusts: tuple[Modifier, ...] = ()  # modifiers: fields of the sheet, and what is added to each
     source: str = ""  # the combatant who caused it
     then: AnyStep | None = None  # runs when its time is up, but not if it is lifted
     secret: bool = False  # the GM's alone; it should then adjust nothing that others can see
@@ -26,6 +27,13 @@ class Effect(Struct, frozen=True):
 
 EFFECTS = Kind("effects", tuple[Effect, ...], audience=EVERYONE, life=Life.CAMPAIGN)
 SECRET_EFFECTS = Kind("secret-effects", tuple[Effect, ...], audience=GM, life=Life.CAMPAIGN)
+
+
+def _modifiers(effects: Iterable[Effect]) -> list[Modifier]:
+    return [modifier for effect in effects for modifier in effect.adjusts]
+
+
+MODIFYING[EFFECTS] = MODIFYING[SECRET_EFFECTS] = _modifiers
 
 
 def on(reader: Reader, who: str) -> tuple[Effect, ...]:
@@ -44,7 +52,6 @@ def begin(game: Game, who: str, effect: Effect, text: str = "") -> None:
     lasting = duration(game.sight(ONLOOKER), effect)
     text = text or f"{game.name(who)} is {under(game, effect.name)}{lasting and f' {lasting}'}."
     _change(game, "effect.began", text, who, effect, (*rest, effect))
-    _adjust(game, who, gained=[effect], lost=same)
 
 
 def lift(game: Game, who: str, name: str) -> None:
@@ -91,15 +98,11 @@ def end_with_rest(game: Game, who: str) -> None:
             _end(game, who, effect)
 
 
-def unmodified(reader: Reader, who: str, *, keep_lasting: bool = False) -> Any:
-    """Its sheet without the modifiers, except perhaps those that will last through the next fight."""
+def between_fights(reader: Reader, who: str) -> Any:
+    """Its sheet with only those modifiers that will last through the next fight."""
     lasting = ("lifted",) if reader.fighting else ("lifted", "fight-end")
-    sheet = reader.need(reader.ruleset.sheet, who)
-    for effect in on(reader, who):
-        if not (keep_lasting and effect.until in lasting):
-            for field, by in effect.adjusts:
-                sheet = replace(sheet, **{field: getattr(sheet, field) - by})
-    return sheet
+    kept = (effect for effect in on(reader, who) if effect.until in lasting)
+    return with_modifiers(reader.base_sheet(who), _modifiers(kept))
 
 
 def under(reader: Reader, name: str) -> str:
@@ -148,25 +151,16 @@ def _end(game: Game, who: str, effect: Effect, *, told: bool = True) -> None:
     rest = tuple(each for each in _kept(game, who, effect.secret) if each != effect)
     text = f"{game.name(who)} is no longer {under(game, effect.name)}." if told else ""
     _change(game, "effect.ended", text, who, effect, rest)
-    _adjust(game, who, gained=[], lost=[effect])
 
 
 def _change(game: Game, event: str, text: str, who: str, effect: Effect, now: tuple[Effect, ...]) -> None:
     kind, audience = (SECRET_EFFECTS, GM) if effect.secret else (EFFECTS, EVERYONE)
-    change = kind.put(who, now) if now else kind.drop(who)
+    change, before = kind.put(who, now) if now else kind.drop(who), game.need(game.ruleset.sheet, who)
     if text:
         game.tell(event, text, change, to=audience, about=[who], who=who, effect=effect.name)
     else:
         game.record(event, change, who=who, effect=effect.name)
-
-
-def _adjust(game: Game, who: str, *, gained: list[Effect], lost: list[Effect]) -> None:
-    """In one go, so that renewing a bonus to Health never drops its bearer in between."""
-    kind = game.ruleset.sheet
-    before = sheet = game.need(kind, who)
-    for sign, effects in ((1, gained), (-1, lost)):
-        for field, by in (adjustment for effect in effects for adjustment in effect.adjusts):
-            sheet = replace(sheet, **{field: getattr(sheet, field) + sign * by})
-    if sheet != before:
-        game.record("effect.adjusted", kind.put(who, sheet))
+    if (sheet := game.need(game.ruleset.sheet, who)) != before:
+        # The stored sheet stays as it is. What is public of it follows the values in force.
+        game.record("effect.adjusted", game.ruleset.sheet.put(who, sheet))
         game.ruleset.revised(game, who, before)

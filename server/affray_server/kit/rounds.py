@@ -107,8 +107,8 @@ class RoundGame(Ruleset[S]):
     adjustable: Sequence[str] = ()
     not_adjustable: Sequence[str] = ()
 
-    def unmodified(self, reader: Reader, who: str, *, keep_lasting: bool = False) -> S:
-        sheet: S = effects.unmodified(reader, who, keep_lasting=keep_lasting)
+    def between_fights(self, reader: Reader, who: str) -> S:
+        sheet: S = effects.between_fights(reader, who)
         return sheet
 
     def phase(self, sight: Sight) -> Phase:

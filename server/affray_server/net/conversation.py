@@ -8,6 +8,7 @@ from affray_protocol.codec import MalformedFrame
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.messages import Command, Hello, Reject, Reply, Request, Respond
 from affray_server.commands import moves
+from affray_server.history.event_log import Damaged
 from affray_server.net.connection import Connection, TurnedAway
 from affray_server.net.edition import Receipt
 from affray_server.net.frames import read_frame
@@ -81,6 +82,8 @@ def explained(error: Exception, connection: Connection) -> str:
             TALLY.rule_failures += 1
             log.error("%s", error, exc_info=error.__cause__)
             return str(error) if connection.role == "gm" else "The rules failed, and nothing has changed."
+        case Damaged() if connection.role == "gm":
+            return error.for_gm
         case AffrayError():
             return str(error)
     log.error("A connection failed", exc_info=error)

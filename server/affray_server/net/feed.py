@@ -10,11 +10,10 @@ from affray_protocol.views import Line, View
 from affray_server.engine.audiences import Viewer
 from affray_server.engine.facts import State
 from affray_server.engine.ruleset import Ruleset
+from affray_server.history.event_log import RECENT_LINES
 from affray_server.net.connection import Connection, framed
 from affray_server.net.edition import Edition
 from affray_server.views.projection import Projection
-
-RECENT_LINES = 80  # in a snapshot, and in a page of history
 
 
 class Feed:

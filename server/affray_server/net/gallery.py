@@ -42,7 +42,9 @@ class Gallery(Feed):
             before, after = self.projection.state, due[-1].state
             if render is None or render.before is not before or render.after is not after:
                 render = RenderPass(self.ruleset, before, after)
-            if self.follow(Edition(render, due[-1].n, [told for moment in due for told in moment.told])):
+            if self.follow(
+                Edition(render, due[-1].n, [told for moment in due for told in moment.entry.told])
+            ):
                 self._sent_at = time
         if self._waiting:
             wait = max(self._waiting[0].at + self.delay if self.delay else 0, not_before) - time

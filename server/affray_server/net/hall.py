@@ -16,7 +16,7 @@ from affray_server.engine.facts import State
 from affray_server.engine.game import Game
 from affray_server.engine.plugins import ruleset_named
 from affray_server.engine.random_source import RandomSource, SeededRandomSource, SystemRandomSource
-from affray_server.history.codec import encode_entry
+from affray_server.history.codec import encode_commit
 from affray_server.history.event_log import EventLog, now
 from affray_server.history.transfers import Transfers
 from affray_server.net import links
@@ -73,7 +73,7 @@ class Hall:
             game = Game(
                 scenario.ruleset, state, len(commits), plain_viewer("gm", FIRST_GM), random_source, {}
             )
-            body, state = encode_entry(moves.decide(game, move)), game.state
+            body, state = encode_commit(scenario.ruleset, moves.decide(game, move), state), game.state
             commits.append(Commit(id, len(commits) + 1, now(), f"opening/{len(commits)}", body))
         return id, await self.create(id, scenario.ruleset.id, scenario.title, commits)
 
@@ -125,7 +125,7 @@ class Hall:
             record = await self.store.table(id)
             if record is None:
                 raise WrongSecret(NO_SUCH_LINK)
-            ruleset, event_log = ruleset_named(record.ruleset), EventLog(self.store, id)
+            event_log = EventLog(self.store, id, ruleset := ruleset_named(record.ruleset))
             await event_log.load()
             random_source = self.random_source(event_log.latest.n)
             stored = await self.store.links(id)

@@ -8,11 +8,10 @@ from affray_protocol.requests import Upload
 from affray_protocol.text import printable
 from affray_server.commands import moves
 from affray_server.engine.audiences import ANY_GM
-from affray_server.engine.events import fold
 from affray_server.engine.facts import State
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import TITLE
-from affray_server.history.codec import Unreadable, encode_entry, encode_state
+from affray_server.history.codec import Unreadable, encode_commit, encode_snapshot
 from affray_server.history.event_log import SNAPSHOT_EVERY, now
 from affray_server.history.export_file import ExportReader, blaming
 from affray_server.history.importing import arriving, check_commit, check_views
@@ -51,7 +50,9 @@ async def import_table(hall: Hall, upload: str) -> tuple[str, dict[links.Kind, s
         raise Unreadable(CHANGED)
     game = Game(file.ruleset, state, len(commits), ANY_GM, hall.random_source(len(commits)), {})
     try:
-        arrival = encode_entry(moves.decide(game, arriving(edited=not file.has_checksum)))
+        arrival = encode_commit(
+            file.ruleset, moves.decide(game, arriving(edited=not file.has_checksum)), state
+        )
         check_views(file.ruleset, game.state)
     except AffrayError as error:
         cause = repr(error.__cause__ or error)[:300]
@@ -68,13 +69,14 @@ async def _read(file: ExportReader, table: str) -> tuple[list[Commit], dict[int,
     commits: list[Commit] = []
     snapshots: dict[int, bytes] = {}
     state: State = {}
-    for n, at, entry in file.commits():
+    for n, at, entry, after in file.commits():
         with blaming(n):
-            check_commit(file.ruleset, n, entry, state := fold(state, [entry]))
+            check_commit(file.ruleset, n, entry, after)
+            body, state = encode_commit(file.ruleset, entry, state), after
             # A time to come would keep a delayed stream waiting for it.
-            commits.append(Commit(table, n, min(at, now()), f"import/{n}", encode_entry(entry)))
+            commits.append(Commit(table, n, min(at, now()), f"import/{n}", body))
         if n % SNAPSHOT_EVERY == 0:
-            snapshots[n] = encode_state(state)
+            snapshots[n] = encode_snapshot(file.ruleset, state)
         await asyncio.sleep(0)
     if not commits:
         raise Unreadable("The export is damaged: it has no commits.")

@@ -9,10 +9,10 @@ from affray_server.engine.facts import Change, State, apply
 from affray_server.engine.kinds import COMBATANT, CONTROL, ONLINE, SEAT
 from affray_server.engine.reader import EVERY, Reader
 from affray_server.engine.ruleset import Ruleset
-from affray_server.history.event_log import EventLog, StateAt, now
+from affray_server.history.event_log import NOTHING, RECENT_LINES, EventLog, StateAt, now
 from affray_server.net.connection import Connection, TurnedAway
 from affray_server.net.edition import Edition, Receipt
-from affray_server.net.feed import RECENT_LINES, Feed
+from affray_server.net.feed import Feed
 from affray_server.net.gallery import Gallery
 from affray_server.views.projection import RenderPass
 
@@ -69,12 +69,12 @@ class Stage:
         return before != self._passing
 
     def refresh(self) -> None:
-        self.show(self._event_log.latest._replace(told=[]))
+        self.show(self._event_log.latest._replace(entry=NOTHING))
 
     def show(self, moment: StateAt, receipt: Receipt | None = None) -> None:
         before, self.shown = self.shown, {**moment.state, **self._passing}
         render = RenderPass(self.ruleset, before, self.shown)
-        edition = Edition(render, moment.n, moment.told, receipt)
+        edition = Edition(render, moment.n, moment.entry.told, receipt)
         regrouped = not render.changed.isdisjoint(_GROUPS_FROM)
         for seat, feed in self._feeds.items():
             feed.follow(edition, self._viewer(seat) if regrouped else None)
@@ -135,12 +135,10 @@ class Stage:
         event_log = self._event_log
         if not self.delay:
             return Gallery(self.ruleset, event_log.latest._replace(state=self.shown))
-        moments = (await event_log.moments_up_to(await event_log.last_commit_by(now() - self.delay)))[-1:]
+        start = await event_log.last_commit_by(now() - self.delay)
+        moments = [StateAt(start, 0, (await event_log.states_up_to(start))[start])]
         while moments[-1].n < event_log.latest.n:
-            later = [each async for each in event_log.moments_after(moments[-1], event_log.latest.n)]
-            if not later:
-                raise TurnedAway(DELETED)
-            moments += later
+            moments += [each async for each in event_log.read(moments[-1].n, event_log.latest.n)]
         gallery = Gallery(self.ruleset, moments[0])
         gallery.delay = self.delay
         for moment in moments[1:]:

@@ -18,23 +18,24 @@ from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.transaction import PastNeeded
-from affray_server.history.codec import encode_entry
-from affray_server.history.event_log import EventLog, StateAt
+from affray_server.history.event_log import EventLog, StateAt, now
 from affray_server.history.queries import HistoryQueries
 from affray_server.net.chores import Chores
 from affray_server.net.company import Company
-from affray_server.net.connection import Connection, TurnedAway
+from affray_server.net.connection import Connection
 from affray_server.net.edition import Receipt
 from affray_server.net.forecasts import Observatory, TableForecast
 from affray_server.net.pilot import Pilot
 from affray_server.net.quota import Quotas
 from affray_server.net.share import in_worker_thread
 from affray_server.net.stage import DELETED, Stage
+from affray_server.net.tally import TALLY
 from affray_server.net.timekeeper import Timekeeper
 from affray_server.net.trouble import Trouble
 from affray_server.store import Link, StoreUnavailable
 
 LONGEST_RETRY_PAUSE = 1.0
+READ_ONLY = "This table is damaged, so it can be read and exported, but not played on."
 DRAFT_GRACE = 0.3  # seconds; nodes' clocks differ by less
 
 
@@ -62,6 +63,8 @@ class LiveTable:
         self._deciding = asyncio.Lock()
         self._recovering = False
         self._listed = self.truth.get(TITLE) or ""  # the title in the store's list of tables
+        event_log.on_damage = self._show_damage
+        self._show_damage()
 
     @property
     def truth(self) -> Reader:
@@ -119,6 +122,8 @@ class LiveTable:
     async def _play(self, command: str, move: moves.Move, receipt: Receipt | None) -> None:
         past: dict[int, State] = {}
         while not (why_closed := self.company.sent_home):
+            if not self.event_log.writable:
+                raise Refused(READ_ONLY)
             latest = self.event_log.latest
             try:
                 game = Game(
@@ -133,9 +138,7 @@ class LiveTable:
                 else:
                     entry = moves.decide(game, move)
             except PastNeeded as needed:
-                past |= {moment.n: moment.state for moment in await self.event_log.moments_up_to(needed.n)}
-                if needed.n not in past:
-                    raise TurnedAway(DELETED) from None
+                past |= await self.event_log.states_up_to(needed.n)
                 continue
             except Refused:
                 # Perhaps only because it has been applied already, or because this node is behind.
@@ -144,14 +147,19 @@ class LiveTable:
                 if self.event_log.latest is latest:
                     raise
                 continue
-            if await self.event_log.append(command, entry, game.state):
+            if size := await self.event_log.append(command, entry, game.state):
+                TALLY.commits += 1
+                TALLY.commit_ms += now() - self.event_log.latest.at
                 if receipt:
-                    self._quotas.charge(self.id, game.by, len(encode_entry(entry)))
+                    self._quotas.charge(self.id, game.by, size)
                 self._show(self.event_log.latest, receipt)
                 return
+            TALLY.conflicts += 1
             if await self._was_applied(command, receipt):
                 return
-            if self.event_log.latest is latest:  # nobody else has written, so the table is no more
+            if (
+                self.event_log.latest is latest and self.event_log.writable
+            ):  # nobody else has written, so the table is no more
                 self.close(DELETED)
         raise why_closed
 
@@ -176,6 +184,10 @@ class LiveTable:
         self.stage.show(moment, receipt)
         if AUTOPILOT.name in moment.state:
             self._pilot.wake()
+
+    def _show_damage(self) -> None:
+        if damage := self.event_log.damage:
+            self._trouble.log_damaged(damage, playable=self.event_log.writable)
 
     # Keeping up with the store
 

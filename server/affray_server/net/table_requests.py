@@ -23,9 +23,9 @@ from affray_server.commands import moves
 from affray_server.engine.audiences import ONLOOKER, PLAYERS, SPECTATORS, Viewer
 from affray_server.engine.kinds import SEAT
 from affray_server.engine.reader import Sight
+from affray_server.history.event_log import RECENT_LINES
 from affray_server.net import links
 from affray_server.net.connection import Connection
-from affray_server.net.feed import RECENT_LINES
 from affray_server.net.reissuing import FOR_THE_GM, reissue
 from affray_server.net.share import has_long_text, in_worker_thread
 from affray_server.net.table import LiveTable
@@ -46,7 +46,7 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
             return Lines(tuple(lines), more)
         case _ if isinstance(ask, ArchiveAsk):
             async with feed.browsing:
-                return await table.archive.reply(feed, ask)
+                return await table.archive.reply(ask, feed.projection, feed.n)
         case _ if not connection.seat:
             raise Refused("That is for those with a seat.")
         case Preview():

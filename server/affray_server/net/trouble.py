@@ -4,8 +4,9 @@ import logging
 
 from affray_server.commands.moves import RuleFailure
 from affray_server.engine.audiences import GM
-from affray_server.engine.kinds import TROUBLE
+from affray_server.engine.kinds import DAMAGE, TROUBLE
 from affray_server.engine.reader import Reader
+from affray_server.history.event_log import Damaged
 from affray_server.net.stage import Stage
 from affray_server.store import StoreUnavailable
 
@@ -19,6 +20,13 @@ class Trouble:
 
     def rules_failed(self, failure: RuleFailure) -> None:
         self._stage.lay_over(TROUBLE.put("", str(failure), to=GM))
+        self._stage.refresh()
+
+    def log_damaged(self, damage: Damaged, *, playable: bool) -> None:
+        rest = "Its present state is sound." if playable else "It shows the game as it was before the damage."
+        self._stage.lay_over(
+            DAMAGE.set(f"{damage} {rest}"), DAMAGE.put("gm", f"{damage.for_gm} {rest}", to=GM)
+        )
         self._stage.refresh()
 
     def database_away(self, error: StoreUnavailable) -> None:

@@ -16,14 +16,15 @@ from affray_protocol.requests import Preview
 from affray_protocol.spelling import spell_answer
 from affray_server.commands import moves
 from affray_server.content.scenarios import RosterEntry, Scenario, built_in
-from affray_server.engine.events import fold
 from affray_server.engine.facts import State, differences, game_facts
 from affray_server.engine.kinds import GLIMPSE
 from affray_server.engine.prompts import PROMPT, OpenPrompt, bots_suggestion, vetted
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.undo import MARK
-from affray_server.history.codec import Unreadable, decode_entry, decode_state, encode_entry, encode_state
+from affray_server.history.codec import LogDecoder, Unreadable
+from affray_server.history.shapes import missing_upgrades as missing_upgrades
+from affray_server.history.shapes import stored_shapes as stored_shapes
 from affray_server.offline.random_play import random_answer, random_command
 from affray_server.offline.recording import RecordingTable
 from affray_server.offline.table import GAME_MASTER, MAX_ANSWERS, OfflineTable
@@ -88,7 +89,7 @@ def check_restart(scenario: Scenario, seed: int) -> None:
     """A twin that is reloaded from a snapshot after every answer plays the very same fight."""
     table, twin = (_begun(scenario, seed, watch=False) for _ in range(2))
     for id, asked in _turns(table):
-        twin.states[len(twin.entries)] = decode_state(encode_state(twin.state))
+        twin.reload()
         twin.let_bot_answer(*twin.due()[0])
         table.let_bot_answer(id, asked)
         _expect_same(table.state, twin.state, "the reloaded twin")
@@ -208,12 +209,13 @@ def _expect_same(state: State, other: State, what: str) -> None:
 
 
 def _expect_fold(table: OfflineTable) -> None:
-    stored = (decode_entry(encode_entry(entry)) for entry in table.entries)
+    decoder = LogDecoder(table.ruleset)
     try:
-        folded = fold({}, stored)
+        for body in table.commits():
+            decoder.decode(body)
     except Unreadable as error:
         raise Nonconforming(f"what was stored cannot be read back: {error.__cause__}") from error
-    _expect_same(table.state, folded, "the folded log")
+    _expect_same(table.state, decoder.state, "the folded log")
 
 
 def _expect_fresh_views(table: RecordingTable, only: str = "") -> None:

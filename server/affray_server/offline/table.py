@@ -20,6 +20,7 @@ from affray_server.engine.game import Game
 from affray_server.engine.prompts import OpenPrompt, actors_viewer, bots_suggestion, open_prompts
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
+from affray_server.history.codec import LogDecoder, encode_commit, encode_snapshot
 from affray_server.views.projection import Projection
 
 GAME_MASTER = plain_viewer("gm", FIRST_GM)
@@ -52,6 +53,15 @@ class OfflineTable:
         self.entries.append(entry)
         self.states[len(self.entries)] = state
 
+    def commits(self) -> list[bytes]:
+        """Its log, as a store would hold it."""
+        return [encode_commit(self.ruleset, entry, self.states[n]) for n, entry in enumerate(self.entries)]
+
+    def reload(self) -> None:
+        """Takes its state from a snapshot of it, as a server does after a restart."""
+        snapshot = encode_snapshot(self.ruleset, self.state)
+        self.states[len(self.entries)] = LogDecoder.from_snapshot(self.ruleset, snapshot).state
+
     def sit(self, name: str) -> Viewer:
         """Seats a player, who gets the character of that name if there is one."""
         seat = self.random_source.token(f"seat/{name}")
@@ -67,8 +77,9 @@ class OfflineTable:
     def sheet(self, name: str) -> Any:
         return self.truth.need(self.ruleset.sheet, self.id_of(name))
 
-    def view(self, viewer: Viewer) -> View:
-        return Projection(self.ruleset, self.state, viewer, strict=True).view
+    def view(self, viewer: Viewer, after: int = 0) -> View:
+        """Now, or `after` an earlier commit."""
+        return Projection(self.ruleset, self.states[after] if after else self.state, viewer, strict=True).view
 
     def log(self, viewer: Viewer) -> list[Line]:
         return lines_for(viewer, (told for entry in self.entries for told in entry.told))

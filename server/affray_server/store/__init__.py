@@ -4,7 +4,7 @@ The store knows nothing of the game. Bodies are opaque bytes.
 """
 
 from affray_server.store.opening import open_store
-from affray_server.store.records import Commit, Link, StoreUnavailable, TableRecord
+from affray_server.store.records import Commit, Link, Snapshot, StoreUnavailable, TableRecord
 from affray_server.store.store import Store
 
-__all__ = ["Commit", "Link", "Store", "StoreUnavailable", "TableRecord", "open_store"]
+__all__ = ["Commit", "Link", "Snapshot", "Store", "StoreUnavailable", "TableRecord", "open_store"]

@@ -1,6 +1,7 @@
 """Copies the SQLite store while a server writes to it. A plain file copy would miss the newest commits."""
 
 import sqlite3
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -8,12 +9,20 @@ from typing import NamedTuple
 from affray_protocol.errors import AffrayError
 from affray_server import disk
 from affray_server.store import schema
+from affray_server.store.records import checksum_of
 from affray_server.store.sqlite import FILE_NAME, LOCK_NAME
+
+
+class Damage(NamedTuple):
+    table: str
+    title: str
+    commit: int  # the first that is missing, or does not match its checksum
 
 
 class Copied(NamedTuple):
     tables: int
     commits: int
+    damaged: list[Damage]
 
 
 def copy_store(folder: Path, target: Path) -> Copied:
@@ -40,4 +49,17 @@ def _copy(source: Path, draft: Path) -> Copied:
         if copy.execute("PRAGMA quick_check").fetchone() != ("ok",):
             raise sqlite3.DatabaseError("the store is damaged")
         counts = (f"SELECT count(*) FROM {table.name}" for table in (schema.tables, schema.commits))
-        return Copied._make(copy.execute(count).fetchone()[0] for count in counts)
+        tables, commits = (copy.execute(count).fetchone()[0] for count in counts)
+        return Copied(tables, commits, list(_damage(copy)))
+
+
+def _damage(store: sqlite3.Connection) -> Iterator[Damage]:
+    store.text_factory = lambda text: text.decode(errors="replace")
+    # A store that no server has opened since an upgrade of Affray has no checksums yet.
+    summed = any(column[1] == "checksum" for column in store.execute("PRAGMA table_info(affray_commits)"))
+    for table, title in store.execute("SELECT id, title FROM affray_tables ORDER BY id").fetchall():
+        rows = store.execute("SELECT * FROM affray_commits WHERE table_id = ? ORDER BY n", [table])
+        for n, row in enumerate(rows, 1):
+            if row[1] != n or (summed and checksum_of(*row[:-1]) != row[-1]):
+                yield Damage(table, title, n)
+                break

@@ -14,7 +14,7 @@ CommitKey = tuple[str, int, str]  # table, n, command
 
 # Put together by hand and not by Core: this is the hot path, and its text never changes.
 INSERT_COMMITS = (
-    "INSERT INTO affray_commits (table_id, n, at, command, body) {rows} "
+    "INSERT INTO affray_commits (table_id, n, at, command, body, checksum) {rows} "
     "ON CONFLICT DO NOTHING RETURNING table_id, n, command"
 )
 

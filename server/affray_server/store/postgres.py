@@ -18,7 +18,7 @@ from affray_server.store.records import Commit
 
 # One array a column, so that one prepared statement serves batches of every size.
 _INSERT_COMMITS = INSERT_COMMITS.format(
-    rows="SELECT * FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::text[], $5::bytea[])"
+    rows="SELECT * FROM unnest($1::text[], $2::bigint[], $3::bigint[], $4::text[], $5::bytea[], $6::bigint[])"
 )
 _SCHEMA_LOCK = int.from_bytes(b"affray")
 _ADVICE = {
@@ -55,7 +55,7 @@ def _replace_if_closed(connection: Any, *_: object) -> None:
 
 def _columns(commits: Sequence[Commit]) -> tuple[tuple[Any, ...], ...]:
     """Every node takes its tables in the same order, so that two batches cannot deadlock."""
-    return tuple(zip(*sorted(commits, key=attrgetter("table")), strict=True))
+    return tuple(zip(*map(Commit.row, sorted(commits, key=attrgetter("table"))), strict=True))
 
 
 class Postgres(Database):

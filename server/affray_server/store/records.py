@@ -1,5 +1,6 @@
 """What goes into the store and what comes out of it."""
 
+import zlib
 from typing import NamedTuple
 
 from affray_protocol.errors import AffrayError
@@ -20,6 +21,27 @@ class Commit(NamedTuple):
     at: int  # milliseconds since the epoch
     command: str
     body: bytes
+    damaged: bool = False  # as read: it does not match its checksum
+
+    def row(self) -> tuple[str, int, int, str, bytes, int]:
+        table, n, at, command, body, _ = self
+        return table, n, at, command, body, checksum_of(table, n, at, command, body)
+
+
+class Snapshot(NamedTuple):
+    """A table's state after commit `n`."""
+
+    n: int
+    body: bytes
+    damaged: bool = False
+
+
+def checksum_of(*columns: object) -> int:
+    """CRC-32 of a row, so that a sound body in the wrong row does not pass either."""
+    checksum = 0
+    for each in columns:
+        checksum = zlib.crc32(each if isinstance(each, bytes) else f"{each}\0".encode(), checksum)
+    return checksum
 
 
 class Link(NamedTuple):

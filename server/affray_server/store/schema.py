@@ -29,6 +29,7 @@ commits = Table(
     Column("at", BigInteger, nullable=False),
     Column("command", Text, nullable=False),
     Column("body", LargeBinary, nullable=False),
+    Column("checksum", BigInteger, nullable=False),
     UniqueConstraint("table_id", "command", name="affray_commits_command"),
 )
 
@@ -38,6 +39,7 @@ snapshots = Table(
     _table_id(),
     Column("n", BigInteger, primary_key=True),
     Column("body", LargeBinary, nullable=False),
+    Column("checksum", BigInteger, nullable=False),
 )
 
 links = Table(

@@ -40,8 +40,9 @@ class SQLite(Database):
         return Insert(table)
 
     def insert_commits(self, connection: Connection, commits: Sequence[Commit]) -> Iterable[CommitKey]:
-        statement = INSERT_COMMITS.format(rows="VALUES " + ",".join(["(?,?,?,?,?)"] * len(commits)))
-        return map(tuple, connection.exec_driver_sql(statement, tuple(chain.from_iterable(commits))).all())
+        statement = INSERT_COMMITS.format(rows="VALUES " + ",".join(["(?,?,?,?,?,?)"] * len(commits)))
+        values = tuple(chain.from_iterable(map(Commit.row, commits)))
+        return map(tuple, connection.exec_driver_sql(statement, values).all())
 
     async def append(self, commits: Sequence[Commit]) -> Iterable[CommitKey]:
         def insert(connection: Connection) -> Iterable[CommitKey]:

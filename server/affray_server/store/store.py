@@ -13,7 +13,7 @@ from sqlalchemy import Connection, Executable, Row, Table, delete, func, select
 from affray_server.store import schema
 from affray_server.store.database import Database, OnNews
 from affray_server.store.pool import root_cause, transaction
-from affray_server.store.records import Commit, Link, StoreUnavailable, TableRecord
+from affray_server.store.records import Commit, Link, Snapshot, StoreUnavailable, TableRecord, checksum_of
 from affray_server.store.writer import BATCH_LIMIT, LogWriter
 
 PAGE = 5000  # commits read at a time, so that a long history never holds up play
@@ -108,7 +108,7 @@ class Store:
         found: list[Commit] = []
         while (wanted := PAGE if limit is None else min(PAGE, limit - len(found))) > 0:
             page = await self._rows(log.where(_commits.n > after).limit(wanted))
-            found += map(Commit._make, page)
+            found += (Commit._make((*row[:-1], checksum_of(*row[:-1]) != row.checksum)) for row in page)
             if len(page) < wanted:
                 break
             after = found[-1].n
@@ -121,19 +121,19 @@ class Store:
 
     async def save_snapshot(self, table: str, n: int, body: bytes) -> None:
         """Overwrites the snapshot at `n`, and keeps the others."""
-        insert = self._database.insert(schema.snapshots).values(table_id=table, n=n, body=body)
-        upsert = insert.on_conflict_do_update(
-            index_elements=schema.snapshots.primary_key, set_={"body": insert.excluded.body}
-        )
+        contents = {"body": body, "checksum": checksum_of(table, n, body)}
+        insert = self._database.insert(schema.snapshots).values(table_id=table, n=n, **contents)
+        upsert = insert.on_conflict_do_update(index_elements=schema.snapshots.primary_key, set_=contents)
         await self._unless_table_is_gone(lambda connection: connection.execute(upsert))
 
-    async def snapshot(self, table: str, until: int | None = None) -> tuple[int, bytes] | None:
+    async def snapshot(self, table: str, until: int | None = None) -> Snapshot | None:
         """The latest with n <= until."""
-        query = select(_snapshots.n, _snapshots.body).filter_by(table_id=table)
+        query = select(_snapshots.n, _snapshots.body, _snapshots.checksum).filter_by(table_id=table)
         if until is not None:
             query = query.where(_snapshots.n <= until)
-        rows = await self._rows(query.order_by(_snapshots.n.desc()).limit(1))
-        return (rows[0].n, rows[0].body) if rows else None
+        for row in await self._rows(query.order_by(_snapshots.n.desc()).limit(1)):
+            return Snapshot(row.n, row.body, checksum_of(table, row.n, row.body) != row.checksum)
+        return None
 
     async def links(self, table: str) -> list[Link]:
         query = select(schema.links).filter_by(table_id=table).order_by(schema.links.c.digest)

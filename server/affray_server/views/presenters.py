@@ -19,6 +19,7 @@ from affray_server.engine.kinds import (
     CLOSED,
     COMBATANT,
     CONTROL,
+    DAMAGE,
     FIGHT,
     FORECAST,
     ONLINE,
@@ -72,7 +73,7 @@ def _phase(sight: Sight, _: str) -> Piece:
 
 
 def _trouble(sight: Sight, _: str) -> Piece | None:
-    text = sight.get(TROUBLE)
+    text = sight.get(TROUBLE) or sight.get(DAMAGE, "gm") or sight.get(DAMAGE)
     return views.Trouble(text) if text else None
 
 

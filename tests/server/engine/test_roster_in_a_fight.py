@@ -8,7 +8,6 @@ from affray_server.commands import moves
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.facts import game_facts
 from affray_server.engine.prompts import open_prompts
-from affray_server.history.codec import decode_state, encode_state
 from affray_server.kit import effects
 from affray_server.kit.rounds import round_of
 from tests.support.every_game import GAMES, NUMBER, skirmish
@@ -94,7 +93,7 @@ def test_a_modifier_until_somebodys_next_turn_is_applied_and_removed_once_across
     table, field = melee(game), NUMBER[game]
     before = getattr(table.sheet("Ann"), field)
     table.command(f"effect Ann blessed adjusts {field} by 2 whose Rat")
-    table.states[len(table.entries)] = decode_state(encode_state(table.state))
+    table.reload()
     assert getattr(table.sheet("Ann"), field) == before + 2
     play_to_round(table, 3)
     assert not effects.has(table.truth, table.id_of("Ann"), "blessed")

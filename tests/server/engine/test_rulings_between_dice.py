@@ -12,7 +12,7 @@ from affray_server.engine.prompts import open_prompts
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.rolling import BY_HAND
 from affray_server.engine.typed_dice import TypeDice
-from affray_server.history.codec import decode_state, encode_state
+from affray_server.history.codec import LogDecoder
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.support.rehearsing import table_for, told
 
@@ -132,7 +132,7 @@ def test_a_step_of_many_like_rolls_never_shifts_them_along():
 
 def test_an_older_stored_table_plays_on_with_the_die_that_was_typed():
     table = goblins()
-    table.states[len(table.entries)] = decode_state(STORED.read_bytes())
+    table.states[len(table.entries)] = LogDecoder.from_snapshot(table.ruleset, STORED.read_bytes()).state
     table.command("harm Goblin 2 1")
     table.answer("Berta", "rolled 7")
     assert hits(table) == ["Berta hits Goblin 1 for 7. (physical dice)"]
@@ -142,7 +142,7 @@ def test_an_older_stored_table_plays_on_with_the_die_that_was_typed():
 
 def test_an_older_stored_table_spends_its_typed_die_on_nothing_else():
     table = goblins()
-    table.states[len(table.entries)] = decode_state(STORED.read_bytes())
+    table.states[len(table.entries)] = LogDecoder.from_snapshot(table.ruleset, STORED.read_bytes()).state
     table.command("remove Goblin 1")
     table.answer("Berta", "rolled 7")
     assert CUT_SHORT in told(table, ONLOOKER)
@@ -176,7 +176,7 @@ def test_in_every_game_a_roll_that_is_cut_short_takes_its_dice_along(scenario, r
     table.command("start")
     who = between_two_dice(table)
     name = table.truth.name(who)
-    table.states[len(table.entries)] = decode_state(encode_state(table.state))  # as after a restart
+    table.reload()  # as after a restart
     table.command(f"{ruling} {name}")
     if not any(text.startswith("A ruling cuts") for text in told(table, GAME_MASTER)):
         while not any(roll.number == BY_HAND for roll in table.entries[-1].rolls):  # then the roll goes on

@@ -2,7 +2,6 @@ import pytest
 
 from affray_protocol.errors import Refused
 from affray_server.engine.audiences import ONLOOKER
-from affray_server.history.codec import decode_state, encode_state
 from affray_server.kit import effects
 from affray_server.offline.table import GAME_MASTER
 from tests.support.rehearsing import table_for, told
@@ -21,7 +20,7 @@ def names(table, viewer=GAME_MASTER):
 
 def test_a_timed_modifier_is_applied_once_and_removed_once_across_a_reload():
     table = duel("effect Hugin blessed adjusts attack by 3 rounds 2", "force")
-    table.states[len(table.entries)] = decode_state(encode_state(table.state))
+    table.reload()
     assert (names(table), table.sheet("Hugin").attack) == (["blessed"], 15)
     table.command("force")
     assert (names(table), table.sheet("Hugin").attack) == ([], 12)
@@ -73,3 +72,19 @@ def test_a_rest_ends_what_is_counted_in_rounds_or_turns(length):
     timed = f"effect Hugin blessed adjusts attack by 3 {length}"
     table = duel("end", timed, "effect Hugin cursed until lifted", "effect Hugin ready", "rest Hugin")
     assert (names(table), table.sheet("Hugin").attack) == (["cursed", "ready"], 12)
+
+
+def test_the_gm_sets_the_base_value_and_an_effect_stays_on_top_of_it():
+    table = table_for("toll-bridge")
+    name = table.truth.combatants()[0].name
+    table.command(f"set {name} armor_class 6")
+    table.command(f"effect {name} Shield adjusts armor_class by -2")
+    assert table.sheet(name).armor_class == 4
+    assert table.state[table.ruleset.sheet.name][table.id_of(name)].value.armor_class == 6
+    table.command(f"set {name} armor_class 3")
+    table.command(f"harm {name} 1")
+    table.command(f"edit {name} hit_points 30")
+    table.reload()
+    assert table.sheet(name).armor_class == 1
+    table.command(f"lift {name} Shield")
+    assert table.sheet(name).armor_class == 3

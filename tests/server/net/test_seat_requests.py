@@ -11,7 +11,6 @@ from affray_protocol.messages import Command, Hello, Reject, Snapshot
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Invitations, Reissue
 from affray_protocol.views import commands
-from affray_server.history.importing import VACANT
 from tests.support.evening import exported, hosted, imported, long_duel
 from tests.support.server import let_in, order, venue
 from tests.support.wire import Wire, dial, seat_secret
@@ -56,8 +55,7 @@ async def test_an_import_keeps_the_lock_and_gives_no_seat_to_whoever_types_its_n
 
 async def test_a_seat_that_an_earlier_import_left_vacant_is_asked_for_too(house):
     table = long_duel()
-    seat = table.sit("Hugin")
-    table.play(seat, lambda game: game.record("table.imported", VACANT.put(game.by.seat, True)))
+    table.sit("Hugin")
     links = await hosted(house, table)
     id = Link.parse(links["gm"]).table
     own = [link.digest for link in await house.hall.store.links(id) if link.role == "seat"]

@@ -13,7 +13,7 @@ from affray_protocol.views import Declaration, Trouble, You, piece, pieces
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.events import fold
 from affray_server.engine.plugins import rulesets
-from affray_server.history.codec import decode_entry
+from affray_server.history.codec import LogDecoder
 from affray_server.net.settings import Limits
 from affray_server.views.projection import Projection
 from tests.support.postgres import run_sql
@@ -86,7 +86,10 @@ async def test_over_200_fights_patched_views_equal_snapshots_and_the_log_folds_t
                 player, prompt = due[seed % len(due)]  # early locks too, not only the awaited
                 await player.answer(prompt.id, (await player.suggest(prompt.id)).answer)
             stored = await sqlite.commits(table.id)
-            assert fold({}, (decode_entry(commit.body) for commit in stored)) == table.event_log.latest.state
+            decoder = LogDecoder(table.ruleset)
+            assert (
+                fold({}, (decoder.decode(commit.body) for commit in stored)) == table.event_log.latest.state
+            )
 
 
 async def expect_fresh_views(table, clients):

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from affray_server.store import Link, StoreUnavailable
+from affray_server.store import Link, Snapshot, StoreUnavailable
 from affray_server.store.store import PAGE
 from tests.server.store.support import commit, open_tables, opened, outcomes
 
@@ -118,8 +118,8 @@ async def test_the_latest_snapshot_up_to_a_commit(store):
     await open_tables(store, "a")
     for n, body in [(10, b"ten"), (20, b"corrupt"), (20, b"twenty")]:
         await store.save_snapshot("a", n, body)
-    assert await store.snapshot("a") == await store.snapshot("a", until=20) == (20, b"twenty")
-    assert await store.snapshot("a", until=19) == (10, b"ten")
+    assert await store.snapshot("a") == await store.snapshot("a", until=20) == Snapshot(20, b"twenty")
+    assert await store.snapshot("a", until=19) == Snapshot(10, b"ten")
     assert await store.snapshot("a", until=0) is None
 
 

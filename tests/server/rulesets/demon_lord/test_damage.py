@@ -3,7 +3,6 @@
 import pytest
 
 from affray_protocol.errors import Refused
-from affray_server.history.codec import decode_state, encode_state
 from tests.support.demon_lord import (
     awaited,
     choose,
@@ -52,7 +51,7 @@ def test_temporary_health_is_applied_once_and_removed_once_across_recasting_and_
     table = choose(fight(hero(spells=[WILD | {"duration": 1}]), monster()), Ann="fast")
     pass_rounds(play(table, "Ann: cast"))
     play(choose(table, Ann="fast"), "Ann: cast")
-    table.states[len(table.entries)] = decode_state(encode_state(table.state))
+    table.reload()
     assert [pass_rounds(table).sheet("Ann").health for _ in range(3)] == [30, 20, 20]
 
 

@@ -6,7 +6,6 @@ import pytest
 
 from affray_protocol.client import Client
 from affray_protocol.errors import Refused
-from affray_server.history.codec import decode_state, encode_state
 from tests.support.demon_lord import (
     BOW,
     awaited,
@@ -53,7 +52,7 @@ def test_a_move_waits_for_the_free_attack_also_across_a_reload():
     table = choose(fight(hero(), monster(dice=[15, 4])))
     assert "Orc may make a free attack." in foreseen(table, "Ann", "move from Orc")
     play(table, "Ann: move from Orc")
-    table.states[len(table.entries)] = decode_state(encode_state(table.state))
+    table.reload()
     assert (at(table), offer(table, "Orc").title) == (0, "Ann is leaving your reach")
     play(table, "Orc: attack")
     assert (at(table), table.sheet("Ann").damage) == (-10, 4)

@@ -56,7 +56,7 @@ class Outfit(Command):
         )
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        return Previewed((in_figures(outfitted(sight.need(SHEET, answer.text("who")), answer)),))
+        return Previewed((in_figures(outfitted(sight.base_sheet(answer.text("who")), answer)),))
 
     def run(self, game: Game, answer: Answer) -> None:
-        revise(game, answer.text("who"), outfitted(game.need(SHEET, answer.text("who")), answer))
+        revise(game, answer.text("who"), outfitted(game.base_sheet(answer.text("who")), answer))
