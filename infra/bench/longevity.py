@@ -31,8 +31,8 @@ from affray_server.engine.facts import State
 from affray_server.engine.random_source import SystemRandomSource
 from affray_server.history.codec import encode_commit, encode_snapshot
 from affray_server.history.event_log import SNAPSHOT_EVERY, now
-from affray_server.net.hall import Hall
 from affray_server.net.links import Kind, new_secret, stored_link
+from affray_server.net.registry import TableRegistry
 from affray_server.net.server import running
 from affray_server.net.settings import Limits, Settings
 from affray_server.offline.table import GAME_MASTER, OfflineTable
@@ -82,12 +82,12 @@ class Campaign(OfflineTable):
         if n % SNAPSHOT_EVERY == 0:
             self.snapshots[n] = encode_snapshot(self.ruleset, state)
 
-    async def move_into(self, hall: Hall) -> dict[str, str]:
+    async def move_into(self, registry: TableRegistry) -> dict[str, str]:
         """Returns a secret for each role."""
-        secrets, own = await hall.create(self.id, self.ruleset.id, self.id, self.rows), new_secret()
-        await hall.store.replace_links(self.id, (), [stored_link(self.id, "seat", own, self.player.seat)])
+        secrets, own = await registry.create(self.id, self.ruleset.id, self.id, self.rows), new_secret()
+        await registry.store.replace_links(self.id, (), [stored_link(self.id, "seat", own, self.player.seat)])
         for n, snapshot in self.snapshots.items():
-            await hall.store.save_snapshot(self.id, n, snapshot)
+            await registry.store.save_snapshot(self.id, n, snapshot)
         return {"gm": secrets["gm"], "player": own, "spectator": secrets["watch"]}
 
 
@@ -107,7 +107,7 @@ class Server:
         started = await self.run(
             self._stack.enter_async_context(running(store, Settings(port=0, limits=limits)))
         )
-        self.hall, self.url = started.hall, started.origins.own
+        self.registry, self.url = started.registry, started.origins.own
 
     async def stop(self) -> None:
         await self.run(self._stack.aclose())
@@ -116,7 +116,7 @@ class Server:
         return asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, self._loop))
 
     async def emptied(self) -> None:
-        while self.hall.live:
+        while self.registry.live:
             await asyncio.sleep(0.05)
         gc.collect()
 
@@ -162,7 +162,7 @@ async def memory(server: Server, tables: int) -> Figures:
     scenario, visitors = built_in("duel"), itertools.cycle(VISITORS)
 
     async def call_in() -> None:
-        id, secrets = await server.run(server.hall.open_table(scenario, start=False))
+        id, secrets = await server.run(server.registry.open_table(scenario, start=False))
         async with Client(Link(server.url, id, secrets[role := next(visitors)])) as visitor:
             if role == "gm":
                 await visitor.command(SAY)
@@ -181,7 +181,7 @@ async def age(server: Server, at_least: int) -> Figures:
     # Both lie equally far past a snapshot, or that distance would decide the result.
     lengths, links = (YOUNG, at_least + (YOUNG - at_least) % SNAPSHOT_EVERY), []
     for id, length in zip(("young", "old"), lengths, strict=True):
-        secrets = await server.run(Campaign(id, length).move_into(server.hall))
+        secrets = await server.run(Campaign(id, length).move_into(server.registry))
         links.append({role: Link(server.url, id, secrets[role]) for role in ROLES})
     opened = {role: await opening(server, [each[role] for each in links]) for role in ROLES}
     return {"commits": lengths, "open": opened, "command": await run_command(links)}

@@ -73,7 +73,7 @@ def let_through(reply):
     return not (isinstance(reply, Reject) and NOT_FOR_YOU.search(reply.reason))
 
 
-async def company(house, plug, game="lost-songs"):
+async def presence(house, plug, game="lost-songs"):
     links = await house.new_table(next(iter(ruleset_named(game).scenarios())), ruleset=game, start=True)
     gm = await plug(links["gm"])
     second = (await gm.ask(ask.Reissue("second-gm"))).body.links[0].url
@@ -90,7 +90,7 @@ async def company(house, plug, game="lost-songs"):
 
 @pytest.mark.parametrize("game", GAMES)
 async def test_every_command_from_every_role(house, plug, sqlite, game):
-    links, roles = await company(house, plug, game)
+    links, roles = await presence(house, plug, game)
     may = {id: (EVERY_GAME | GAMES[game]).get(id, GMS) for id in commands_of(ruleset_named(game))}
     assert may.keys() >= (EVERY_GAME | GAMES[game]).keys()
     stored = await sqlite.commits(table_id(links))
@@ -108,7 +108,7 @@ async def test_every_command_from_every_role(house, plug, sqlite, game):
 
 async def test_every_request_from_every_role(house, plug):
     assert {type(request) for request, _ in REQUESTS} == set(get_args(ask.Ask))
-    _, roles = await company(house, plug)
+    _, roles = await presence(house, plug)
     # These come last, and the GMs last of all, since they show somebody out.
     others_links = [ask.Reissue("watch"), ask.Reissue("players")]
     others_links.append(ask.Reissue("seat", roles["other player"].view["you"].seat))
@@ -123,7 +123,7 @@ async def test_every_request_from_every_role(house, plug):
 
 
 async def test_a_character_obeys_its_player_and_the_gms(house, plug):
-    _, roles = await company(house, plug)
+    _, roles = await presence(house, plug)
     ann, bo = roles["player"], roles["other player"]
     await ann.command("claim Hugin")
     await bo.command("claim Snöri")

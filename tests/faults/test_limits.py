@@ -22,8 +22,8 @@ from affray_server.content.scenarios import built_in
 from affray_server.engine.kinds import FIGHT, Fight
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.history.event_log import EventLog
-from affray_server.net import doorman, share
-from affray_server.net.frames import MOST_VALUES
+from affray_server.net import limits
+from affray_server.net.connection import MOST_VALUES
 from affray_server.net.settings import Limits
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.faults.load import saying, stop_reading, table_id
@@ -118,7 +118,7 @@ async def test_made_up_addresses_run_into_the_limit_of_the_whole_tunnel(limited,
 
 
 async def test_wrong_links_from_made_up_addresses(limited, plug, monkeypatch):
-    monkeypatch.setattr(doorman, "time", type("Clock", (), {"monotonic": lambda: 0.0}))
+    monkeypatch.setattr(limits, "time", type("Clock", (), {"monotonic": lambda: 0.0}))
     house = await limited(behind_proxy=False, wrong_secrets_per_minute=1)
     tries = [await plug(house.host._replace(secret="x"), **coming_from(f"192.0.2.{n}")) for n in range(11)]
     assert [each.greeting.retry for each in tries] == [False] * 10 + [True]
@@ -127,7 +127,7 @@ async def test_wrong_links_from_made_up_addresses(limited, plug, monkeypatch):
 
 async def test_wrong_secrets_from_one_address(limited, plug, monkeypatch):
     clock = [0.0]
-    monkeypatch.setattr(doorman, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
+    monkeypatch.setattr(limits, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
     house = await limited(wrong_secrets_per_minute=3)
     link = Link.parse((await house.new_table())["watch"])
     seated = await plug(link, **HOME)
@@ -205,7 +205,7 @@ async def test_seats(house, plug):
         for n in range(1, MAX_SEATS - 1):
             sit_down(game, f"seat-{n}", f"Player {n}", "player")
 
-    await house.hall.live[table_id(links)].play("fill", fill)
+    await house.registry.live[table_id(links)].play("fill", fill)
     assert "it has 50 seats" in (await plug(links["players"], "Late")).greeting.reason
     assert (await plug(links["players"], "Player 0")).view["you"].name == "Player 0"
 
@@ -253,7 +253,7 @@ async def test_a_client_that_stops_reading_is_dropped_and_nobody_waits_for_it(li
     house = await limited(unsent_bytes=100_000)
     links = await house.new_table()
     deaf, gm = await stop_reading(plug, links["watch"]), await plug(links["gm"])
-    watcher, stage = await plug(links["watch"]), house.hall.live[table_id(links)].stage
+    watcher, stage = await plug(links["watch"]), house.registry.live[table_id(links)].broadcaster
     for each in stage.connections():  # or the system would buffer megabytes first
         each._socket.transport.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_SNDBUF, 16_384)
     said = 0
@@ -287,7 +287,7 @@ async def test_an_address_that_has_had_its_share_of_time_waits_and_no_other_does
         return ""
 
     monkeypatch.setattr(textfiles, "decode", hard_work)
-    monkeypatch.setattr(share, "BURST_SECONDS", 0.3)
+    monkeypatch.setattr(limits, "BURST_SECONDS", 0.3)
     links = await (await limited(busy_percent=1)).new_table()
     ann, bo = await plug(links["players"], "Ann", **HOME), await plug(links["players"], "Bo", **ELSEWHERE)
     await ann.ask(ReadFile(b""))
@@ -320,14 +320,14 @@ async def test_a_long_paste_holds_up_no_other_table(house, plug, monkeypatch, wr
 
 
 async def test_time_in_the_worker_thread_is_charged_too():
-    debtor = share.Share(1)
-    await share.in_worker_thread(lambda: sum(range(3_000_000)), debtor)
+    debtor = limits.CpuQuota(1)
+    await limits.in_worker_thread(lambda: sum(range(3_000_000)), debtor)
     assert debtor._paid_off > float("-inf")
 
 
 async def test_a_debt_of_time_passes():
-    debtor = share.Share(100)
-    debtor.charge(share.BURST_SECONDS + 0.05)
+    debtor = limits.CpuQuota(100)
+    debtor.charge(limits.BURST_SECONDS + 0.05)
     await debtor.turn()
     assert not debtor.rested
 
@@ -374,6 +374,6 @@ def test_the_manual_states_every_limit_that_can_be_set():
 
 
 def test_made_up_addresses_spend_the_time_of_the_whole_tunnel():
-    tunnel = share.Share(50)
-    share.Share(25, tunnel).charge(60)
+    tunnel = limits.CpuQuota(50)
+    limits.CpuQuota(25, tunnel).charge(60)
     assert not tunnel.rested

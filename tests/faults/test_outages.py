@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from affray_protocol.messages import Reject
-from affray_server.net.conversation import NO_DATABASE
-from affray_server.net.trouble import DATABASE_AWAY
+from affray_server.net.handler import NO_DATABASE
+from affray_server.net.table import DATABASE_AWAY
 from tests.faults.load import trouble, under_load
 from tests.support.proxy import Proxy
 from tests.support.server import ServerProcess

@@ -43,7 +43,7 @@ async def test_a_seat_adds_only_so_much_in_a_day(sqlite, lines):
         assert 0 < sum(len(each.body) for each in earlier) <= ALLOWED
 
         await gudrun.close()
-        while id in house.hall.live:
+        while id in house.registry.live:
             await asyncio.sleep(0.01)
         back = await house.join(links["players"], "Gudrun", seat=gudrun.seat)
         with pytest.raises(Refused, match="in a day"):

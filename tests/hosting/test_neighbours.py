@@ -7,7 +7,7 @@ import pytest
 from affray_protocol.client import Client
 from affray_protocol.requests import Preview, Previewed
 from affray_protocol.views import Clock, Seat, piece, pieces
-from affray_server.net import neighbours
+from affray_server.net import cluster
 from tests.hosting.probes import at, soon, texts
 from tests.support.proxy import Proxy
 from tests.support.server import order
@@ -25,8 +25,8 @@ def ticking(client):
 
 @pytest.fixture
 def quick_to_forget(monkeypatch):
-    monkeypatch.setattr(neighbours, "REPEAT_SECONDS", 0.05)
-    monkeypatch.setattr(neighbours, "SILENCE_SECONDS", 0.5)
+    monkeypatch.setattr(cluster, "REPEAT_SECONDS", 0.05)
+    monkeypatch.setattr(cluster, "SILENCE_SECONDS", 0.5)
 
 
 async def test_the_gm_sees_who_is_online_on_another_node(pair):

@@ -7,10 +7,10 @@ import pytest
 from affray_protocol.client import Client, Disconnected
 from affray_protocol.links import Link
 from affray_protocol.requests import DeleteTable, Done, Invitations, RecoverTable, Reissue
-from affray_server.net import keeping_up
-from affray_server.net.company import KICKED, LINK_REPLACED
-from affray_server.net.stage import DELETED
-from affray_server.net.tally import TALLY
+from affray_server.net import cluster
+from affray_server.net.broadcast import DELETED
+from affray_server.net.monitoring import COUNTERS
+from affray_server.net.presence import KICKED, LINK_REPLACED
 from affray_server.store.notifications import News
 from tests.hosting.probes import at, soon, texts
 from tests.support.proxy import Proxy
@@ -41,10 +41,10 @@ async def test_the_hosts_key_works_on_every_node(pair):
 async def test_a_node_that_is_behind_loses_its_insert_catches_up_and_decides_again(no_news, pair):
     links = await pair[0].new_table()
     here, there = [await node.join(at(node, links["gm"])) for node in pair]
-    conflicts = TALLY.conflicts
+    conflicts = COUNTERS.conflicts
     await order(here, "harm Hugin 1")
     await order(there, "harm Hugin 2")
-    assert (health(here), health(there), TALLY.conflicts) == (20, 18, conflicts + 1)
+    assert (health(here), health(there), COUNTERS.conflicts) == (20, 18, conflicts + 1)
     await order(here, "harm Hugin 4")
     assert health(here) == 14 and here.log[:-1] == there.log
 
@@ -59,7 +59,7 @@ async def test_whoever_comes_to_a_node_without_news_gets_all_that_was_acknowledg
 
 
 async def test_the_rounds_find_what_was_never_announced(no_news, open_node, monkeypatch):
-    monkeypatch.setattr(keeping_up, "ROUND_SECONDS", 0.05)
+    monkeypatch.setattr(cluster, "ROUND_SECONDS", 0.05)
     one, two = await open_node(), await open_node()
     links = await one.new_table()
     gm, spectator = await one.join(links["gm"]), await two.join(at(two, links["watch"]))
@@ -119,21 +119,21 @@ async def test_a_table_deleted_on_one_node_closes_on_the_other(pair):
 async def test_a_slow_read_of_the_links_does_not_show_out_the_holder_of_a_newer_one(open_node, monkeypatch):
     node = await open_node()
     gm = await node.join((await node.new_table())["gm"])
-    table, read, done = node.hall.live[gm.link.table], node.hall.store.links, asyncio.Event()
+    table, read, done = node.registry.live[gm.link.table], node.registry.store.links, asyncio.Event()
 
     async def slow(id):
-        monkeypatch.setattr(node.hall.store, "links", read)
+        monkeypatch.setattr(node.registry.store, "links", read)
         stale = await read(id)
         done.set()
         await asyncio.sleep(0.3)
         return stale
 
-    monkeypatch.setattr(node.hall.store, "links", slow)
+    monkeypatch.setattr(node.registry.store, "links", slow)
     reloading = asyncio.create_task(table.reload_links())
     await done.wait()
     await gm.reissue_my_link()
     await reloading
-    assert len(list(table.stage.connections())) == 1 and gm.online
+    assert len(list(table.broadcaster.connections())) == 1 and gm.online
 
 
 async def test_a_timer_that_runs_on_both_nodes_fires_once(no_news, pair):

@@ -23,7 +23,7 @@ async def scripted(*connections):
     """Each connection is a list of steps: a message to send, or a function that replies to the next frame."""
     heard, scripts = [], iter(connections)
 
-    async def converse(peer):
+    async def read_messages(peer):
         heard.append(decode_from_client(await peer.recv()))
         for step in next(scripts):
             if callable(step):
@@ -34,7 +34,7 @@ async def scripted(*connections):
             await peer.send(encode(step))
         await peer.wait_closed()
 
-    async with serve(converse, "127.0.0.1", 0, subprotocols=[SUBPROTOCOL]) as server:
+    async with serve(read_messages, "127.0.0.1", 0, subprotocols=[SUBPROTOCOL]) as server:
         yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/t/table#secret", heard
 
 

@@ -122,7 +122,7 @@ def _stored_part(view):
 
 def the_fold_is_the_state(world):
     """At rest, every node's state is the fold of the whole log, and every snapshot that of its part."""
-    tables = [table for node in world.nodes if (table := node.hall.live.get(world.table))]
+    tables = [table for node in world.nodes if (table := node.registry.live.get(world.table))]
     states = [
         (f"the snapshot at {n}", n, LogDecoder.from_snapshot(world.ruleset, body).state)
         for n, body in world.log.shelf.snapshots.items()

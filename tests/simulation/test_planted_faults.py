@@ -12,7 +12,7 @@ from affray_server.engine.game import Game
 from affray_server.engine.plugins import ruleset_named
 from affray_server.history import event_log
 from affray_server.history.event_log import EventLog
-from affray_server.net.stage import Stage
+from affray_server.net.broadcast import Broadcaster
 from affray_server.net.table import LiveTable
 from affray_server.views.projection import Projection
 from tests.simulation import checkers
@@ -52,12 +52,12 @@ async def a_write_is_not_waited_for(real, self, commit):
     return True
 
 
-@instead(Stage, "_open_gallery")
+@instead(Broadcaster, "_open_spectator_feed")
 async def a_new_spectator_starts_in_the_present(real, self):
-    gallery = await real(self)
-    gallery.delay = 0
-    gallery.release()
-    return gallery
+    spectators = await real(self)
+    spectators.delay = 0
+    spectators.release()
+    return spectators
 
 
 @instead(Projection, "advance")

@@ -98,14 +98,14 @@ class Node:
         self._life, self._visits = AsyncExitStack(), {}
 
     async def start(self):
-        async def listen(reception, *_):
-            self._reception = reception
+        async def listen(handler, *_):
+            self._reception = handler
             return self
 
         with patch.multiple(server, _listen=listen, Website=lambda *_: None):
             running = server.running(self._store, Settings(host_key="key"))
-            self.hall = (await self._life.enter_async_context(running)).hall
-        self.hall.random_source = lambda *_: self._world.random_source
+            self.registry = (await self._life.enter_async_context(running)).registry
+        self.registry.random_source = lambda *_: self._world.random_source
         return self
 
     def accept(self, socket):
@@ -193,7 +193,7 @@ class World:
         ):
             for node in self.nodes:
                 await node.start()
-            self.table, self.secrets = await self.nodes[0].hall.open_table(self.scenario, start=False)
+            self.table, self.secrets = await self.nodes[0].registry.open_table(self.scenario, start=False)
             self.log = Log(self.disk.shelves[self.table], self.ruleset)
             try:
                 yield self

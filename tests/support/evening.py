@@ -16,11 +16,11 @@ async def hosted(house, table):
     """Links to a copy of an offline table: by role, and by the name of each player's seat."""
     id = secrets.token_hex(8)
     commits = [Commit(id, n, 1, str(n), body) for n, body in enumerate(table.commits(), 1)]
-    found = await house.hall.create(id, table.ruleset.id, table.truth.need(TITLE), commits)
+    found = await house.registry.create(id, table.ruleset.id, table.truth.need(TITLE), commits)
     for seat, participant in table.truth.all(SEAT).items():
         if participant.role == "player":
             found[participant.name] = secret = links.new_secret()
-            await house.hall.store.replace_links(id, (), [links.stored_link(id, "seat", secret, seat)])
+            await house.registry.store.replace_links(id, (), [links.stored_link(id, "seat", secret, seat)])
     return {name: str(Link(house.url, id, secret)) for name, secret in found.items()}
 
 

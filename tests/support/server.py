@@ -101,7 +101,7 @@ class Venue:
     """A server in this process, and the clients that came to it."""
 
     def __init__(self, server, stack):
-        self.hall, self.url, self._stack = server.hall, server.origins.own, stack
+        self.registry, self.url, self._stack = server.registry, server.origins.own, stack
         self.host = Link.to_host(self.url, server.host_key)
 
     async def new_table(self, scenario="duel", **asked):

@@ -117,7 +117,7 @@ def every_piece(word="Ivy"):
     }
 
 
-class Stage:
+class Broadcaster:
     def __init__(self, view):
         self.view, self.log, self.seq = view, [], 0
         self.link, self.peers = "", set()
@@ -133,7 +133,7 @@ class Stage:
             self.peers, encode(Patch(self.seq, pieces, drop, tuple(self.log[len(self.log) - len(lines) :])))
         )
 
-    async def converse(self, peer):
+    async def read_messages(self, peer):
         await peer.recv()
         self.peers.add(peer)
         await peer.send(encode(Snapshot(self.seq, self.view, tuple(self.log))))
@@ -151,7 +151,7 @@ class Stage:
 
 @asynccontextmanager
 async def staged(view):
-    stage = Stage(view)
-    async with serve(stage.converse, "127.0.0.1", 0, subprotocols=[SUBPROTOCOL]) as stage.server:
+    stage = Broadcaster(view)
+    async with serve(stage.read_messages, "127.0.0.1", 0, subprotocols=[SUBPROTOCOL]) as stage.server:
         stage.link = f"http://127.0.0.1:{stage.server.sockets[0].getsockname()[1]}/t/table#secret"
         yield stage

@@ -71,7 +71,7 @@ async def _demo(
         store = await open_store(database, folder)
         stack.push_async_callback(store.close)
         server = await stack.enter_async_context(running(store, settings))
-        id, keys = await server.hall.open_table(scenario, start=False)
+        id, keys = await server.registry.open_table(scenario, start=False)
 
         async def come(kind: links.Kind, name: str = "") -> Client:
             return await stack.enter_async_context(

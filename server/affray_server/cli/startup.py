@@ -13,7 +13,7 @@ from affray_server.cli import hosting
 from affray_server.cli.sample import sample_scenario
 from affray_server.commands.seats import FIRST_GM
 from affray_server.net import links
-from affray_server.net.hall import Hall
+from affray_server.net.registry import TableRegistry
 from affray_server.net.server import Running
 
 SAMPLE_FILE = "sample.json"  # in the data folder: the table, and its GM's secret, which the store lacks
@@ -52,7 +52,7 @@ def _introduce(server: Running, host: Link, store: str) -> None:
 
 async def _show_sample(server: Running, folder: Path, *, as_json: bool) -> str:
     """Returns the players' link."""
-    id, title, secrets = await _open_sample(server.hall, folder)
+    id, title, secrets = await _open_sample(server.registry, folder)
     with disk.replacing(folder / SAMPLE_FILE, mode=0o600) as draft:
         draft.write_text(json.dumps({"table": id, "gm": secrets["gm"]}))
     if not as_json:
@@ -61,17 +61,17 @@ async def _show_sample(server: Running, folder: Path, *, as_json: bool) -> str:
     return str(Link(server.origins.others, id, secrets["players"]))
 
 
-async def _open_sample(hall: Hall, folder: Path) -> tuple[str, str, dict[links.Kind, str]]:
+async def _open_sample(registry: TableRegistry, folder: Path) -> tuple[str, str, dict[links.Kind, str]]:
     """The id, the title and the links' secrets of last time's table, or else of a new one."""
     id, gm = _last_sample(folder)
-    if not (record := await hall.store.table(id)):
+    if not (record := await registry.store.table(id)):
         scenario = sample_scenario()
-        id, secrets = await hall.open_table(scenario, start=False)
+        id, secrets = await registry.open_table(scenario, start=False)
         return id, scenario.title, secrets
-    known = await hall.store.links(id)
+    known = await registry.store.links(id)
     if not links.find_link(known, gm):  # the GM has replaced it, and their new one must work on
         gm = links.new_secret()
-        await hall.store.replace_links(id, (), [links.stored_link(id, "gm", gm, FIRST_GM)])
+        await registry.store.replace_links(id, (), [links.stored_link(id, "gm", gm, FIRST_GM)])
     return id, record.title, {"gm": gm, **links.shared_secrets(known)}
 
 

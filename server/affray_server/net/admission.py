@@ -1,35 +1,50 @@
 """Who a hello turns out to be."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 
 from affray_protocol.errors import Refused
 from affray_protocol.links import TOKEN
 from affray_protocol.messages import Hello
+from affray_protocol.requests import (
+    Invitations,
+    Reissue,
+)
 from affray_protocol.views import Role
 from affray_server.commands import moves
-from affray_server.commands.seats import name_taken, seat_named
+from affray_server.commands.recap import tell_recap
+from affray_server.commands.seats import (
+    FIRST_GM,
+    SEAT_REQUEST,
+    SeatRequest,
+    dropped_requests,
+    name_taken,
+    request_seat,
+    seat_named,
+)
 from affray_server.engine.audiences import ANY_GM
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import CLOSED, SEAT
 from affray_server.net import links
-from affray_server.net.company import KICKED
-from affray_server.net.connection import Connection, TurnedAway, WrongSecret
-from affray_server.net.hall import NO_SUCH_LINK
-from affray_server.net.keeping_up import is_behind
-from affray_server.net.reclaiming import activate_link, ask_for_seat, granted_link
+from affray_server.net.cluster import is_behind
+from affray_server.net.connection import Connection
+from affray_server.net.limits import ConnectionRejected, WrongSecret
+from affray_server.net.presence import KICKED, LINK_REPLACED
+from affray_server.net.registry import NO_SUCH_LINK
 from affray_server.net.table import LiveTable
 from affray_server.store import Link
 
 
 async def admit(table: LiveTable, hello: Hello, connection: Connection) -> None:
-    """Gives the connection its role and its seat, or raises `TurnedAway`."""
+    """Gives the connection its role and its seat, or raises `ConnectionRejected`."""
     # News or no news: what another node has acknowledged must show here, and what it revoked be dead.
     if table.store.shared and await is_behind(table):
         await table.catch_up()
     own = None
     if hello.seat:
-        own = await granted_link(table, hello.seat) or links.find_link(table.company.links, hello.seat)
-    link = links.find_link(table.company.links, hello.secret)
+        own = await granted_link(table, hello.seat) or links.find_link(table.presence.links, hello.seat)
+    link = links.find_link(table.presence.links, hello.secret)
     if own and own.role in ("seat", links.PENDING) and (link is None or link.role == "players"):
         # A seat outlives the players' link by which it was taken.
         link = own if link is None or await _is_seated(table, own) else link
@@ -45,7 +60,7 @@ async def admit(table: LiveTable, hello: Hello, connection: Connection) -> None:
     elif await _is_seated(table, link):
         connection.role = table.truth.need(SEAT, link.seat).role
     else:
-        raise TurnedAway(KICKED)
+        raise ConnectionRejected(KICKED)
 
 
 async def seat_newcomer(table: LiveTable, link: Link, name: str, role: Role) -> None:
@@ -71,21 +86,145 @@ async def _take_seat(table: LiveTable, hello: Hello, begun: Link | None) -> Link
         or not re.fullmatch(TOKEN, hello.seat)
         or (begun and not begun.seat)
     ):
-        raise TurnedAway(
+        raise ConnectionRejected(
             f"To take a seat, send a random `seat` of {links.SHORTEST_SECRET} to 64 URL-safe characters."
         )
     participant = table.truth.get(SEAT, seat_named(table.truth, hello.name))
     if participant and participant.role == "player" and not begun:
         if hello.reclaim:
             raise await ask_for_seat(table, hello)
-        raise TurnedAway(name_taken(participant.name), cause="taken")
+        raise ConnectionRejected(name_taken(participant.name), cause="taken")
     if hello.reclaim and not begun:
-        raise TurnedAway(f"No player here is named {hello.name}.", cause="declined")
+        raise ConnectionRejected(f"No player here is named {hello.name}.", cause="declined")
     link = begun or links.stored_link(
         table.id, "seat", hello.seat, table.random_source.token(f"seat/{hello.name}")
     )
     try:
         await seat_newcomer(table, link, hello.name, "player")
     except Refused as refusal:
-        raise TurnedAway(str(refusal), cause="locked" if table.truth.get(CLOSED) else "") from None
+        raise ConnectionRejected(str(refusal), cause="locked" if table.truth.get(CLOSED) else "") from None
     return link
+
+
+DECLINED = "The GM has not let you into that seat."
+
+
+def _request_id(secret: str) -> str:
+    """It goes into the log and into exports, so it is not the link's own digest."""
+    return links.digest_of(f"request/{secret}")[:32]
+
+
+async def ask_for_seat(table: LiveTable, hello: Hello) -> ConnectionRejected:
+    """Files the request, once for each `reclaim`, and returns what its asker is to be told."""
+    id = _request_id(hello.seat)
+    if not table.truth.get(SEAT_REQUEST, id):
+        asked = SeatRequest(seat_named(table.truth, hello.name), f"{int(id, 16) % 10_000:04}", hello.reclaim)
+        try:
+            await table.play(f"request/{id}/{hello.reclaim}", lambda game: request_seat(game, id, asked))
+        except Refused as refusal:
+            return ConnectionRejected(str(refusal))
+    if not (request := table.truth.get(SEAT_REQUEST, id)):
+        return ConnectionRejected(DECLINED, cause="declined")
+    return ConnectionRejected(
+        f"The GM has been asked to let you in. Your code is {request.code}.", retry=True, cause="asked"
+    )
+
+
+async def granted_link(table: LiveTable, secret: str) -> Link | None:
+    """Makes the secret a link to the seat that the GM has granted its holder, if there is one."""
+    request = table.truth.get(SEAT_REQUEST, id := _request_id(secret))
+    if not (request and request.granted):
+        return None
+
+    def sit_down_again(game: Game) -> None:
+        if game.get(SEAT_REQUEST, id) != request:
+            raise Refused(DECLINED)
+        game.record("seat.retaken", SEAT_REQUEST.drop(id))
+        tell_recap(game, request.seat)
+
+    link = links.stored_link(table.id, "seat", secret, request.seat)
+    await table.store.replace_links(table.id, (), [link])
+    try:
+        await table.play(f"return/{id}/{request.attempt}", sit_down_again)
+    except Refused:  # the GM took it back meanwhile
+        await table.store.replace_links(table.id, [link.digest], ())
+    await table.reload_links()
+    return links.find_link(table.presence.links, secret)
+
+
+async def cancel_requests(table: LiveTable, seat: str) -> None:
+    def cancel(game: Game) -> None:
+        if not (dropped := dropped_requests(game, seat)):
+            raise Refused("Nobody is asking for that seat.")
+        game.record("seat.requests-cancelled", *dropped)
+
+    with suppress(Refused):
+        await table.play(f"cancel/{links.new_secret()}", cancel)
+
+
+async def activate_link(table: LiveTable, link: Link) -> None:
+    """A pending link is in use, so all the others of its seat end."""
+    async with table.presence.links_lock:
+        own = [each for each in await table.store.links(table.id) if each.seat == link.seat]
+        if link in own:
+            active = link._replace(role=links.kind_for(link.seat))
+            await table.store.replace_links(table.id, [each.digest for each in own], [active])
+    await table.reload_links()
+
+
+FOR_THE_GM = "That is for the GM."
+
+
+async def reissue(table: LiveTable, connection: Connection, ask: Reissue) -> Invitations:
+    secret, seat = links.new_secret(), ask.seat or connection.seat
+    if connection.role != "gm" and (ask.link != "seat" or seat != connection.seat):
+        raise Refused(FOR_THE_GM)
+    kind: links.Kind
+    if ask.link == "second-gm":
+        kind, names = "seat", {participant.name.casefold() for participant in table.truth.all(SEAT).values()}
+        name = next(f"GM {n}" for n in range(2, len(names) + 3) if f"gm {n}" not in names)
+        await seat_newcomer(
+            table, links.stored_link(table.id, kind, secret, table.random_source.token("seat")), name, "gm"
+        )
+    elif ask.link == "seat":
+        if not table.truth.get(SEAT, seat):
+            raise Refused("There is no such seat.")
+        if seat == FIRST_GM != connection.seat:
+            raise Refused("Only the first GM, or the host, can replace the first GM's link.")
+        kind = "seat"
+        if seat == connection.seat and (ask.until_used or connection.role != "gm"):
+            await _add_pending_link(table, secret, connection)
+        else:
+            await cancel_requests(table, seat)
+            await replace_link(table, links.kind_for(seat), secret, seat, keeping=connection)
+    else:
+        await replace_link(table, kind := ask.link, secret)
+    return links.invitations(table.id, {kind: secret}, connection.origins)
+
+
+async def replace_link(
+    table: LiveTable, kind: links.Kind, secret: str, seat: str = "", keeping: Connection | None = None
+) -> None:
+    """Whoever came by the old link is shown out, except the connection that asked for the new one."""
+    new = links.stored_link(table.id, kind, secret, seat)
+    await _swap(table, new, lambda old: bool(seat) or old.role == kind, keeping)
+
+
+async def _add_pending_link(table: LiveTable, secret: str, asker: Connection) -> None:
+    """The reply may be lost, so whichever link the asker holds lives on. Other unused ones end."""
+    new = links.stored_link(table.id, "seat", secret, asker.seat)._replace(role=links.PENDING)
+    await _swap(table, new, lambda old: old.role == links.PENDING and old.digest != asker.digest, asker)
+
+
+async def _swap(table: LiveTable, new: Link, ends: Callable[[Link], bool], asker: Connection | None) -> None:
+    async with table.presence.links_lock:
+        own = [link for link in await table.store.links(table.id) if link.seat == new.seat]
+        if asker and asker.seat != new.seat:
+            asker = None
+        if asker and all(link.digest != asker.digest for link in own):
+            raise ConnectionRejected(LINK_REPLACED)
+        await table.store.replace_links(table.id, [link.digest for link in own if ends(link)], [new])
+        if asker:
+            asker.digest = new.digest
+            table.presence.links = [*table.presence.links, new]
+    await table.reload_links()

@@ -2,33 +2,22 @@
 
 import asyncio
 import time
+from collections.abc import Sized
+from contextlib import suppress
 
+import msgpack
 from websockets.asyncio.server import ServerConnection
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import State
 
-from affray_protocol.codec import encode
-from affray_protocol.errors import AffrayError
-from affray_protocol.messages import Cause, FromServer, Reject
+from affray_protocol.codec import MalformedFrame, decode_from_client, encode
+from affray_protocol.messages import Cause, FromClient, FromServer, Hello, Reject
 from affray_protocol.views import Role
-from affray_server.net.addresses import Origins
-from affray_server.net.settings import Limits
-from affray_server.net.share import Share
+from affray_server.net.limits import CpuQuota
+from affray_server.net.settings import Limits, Origins
 
-BURST_SECONDS = 5
+FRAME_BURST_SECONDS = 5
 LAST_WORDS_SECONDS = 1
-
-
-class TurnedAway(AffrayError):
-    """Ends a connection. With `retry`, the cause will pass."""
-
-    def __init__(self, reason: str, *, retry: bool = False, cause: Cause = "") -> None:
-        super().__init__(reason)
-        self.retry, self.cause = retry, cause
-
-
-class WrongSecret(TurnedAway):
-    pass
 
 
 def framed(payload: bytes) -> bytes:
@@ -44,11 +33,11 @@ class Connection:
         "_counted",
         "_limits",
         "_socket",
+        "cpu_quota",
         "digest",
         "origins",
         "role",
         "seat",
-        "share",
         "takes_edits",
     )
 
@@ -58,8 +47,11 @@ class Connection:
         self.seat = ""
         self.digest = ""  # of the link that let it in
         self.takes_edits = False
-        self.share: Share | None = None
-        self._allowance, self._counted = float(limits.frames_per_second * BURST_SECONDS), time.monotonic()
+        self.cpu_quota: CpuQuota | None = None
+        self._allowance, self._counted = (
+            float(limits.frames_per_second * FRAME_BURST_SECONDS),
+            time.monotonic(),
+        )
 
     @property
     def open(self) -> bool:
@@ -72,8 +64,8 @@ class Connection:
                 frame = await self._socket.recv()
         else:
             frame = await self._socket.recv()
-        if self.share:
-            await self.share.turn()
+        if self.cpu_quota:
+            await self.cpu_quota.turn()
         return frame
 
     def write(self, frame: bytes) -> None:
@@ -89,7 +81,7 @@ class Connection:
     def send(self, message: FromServer) -> None:
         self.write(framed(encode(message)))
 
-    def turn_away(self, reason: str, *, retry: bool = False, cause: Cause = "") -> None:
+    def reject(self, reason: str, *, retry: bool = False, cause: Cause = "") -> None:
         """Says why, and closes. A client that does not take the hint is cut off."""
         self.send(Reject(reason, retry=retry, cause=cause))
         if self.open:
@@ -102,9 +94,37 @@ class Connection:
     def within_rate(self) -> bool:
         """Counts a frame against a bucket that refills."""
         now, rate = time.monotonic(), self._limits.frames_per_second
-        self._allowance = min(self._allowance + (now - self._counted) * rate, rate * BURST_SECONDS)
+        self._allowance = min(self._allowance + (now - self._counted) * rate, rate * FRAME_BURST_SECONDS)
         self._counted = now
         if self._allowance < 1:
             return False
         self._allowance -= 1
         return True
+
+
+LONGEST_HELLO = 4096  # bytes
+MOST_VALUES = 30_000  # in one frame
+
+
+def read_hello(frame: bytes | str) -> Hello:
+    if len(frame) > LONGEST_HELLO or not isinstance(hello := decode_from_client(frame), Hello):
+        raise MalformedFrame(f"the first frame is a hello, of up to {LONGEST_HELLO:,} bytes")
+    return hello
+
+
+def read_frame(frame: bytes | str) -> FromClient:
+    if len(frame) > MOST_VALUES:  # each takes a byte at least
+        _count_values(frame)
+    return decode_from_client(frame)
+
+
+def _count_values(frame: bytes | str) -> None:
+    found = 0
+
+    def count(values: Sized) -> None:
+        nonlocal found
+        if (found := found + 1 + len(values)) > MOST_VALUES:
+            raise MalformedFrame(f"it holds more than {MOST_VALUES:,} values")
+
+    with suppress(ValueError, TypeError, msgpack.UnpackException):  # the codec says what is wrong
+        msgpack.unpackb(frame, list_hook=count, object_pairs_hook=count, ext_hook=lambda *_: count(()))

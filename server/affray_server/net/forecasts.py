@@ -14,8 +14,8 @@ from affray_server.commands.menu import commands_of
 from affray_server.engine.audiences import Viewer
 from affray_server.engine.kinds import FORECAST
 from affray_server.engine.reader import Reader
+from affray_server.net.broadcast import Broadcaster
 from affray_server.net.settings import Limits
-from affray_server.net.stage import Stage
 from affray_server.offline.forecast.crew import cores
 from affray_server.offline.forecast.forecaster import make_forecast
 from affray_server.offline.forecast.matchup import Matchup, vetted_matchup
@@ -26,7 +26,7 @@ PROGRESS_PAUSE = 1.0  # seconds
 log = logging.getLogger(__name__)
 
 
-class Observatory:
+class ForecastSlots:
     """The share of the machine that all of a server's forecasts may take."""
 
     def __init__(self, limits: Limits) -> None:
@@ -46,13 +46,13 @@ class Observatory:
 class TableForecast:
     """A table's one forecast. A new one takes its place, so a command that is sent twice does no harm."""
 
-    def __init__(self, stage: Stage, observatory: Observatory) -> None:
-        self._stage, self._observatory = stage, observatory
+    def __init__(self, broadcaster: Broadcaster, slots: ForecastSlots) -> None:
+        self._broadcaster, self._slots = broadcaster, slots
         self._running: asyncio.Task[None] | None = None
         self._quiet_until = 0.0
 
     def takes(self, answer: Answer) -> bool:
-        return commands_of(self._stage.ruleset).get(answer.action) in (ASK, DISMISS)
+        return commands_of(self._broadcaster.ruleset).get(answer.action) in (ASK, DISMISS)
 
     def obey(self, viewer: Viewer, answer: Answer) -> None:
         sight = self._shown.sight(viewer)
@@ -67,7 +67,7 @@ class TableForecast:
                 ASK.scenario(sight, legal), legal.number("fights"), seed, legal.text("fair")
             )
         self.stop()
-        self._show(_notice(matchup, "Waiting for its turn." if self._observatory.full else "Starting."))
+        self._show(_notice(matchup, "Waiting for its turn." if self._slots.full else "Starting."))
         self._running = asyncio.create_task(self._run(matchup))
 
     def stop(self) -> None:
@@ -77,10 +77,10 @@ class TableForecast:
 
     @property
     def _shown(self) -> Reader:
-        return Reader(self._stage.ruleset, self._stage.shown)
+        return Reader(self._broadcaster.ruleset, self._broadcaster.shown)
 
     async def _run(self, matchup: Matchup) -> None:
-        loop, me, observatory = asyncio.get_running_loop(), asyncio.current_task(), self._observatory
+        loop, me, slots = asyncio.get_running_loop(), asyncio.current_task(), self._slots
 
         def progress(doing: str, done: int, fights: int) -> None:
             if self._running is me and loop.time() >= self._quiet_until:
@@ -88,10 +88,10 @@ class TableForecast:
                 self._show(_notice(matchup, f"{doing}.", *bars))
 
         try:
-            async with observatory.turn():
-                shown = panels(await make_forecast(matchup, observatory.workers, progress))
+            async with slots.turn():
+                shown = panels(await make_forecast(matchup, slots.workers, progress))
         except TimeoutError:
-            limit = f"This server gives a forecast {observatory.seconds} seconds, and this one needs more."
+            limit = f"This server gives a forecast {slots.seconds} seconds, and this one needs more."
             shown = _notice(
                 matchup, f"{limit} Ask for fewer fights, or download the sheets for `affray forecast`."
             )
@@ -107,8 +107,8 @@ class TableForecast:
     def _show(self, shown: Sequence[Panel]) -> None:
         self._quiet_until = asyncio.get_running_loop().time() + PROGRESS_PAUSE
         fresh = (FORECAST.put(f"forecast-{n}", panel) for n, panel in enumerate(shown, 1))
-        if self._stage.lay_over(*map(FORECAST.drop, self._shown.all(FORECAST)), *fresh):
-            self._stage.refresh()
+        if self._broadcaster.set_transient(*map(FORECAST.drop, self._shown.all(FORECAST)), *fresh):
+            self._broadcaster.refresh()
 
 
 def _notice(matchup: Matchup, text: str, *bars: Bar) -> list[Panel]:

@@ -15,7 +15,7 @@ from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
 from affray_protocol.links import TOKEN
-from affray_server.net.addresses import header
+from affray_server.net.settings import header
 
 _TYPES = {
     ".html": "text/html; charset=utf-8",

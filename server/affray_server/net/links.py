@@ -11,7 +11,7 @@ import segno
 from affray_protocol import links
 from affray_protocol.requests import Invitation, Invitations
 from affray_server.commands.seats import FIRST_GM
-from affray_server.net.addresses import Origins
+from affray_server.net.settings import Origins
 from affray_server.store import Link
 
 Kind = Literal["gm", "players", "watch", "seat"]

@@ -15,22 +15,20 @@ from websockets.typing import Subprotocol
 from affray_protocol.errors import AffrayError
 from affray_protocol.messages import MAX_FRAME, SUBPROTOCOL
 from affray_server.net import links
-from affray_server.net.addresses import Origins, own_origins, url_of
-from affray_server.net.doorman import Caller
-from affray_server.net.hall import Hall
+from affray_server.net.cluster import poll_tables
+from affray_server.net.handler import ClientHandler
 from affray_server.net.http import Website
-from affray_server.net.keeping_up import make_rounds
-from affray_server.net.metrics import Metrics
-from affray_server.net.readiness import Readiness
-from affray_server.net.settings import Settings
-from affray_server.net.visit import Reception
+from affray_server.net.limits import CountedConnection
+from affray_server.net.monitoring import Metrics, Readiness
+from affray_server.net.registry import TableRegistry
+from affray_server.net.settings import Origins, Settings, own_origins, url_of
 from affray_server.store import Store
 
 CLOSING_SECONDS = 1.0  # with the store's own waits, stopping must stay well under five seconds
 
 
 class Running(NamedTuple):
-    hall: Hall
+    registry: TableRegistry
     origins: Origins
     host_key: str
     readiness: Readiness
@@ -41,23 +39,23 @@ class Running(NamedTuple):
 async def running(store: Store, settings: Settings) -> AsyncIterator[Running]:
     # Kept in the store, so that it is the same on every node and after every restart.
     host_key = settings.host_key or await store.setting("host-key", links.new_secret())
-    hall, readiness = Hall(store, settings), Readiness(store)
-    reception = Reception(hall, settings, host_key)
+    registry, readiness = TableRegistry(store, settings), Readiness(store)
+    handler = ClientHandler(registry, settings, host_key)
     async with AsyncExitStack() as stack:
         if store.shared:
-            await store.watch(reception.neighbours.on_news)
-            for chore in (make_rounds(hall), reception.neighbours.keep_in_touch()):
-                stack.callback(asyncio.create_task(chore).cancel)
+            await store.watch(handler.cluster.on_news)
+            for task_body in (poll_tables(registry), handler.cluster.send_heartbeats()):
+                stack.callback(asyncio.create_task(task_body).cancel)
         metrics_url = ""
         if settings.metrics_port is not None:
-            scraped = await _listen_for_scrapes(Metrics(hall, readiness), settings)
+            scraped = await _listen_for_scrapes(Metrics(registry.roles_by_table, readiness), settings)
             stack.push_async_callback(_close, scraped)
             metrics_url = f"{url_of(settings.metrics_host, _port_of(scraped))}/metrics"
-        server = await _listen(reception, Website(settings.public_url, readiness.check), settings)
+        server = await _listen(handler, Website(settings.public_url, readiness.check), settings)
         stack.push_async_callback(_close, server)
-        stack.callback(hall.close)
-        reception.origins = own_origins(settings, _port_of(server))
-        yield Running(hall, reception.origins, host_key, readiness, metrics_url)
+        stack.callback(registry.close)
+        handler.origins = own_origins(settings, _port_of(server))
+        yield Running(registry, handler.origins, host_key, readiness, metrics_url)
 
 
 def _port_of(server: Server) -> int:
@@ -73,15 +71,15 @@ async def _close(server: Server) -> None:
         connection.transport.abort()
 
 
-async def _listen(reception: Reception, website: Website, settings: Settings) -> Server:
+async def _listen(handler: ClientHandler, website: Website, settings: Settings) -> Server:
     with _explaining(settings.host, settings.port, "--port", "--host 127.0.0.1, or --lan"):
         return await serve(
-            reception.visit,
+            handler.visit,
             settings.host,
             settings.port,
             subprotocols=[Subprotocol(SUBPROTOCOL)],
             process_request=website.respond,
-            create_connection=partial(Caller, doorman=reception.doorman),  # type: ignore[arg-type]
+            create_connection=partial(CountedConnection, rate_limits=handler.rate_limits),  # type: ignore[arg-type]
             open_timeout=settings.limits.hello_seconds,
             compression=None,  # it would take four times the memory for each connection
             max_size=MAX_FRAME,

@@ -1,6 +1,7 @@
 """A table that is being played: it decides one command at a time, stores it, and only then shows it."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -10,29 +11,65 @@ from affray_protocol.messages import Ack
 from affray_protocol.prompts import Answer
 from affray_protocol.text import printable
 from affray_server.commands import moves
-from affray_server.engine.audiences import ANY_GM, Viewer
+from affray_server.commands.moves import RuleFailure
+from affray_server.engine.audiences import ANY_GM, GM, Viewer
 from affray_server.engine.facts import State
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import AUTOPILOT, CLOSED, SEAT, TITLE, TROUBLE
+from affray_server.engine.kinds import AUTOPILOT, CLOSED, DAMAGE, SEAT, TITLE, TROUBLE
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.transaction import PastNeeded
-from affray_server.history.event_log import EventLog, StateAt, now
+from affray_server.history.event_log import Damaged, EventLog, StateAt, now
 from affray_server.history.queries import HistoryQueries
-from affray_server.net.chores import Chores
-from affray_server.net.company import Company
+from affray_server.net.background import BackgroundTasks, BotRunner, TurnTimer
+from affray_server.net.broadcast import DELETED, Broadcaster, Receipt
 from affray_server.net.connection import Connection
-from affray_server.net.edition import Receipt
-from affray_server.net.forecasts import Observatory, TableForecast
-from affray_server.net.pilot import Pilot
-from affray_server.net.quota import Quotas
-from affray_server.net.share import in_worker_thread
-from affray_server.net.stage import DELETED, Stage
-from affray_server.net.tally import TALLY
-from affray_server.net.timekeeper import Timekeeper
-from affray_server.net.trouble import Trouble
+from affray_server.net.forecasts import ForecastSlots, TableForecast
+from affray_server.net.limits import StorageQuotas, in_worker_thread
+from affray_server.net.monitoring import COUNTERS
+from affray_server.net.presence import Presence
 from affray_server.store import Link, StoreUnavailable
+
+DATABASE_AWAY = "The server cannot write to its database. Nothing is lost, and play will go on by itself."
+log = logging.getLogger(__name__)
+
+
+class Trouble:
+    def __init__(self, table: str, broadcaster: Broadcaster) -> None:
+        self._table, self._broadcaster = table, broadcaster
+
+    def rules_failed(self, failure: RuleFailure) -> None:
+        self._broadcaster.set_transient(TROUBLE.put("", str(failure), to=GM))
+        self._broadcaster.refresh()
+
+    def log_damaged(self, damage: Damaged, *, playable: bool) -> None:
+        rest = "Its present state is sound." if playable else "It shows the game as it was before the damage."
+        self._broadcaster.set_transient(
+            DAMAGE.set(f"{damage} {rest}"), DAMAGE.put("gm", f"{damage.for_gm} {rest}", to=GM)
+        )
+        self._broadcaster.refresh()
+
+    def database_away(self, error: StoreUnavailable) -> None:
+        if not self._in_outage():
+            log.warning("Table %s: %s", self._table, error)
+            self._broadcaster.set_transient(TROUBLE.set(DATABASE_AWAY))
+            self._broadcaster.refresh()
+
+    def database_back(self) -> None:
+        if self._in_outage():
+            self.clear()
+            self._broadcaster.refresh()
+
+    def clear(self) -> None:
+        """The stage's next `show` shows it."""
+        if self._in_outage():
+            log.warning("Table %s: the database is back.", self._table)
+        self._broadcaster.set_transient(TROUBLE.drop())
+
+    def _in_outage(self) -> bool:
+        return Reader(self._broadcaster.ruleset, self._broadcaster.shown).get(TROUBLE) == DATABASE_AWAY
+
 
 LONGEST_RETRY_PAUSE = 1.0
 READ_ONLY = "This table is damaged, so it can be read and exported, but not played on."
@@ -46,19 +83,19 @@ class LiveTable:
         event_log: EventLog,
         links: list[Link],
         random_source: RandomSource,
-        observatory: Observatory,
-        quotas: Quotas,
+        slots: ForecastSlots,
+        quotas: StorageQuotas,
     ) -> None:
         self.id, self.store = event_log.table, event_log.store
         self.ruleset, self.event_log, self.random_source = ruleset, event_log, random_source
-        self.stage = Stage(ruleset, event_log)
-        self.timekeeper = Timekeeper(self._time_out)
-        self.company = Company(self.stage, event_log, self.timekeeper, links)
+        self.broadcaster = Broadcaster(ruleset, event_log)
+        self.timer = TurnTimer(self._time_out)
+        self.presence = Presence(self.broadcaster, event_log, self.timer, links)
         self.archive = HistoryQueries(ruleset, event_log)
-        self.forecast = TableForecast(self.stage, observatory)
-        self.chores = Chores(self.id)
-        self._pilot = Pilot(self.stage, event_log, self.chores, self.play)
-        self._trouble = Trouble(self.id, self.stage)
+        self.forecast = TableForecast(self.broadcaster, slots)
+        self.tasks = BackgroundTasks(self.id)
+        self._bot = BotRunner(self.broadcaster, event_log, self.tasks, self.play)
+        self._trouble = Trouble(self.id, self.broadcaster)
         self._quotas = quotas
         self._deciding = asyncio.Lock()
         self._recovering = False
@@ -90,7 +127,7 @@ class LiveTable:
                     self._trouble.database_away(error)
                     if not self._recovering:  # this command may be given up before the database is back
                         self._recovering = True
-                        self.chores.start(self._await_database())
+                        self.tasks.start(self._await_database())
                     if receipt and not receipt.connection.open:  # its client will send it again
                         raise
                     await asyncio.sleep(pause := min(pause * 2, LONGEST_RETRY_PAUSE))
@@ -109,19 +146,19 @@ class LiveTable:
         receipt.connection.send(Ack(receipt.id))
 
     def _time_out(self, prompt: str) -> None:
-        self.chores.start(self._answer_at_expiry(prompt))
+        self.tasks.start(self._answer_at_expiry(prompt))
 
     async def _answer_at_expiry(self, prompt: str) -> None:
-        if self.store.shared and not self.timekeeper.draft_for(prompt):
+        if self.store.shared and not self.timer.draft_for(prompt):
             await asyncio.sleep(DRAFT_GRACE)  # another node may hold one, and then goes first
-        if self.timekeeper.has_run_out(prompt):
-            move = moves.time_out(prompt, self.timekeeper.draft_for(prompt))
+        if self.timer.has_run_out(prompt):
+            move = moves.time_out(prompt, self.timer.draft_for(prompt))
             # A prompt keeps its id through an undo, and may then run out again.
             await self.play(f"timer/{prompt}/{self.event_log.latest.n}", move)
 
     async def _play(self, command: str, move: moves.Move, receipt: Receipt | None) -> None:
         past: dict[int, State] = {}
-        while not (why_closed := self.company.sent_home):
+        while not (why_closed := self.presence.closed_by):
             if not self.event_log.writable:
                 raise Refused(READ_ONLY)
             latest = self.event_log.latest
@@ -133,7 +170,7 @@ class LiveTable:
                     self._quotas.check(self.id, game.by)
                 if receipt and receipt.slow:
                     entry = await in_worker_thread(
-                        partial(moves.decide, game, move), receipt.connection.share
+                        partial(moves.decide, game, move), receipt.connection.cpu_quota
                     )
                 else:
                     entry = moves.decide(game, move)
@@ -148,13 +185,13 @@ class LiveTable:
                     raise
                 continue
             if size := await self.event_log.append(command, entry, game.state):
-                TALLY.commits += 1
-                TALLY.commit_ms += now() - self.event_log.latest.at
+                COUNTERS.commits += 1
+                COUNTERS.commit_ms += now() - self.event_log.latest.at
                 if receipt:
                     self._quotas.charge(self.id, game.by, size)
                 self._show(self.event_log.latest, receipt)
                 return
-            TALLY.conflicts += 1
+            COUNTERS.conflicts += 1
             if await self._was_applied(command, receipt):
                 return
             if (
@@ -171,19 +208,19 @@ class LiveTable:
         return applied
 
     def _viewer(self, receipt: Receipt | None) -> Viewer:
-        return self.stage.feed_with(receipt.connection).projection.viewer if receipt else ANY_GM
+        return self.broadcaster.feed_with(receipt.connection).projection.viewer if receipt else ANY_GM
 
     def _show(self, moment: StateAt, receipt: Receipt | None = None) -> None:
-        before, table = self.stage.shown, Reader(self.ruleset, moment.state)
+        before, table = self.broadcaster.shown, Reader(self.ruleset, moment.state)
         if before[SEAT.name] is not moment.state[SEAT.name] or CLOSED.name in moment.state:
-            self.company.show_out_the_unwelcome(table)
-        if not self.timekeeper.idle(table):
-            self.stage.lay_over(*self.timekeeper.update(table, gm_present=self.stage.gm_present))
+            self.presence.disconnect_revoked(table)
+        if not self.timer.idle(table):
+            self.broadcaster.set_transient(*self.timer.update(table, gm_present=self.broadcaster.gm_present))
         if TROUBLE.name in before:
             self._trouble.clear()
-        self.stage.show(moment, receipt)
+        self.broadcaster.show(moment, receipt)
         if AUTOPILOT.name in moment.state:
-            self._pilot.wake()
+            self._bot.wake()
 
     def _show_damage(self) -> None:
         if damage := self.event_log.damage:
@@ -197,10 +234,10 @@ class LiveTable:
             await self._catch_up()
 
     async def reload_links(self) -> None:
-        async with self.company.minding_links:
-            self.company.links = await self.store.links(self.id)
-        if self.company.links:
-            self.company.show_out_the_unwelcome(self.truth)
+        async with self.presence.links_lock:
+            self.presence.links = await self.store.links(self.id)
+        if self.presence.links:
+            self.presence.disconnect_revoked(self.truth)
         else:
             self.close(DELETED)
 
@@ -220,15 +257,15 @@ class LiveTable:
     # Opening and closing
 
     async def enter(self, connection: Connection) -> None:
-        await self.company.enter(connection)
-        self._pilot.wake()
+        await self.presence.enter(connection)
+        self._bot.wake()
 
     def close(self, reason: str, *, retry: bool = False) -> None:
-        self.timekeeper.stop()
+        self.timer.stop()
         self.forecast.stop()
-        self.company.send_home(reason, retry=retry)
-        self.chores.stop()
+        self.presence.disconnect_all(reason, retry=retry)
+        self.tasks.stop()
 
     @property
     def closed(self) -> bool:
-        return self.company.sent_home is not None
+        return self.presence.closed_by is not None

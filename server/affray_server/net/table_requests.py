@@ -25,9 +25,9 @@ from affray_server.engine.kinds import SEAT
 from affray_server.engine.reader import Sight
 from affray_server.history.event_log import RECENT_LINES
 from affray_server.net import links
+from affray_server.net.admission import FOR_THE_GM, reissue
 from affray_server.net.connection import Connection
-from affray_server.net.reissuing import FOR_THE_GM, reissue
-from affray_server.net.share import has_long_text, in_worker_thread
+from affray_server.net.limits import has_long_text, in_worker_thread
 from affray_server.net.table import LiveTable
 from affray_server.views.projection import Projection
 
@@ -35,7 +35,7 @@ MAX_HISTORY = 50_000  # lines; an export has the rest
 
 
 async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> Body:
-    feed = table.stage.feed_with(connection)
+    feed = table.broadcaster.feed_with(connection)
     viewer, is_gm = feed.projection.viewer, connection.role == "gm"
     match ask:
         case History():
@@ -51,10 +51,12 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
             raise Refused("That is for those with a seat.")
         case Preview():
             if ask.keep:
-                table.timekeeper.keep_draft(table.truth, connection.seat, ask.prompt, ask.answer)
-            preview = partial(moves.preview, Sight(table.ruleset, table.stage.shown, viewer), ask)
+                table.timer.keep_draft(table.truth, connection.seat, ask.prompt, ask.answer)
+            preview = partial(moves.preview, Sight(table.ruleset, table.broadcaster.shown, viewer), ask)
             return (
-                await in_worker_thread(preview, connection.share) if has_long_text(ask.answer) else preview()
+                await in_worker_thread(preview, connection.cpu_quota)
+                if has_long_text(ask.answer)
+                else preview()
             )
         case Suggest():
             return moves.suggest(table.truth.sight(viewer), ask, table.random_source)
@@ -63,7 +65,7 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
         case Reissue():
             return await reissue(table, connection, ask)
         case Invite() if is_gm:
-            return links.invitations(table.id, links.shared_secrets(table.company.links), connection.origins)
+            return links.invitations(table.id, links.shared_secrets(table.presence.links), connection.origins)
         case ViewAs() if is_gm:
             return await _view_as(table, viewer, ask.seat)
         case Invite() | ViewAs():
@@ -76,6 +78,6 @@ async def _view_as(table: LiveTable, gm: Viewer, seat: str) -> Seen:
         raise Refused("There is no such seat.")
     viewer = table.truth.viewer_at(seat) if seat else ONLOOKER
     viewer = viewer._replace(through=gm.groups | PLAYERS | SPECTATORS)
-    view, n = Projection(table.ruleset, table.stage.shown, viewer).view, table.event_log.latest.n
+    view, n = Projection(table.ruleset, table.broadcaster.shown, viewer).view, table.event_log.latest.n
     lines, _ = await table.event_log.lines(viewer, n, 0, RECENT_LINES)
     return Seen(view, tuple(lines))

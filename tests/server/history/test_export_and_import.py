@@ -209,7 +209,7 @@ async def test_no_damage_crashes_the_server_or_leaves_a_table_that_cannot_open(h
                 assert (await gm.request(Replay(1), Replayed)).steps
             await order(gm, "say still here")
     assert 10 < taken < 140
-    assert await house.hall.store.count_tables() == 1 + taken
+    assert await house.registry.store.count_tables() == 1 + taken
     assert not [
         record for record in caplog.records if record.name.startswith("websockets") and record.exc_info
     ]

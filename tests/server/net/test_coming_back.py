@@ -36,7 +36,7 @@ async def test_rolled_hit_points_are_the_same_after_a_reload(sqlite):
             rolled = health(gm)
         assert len(set(rolled.values())) > 1
         assert all(value == most for value, most in rolled.values())
-        while house.hall.live:
+        while house.registry.live:
             await asyncio.sleep(0.01)
         async with wire(link) as again:
             assert health(again) == rolled
@@ -50,13 +50,13 @@ async def test_a_load_that_fails_after_its_visitor_has_gone_logs_nothing(house, 
         await gone.wait()
         raise StoreUnavailable("The database is away.")
 
-    monkeypatch.setattr(house.hall.store, "table", fail_late)
-    visitor = asyncio.create_task(house.hall.visit("some-table").__aenter__())
+    monkeypatch.setattr(house.registry.store, "table", fail_late)
+    visitor = asyncio.create_task(house.registry.visit("some-table").__aenter__())
     await asked.wait()
     visitor.cancel()
     await asyncio.wait([visitor])
     gone.set()
-    await asyncio.wait(house.hall._loading.values())
+    await asyncio.wait(house.registry._loading.values())
     del visitor
     gc.collect()
     assert "never retrieved" not in caplog.text

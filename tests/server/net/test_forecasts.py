@@ -38,7 +38,7 @@ async def test_the_gm_alone_learns_how_the_wounded_party_would_fare_and_nothing_
     for each in others:
         await each.sync()
         each.frames.clear()
-    (table,) = house.hall.live.values()
+    (table,) = house.registry.live.values()
     stored = table.event_log.latest
 
     scenario = ASK.scenario(table.truth, read_answer(commands(gm.view), "forecast Toll"))
@@ -104,7 +104,7 @@ async def test_a_forecast_ends_when_its_time_is_up_or_its_table_closes(sqlite):
         gm = await a_gm(house, "goblins")
         await order(gm, "forecast fights 2000 fair Goblin")
         workers = await eventually(lambda: workers_of(os.getpid()))
-        await house.hall.delete(*house.hall.live)
+        await house.registry.delete(*house.registry.live)
         await eventually(lambda: not any(map(is_alive, workers)))
 
 

@@ -58,8 +58,8 @@ async def test_a_seat_that_an_earlier_import_left_vacant_is_asked_for_too(house)
     table.sit("Hugin")
     links = await hosted(house, table)
     id = Link.parse(links["gm"]).table
-    own = [link.digest for link in await house.hall.store.links(id) if link.role == "seat"]
-    await house.hall.store.replace_links(id, own, ())
+    own = [link.digest for link in await house.registry.store.links(id) if link.role == "seat"]
+    await house.registry.store.replace_links(id, own, ())
     with pytest.raises(Disconnected, match="is taken"):
         await house.join(links["players"], "Hugin")
     assert (

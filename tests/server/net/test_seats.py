@@ -83,7 +83,9 @@ async def test_whoever_joins_as_the_fight_starts_ends_with_the_same_view(store, 
             await newcomer.sync()
             await newcomer.socket.close()
             while any(
-                each.role == "spectator" for t in house.hall.live.values() for each in t.stage.connections()
+                each.role == "spectator"
+                for t in house.registry.live.values()
+                for each in t.stage.connections()
             ):
                 await asyncio.sleep(0.001)
             async with wire(links["watch"]) as fresh:

@@ -7,7 +7,7 @@ from affray_protocol.links import Link
 from affray_protocol.requests import History, Lines
 from affray_protocol.views import Clock, Phase, piece
 from affray_server.history import event_log
-from affray_server.net import gallery, pilot, stage
+from affray_server.net import background, broadcast
 from tests.support.server import card, is_over, order, reply, venue
 
 
@@ -53,7 +53,7 @@ async def test_the_timer_stands_still_when_paused_or_without_a_gm_and_starts_afr
 
 
 async def test_with_the_monsters_on_autopilot_one_person_plays_alone(house, monkeypatch):
-    monkeypatch.setattr(pilot, "BOT_PAUSE", 0)
+    monkeypatch.setattr(background, "BOT_PAUSE", 0)
     links = await house.new_table("brawl")
     async with Client(links["gm"]) as gm:
         await order(gm, "autopilot monsters, Gudrun and Ylva")
@@ -73,7 +73,7 @@ async def test_with_the_monsters_on_autopilot_one_person_plays_alone(house, monk
 async def test_the_stream_delay_holds_for_patches_reconnects_and_history(house, monkeypatch):
     clock = [event_log.now() + 1_000_000]
     links = await house.new_table(options={"stream_delay": 60})
-    for module in (gallery, event_log, stage):
+    for module in (broadcast, event_log):
         monkeypatch.setattr(module, "now", lambda: clock[0])
     gm = await house.join(links["gm"])
 
@@ -90,8 +90,8 @@ async def test_the_stream_delay_holds_for_patches_reconnects_and_history(house, 
         clock[0] += 30_000
         await order(gm, "harm Hugin 4")
         assert await seen(early) == 20
-    (live,) = house.hall.live.values()
-    while any(each.role == "spectator" for each in live.stage.connections()):
+    (live,) = house.registry.live.values()
+    while any(each.role == "spectator" for each in live.broadcaster.connections()):
         await asyncio.sleep(0.001)
     late = await house.join(links["watch"])
     assert await seen(late) == 20
@@ -107,12 +107,12 @@ async def test_delayed_patches_come_by_themselves(house):
 
 
 async def test_a_crowd_gets_its_patches_in_batches_and_ends_with_the_same_view(house, monkeypatch):
-    monkeypatch.setattr(gallery, "now", lambda: clock[0])
+    monkeypatch.setattr(broadcast, "now", lambda: clock[0])
     clock, links = [1000], await house.new_table()
-    gm, *crowd = [await house.join(links[role]) for role in ["gm"] + ["watch"] * gallery.CROWD]
+    gm, *crowd = [await house.join(links[role]) for role in ["gm"] + ["watch"] * broadcast.CROWD]
     for _ in range(10):
         await order(gm, "harm Hugin 1")
-    clock[0] += gallery.BATCH_MS
+    clock[0] += broadcast.BATCH_MS
     for each in crowd:
         await each.until(lambda each=each: each.log == gm.log)
         assert each.mirror.seq == 2

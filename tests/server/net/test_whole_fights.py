@@ -76,7 +76,7 @@ async def test_over_200_fights_patched_views_equal_snapshots_and_the_log_folds_t
             gm = await house.join(links["gm"], edits=seed % 2 == 0)
             clients = [gm, *[await house.join(links["watch"], edits=edits) for edits in (False, True)]]
             clients += [await house.join(links["players"], name, edits=name != names[0]) for name in names]
-            (table,) = house.hall.live.values()
+            (table,) = house.registry.live.values()
             await order(gm, "start")
             while True:
                 await expect_fresh_views(table, clients)
@@ -93,12 +93,12 @@ async def test_over_200_fights_patched_views_equal_snapshots_and_the_log_folds_t
 
 
 async def expect_fresh_views(table, clients):
-    feeds = {each.seat: table.stage.feed_of(each) for each in table.stage.connections()}
+    feeds = {each.seat: table.broadcaster.feed_of(each) for each in table.broadcaster.connections()}
     for client in clients:
         seat = piece(client.view, You).seat
         await client.until(lambda client=client, seat=seat: client.mirror.seq == feeds[seat].seq)
         viewer = table.truth.viewer_at(seat) if seat else ONLOOKER
-        fresh = Snapshot(0, Projection(table.ruleset, table.stage.shown, viewer, strict=True).view)
+        fresh = Snapshot(0, Projection(table.ruleset, table.broadcaster.shown, viewer, strict=True).view)
         assert client.view == decode_from_server(encode(fresh)).view
         assert not pieces(client.view, Trouble)
 
@@ -111,7 +111,7 @@ async def test_a_table_that_was_dropped_from_memory_comes_back_the_same(store):
                 await gm.command("accept")
             for n in range(140):  # past a snapshot
                 await gm.command(f"set Orm attack {n}")
-        while house.hall.live:
+        while house.registry.live:
             await asyncio.sleep(0.01)
         async with wire(links["gm"]) as again:
             assert again.view == gm.view

@@ -10,7 +10,7 @@ from affray_protocol.requests import History, Lines
 from affray_server.content.scenarios import read_scenario
 from affray_server.engine import ONLOOKER
 from affray_server.engine.random_source import SeededRandomSource
-from affray_server.net.hall import Hall
+from affray_server.net.registry import TableRegistry
 from affray_server.offline.recording import RecordingTable
 from affray_server.offline.table import GAME_MASTER
 from affray_server.store import open_store
@@ -71,7 +71,7 @@ def test_in_every_view_and_line():
 
 async def over_sockets(folder, monkeypatch, chance, rounds):
     """Every frame that Ann is sent, then what she gets on coming back, and the GM's log."""
-    monkeypatch.setattr(Hall, "chance", lambda *_: chance)
+    monkeypatch.setattr(TableRegistry, "random_source", lambda *_: chance)
     store, frames = await open_store(None, folder), []
     async with venue(store) as here:
         links = await here.new_table("", file=SCENARIO)

@@ -13,7 +13,7 @@ from affray_server.engine.kinds import FIGHT
 from affray_server.engine.plugins import ruleset_named
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.kit.rounds import round_of
-from affray_server.net.lessons import lesson_of
+from affray_server.net.registry import lesson_of
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from affray_server.rulesets.lost_songs.lesson import STEPS
 from tests.support.lost_songs import ann, begun, bo

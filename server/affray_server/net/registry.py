@@ -5,26 +5,28 @@ from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
+from typing import Any
 
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
+from affray_protocol.views import Role
 from affray_server.commands import moves
 from affray_server.commands.seats import FIRST_GM
-from affray_server.content.scenarios import Scenario
+from affray_server.content.scenarios import Scenario, read_scenario
 from affray_server.engine.audiences import plain_viewer
 from affray_server.engine.facts import State
 from affray_server.engine.game import Game
 from affray_server.engine.plugins import ruleset_named
 from affray_server.engine.random_source import RandomSource, SeededRandomSource, SystemRandomSource
+from affray_server.engine.ruleset import Ruleset
 from affray_server.history.codec import encode_commit
 from affray_server.history.event_log import EventLog, now
 from affray_server.history.transfers import Transfers
 from affray_server.net import links
-from affray_server.net.connection import WrongSecret
-from affray_server.net.forecasts import Observatory
-from affray_server.net.quota import Quotas
+from affray_server.net.broadcast import DELETED
+from affray_server.net.forecasts import ForecastSlots
+from affray_server.net.limits import StorageQuotas, WrongSecret
 from affray_server.net.settings import Settings
-from affray_server.net.stage import DELETED
 from affray_server.net.table import LiveTable
 from affray_server.store import Commit, Store
 
@@ -36,12 +38,12 @@ def new_table_id() -> str:
     return SystemRandomSource().token("") + SystemRandomSource().token("")
 
 
-class Hall:
+class TableRegistry:
     def __init__(self, store: Store, settings: Settings) -> None:
         self.store, self._settings = store, settings
         self.limits, self.uploads = settings.limits, Transfers()
-        self._observatory = Observatory(settings.limits)
-        self._quotas = Quotas(settings.limits.seat_bytes_per_day)
+        self._slots = ForecastSlots(settings.limits)
+        self._quotas = StorageQuotas(settings.limits.seat_bytes_per_day)
         self.live: dict[str, LiveTable] = {}
         self._loading: dict[str, asyncio.Task[LiveTable]] = {}
         self._visitors: Counter[str] = Counter()
@@ -94,10 +96,13 @@ class Hall:
         if table := self.live.pop(id, None):
             table.close(DELETED)
 
+    def roles_by_table(self) -> list[list[Role]]:
+        return [[each.role for each in table.broadcaster.connections()] for table in self.live.values()]
+
     def on_news(self, id: str | None) -> None:
         """Another node has written to that table or, if news may have been missed, to any."""
         for table in self.live.values() if id is None else filter(None, [self.live.get(id)]):
-            table.chores.start(table.catch_up())
+            table.tasks.start(table.catch_up())
         for each, loading in self._loading.items():
             if id in (None, each):
                 loading.add_done_callback(partial(self._news_for_the_loaded, each))
@@ -129,7 +134,7 @@ class Hall:
             await event_log.load()
             random_source = self.random_source(event_log.latest.n)
             stored = await self.store.links(id)
-            table = LiveTable(ruleset, event_log, stored, random_source, self._observatory, self._quotas)
+            table = LiveTable(ruleset, event_log, stored, random_source, self._slots, self._quotas)
             await table.list_title(record.title)
             self.live[id] = table
             return table
@@ -144,3 +149,22 @@ class Hall:
     def random_source(self, n: int) -> RandomSource:
         seed = self._settings.seed
         return SystemRandomSource() if seed is None else SeededRandomSource(seed, since=n)
+
+
+LEARNER = "learner"  # the id of the seat
+
+
+def lesson_of(ruleset: Ruleset[Any]) -> Scenario | None:
+    return read_scenario(ruleset.lesson.read_text(encoding="utf-8")) if ruleset.lesson else None
+
+
+async def open_lesson(registry: TableRegistry, ruleset: Ruleset[Any]) -> tuple[str, dict[links.Kind, str]]:
+    """Returns the new table's id and the secrets of its links, the learner's seat among them."""
+    if (scenario := lesson_of(ruleset)) is None:
+        raise Refused(f"{ruleset.name} has no guided first fight.")
+    seated = moves.take_seat(LEARNER, scenario.combatants[0][0].name, "player")  # which claims its namesake
+    opposed = moves.run_command(Answer("autopilot", {"who": ("monsters",)}))
+    id, secrets = await registry.open_table(scenario, seated, opposed, start=True)
+    secrets["seat"] = links.new_secret()
+    await registry.store.replace_links(id, (), [links.stored_link(id, "seat", secrets["seat"], LEARNER)])
+    return id, secrets

@@ -1,23 +1,53 @@
-"""Turn timers. They run only while a GM is there, and start afresh after a restart.
-
-Players' drafts are held here for when time is up. They are in no fact, so nobody can be sent one.
-"""
+"""What a live table does unasked: turn timers, and the bot's moves."""
 
 import asyncio
-from collections.abc import Callable
+import logging
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
 
+from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.views import Clock, View
-from affray_server.engine.autopilot import is_locked
+from affray_server.commands import moves
+from affray_server.engine.autopilot import due_for_autopilot, is_locked
 from affray_server.engine.facts import Change
 from affray_server.engine.kinds import CLOCK, PAUSED
 from affray_server.engine.prompts import PROMPT, player_of
 from affray_server.engine.reader import Reader
+from affray_server.history.event_log import EventLog
+from affray_server.net.broadcast import Broadcaster
+from affray_server.net.limits import ConnectionRejected
+from affray_server.store import StoreUnavailable
+
+log = logging.getLogger(__name__)
+
+
+class BackgroundTasks:
+    def __init__(self, table: str) -> None:
+        self._table = table
+        self._running: set[asyncio.Task[None]] = set()
+
+    def start(self, task_body: Coroutine[Any, Any, None]) -> None:
+        self._running.add(task := asyncio.create_task(task_body))
+        task.add_done_callback(self._done)
+
+    def stop(self) -> None:
+        for task in self._running - {asyncio.current_task()}:
+            task.cancel()
+
+    def _done(self, task: asyncio.Task[None]) -> None:
+        """Being refused or turned away only means that play has moved on."""
+        self._running.discard(task)
+        error = None if task.cancelled() else task.exception()
+        if error and not isinstance(error, Refused | ConnectionRejected):
+            traceback = None if isinstance(error, StoreUnavailable) else error
+            log.error("Table %s: %s", self._table, error, exc_info=traceback)
+
 
 NOTICEABLE = 0.25  # seconds
 
 
-class Timekeeper:
+class TurnTimer:
     def __init__(self, expire: Callable[[str], None]) -> None:
         self._expire = expire
         self._left: dict[str, float] = {}  # seconds, by prompt, as of `_since`
@@ -101,3 +131,35 @@ def _may_draft(table: Reader, seat: str, prompt: str) -> bool:
     if not asked or not table.options.timer:
         return False
     return player_of(table, asked.question.actor) == seat and not is_locked(table, asked)
+
+
+BOT_PAUSE = 0.25  # seconds, so that people can follow
+
+
+class BotRunner:
+    def __init__(
+        self,
+        broadcaster: Broadcaster,
+        event_log: EventLog,
+        tasks: BackgroundTasks,
+        play: Callable[[str, moves.Move], Awaitable[None]],
+    ) -> None:
+        self._broadcaster, self._event_log, self._tasks, self._play = broadcaster, event_log, tasks, play
+        self._awake = False
+
+    def wake(self) -> None:
+        if not self._awake and self._is_due():
+            self._awake = True
+            self._tasks.start(self._take_turns())
+
+    def _is_due(self) -> bool:
+        table = Reader(self._broadcaster.ruleset, self._event_log.latest.state)
+        return not self._broadcaster.empty and bool(due_for_autopilot(table))
+
+    async def _take_turns(self) -> None:
+        try:
+            while self._is_due():
+                await asyncio.sleep(BOT_PAUSE)
+                await self._play(f"bot/{self._event_log.latest.n}", moves.play_bot)
+        finally:
+            self._awake = False

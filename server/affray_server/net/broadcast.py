@@ -1,0 +1,295 @@
+"""What one table shows, and to whom. Nothing comes here until it is stored."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from affray_protocol.codec import PatchBody
+from affray_protocol.edits import Edit, edits_between
+from affray_protocol.messages import Ack, Snapshot
+from affray_protocol.views import Clock, Line, Piece, View
+from affray_server.engine.audiences import ONLOOKER, Viewer, plain_viewer
+from affray_server.engine.events import AddressedLine, lines_for
+from affray_server.engine.facts import Change, State, apply
+from affray_server.engine.kinds import COMBATANT, CONTROL, ONLINE, SEAT
+from affray_server.engine.reader import EVERY, Reader
+from affray_server.engine.ruleset import Ruleset
+from affray_server.history.event_log import NOTHING, RECENT_LINES, EventLog, StateAt, now
+from affray_server.net.connection import Connection, framed
+from affray_server.net.limits import ConnectionRejected
+from affray_server.views.projection import Projection, RenderPass, ViewDiff
+
+
+class Receipt(NamedTuple):
+    """Who is owed an acknowledgement, and for what."""
+
+    connection: Connection
+    id: str
+    slow: bool = False  # deciding it may take long
+
+
+class PatchBatch:
+    def __init__(
+        self, render: RenderPass, n: int, told: list[AddressedLine], receipt: Receipt | None = None
+    ) -> None:
+        """It leads to commit `n`."""
+        self.render, self.n, self._told = render, n, told
+        self.owed: Connection | None  # until a patch has carried the acknowledgement
+        self.owed, self._ack = (receipt.connection, receipt.id) if receipt else (None, "")
+        self._public_lines = None if any(each.audiences for each in told) else [each.line for each in told]
+        self._packed: list[tuple[tuple[ViewDiff, list[Line], bool], PatchBody]] = []
+        self._edits: dict[tuple[int, int], list[Edit]] = {}  # by the ids of two pieces that `_packed` holds
+
+    def lines_for(self, viewer: Viewer) -> list[Line]:
+        return lines_for(viewer, self._told) if self._public_lines is None else self._public_lines
+
+    def take_ack(self) -> str:
+        """For the patch that will carry it."""
+        self.owed = None
+        return self._ack
+
+    def settle(self) -> None:
+        """Acknowledges by itself, if no patch was due to do so."""
+        if self.owed:
+            self.owed.send(Ack(self.take_ack()))
+
+    def body(self, diff: ViewDiff, lines: list[Line], as_edits: bool) -> PatchBody:
+        wanted = diff, lines, as_edits
+        for known, body in self._packed:
+            if known == wanted:
+                return body
+        whole: View = {}
+        edits: dict[str, list[Edit]] = {}
+        for key, piece in diff.fresh.items():
+            old = diff.was.get(key)
+            # A client's clock has run on from the one that was drawn, so it goes whole.
+            if as_edits and old and type(old) is type(piece) and type(piece) is not Clock:
+                edits[key] = self._edits_between(old, piece)
+            else:
+                whole[key] = piece
+        self._packed.append((wanted, body := PatchBody(whole, diff.dropped, lines, edits)))
+        return body
+
+    def _edits_between(self, old: Piece, new: Piece) -> list[Edit]:
+        if (pair := (id(old), id(new))) not in self._edits:
+            self._edits[pair] = edits_between(old, new)
+        return self._edits[pair]
+
+
+class Feed:
+    def __init__(
+        self, ruleset: Ruleset[Any], state: State, n: int, viewer: Viewer, peers: Iterable["Feed"] = ()
+    ) -> None:
+        self.ruleset = ruleset
+        self.opened_at = self.n = n  # commits: the first that it showed, and the latest
+        self.projection: Projection = Projection(ruleset, state, viewer, peers=[f.projection for f in peers])
+        self.connections: set[Connection] = set()
+        self.browsing = asyncio.Lock()  # one look into the past at a time, however many sockets ask
+        self.seq = 0
+        self._recent: deque[Line] = deque(maxlen=RECENT_LINES + 1)  # one to spare shows that there are more
+        self._more = False
+
+    def remember_older(self, lines: list[Line], *, more: bool) -> None:
+        self._more = self._more or more
+        self._recent = deque([*lines, *self._recent], maxlen=RECENT_LINES + 1)
+
+    def snapshot(self, fresher: View) -> Snapshot:
+        view, lines = self.projection.view, tuple(self._recent)
+        view.update((key, piece) for key, piece in fresher.items() if key in view)
+        return Snapshot(self.seq, view, lines[-RECENT_LINES:], self._more or len(lines) > RECENT_LINES)
+
+    def follow(self, batch: PatchBatch, viewer: Viewer | None = None) -> bool:
+        """Sends the patch, if there is anything in it, and says whether there was."""
+        self.n, diff = batch.n, self.projection.advance(batch.render, viewer)
+        lines = batch.lines_for(self.projection.viewer)
+        if not (lines or diff.fresh or diff.dropped):
+            return False
+        self.seq += 1
+        self._recent += lines
+        frames = [b"", b""]  # with whole pieces, and with edits
+        for connection in self.connections:
+            as_edits = connection.takes_edits
+            if connection is batch.owed:
+                body = batch.body(diff, lines, as_edits)
+                connection.write(framed(body.encode(self.seq, batch.take_ack())))
+                continue
+            if not frames[as_edits]:
+                frames[as_edits] = framed(batch.body(diff, lines, as_edits).encode(self.seq))
+            connection.write(frames[as_edits])
+        return True
+
+
+CROWD = 8  # spectators, from which on it pays to send them patches in batches
+BATCH_MS = 100
+
+
+class SpectatorFeed(Feed):
+    def __init__(self, ruleset: Ruleset[Any], start: StateAt) -> None:
+        super().__init__(ruleset, start.state, start.n, ONLOOKER)
+        self.delay = 0  # milliseconds
+        self._waiting: deque[StateAt] = deque()
+        self._sent_at = 0
+        self._timer: asyncio.TimerHandle | None = None
+
+    def offer(self, moment: StateAt, render: RenderPass | None = None) -> None:
+        """`render` is used if it leads from where the gallery is to that moment."""
+        self._waiting.append(moment)
+        self.release(render)
+
+    def release(self, render: RenderPass | None = None) -> None:
+        self.stop()
+        time, due = now(), []
+        not_before = self._sent_at + BATCH_MS if len(self.connections) >= CROWD else 0
+        while (
+            self._waiting
+            and time >= not_before
+            and (not self.delay or self._waiting[0].at + self.delay <= time)
+        ):
+            due.append(self._waiting.popleft())
+        if due:
+            before, after = self.projection.state, due[-1].state
+            if render is None or render.before is not before or render.after is not after:
+                render = RenderPass(self.ruleset, before, after)
+            if self.follow(
+                PatchBatch(render, due[-1].n, [told for moment in due for told in moment.entry.told])
+            ):
+                self._sent_at = time
+        if self._waiting:
+            wait = max(self._waiting[0].at + self.delay if self.delay else 0, not_before) - time
+            self._timer = asyncio.get_running_loop().call_later(wait / 1000, self.release)
+
+    def stop(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None
+
+
+DELETED = "The host has deleted this table."
+_GROUPS_FROM = ((COMBATANT.name, EVERY), (CONTROL.name, EVERY))
+
+
+class Broadcaster:
+    def __init__(self, ruleset: Ruleset[Any], event_log: EventLog) -> None:
+        self.ruleset, self._event_log = ruleset, event_log
+        self._transient: State = {}  # laid over the stored facts: who is online, the clock, any trouble
+        self.shown = event_log.latest.state
+        self._feeds: dict[str, Feed] = {}  # by seat; "" is for players who have none yet
+        self._spectators: SpectatorFeed | None = None
+        self.seats_elsewhere, self.gm_elsewhere = frozenset[str](), False  # on other nodes
+
+    @property
+    def empty(self) -> bool:
+        return not self._feeds and not self._spectators
+
+    @property
+    def seats(self) -> frozenset[str]:
+        return frozenset(seat for seat, feed in self._feeds.items() if seat and feed.connections)
+
+    @property
+    def gm_present(self) -> bool:
+        return self.gm_elsewhere or self.gm_here
+
+    @property
+    def gm_here(self) -> bool:
+        return any(feed.connections and feed.projection.viewer.role == "gm" for feed in self._feeds.values())
+
+    @property
+    def delay(self) -> int:
+        return Reader(self.ruleset, self.shown).options.stream_delay * 1000
+
+    def connections(self) -> Iterator[Connection]:
+        for feed in [*self._feeds.values(), self._spectators]:
+            yield from list(feed.connections) if feed else ()
+
+    def feed_of(self, connection: Connection) -> Feed | None:
+        return self._spectators if connection.role == "spectator" else self._feeds.get(connection.seat)
+
+    def feed_with(self, connection: Connection) -> Feed:
+        """`feed_of`, for a connection that must still be in it."""
+        feed = self.feed_of(connection)
+        if feed is None or connection not in feed.connections:
+            raise ConnectionRejected("This connection has lost its seat.")
+        return feed
+
+    def set_transient(self, *changes: Change) -> bool:
+        """Changes the passing facts, and says whether that made a difference. The next `show` shows it."""
+        before, self._transient = self._transient, apply(self._transient, changes)
+        return before != self._transient
+
+    def refresh(self) -> None:
+        self.show(self._event_log.latest._replace(entry=NOTHING))
+
+    def show(self, moment: StateAt, receipt: Receipt | None = None) -> None:
+        before, self.shown = self.shown, {**moment.state, **self._transient}
+        render = RenderPass(self.ruleset, before, self.shown)
+        batch = PatchBatch(render, moment.n, moment.entry.told, receipt)
+        regrouped = not render.changed.isdisjoint(_GROUPS_FROM)
+        for seat, feed in self._feeds.items():
+            feed.follow(batch, self._viewer(seat) if regrouped else None)
+        batch.settle()
+        if spectators := self._spectators:
+            spectators.delay = self.delay
+            spectators.offer(moment if spectators.delay else moment._replace(state=self.shown), render)
+
+    async def prepare(self, connection: Connection) -> Feed:
+        """Makes sure of the connection's feed. It follows the table while its older lines are fetched."""
+        if feed := self.feed_of(connection):
+            return feed
+        if connection.role == "spectator":
+            feed = self._spectators = await self._open_spectator_feed()
+        else:
+            viewer = self._viewer(connection.seat)
+            feed = self._feeds[connection.seat] = Feed(
+                self.ruleset, self.shown, self._event_log.latest.n, viewer, self._feeds.values()
+            )
+        try:
+            lines, more = await self._event_log.lines(feed.projection.viewer, feed.opened_at, 0, RECENT_LINES)
+        except BaseException:
+            self.close_if_unused(connection)
+            raise
+        feed.remember_older(lines, more=more)
+        return feed
+
+    def enter(self, connection: Connection, feed: Feed, fresher: View) -> None:
+        """Subscribes and sends the snapshot in one go, so that no patch falls between the two."""
+        feed.connections.add(connection)
+        connection.send(feed.snapshot(fresher))
+
+    def leave(self, connection: Connection) -> None:
+        feed = self.feed_of(connection)
+        if feed and connection in feed.connections:
+            feed.connections.remove(connection)
+            self.close_if_unused(connection)
+
+    def presence(self, seat: str) -> Change:
+        online = seat in self._feeds or seat in self.seats_elsewhere
+        return ONLINE.put(seat, True) if online else ONLINE.drop(seat)
+
+    def close_if_unused(self, connection: Connection) -> None:
+        if not (feed := self.feed_of(connection)) or feed.connections:
+            return
+        if connection.role != "spectator":
+            del self._feeds[connection.seat]
+        elif self._spectators:
+            self._spectators.stop()
+            self._spectators = None
+
+    def _viewer(self, seat: str) -> Viewer:
+        table = Reader(self.ruleset, self.shown)
+        return table.viewer_at(seat) if table.get(SEAT, seat) else plain_viewer("player")
+
+    async def _open_spectator_feed(self) -> SpectatorFeed:
+        """With a stream delay it starts in the past, so that connecting afresh shows nothing early."""
+        event_log = self._event_log
+        if not self.delay:
+            return SpectatorFeed(self.ruleset, event_log.latest._replace(state=self.shown))
+        start = await event_log.last_commit_by(now() - self.delay)
+        moments = [StateAt(start, 0, (await event_log.states_up_to(start))[start])]
+        while moments[-1].n < event_log.latest.n:
+            moments += [each async for each in event_log.read(moments[-1].n, event_log.latest.n)]
+        spectators = SpectatorFeed(self.ruleset, moments[0])
+        spectators.delay = self.delay
+        for moment in moments[1:]:
+            spectators.offer(moment)
+        return spectators
