@@ -41,7 +41,7 @@ def stir(table, by, randomness="ab" * 16, commitment=None):
 
 def export_of(table):
     """As a document, to be edited."""
-    redactor, writer = Redactor(GAME_MASTER), ExportWriter(table.ruleset.id)
+    redactor, writer = Redactor(GAME_MASTER), ExportWriter(table.ruleset)
     for n, entry in enumerate(table.entries, 1):
         redactor.study(n, entry)
     for entry in filter(None, map(redactor.redact, table.entries)):
