@@ -7,21 +7,22 @@ a thread that is blocked inside `sys.stdin` would hold that stream's lock while 
 import asyncio
 import codecs
 import contextlib
-import locale
-import os
 import re
 import sys
 import threading
 import time
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import CancelledError
+from itertools import chain
 from typing import NamedTuple
 
+from affray_protocol.encoding import decode
+from affray_protocol.errors import Refused
 from affray_protocol.messages import MAX_FRAME
 
 
 class Typed(NamedTuple):
-    line: str
+    data: bytes
     at: float  # when it arrived, by `time.monotonic`
 
 
@@ -48,23 +49,24 @@ async def typed_lines() -> AsyncIterator[Typed]:
             yield typed
 
 
-def split_lines(chunks: Iterator[bytes]) -> Iterator[list[str]]:
-    """The whole lines in each chunk: UTF-8, UTF-16 as PowerShell saves it, or a legacy code page."""
-    rest, wide = b"", None
-    for number, chunk in enumerate(chunks):
-        if number == 0 and chunk[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            wide = codecs.getincrementaldecoder("utf-16")("replace")
-        *whole, rest = re.split(rb"[\r\n]", rest + (wide.decode(chunk).encode() if wide else chunk))
+def split_lines(chunks: Iterator[bytes]) -> Iterator[list[bytes]]:
+    """The whole lines in each chunk, each of which can be decoded by itself."""
+    rest = b""
+    for chunk in _without_utf_16(chunks):
+        *whole, rest = re.split(rb"[\r\n]", rest + chunk)
         rest = rest[: MAX_FRAME + 1]  # still too long to send, and so refused
-        yield [_decoded(line) for line in whole if line]
-    yield [_decoded(rest)] if rest else []
+        yield [line for line in whole if line]
+    yield [rest] if rest else []
 
 
-def _decoded(line: bytes) -> str:
-    try:
-        return line.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return line.decode(locale.getencoding() if os.name == "nt" else "cp1252", "replace")
+def _without_utf_16(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """UTF-16, as PowerShell saves it, becomes UTF-8: only its first line has the byte order mark."""
+    first = next(chunks, b"")
+    chunks = chain([first], chunks)
+    with contextlib.suppress(Refused):  # the line is refused in its turn
+        if decode(first[:2], "The input").encoding == "utf_16":
+            return (text.encode() for text in codecs.iterdecode(chunks, "utf-16", "replace"))
+    return chunks
 
 
 def _chunks() -> Iterator[bytes]:

@@ -11,6 +11,7 @@ from affray_cli.routing import Errand, NoPrompt
 from affray_cli.seats import only_watches
 from affray_cli.session import Report, Session
 from affray_cli.voices import Voice, complain
+from affray_protocol.encoding import decode
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.messages import FromServer, Patch, Snapshot
 
@@ -39,10 +40,12 @@ class _Conversation:
         self.in_play = not is_over(self.client.view)
         self.last_in_play = 0.0  # when the last frame of the fight came
         self.offline = False
+        self.warned_of_encoding = False
         self.deaf = False  # whatever read standard output has gone
 
     async def run(self) -> bool:
         self.client.listeners.append(self._hear)
+        self.session.warn = complain
         tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._watch())]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -75,37 +78,44 @@ class _Conversation:
         accepted = True
         with contextlib.suppress(_Quit):
             async for typed in typed_lines():
-                if typed.line.strip():
-                    accepted = await self._take(typed)
+                try:
+                    if line := self._decode(typed):
+                        await self._take(line, typed.at)
+                        accepted = True
+                except Refused as refusal:
+                    complain(str(refusal))
+                    accepted = False
             if only_watches(self.client.view):
                 await asyncio.Event().wait()
         return accepted
 
-    async def _take(self, typed: Typed) -> bool:
-        try:
-            report = await self._when_asked(typed)
-        except Refused as refusal:
-            complain(str(refusal))
-            return False
-        if report:
-            self.voice.report(report, self.client.view, self.client.log)
-        return True
+    def _decode(self, typed: Typed) -> str:
+        """Empty for a blank line."""
+        decoded = decode(typed.data, "The input")
+        if (warning := decoded.warning("The input")) and not self.warned_of_encoding:
+            self.warned_of_encoding = True
+            complain(warning)
+        return decoded.text if decoded.text.strip() else ""
 
-    async def _when_asked(self, typed: Typed) -> Report | None:
+    async def _take(self, line: str, arrived: float) -> None:
+        if report := await self._when_asked(line, arrived):
+            self.voice.report(report, self.client.view, self.client.log)
+
+    async def _when_asked(self, line: str, arrived: float) -> Report | None:
         """A piped answer waits for its prompt, as long as one may yet come."""
         told = False
         while True:
             try:
-                return await self._carry_out(typed)
+                return await self._carry_out(line, arrived)
             except NoPrompt:
                 if at_a_terminal() or only_watches(self.client.view):
                     raise
                 if is_over(self.client.view):
-                    if typed.at < self.last_in_play:
+                    if arrived < self.last_in_play:
                         raise _LeftOver from None
                     raise
             if not told:
-                self.voice.aside(f'Keeping "{typed.line.strip()[:60]}" until you are asked.')
+                self.voice.aside(f'Keeping "{line.strip()[:60]}" until you are asked.')
             told = True
             await self._next_change()
 
@@ -113,10 +123,10 @@ class _Conversation:
         seen = self.frames
         await self.client.until(lambda: self.frames > seen)
 
-    async def _carry_out(self, typed: Typed) -> Report | None:
+    async def _carry_out(self, line: str, arrived: float) -> Report | None:
         # A line that came before my last answer was sent is no change of mind: it is the next answer.
-        passing = frozenset(id for id, when in self.answered.items() if typed.at <= when)
-        meant = self.session.route(typed.line, passing=passing)
+        passing = frozenset(id for id, when in self.answered.items() if arrived <= when)
+        meant = self.session.route(line, passing=passing)
         if isinstance(meant, Errand):
             if meant.word == "quit":
                 raise _Quit

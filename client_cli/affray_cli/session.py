@@ -1,5 +1,6 @@
 """One person at one table: carries out typed lines, the same way in every mode."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from msgspec import Struct
@@ -59,6 +60,7 @@ class Session:
     def __init__(self, client: Client) -> None:
         self.client = client
         self.witness = Witness(client)
+        self.warn: Callable[[str], None] = lambda warning: None  # each mode shows one in its own way
         self.chosen = ""  # the id of a prompt that is to be answered out of its turn
         self.place: Place | None = None
         self._drafted: tuple[str, ...] = ()  # the prompt for which the server holds a draft, if any
@@ -151,7 +153,10 @@ class Session:
             if text.startswith("@@"):
                 values[id] = text[1:]
             elif text.startswith("@"):
-                values[id] = (await self.client.request(ReadFile(read_upload(text[1:])), FileText)).text
+                file = await self.client.request(ReadFile(read_upload(text[1:])), FileText)
+                values[id] = file.text
+                if file.warning:
+                    self.warn(file.warning)
         return draft._replace(answer=replace(draft.answer, values=values))
 
 

@@ -87,6 +87,7 @@ class Invitation(Shape, frozen=True):
 class Invitations(Kinded, frozen=True, tag="invitations"):
     links: tuple[Invitation, ...]
     note: str = ""  # how to let others in, if only this machine can connect
+    warning: str = ""  # after an import: how the export was read, if it is not Unicode
 
 
 class ReadFile(Kinded, frozen=True, tag="read-file"):
@@ -97,6 +98,7 @@ class ReadFile(Kinded, frozen=True, tag="read-file"):
 
 class FileText(Kinded, frozen=True, tag="file-text"):
     text: str
+    warning: str = ""  # how the file was read, if it is not Unicode
 
 
 class ListFights(Kinded, frozen=True, tag="list-fights"):

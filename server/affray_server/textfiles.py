@@ -1,25 +1,17 @@
-"""Text as people's programs save it: any common encoding and line ending in, plain text out.
+"""Text files as people's programs save them: any common encoding and line ending in, plain text out."""
 
-Nothing is guessed from how likely the letters are, as a charset detector would: that garbles a short line, or
-a file that two editors have touched, and says nothing.
-"""
-
-import codecs
 import re
+import sys
 from pathlib import Path
 
+from affray_protocol import encoding
 from affray_protocol.errors import AffrayError
+from affray_protocol.requests import FileText
+from affray_protocol.text import printable
 from affray_server import disk
 
 LIMIT = 5_000_000
 
-# UTF-32 comes first, because its little-endian mark begins with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32-LE",
-    codecs.BOM_UTF32_BE: "UTF-32-BE",
-    codecs.BOM_UTF16_LE: "UTF-16-LE",
-    codecs.BOM_UTF16_BE: "UTF-16-BE",
-}
 _SIGNATURES = {
     b"PK\x03\x04": "a spreadsheet, a document or an archive (such as .xlsx, .docx or .zip)",
     b"\xd0\xcf\x11\xe0": "an Office file (such as .xls or .doc)",
@@ -29,61 +21,35 @@ _SIGNATURES = {
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
 }
-_NEVER_IN_TEXT = re.compile("[\x00-\x06]")
 _LINE_END = re.compile("\r\r\n|\r\n|\r")
 
 
-def decode(data: bytes, name: str = "The file") -> str:
-    """`data` as text with LF line endings. `name` is what an error calls it."""
+def decode(data: bytes, name: str = "The file") -> FileText:
+    """`data` as text with LF line endings. `name` is what an error or a warning calls it."""
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
-            raise _not_text(name, kind)
+            raise AffrayError(f"{name} is {kind}, not plain text. Save it as plain text, or a table as CSV.")
     if data.startswith(b"SQLite format 3\0"):
         raise AffrayError(f"{name} is a database, not text. To restore a backup, see `affray backup --help`.")
-    if encoding := _wide_encoding(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            raise AffrayError(
-                f"{name} looks like {encoding} text, but is damaged or cut short. Save it again as UTF-8."
-            ) from None
-    else:
-        # Line by line, since a file that two editors have touched can hold both encodings.
-        text = "".join(map(_narrow_line, data.splitlines(keepends=True)))
-    if _NEVER_IN_TEXT.search(text):
-        raise _not_text(name, "a binary file")
-    # Files joined end to end have a mark in the middle; DOS programs end theirs with Ctrl-Z.
-    return _LINE_END.sub("\n", text.replace("\ufeff", "").removesuffix("\x1a"))
+    decoded = encoding.decode(data, name)
+    # Files joined end to end have a byte order mark in the middle; DOS programs end theirs with Ctrl-Z.
+    text = decoded.text.replace("\ufeff", "").removesuffix("\x1a")
+    return FileText(_LINE_END.sub("\n", text), decoded.warning(name))
 
 
 def read(path: Path, limit: int = LIMIT) -> str:
-    """The text of the file at `path`, or of standard input for `-`, if it holds at most `limit` bytes."""
+    """For a subcommand: the text of a file of at most `limit` bytes, or of standard input for `-`."""
     name = "Standard input" if path == disk.PIPE else str(path)
     with disk.reading(path) as file:
         data = file.read(limit + 1)
     if len(data) > limit:
         raise AffrayError(f"{name} is too large: the limit is {limit:,} bytes. Split it, or check the name.")
-    return decode(data, name)
+    decoded = decode(data, name)
+    warn(decoded.warning)
+    return decoded.text
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # Unmarked UTF-16 gives itself away: every other byte of its Latin letters, digits and spaces is zero.
-    start = data[:4096]
-    even, odd = start[::2].count(0), start[1::2].count(0)
-    if max(even, odd) > max(len(start) / 8, 4 * min(even, odd)):
-        return "UTF-16-BE" if even > odd else "UTF-16-LE"
-    return None
-
-
-def _narrow_line(line: bytes) -> str:
-    try:
-        return line.decode("utf-8")
-    except UnicodeDecodeError:
-        return line.removeprefix(codecs.BOM_UTF8).decode("windows-1252", errors="replace")
-
-
-def _not_text(name: str, kind: str) -> AffrayError:
-    return AffrayError(f"{name} is {kind}, not plain text. Save it as plain text, or a table as CSV.")
+def warn(warning: str) -> None:
+    """Prints it, if there is one, on standard error, so that the output of --json stays clean."""
+    if warning:
+        print(printable(warning), file=sys.stderr)

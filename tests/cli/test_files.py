@@ -4,6 +4,7 @@ import pytest
 
 from affray_cli.files import read_upload, save
 from affray_cli.keyboard import split_lines
+from affray_protocol.encoding import decode
 from affray_protocol.errors import Refused
 from affray_protocol.messages import MAX_FRAME
 from affray_protocol.views import Download
@@ -43,4 +44,7 @@ def test_an_upload_that_cannot_be_sent_says_why(tmp_path):
 def test_input_reads_alike_however_it_was_saved(encoding):
     data = "attack 6 at Snöri\r\n\r\npass".encode(encoding)
     chunks = (data[start : start + 3] for start in range(0, len(data), 3))
-    assert [line for lines in split_lines(chunks) for line in lines] == ["attack 6 at Snöri", "pass"]
+    assert [decode(line, "").text for lines in split_lines(chunks) for line in lines] == [
+        "attack 6 at Snöri",
+        "pass",
+    ]

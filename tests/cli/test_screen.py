@@ -37,7 +37,7 @@ async def driven(word="Ivy", size=(80, 24)):
     async with (
         staged(every_piece(word) | {"menu/tools": TOOLS}) as stage,
         Client(stage.link) as client,
-        TableApp(Session(client)).run_test(size=size) as pilot,
+        TableApp(Session(client)).run_test(size=size, notifications=True) as pilot,
     ):
         yield Driver(pilot, stage)
 
@@ -233,6 +233,14 @@ async def test_a_tool_reads_a_file_and_offers_one(tmp_path, monkeypatch):
         await driver.sees("Saved")
         assert (tmp_path / "out.toml").read_text() == "Orc\nOgre"
         assert not driver.stage.sent
+
+
+async def test_a_warning_about_a_file_is_shown(tmp_path):
+    (file := tmp_path / "orcs.txt").write_text("Orc")
+    async with driven() as driver:
+        driver.stage.replies[ReadFile] = lambda ask: FileText("Orc", "The file is not [b]Unicode.")
+        await driver.enter(f"convert @{file}")
+        await driver.sees("The file is not [b]Unicode.")
 
 
 async def test_offline_is_obvious_and_one_line_is_kept():

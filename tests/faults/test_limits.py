@@ -15,7 +15,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.links import Link
 from affray_protocol.messages import Command, Hello, Patch, Reject, Request, Snapshot
 from affray_protocol.prompts import Answer
-from affray_protocol.requests import DeleteTable, History, Preview, ReadFile
+from affray_protocol.requests import DeleteTable, FileText, History, Preview, ReadFile
 from affray_server import statlines, textfiles
 from affray_server.commands.seats import MAX_SEATS, sit_down
 from affray_server.content.scenarios import built_in
@@ -272,7 +272,7 @@ async def test_a_client_that_stops_reading_is_dropped_and_nobody_waits_for_it(li
 async def test_a_burst_of_requests_takes_turns_with_everybody_else(house, plug, monkeypatch):
     links, order = await house.new_table(), []
     ann, bo = await plug(links["players"], "Ann"), await plug(links["players"], "Bo")
-    monkeypatch.setattr(textfiles, "decode", lambda data: order.append(data) or "")
+    monkeypatch.setattr(textfiles, "decode", lambda data: order.append(data) or FileText(""))
     for n in range(100):
         await ann.socket.send(encode(Request(str(n), ReadFile(b"Ann"))))
     await bo.ask(ReadFile(b"Bo"))
@@ -284,7 +284,7 @@ async def test_an_address_that_has_had_its_share_of_time_waits_and_no_other_does
         until = time.thread_time() + 0.7
         while time.thread_time() < until:
             pass
-        return ""
+        return FileText("")
 
     monkeypatch.setattr(textfiles, "decode", hard_work)
     monkeypatch.setattr(limits, "BURST_SECONDS", 0.3)

@@ -10,11 +10,30 @@ from playwright.async_api import expect
 from affray_protocol.client import Client
 from affray_protocol.links import Link
 from tests.support.browser import LAN_NAME, PHONE, STREAM
-from tests.support.server import order
+from tests.support.server import affray, order
 
 SCENARIO = """ruleset = "lost-songs"
 title = "Þórr’s hall"
 """
+
+
+async def test_a_file_that_is_not_unicode_is_warned_of(browser, server):
+    host = await browser.open(server.host_link, PHONE)
+    saved = {"name": "hall.toml", "mimeType": "text/plain", "buffer": SCENARIO.encode("cp1252")}
+    warning = host.page.get_by_role("status").filter(has_text="is not Unicode")
+    await host.page.get_by_label("Use a scenario file").set_input_files(saved)
+    await expect(warning).to_contain_text("The file")
+    await host.page.get_by_label("Use a scenario file").set_input_files(saved | {"buffer": SCENARIO.encode()})
+    await expect(warning).to_have_count(0)
+
+    export = affray("export", server.new_table()["gm"], "-", encoding="utf-8").stdout
+    await host.page.get_by_label("Choose an export").set_input_files(
+        saved | {"buffer": export.encode("cp1252")}
+    )
+    await expect(warning).to_contain_text("The export")
+    assert await host.faults() == []
+    await host.button("Go to the table").click()
+    await expect(host.button("Invite")).to_be_visible()
 
 
 async def test_from_the_hosts_link_to_an_invitation(browser, server):

@@ -1,6 +1,7 @@
 """The full-screen app: lays out the table, the log and the desk, and draws them after every frame."""
 
 import time
+from functools import partial
 from typing import ClassVar
 
 from textual.app import App, ComposeResult
@@ -26,6 +27,7 @@ WIDE = 120  # columns from which the log stands beside the cards
 TABLE_SHARE = 55  # of the width, in per cent, when it does; as in app.tcss
 MARGINS = 10  # rows that the bars and the desk usually take
 LOG_LINES = 200  # older ones are in `history`
+WARNING_SECONDS = 20
 
 
 class TableApp(App[None]):
@@ -71,6 +73,7 @@ class TableApp(App[None]):
     def on_mount(self) -> None:
         self.client.listeners.append(self._hear)
         self.session.witness.listeners.append(lambda _: self._hear(None))
+        self.session.warn = partial(self.notify, severity="warning", timeout=WARNING_SECONDS, markup=False)
         self.set_interval(0.5, self._tick)
         self.panes["log"].anchor()
         self._draw()

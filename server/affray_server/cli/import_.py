@@ -13,7 +13,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.links import Link
 from affray_protocol.requests import Invitations
 from affray_protocol.transfers import upload_export
-from affray_server import disk
+from affray_server import disk, textfiles
 from affray_server.cli import hosting
 from affray_server.cli.options import DataOption, JsonOption
 from affray_server.history.codec import Unreadable
@@ -33,6 +33,7 @@ def import_(
     """
     with opened_export(file) as export:
         invitations = asyncio.run(_upload(hosting.host_link(server, data), export))
+    textfiles.warn(invitations.warning)
     hosting.print_links(invitations, as_json=as_json)
     if not as_json:
         print(f"Players ask for their seats by name, and the GM lets them in.\n{invitations.note}".strip())

@@ -10,6 +10,7 @@ import typer
 
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import counted, printable
+from affray_server import textfiles
 from affray_server.cli.import_ import opened_export
 from affray_server.cli.options import JsonOption
 from affray_server.history.audit import Audit, Finding, SeedReport, audit
@@ -37,7 +38,9 @@ def verify(
     """
     given = [_commitment(each) for each in commitment or ()]
     with opened_export(file) as export:
-        found = audit(ExportReader(export_text(export.read(LARGEST + 1), LARGEST)), given)
+        decoded = export_text(export.read(LARGEST + 1), LARGEST)
+        textfiles.warn(decoded.warning)
+        found = audit(ExportReader(decoded.text), given)
     print(msgspec.json.encode(found).decode() if as_json else "\n".join(map(printable, _lines(found))))
     if not found.ok:
         raise typer.Exit(1)

@@ -5,6 +5,7 @@ import io
 import zlib
 
 from affray_protocol.errors import Refused
+from affray_protocol.requests import FileText
 from affray_server import textfiles
 from affray_server.history.codec import Unreadable
 from affray_server.history.export_file import TRUNCATED
@@ -12,7 +13,7 @@ from affray_server.history.export_file import TRUNCATED
 GZIP_MARK = b"\x1f\x8b"
 
 
-def export_text(data: bytes, limit: int) -> str:
+def export_text(data: bytes, limit: int) -> FileText:
     if data.startswith(GZIP_MARK):
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)

@@ -4,6 +4,8 @@ import asyncio
 from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
+
 from affray_protocol.answers import checked_values
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.prompts import Option
@@ -12,7 +14,6 @@ from affray_protocol.requests import (
     Body,
     DeleteTable,
     Done,
-    FileText,
     GameInfo,
     Games,
     ImportTable,
@@ -68,13 +69,9 @@ def receive(registry: TableRegistry, chunk: Upload) -> None:
     data[chunk.offset : end] = chunk.data
 
 
-async def import_table(registry: TableRegistry, upload: str) -> tuple[str, dict[links.Kind, str]]:
+async def import_table(registry: TableRegistry, export: str) -> tuple[str, dict[links.Kind, str]]:
     """Returns the new table's id and the secrets of its links."""
-    file = ExportReader(
-        await asyncio.to_thread(
-            export_text, bytes(registry.uploads.take(upload)), registry.limits.import_bytes
-        )
-    )
+    file = ExportReader(export)
     id = new_table_id()
     commits, snapshots, state = await _read(file, id)
     if file.has_checksum and not file.intact:
@@ -127,7 +124,10 @@ async def reply_to_host(registry: TableRegistry, connection: Connection, ask: As
             receive(registry, ask)
             return Done()
         case ImportTable():
-            return links.invitations(*await import_table(registry, ask.id), connection.origins)
+            data = bytes(registry.uploads.take(ask.id))
+            export = await asyncio.to_thread(export_text, data, registry.limits.import_bytes)
+            invitations = links.invitations(*await import_table(registry, export.text), connection.origins)
+            return replace(invitations, warning=export.warning)
         case ListTables():
             return Tables(tuple(_summary(registry, each) for each in await registry.store.tables()))
         case RecoverTable() | DeleteTable() if await registry.store.table(ask.table) is None:
@@ -141,7 +141,7 @@ async def reply_to_host(registry: TableRegistry, connection: Connection, ask: As
             await registry.delete(ask.table)
             return Done()
         case ReadFile():
-            return FileText(textfiles.decode(ask.data))
+            return textfiles.decode(ask.data)
     raise Refused("That is for a table: ask it at /ws/<table>.")
 
 

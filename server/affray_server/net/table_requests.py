@@ -7,7 +7,6 @@ from affray_protocol.requests import (
     ArchiveAsk,
     Ask,
     Body,
-    FileText,
     History,
     Invite,
     Lines,
@@ -61,7 +60,7 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
         case Suggest():
             return moves.suggest(table.truth.sight(viewer), ask, table.random_source)
         case ReadFile():
-            return FileText(textfiles.decode(ask.data))
+            return textfiles.decode(ask.data)
         case Reissue():
             return await reissue(table, connection, ask)
         case Invite() if is_gm:

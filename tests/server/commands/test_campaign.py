@@ -67,7 +67,7 @@ def test_any_name_survives_a_file(name, encoding):
     ruleset = built_in("duel").ruleset
     combatants = [(RosterEntry(name, name, hidden=True), replace(ruleset.example, scars=(name, "a, b")))]
     saved = write_scenario(ruleset, combatants, name).replace("\n", "\r\n").encode(encoding)
-    scenario = read_scenario(textfiles.decode(saved))
+    scenario = read_scenario(textfiles.decode(saved).text)
     assert (scenario.title, scenario.combatants) == (name, combatants)
 
 

@@ -1,8 +1,9 @@
 // Picking a file. The server reads a text, since it knows every encoding that people save in.
+import { useState } from "preact/hooks";
 import type { Client } from "../protocol/client";
 import { checkSize } from "../protocol/codec";
 import { Icon } from "../ui/Icon";
-import { Problem } from "../ui/Notices";
+import { Problem, Warning } from "../ui/Notices";
 import { useAttempt } from "../ui/useAttempt";
 
 export function FilePicker({ label, onPick }: { label: string; onPick(file: File): Promise<void> }) {
@@ -31,10 +32,19 @@ interface Props {
 }
 
 export function FileButton({ client, label, onRead }: Props) {
+  const [warning, setWarning] = useState("");
   const read = async (file: File) => {
+    setWarning("");
     checkSize(file.size);
     const data = new Uint8Array(await file.arrayBuffer());
-    onRead((await client.request({ kind: "read-file", data })).text, file.name);
+    const reply = await client.request({ kind: "read-file", data });
+    setWarning(reply.warning ?? "");
+    onRead(reply.text, file.name);
   };
-  return <FilePicker label={label} onPick={read} />;
+  return (
+    <>
+      <FilePicker label={label} onPick={read} />
+      <Warning text={warning} />
+    </>
+  );
 }

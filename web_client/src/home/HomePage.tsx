@@ -5,10 +5,10 @@ import { FilePicker } from "../forms/FileButton";
 import { DieFace } from "../pieces/Die";
 import { Client } from "../protocol/client";
 import { uploadExport } from "../protocol/transfers";
-import { HOST_PATH } from "../protocol/types";
+import { HOST_PATH, type Invitations } from "../protocol/types";
 import { Button } from "../ui/Button";
 import { Logo } from "../ui/Icon";
-import { Problem } from "../ui/Notices";
+import { Problem, Warning } from "../ui/Notices";
 import { useStore } from "../ui/store";
 import { useReply } from "../ui/useReply";
 import { Lessons } from "./Lessons";
@@ -68,14 +68,21 @@ function Hosting({ host }: { host: Client }) {
 }
 
 function ImportTable({ host }: { host: Client }) {
+  // A table that comes with a warning is not entered at once, so that the warning can be read.
+  const [imported, setImported] = useState<Invitations | null>(null);
+  const upload = async (file: File) => {
+    setImported(null);
+    const invitations = await uploadExport(host, file);
+    if (invitations.warning) setImported(invitations);
+    else enterAs("gm", invitations);
+  };
   return (
     <section class="plate stack" aria-label="Import a table">
       <h2>Import a table</h2>
       <p class="hint">An export, from this server or another, becomes a new table with new links.</p>
-      <FilePicker
-        label="Choose an export"
-        onPick={async (file) => enterAs("gm", await uploadExport(host, file))}
-      />
+      <FilePicker label="Choose an export" onPick={upload} />
+      <Warning text={imported?.warning ?? ""} />
+      {imported && <Button onClick={() => enterAs("gm", imported)}>Go to the table</Button>}
     </section>
   );
 }

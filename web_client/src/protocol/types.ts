@@ -183,6 +183,7 @@ export interface Fights {
 export interface FileText {
   readonly kind: "file-text";
   readonly text: string;
+  readonly warning?: string;
 }
 
 export interface GameInfo {
@@ -229,6 +230,7 @@ export interface Invitations {
   readonly kind: "invitations";
   readonly links: readonly Invitation[];
   readonly note?: string;
+  readonly warning?: string;
 }
 
 export interface Invite {

@@ -64,3 +64,12 @@ export function Problem({ text }: { text: string }) {
     </p>
   ) : null;
 }
+
+/** For something that worked, but perhaps not as it was meant to. */
+export function Warning({ text }: { text: string }) {
+  return text ? (
+    <p class="question" role="status">
+      {text}
+    </p>
+  ) : null;
+}
