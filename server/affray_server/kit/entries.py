@@ -1,16 +1,24 @@
-"""The entries of a sheet: its notes, and vetting its weapons, spells, talents and the like."""
+"""The entries of a sheet: changing them, its notes, and vetting its weapons, spells, talents and the like."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from affray_protocol.errors import Refused
 from affray_protocol.text import fold
 from affray_server import dice
+from affray_server.engine import Change, Reader
 from affray_server.statlines import LONGEST_NOTES
 
 Notes = Annotated[str, Meta(max_length=LONGEST_NOTES, description="For the GM and its player alone.")]
+
+
+def changed(reader: Reader, who: str, /, **fields: Any) -> Change:
+    """The combatant's sheet as it stands, with these fields replaced."""
+    sheet = reader.ruleset.sheet
+    return sheet.put(who, replace(reader.need(sheet, who), **fields))
 
 
 def vet_entry(name: str, **rolls: str) -> None:

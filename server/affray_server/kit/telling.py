@@ -1,11 +1,19 @@
-"""Lines of the log that everybody may hear."""
+"""Lines of the log, told so that they give no secret sheet away."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from affray_protocol.views import Tone
-from affray_server.engine import EVERYONE, Change, Game
-from affray_server.kit.appearances import if_open
+from affray_server.engine import EVERYONE, Change, Game, sheet_audience
+from affray_server.kit.appearances import is_open
+
+
+class Sum(NamedTuple):
+    """A part of a line's sums, public only if all the `sheets` that it draws on are. THE_GM's never is."""
+
+    text: str
+    sheets: Sequence[str]
+    otherwise: str = ""  # what the public gets in its place
 
 
 def announce(
@@ -16,27 +24,37 @@ def announce(
     /,
     *changes: Change,
     others: Iterable[str] = (),
-    sums: str = "",
+    sums: str | Sequence[Sum] = "",
     detail: str = "",
     tone: Tone = "",
     **figures: Any,
 ) -> None:
     """Tells all who can see `who` and the `others` that the line names.
 
-    The `sums` behind it are as secret as `who`'s sheet. Whoever may not see that gets `detail` instead.
+    The GM gets the whole `sums` behind it. As plain text they are as secret as `who`'s sheet. Sums that draw
+    on other sheets come in parts. Whoever may see none of them gets `detail` instead.
     """
+    parts = [Sum(sums, [who])] if isinstance(sums, str) else sums
+    public = "".join(
+        part.text if all(is_open(game, each) for each in part.sheets) else part.otherwise for part in parts
+    )
     game.tell(
         event,
         text,
         *changes,
         to=EVERYONE,
         about=[who, *others],
-        detail=if_open(game, who, sums, detail) if sums else detail,
-        gm_detail=sums,
+        detail=public.removeprefix(", ") or detail,
+        gm_detail="".join(part.text for part in parts),
         tone=tone,
         who=who,
         **figures,
     )
+
+
+def tell_keepers(game: Game, event: str, text: str, who: str, /, *changes: Change, sums: str = "") -> None:
+    """For a `text` that itself holds figures: only those who see `who`'s sheet are told."""
+    game.tell(event, text, *changes, to=sheet_audience(game, who), about=[who], detail=sums, who=who)
 
 
 def tell_cut_short(game: Game, attacker: str) -> None:

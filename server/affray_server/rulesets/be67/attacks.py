@@ -5,13 +5,13 @@ from random import Random
 
 from affray_protocol.prompts import Action, Answer, Text
 from affray_protocol.requests import Suggestion
-from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
+from affray_server.engine import Game, Offer, Question, Reader, Sight, Step
 from affray_server.kit import conditions
 from affray_server.kit.appearances import is_open
 from affray_server.kit.forms import NO_FOE, PASS
 from affray_server.kit.severity import severity_of
 from affray_server.kit.targets import at_a_foe
-from affray_server.kit.telling import announce, tell_cut_short
+from affray_server.kit.telling import Sum, announce, tell_cut_short
 from affray_server.rulesets.be67 import arithmetic, bot, previews
 from affray_server.rulesets.be67.blows import Blow, deal
 from affray_server.rulesets.be67.funk import Funded, offer_funk
@@ -53,17 +53,16 @@ class Strike(Step, frozen=True, tag="be67.strike"):
         echoes = rolled.faces[1:]
         gap = 0 if echoes else max(needed - rolled.total, 0)
         result = f"a critical hit, severity {severity_of(echoes)}" if echoes else "a miss" if gap else "a hit"
-        figure = f"{rolled.total}, " if (shown := is_open(game, who)) else ""
-        working, known = f"{rolled.working}, against {needed} for AC {armor}", is_open(game, target)
-        game.tell(
+        figure = f"{rolled.total}, " if is_open(game, who) else ""
+        sums = Sum(rolled.working, [who]), Sum(f", against {needed} for AC {armor}", [who, target])
+        announce(
+            game,
             "be67.attack-rolled",
             f"{game.name(who)} attacks {game.name(target)} ({weapon.name}): {figure}{result}.",
-            to=EVERYONE,
-            about=[who, target],
-            detail=(working if known else rolled.working) if shown else "",
-            gm_detail=working,
+            who,
+            others=[target],
+            sums=sums,
             tone="roll",
-            who=who,
             total=rolled.total,
             needed=needed,
         )
@@ -77,7 +76,9 @@ class Strike(Step, frozen=True, tag="be67.strike"):
             len(ready(game.get(PLAN, who), "extra")) if self.first else 0,
         )
         occasion = f"{game.name(who)}'s {rolled.total} {'misses' if gap else 'hits'}"
-        offer_funk(game, who, occasion, hit, setback=gap > 0, grave=False, gap=gap if known else 0)
+        offer_funk(
+            game, who, occasion, hit, setback=gap > 0, grave=False, gap=gap if is_open(game, target) else 0
+        )
 
 
 class Hit(Funded, frozen=True, tag="be67.hit"):

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Action, Answer, Text
 from affray_protocol.text import fold
 from affray_server.engine import EVERYONE, Game, Kind, Life, Offer, Question, Reader, Sight
+from affray_server.kit.entries import changed
 from affray_server.kit.forms import LEAVE_IT
 from affray_server.kit.severity import EDGE
 from affray_server.kit.telling import announce
@@ -93,6 +94,6 @@ class Nickname(Question, frozen=True, tag="be67.nickname"):
 
     def resolve(self, game: Game, answer: Answer) -> None:
         if nickname := answer.text("text"):
-            named = SHEET.put(self.actor, replace(game.need(SHEET, self.actor), nickname=nickname))
+            named = changed(game, self.actor, nickname=nickname)
             text = f"{game.name(self.actor)} is known as “{nickname}” from now on."
             announce(game, "be67.nicknamed", text, self.actor, named)

@@ -6,6 +6,7 @@ from functools import lru_cache
 from affray_protocol.text import counted
 from affray_server.dice import odds
 from affray_server.engine import Sight
+from affray_server.kit import previews
 from affray_server.rulesets.be67 import arithmetic
 from affray_server.rulesets.be67.plan import (
     HAND,
@@ -85,22 +86,20 @@ def _test(sight: Sight, who: str, plan: Plan, aid: int, modifier: int) -> str:
     sheet = sight.need(SHEET, who)
     bonus = getattr(sheet, plan.score) + sheet.skill(plan.means) + modifier
     line = f"{_d20(bonus, aid)} against the GM's difficulty"
-    if sight.options.odds:
-        return f"{line}: {odds.percent(_chance(bonus, aid, USUAL_DIFFICULTY))} if that is {USUAL_DIFFICULTY}."
+    if (success := _chance(sight, bonus, aid, USUAL_DIFFICULTY)) is not None:
+        return f"{line}: {odds.percent(success)} if that is {USUAL_DIFFICULTY}."
     return f"{line}."
 
 
 def _spell(sight: Sight, target: str, aid: int, modifier: int) -> str:
     line, theirs = f"{sight.name(target)} must save versus {SUPERNATURAL}", sight.get(SHEET, target)
-    if theirs and sight.options.odds:
-        return (
-            f"{line}: {odds.percent(1 - _chance(modifier, aid, theirs.save_versus(SUPERNATURAL)))} to fail."
-        )
-    return f"{line}."
+    saves = _chance(sight, modifier, aid, theirs.save_versus(SUPERNATURAL)) if theirs else None
+    return f"{line}." if saves is None else f"{line}: {odds.percent(1 - saves)} to fail."
 
 
-def _chance(bonus: int, aid: int, needed: int) -> float:
-    return odds.chance(f"d20 echo + {aid}d{arithmetic.AID_DIE}" if aid else "d20 echo", needed - bonus)
+def _chance(sight: Sight, bonus: int, aid: int, needed: int) -> float | None:
+    roll = f"d20 echo + {aid}d{arithmetic.AID_DIE}" if aid else "d20 echo"
+    return previews.chance(sight, roll, needed - bonus)
 
 
 def _d20(bonus: int, aid: int) -> str:

@@ -38,7 +38,7 @@ BARE_HANDS = Weapon("bare hands", "unarmed")
 
 
 class Spell(Struct, frozen=True):
-    """What befalls a target that fails its save versus Supernatural."""
+    """What happens to a target that fails its save versus Supernatural."""
 
     name: str
     condition: str = ""

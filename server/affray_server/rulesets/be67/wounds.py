@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from affray_server.engine import EVERYONE, Game, Step
+from affray_server.engine import THE_GM, Game, Step
 from affray_server.kit import conditions, severity
 from affray_server.kit.morale import check_morale
-from affray_server.kit.telling import announce
+from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.be67.arithmetic import shaken
 from affray_server.rulesets.be67.sheet import SHEET, Sheet
 
@@ -74,13 +74,12 @@ class Morale(Step, frozen=True, tag="be67.morale"):
             return
         holds, working = check_morale(game, self.who, score - self.penalty)
         penalty = f" at −{self.penalty}" if self.penalty else ""
-        game.tell(
+        announce(
+            game,
             "be67.morale-checked",
             f"{game.name(self.who)} checks morale{penalty}, and {'holds' if holds else 'flees'}.",
+            self.who,
             SHEET.put(self.who, sheet if holds else replace(sheet, status="fled")),
-            to=EVERYONE,
-            about=[self.who],
-            gm_detail=working,
-            who=self.who,
+            sums=[Sum(working, [THE_GM])],
             holds=holds,
         )

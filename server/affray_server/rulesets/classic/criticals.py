@@ -10,12 +10,14 @@ from affray_protocol.requests import Suggestion
 from affray_server import dice
 from affray_server.engine import COMBATANT, GM, THE_GM, Game, Offer, Question, Reader, Sight, Step, ask_aside
 from affray_server.kit import severity
+from affray_server.kit.entries import changed
 from affray_server.kit.forms import LEAVE_IT
 from affray_server.kit.severity import Row
+from affray_server.kit.telling import announce
 from affray_server.rulesets.classic.morale import Shake
 from affray_server.rulesets.classic.plan import has_acted
 from affray_server.rulesets.classic.sheet import SHEET
-from affray_server.rulesets.classic.wounds import Succumb, befall, changed, die, leave, tire
+from affray_server.rulesets.classic.wounds import Succumb, die, leave, tire
 
 CRITICAL = 12
 # An echo with nothing to show for it would betray the secret row. So that row passes for this echo.
@@ -63,7 +65,7 @@ def _maim(game: Game, row: Row, killer: str, victim: str) -> None:
         tire(game, victim, 0)
     elif row.exhausts:
         spent = changed(game, victim, endurance_lost=sheet.con)
-        befall(game, "spent", row.text.format(victim=name), victim, spent)
+        announce(game, "classic.spent", row.text.format(victim=name), victim, spent, tone="blow")
     elif row.condition == severity.CRIPPLED:  # it has no end to count down to, so the sheet holds it
         leave(game, victim, "down", row.text.format(victim=name))
     else:
@@ -77,14 +79,16 @@ def _reward(game: Game, row: Row, killer: str, victim: str, fame: int) -> None:
     sheet, name, kind = game.need(SHEET, killer), game.name(killer), game.need(COMBATANT, victim).breed
     if row.edge == "next":
         text = f"{name} will have {severity.EDGE:+} in the next fight against any {kind}."
-        befall(game, "insight-won", text, killer, changed(game, killer, insights=(*sheet.insights, kind)))
+        change = changed(game, killer, insights=(*sheet.insights, kind))
+        announce(game, "classic.insight-won", text, killer, change, tone="blow")
     elif row.edge == "lasting":
         text = f"{name} has {severity.EDGE:+} against any {kind}, for good."
         banes = tuple(dict.fromkeys((*sheet.banes, kind)))
-        befall(game, "bane-won", text, killer, changed(game, killer, banes=banes))
+        announce(game, "classic.bane-won", text, killer, changed(game, killer, banes=banes), tone="blow")
     if row.fame:
         text = f"{name} dances, and gains {fame} fame."
-        befall(game, "fame-won", text, killer, changed(game, killer, fame=sheet.fame + fame), fame=fame)
+        change = changed(game, killer, fame=sheet.fame + fame)
+        announce(game, "classic.fame-won", text, killer, change, tone="blow", fame=fame)
     if row.described:
         ask_aside(game, Describe(killer, game.name(victim), row.nickname))
 
@@ -111,7 +115,8 @@ class Describe(Question, frozen=True, tag="classic.describe"):
     def resolve(self, game: Game, answer: Answer) -> None:
         who, name = self.actor, game.name(self.actor)
         if words := answer.text("text"):
-            befall(game, "blow-described", f"{name} tells how {self.victim} died: {words}", who)
+            text = f"{name} tells how {self.victim} died: {words}"
+            announce(game, "classic.blow-described", text, who, tone="blow")
         if nickname := answer.text("nickname"):
             text = f"{name} is known from now on as {nickname}."
-            befall(game, "nicknamed", text, who, changed(game, who, nickname=nickname))
+            announce(game, "classic.nicknamed", text, who, changed(game, who, nickname=nickname), tone="blow")

@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from random import Random
-from typing import Any
 
 from msgspec.structs import replace
 
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_server import dice
-from affray_server.engine import EVERYONE, Game, Offer, Question, Reader, Sight, Step
+from affray_server.engine import Game, Offer, Question, Reader, Sight, Step
 from affray_server.kit import conditions, effects, severity
-from affray_server.kit.appearances import in_sight, in_the_open, is_open
+from affray_server.kit.appearances import in_sight, in_the_open
+from affray_server.kit.entries import changed
 from affray_server.kit.forms import PASS
+from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.classic import bot, criticals, figures, previews
 from affray_server.rulesets.classic.declaring import attack_action, obstacle
 from affray_server.rulesets.classic.plan import WAS_HIT, Plan
 from affray_server.rulesets.classic.sheet import SHEET, Spell, Weapon
-from affray_server.rulesets.classic.wounds import befall, changed, die_if_spent, leave, wounded
+from affray_server.rulesets.classic.wounds import die_if_spent, leave, wounded
 
 
 class Deed(Step, frozen=True):
@@ -71,23 +72,38 @@ class Strike(Deed, frozen=True, tag="classic.strike"):
             if target:  # a step of its own, so that no die typed against one foe is spent on another
                 game.then(replace(self, target=target))
             elif not in_sight(game, self.target):
-                befall(game, "target-gone", f"{game.name(who)} has lost the target.", who)
+                text = f"{game.name(who)} has lost the target."
+                announce(game, "classic.target-gone", text, who, tone="blow")
             return
         modifiers = self.form + figures.circumstances(game, who, target, weapon)
         die, bonus = game.roll(who, 20), figures.total(modifiers)
         needs = figures.needed(game.need(SHEET, target))
-        own = figures.in_words(die, modifiers)
-        public = (own if is_open(game, who) else f"d20 {die}") + f" against {needs}" * is_open(game, target)
-        sums = f"{own} against {needs}"
+        sums = [
+            Sum(figures.in_words(die, modifiers), [who], f"d20 {die}"),
+            Sum(f" against {needs}", [target]),
+        ]
         if not figures.hits(die, bonus, needs):
             text = f"{game.name(who)} misses {game.name(target)}."
-            _tell(game, "attack-missed", text, who, target, (public, sums), die=die)
+            announce(
+                game, "classic.attack-missed", text, who, others=[target], sums=sums, target=target, die=die
+            )
             return
         natural = die == figures.NATURAL
         damage, working = _top_damage(weapon) if natural else _rolled(game, who, weapon.damage)
         text = f"{game.name(who)} hits {game.name(target)} for {damage}{': a natural 20' * natural}."
-        details = public + f"; {working}" * is_open(game, who), f"{sums}; {working}"
-        _tell(game, "attack-hit", text, who, target, details, damage=damage, die=die)
+        sums.append(Sum(f"; {working}", [who]))
+        announce(
+            game,
+            "classic.attack-hit",
+            text,
+            who,
+            others=[target],
+            sums=sums,
+            tone="blow",
+            target=target,
+            damage=damage,
+            die=die,
+        )
         _hurt(game, target, damage)
         if natural:
             criticals.echo(game, who, target, BonusAttack(who, weapon))
@@ -125,7 +141,8 @@ class BonusAttack(Question, frozen=True, tag="classic.bonus-attack"):
     def resolve(self, game: Game, answer: Answer) -> None:
         if target := answer.text("target"):
             who = self.actor
-            befall(game, "bonus-attack", f"{game.name(who)} strikes again at once.", who)
+            text = f"{game.name(who)} strikes again at once."
+            announce(game, "classic.bonus-attack", text, who, tone="blow")
             game.then(Strike(who, False, target, self.weapon, figures.form(game, who)))
 
 
@@ -145,14 +162,15 @@ class Cast(Deed, frozen=True, tag="classic.cast"):
         name, target = game.name(who), self.target or who
         if self.spoiled or severity.trips(game, who):
             text = f"{name} {'was hit first' if self.spoiled else 'trips'}, and loses {spell.name}."
-            befall(game, "spell-lost", text, who)
+            announce(game, "classic.spell-lost", text, who, tone="blow")
         elif target != who and not in_the_open(game, target):
             _waste(game, who, spell)
         elif spell.damage or spell.heals:
             game.then(WorkSpell(who, self.at_once, spell, target))
         else:
             at = self.target and f" at {game.name(target)}"
-            befall(game, "spell-cast", f"{name} casts {spell.name}{at}. The GM says what it does.", who)
+            text = f"{name} casts {spell.name}{at}. The GM says what it does."
+            announce(game, "classic.spell-cast", text, who, tone="blow")
 
 
 class WorkSpell(Deed, frozen=True, tag="classic.work-spell"):
@@ -167,14 +185,33 @@ class WorkSpell(Deed, frozen=True, tag="classic.work-spell"):
             _waste(game, who, spell)
             return
         amount, working = _rolled(game, who, spell.damage or spell.heals)
-        details = working * is_open(game, who), working
         text = f"{game.name(who)} casts {spell.name}: {game.name(target)}"
         if spell.damage:
-            _tell(game, "spell-hit", f"{text} takes {amount}.", who, target, details, damage=amount)
+            announce(
+                game,
+                "classic.spell-hit",
+                f"{text} takes {amount}.",
+                who,
+                others=[target],
+                sums=working,
+                tone="blow",
+                target=target,
+                damage=amount,
+            )
             _hurt(game, target, amount)
             die_if_spent(game, target, who)
         else:
-            _tell(game, "spell-healed", f"{text} regains {amount}.", who, target, details, healed=amount)
+            announce(
+                game,
+                "classic.spell-healed",
+                f"{text} regains {amount}.",
+                who,
+                others=[target],
+                sums=working,
+                tone="blow",
+                target=target,
+                healed=amount,
+            )
             if game.active(target):
                 game.record("classic.healed", wounded(game, target, -amount))
             for bleeding in (severity.BLEEDING_OUT, severity.BLEEDING_INSIDE):
@@ -188,7 +225,7 @@ class Retreat(Deed, frozen=True, tag="classic.retreat"):
     def do(self, game: Game) -> None:
         who, name = self.who, game.name(self.who)
         if severity.trips(game, who):
-            befall(game, "tripped", f"{name} trips, and cannot get away.", who)
+            announce(game, "classic.tripped", f"{name} trips, and cannot get away.", who, tone="blow")
         else:
             leave(game, who, "fled", f"{name} retreats from the fight.")
 
@@ -197,11 +234,13 @@ class Improvise(Deed, frozen=True, tag="classic.improvise"):
     words: str
 
     def do(self, game: Game) -> None:
-        befall(game, "improvised", f"{game.name(self.who)} acts: {self.words}", self.who)
+        text = f"{game.name(self.who)} acts: {self.words}"
+        announce(game, "classic.improvised", text, self.who, tone="blow")
 
 
 def _waste(game: Game, who: str, spell: Spell) -> None:
-    befall(game, "spell-wasted", f"{game.name(who)} casts {spell.name}, but its target is gone.", who)
+    text = f"{game.name(who)} casts {spell.name}, but its target is gone."
+    announce(game, "classic.spell-wasted", text, who, tone="blow")
 
 
 def _top_damage(weapon: Weapon) -> tuple[int, str]:
@@ -216,21 +255,3 @@ def _rolled(game: Game, who: str, roll: str) -> tuple[int, str]:
 def _hurt(game: Game, target: str, damage: int) -> None:
     game.record("classic.hurt", wounded(game, target, damage), WAS_HIT.put(target, True))
     conditions.wake(game, target, damage)
-
-
-def _tell(
-    game: Game, event: str, text: str, who: str, target: str, sums: tuple[str, str], **more: Any
-) -> None:
-    """`sums` is the working for everybody, and for the GM."""
-    game.tell(
-        f"classic.{event}",
-        text,
-        to=EVERYONE,
-        about=[who, target],
-        detail=sums[0],
-        gm_detail=sums[1],
-        tone="" if event == "attack-missed" else "blow",
-        who=who,
-        target=target,
-        **more,
-    )

@@ -1,8 +1,8 @@
 """What an attack or a spell would do, as far as one viewer knows."""
 
-from affray_server import dice
 from affray_server.dice import odds
 from affray_server.engine import Sight
+from affray_server.kit.previews import mean, on_average
 from affray_server.rulesets.classic import figures
 from affray_server.rulesets.classic.sheet import SHEET, Spell, Weapon
 
@@ -14,8 +14,7 @@ def attack(sight: Sight, who: str, target: str, weapons: tuple[Weapon, ...]) -> 
 def spell(sight: Sight, cast: Spell, target: str) -> list[str]:
     effect = "The GM says what it does."
     if roll := cast.damage or cast.heals:
-        mean = _mean(roll) if sight.options.odds else None
-        average = "" if mean is None else f", {mean:.1f} on average"
+        average = on_average(sight, roll, at_least=1)
         effect = f"{sight.name(target)} {'takes' if cast.damage else 'regains'} {roll}{average}."
     return [effect, "The spell is lost if you are hit before your side acts."]
 
@@ -29,16 +28,8 @@ def _blow(sight: Sight, who: str, target: str, weapon: Weapon) -> str:
     line += f" {needs} hits."
     if not sight.options.odds:
         return line
-    chance, mean = figures.hit_chance(bonus, needs), _mean(weapon.damage)
-    if mean is None:
+    chance, damage = figures.hit_chance(bonus, needs), mean(sight, weapon.damage, at_least=1)
+    if damage is None:
         return f"{line} Chance {odds.percent(chance)}."
-    expected = (chance - 1 / 20) * mean + figures.top_damage(weapon) / 20
+    expected = (chance - 1 / 20) * damage + figures.top_damage(weapon) / 20
     return f"{line} Chance {odds.percent(chance)}; {expected:.1f} damage expected, before any echo."
-
-
-def _mean(roll: str) -> float | None:
-    """A result under 1 counts as 1. None if the dice are too many to weigh."""
-    try:
-        return float(sum(max(total, 1) * chance for total, chance in odds.distribution(roll).items()))
-    except dice.DiceError:
-        return None

@@ -19,7 +19,9 @@ from affray_server.engine import (
     end_if_decided,
 )
 from affray_server.kit import conditions, effects, rounds, severity
+from affray_server.kit.entries import changed
 from affray_server.kit.rounds import begin_declaring, begin_round, set_stage
+from affray_server.kit.telling import announce
 from affray_server.rulesets.classic.declaring import Declare, can_act, obstacle
 from affray_server.rulesets.classic.deeds import Retreat, deeds
 from affray_server.rulesets.classic.figures import PRIMED
@@ -35,7 +37,7 @@ from affray_server.rulesets.classic.plan import (
     visible_fighters,
 )
 from affray_server.rulesets.classic.sheet import OPTIONS, SHEET
-from affray_server.rulesets.classic.wounds import befall, changed, die_if_spent, leave
+from affray_server.rulesets.classic.wounds import die_if_spent, leave
 
 IDLE_ROUNDS = 3  # with no foe in sight, the GM is asked this often whether to go on
 _FOR_ONE_ROUND: tuple[Kind[Any], ...] = (PLAN, WAS_HIT, INITIATIVE, ACTED)
@@ -164,4 +166,4 @@ def _weary(game: Game, who: str) -> None:
     if after.worn_out:
         leave(game, who, "exhausted", f"{name} has fought too long, and is too exhausted to fight on.")
     elif after.fatigue and not before.fatigue:
-        befall(game, "tiring", f"{name} begins to tire.", who)
+        announce(game, "classic.tiring", f"{name} begins to tire.", who, tone="blow")

@@ -8,6 +8,7 @@ from affray_protocol.views import Order, Turn
 from affray_server.engine import Game, Portrait, Reader, Sight, Step
 from affray_server.kit import severity
 from affray_server.kit.conditions import wake
+from affray_server.kit.entries import changed
 from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.rulesets.classic.experience import note_removal, plan_sharing
 from affray_server.rulesets.classic.figures import PRIMED, is_like
@@ -17,7 +18,7 @@ from affray_server.rulesets.classic.portrait import portrait
 from affray_server.rulesets.classic.round import NewRound, engage
 from affray_server.rulesets.classic.rulings import Critical, Reorder
 from affray_server.rulesets.classic.sheet import OPTIONS, SHEET, Sheet, Weapon
-from affray_server.rulesets.classic.wounds import Reckon, changed, wounded
+from affray_server.rulesets.classic.wounds import Reckon, wounded
 
 
 class Classic(RoundGame[Sheet]):

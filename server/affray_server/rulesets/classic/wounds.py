@@ -2,20 +2,12 @@
 
 from typing import Any
 
-from msgspec.structs import replace
-
-from affray_server.engine import EVERYONE, Change, Game, Reader, Step, end_if_decided
+from affray_server.engine import THE_GM, Change, Game, Reader, Step, end_if_decided
 from affray_server.kit import effects, severity
+from affray_server.kit.entries import changed
+from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.classic.experience import SLAIN, earn
 from affray_server.rulesets.classic.sheet import SHEET, Status
-
-
-def changed(reader: Reader, who: str, **fields: Any) -> Change:
-    return SHEET.put(who, replace(reader.need(SHEET, who), **fields))
-
-
-def befall(game: Game, event: str, text: str, who: str, *changes: Change, **more: Any) -> None:
-    game.tell(f"classic.{event}", text, *changes, to=EVERYONE, about=[who], tone="blow", who=who, **more)
 
 
 def wounded(reader: Reader, who: str, amount: int) -> Change:
@@ -25,7 +17,8 @@ def wounded(reader: Reader, who: str, amount: int) -> Change:
 
 
 def leave(game: Game, who: str, status: Status, text: str, **more: Any) -> None:
-    befall(game, f"left-{status}", text, who, changed(game, who, status=status), **more)
+    change = changed(game, who, status=status)
+    announce(game, f"classic.left-{status}", text, who, change, tone="blow", **more)
 
 
 def die(game: Game, who: str, text: str, *, killer: str = "", double_xp: bool = False) -> None:
@@ -33,7 +26,17 @@ def die(game: Game, who: str, text: str, *, killer: str = "", double_xp: bool = 
     if sheet.status == "dead":
         return
     dead = changed(game, who, status="dead", hit_points_lost=max(sheet.hit_points, 0))
-    befall(game, "died", text, who, dead, SLAIN.put(who, True), *_rid_of_conditions(game, who), killer=killer)
+    announce(
+        game,
+        "classic.died",
+        text,
+        who,
+        dead,
+        SLAIN.put(who, True),
+        *_rid_of_conditions(game, who),
+        tone="blow",
+        killer=killer,
+    )
     if double_xp:
         earn(game, killer, sheet.xp_value, " extra, for the lesson")
 
@@ -46,10 +49,12 @@ def die_if_spent(game: Game, who: str, killer: str = "") -> None:
 def tire(game: Game, who: str, amount: int, gm_detail: str = "") -> None:
     sheet, name = game.need(SHEET, who), game.name(who)
     if sheet.tireless:
-        befall(game, "untired", f"{name} knows no fatigue.", who, gm_detail=gm_detail)
+        text = f"{name} knows no fatigue."
+        announce(game, "classic.untired", text, who, sums=[Sum(gm_detail, [THE_GM])], tone="blow")
         return
     tired = changed(game, who, endurance_lost=min(sheet.endurance_lost + amount, sheet.con))
-    befall(game, "winded", f"{name} loses {amount} Endurance.", who, tired, gm_detail=gm_detail)
+    text = f"{name} loses {amount} Endurance."
+    announce(game, "classic.winded", text, who, tired, sums=[Sum(gm_detail, [THE_GM])], tone="blow")
 
 
 def _rid_of_conditions(reader: Reader, who: str) -> list[Change]:

@@ -9,27 +9,28 @@ from affray_protocol.requests import Suggestion
 from affray_server.engine import Game, Offer, Question, Reader, Sight, Step, set_unseen
 from affray_server.kit.appearances import in_sight
 from affray_server.kit.forms import by_name, starting_on_first
+from affray_server.kit.previews import predict
 from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord import powers
 from affray_server.rulesets.demon_lord.afflictions import NO_ACTIONS, first_of, no_trigger
 from affray_server.rulesets.demon_lord.fighter import Fighter
-from affray_server.rulesets.demon_lord.happenings import Befalls, Steps, foresee
 from affray_server.rulesets.demon_lord.marks import with_mark
 from affray_server.rulesets.demon_lord.reach import present
 from affray_server.rulesets.demon_lord.sheet import SHEET, Power
+from affray_server.rulesets.demon_lord.targeted import Steps, Targeted
 
 PASS = Action("pass", "Let it pass", hint="You keep your triggered action.")
 
 
-class Assault(Befalls, frozen=True, tag="demon-lord.assault"):
+class Assault(Targeted, frozen=True, tag="demon-lord.assault"):
     yards: int
     steps: Steps
     warned: bool = False  # the target has had its chance to react, so all is checked once more
 
-    def foresee(self, reader: Reader) -> Iterable[str]:
-        return foresee(reader, self.steps)
+    def predict(self, reader: Reader) -> Iterable[str]:
+        return predict(reader, self.steps)
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         who, target = self.who, self.target
         if not game.active(who) or game.hidden(target):
             return
@@ -44,10 +45,10 @@ class Assault(Befalls, frozen=True, tag="demon-lord.assault"):
             game.then(*self.steps, IfHurt(who, target, game.need(SHEET, target).damage))
 
 
-class IfHurt(Befalls, frozen=True, tag="demon-lord.if-hurt"):
+class IfHurt(Targeted, frozen=True, tag="demon-lord.if-hurt"):
     damage_before: int
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         if game.need(SHEET, self.target).damage > self.damage_before:
             game.then(React(self.target, "hurt", self.who))
 
@@ -62,7 +63,7 @@ class Interrupt(Question, frozen=True):
         raise NotImplementedError
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
-        return [] if answer.action == PASS.id else foresee(sight, self.steps(sight, answer))
+        return [] if answer.action == PASS.id else predict(sight, self.steps(sight, answer))
 
     def resolve(self, game: Game, answer: Answer) -> None:
         if answer.action != PASS.id and self.stands(game):

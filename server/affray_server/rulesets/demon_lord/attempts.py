@@ -1,26 +1,26 @@
-"""Rolling a trial, and going on by how it came out; and the same, foreseen."""
+"""Rolling a trial, and going on by how it came out; and the same, predicted."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from affray_server import dice
 from affray_server.dice import odds
-from affray_server.engine import EVERYONE, Game, Reader, Step
-from affray_server.kit.appearances import is_open
-from affray_server.kit.telling import announce
+from affray_server.engine import Game, Reader, Step
+from affray_server.kit.previews import Predictable, against_yardsticks, predict
+from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.demon_lord import trials
 from affray_server.rulesets.demon_lord.fortune import RaiseBoon, SpendFortune, has_fortune
-from affray_server.rulesets.demon_lord.happenings import Happening, Steps, foresee
 from affray_server.rulesets.demon_lord.marks import NEXT_ROLL, boons_in_words, take_mark
 from affray_server.rulesets.demon_lord.outcomes import Hurt
 from affray_server.rulesets.demon_lord.reach import present
 from affray_server.rulesets.demon_lord.sheet import SHEET
+from affray_server.rulesets.demon_lord.targeted import Steps
 from affray_server.rulesets.demon_lord.trials import Trial
 
 YARDSTICKS = (10, 13, 16)  # to give the odds against, where the real target number is a secret
 
 
-class Attempt(Happening, frozen=True, tag="demon-lord.attempt"):
+class Attempt(Predictable, frozen=True, tag="demon-lord.attempt"):
     trial: Trial
     success: Steps = ()
     failure: Steps = ()
@@ -38,7 +38,7 @@ class Attempt(Happening, frozen=True, tag="demon-lord.attempt"):
             return
         number = trials.target_number(game, trial) or 0
         total, boon, working = _roll(game, trial)
-        _tell(game, trial, total, number, working, great=self._is_great(total, number))
+        _announce_roll(game, trial, total, number, working, great=self._is_great(total, number))
         game.then(*self._sequel(game, total, boon, number))
 
     def _is_great(self, total: int, number: int) -> bool:
@@ -56,7 +56,7 @@ class Attempt(Happening, frozen=True, tag="demon-lord.attempt"):
             return RaiseBoon(who, who, boon), SecondChance(who, self.twenty_plus, self.success)
         return self.success
 
-    def foresee(self, reader: Reader) -> Iterator[str]:
+    def predict(self, reader: Reader) -> Iterator[str]:
         trial = self.trial
         if affliction := trials.doomed_by(reader, trial):
             yield f"{reader.name(trial.who)} is {affliction}, and fails to {trial.what}."
@@ -66,7 +66,7 @@ class Attempt(Happening, frozen=True, tag="demon-lord.attempt"):
             yield f"{reader.name(trial.who)} rolls {trial.attribute.title()} to {trial.what}."
         cases = {"On a hit" if trial.against else "On a success": self.success, "On a failure": self.failure}
         for case, steps in (cases | {"On 20+": self.twenty_plus}).items():
-            if lines := foresee(reader, steps):
+            if lines := predict(reader, steps):
                 yield f"{case}: {' '.join(lines)}"
 
     def _odds(self, reader: Reader) -> Iterator[str]:
@@ -80,11 +80,10 @@ class Attempt(Happening, frozen=True, tag="demon-lord.attempt"):
             return
         with suppress(dice.DiceError):
             if number is None:
-                chances = ", ".join(
-                    f"{odds.percent(odds.chance(roll, each))} against {each}" for each in YARDSTICKS
-                )
+                chances = against_yardsticks(reader, roll, YARDSTICKS)
                 mean = _mean_damage(self.success)
-                yield f"{chances}{f'; a hit averages {mean:.1f} damage' if mean else ''}."
+                if chances:
+                    yield f"{chances}{f'; a hit averages {mean:.1f} damage' if mean else ''}."
                 return
             succeeds = odds.chance(roll, number)
             great = odds.chance(roll, trials.twenty_plus_at(number)) if self.twenty_plus else 0
@@ -131,7 +130,7 @@ def _roll(game: Game, trial: Trial) -> tuple[int, int, str]:
     return total, max(swing, 0), f"{', '.join(parts)} = {total}{_because(edges)}"
 
 
-def _tell(game: Game, trial: Trial, total: int, number: int, working: str, *, great: bool) -> None:
+def _announce_roll(game: Game, trial: Trial, total: int, number: int, working: str, *, great: bool) -> None:
     name, made = game.name(trial.who), total >= number
     if trial.against:
         event = "attack-hit" if made else "attack-missed"
@@ -139,20 +138,15 @@ def _tell(game: Game, trial: Trial, total: int, number: int, working: str, *, gr
     else:
         event = "challenge-met" if made else "challenge-failed"
         text = f"{name} {'manages' if made else 'fails'} to {trial.what}"
-    against = f"against {f'{trial.against.title()} {number}'.strip()}"
-    known = {
-        working: is_open(game, trial.who),
-        against: not trial.against or is_open(game, trial.target),
-    }
-    game.tell(
+    against = f", against {f'{trial.against.title()} {number}'.strip()}"
+    announce(
+        game,
         f"demon-lord.{event}",
         f"{text}{': 20+' * great}.",
-        to=EVERYONE,
-        about=[trial.who, trial.target],
-        detail=", ".join(part for part, public in known.items() if public),
-        gm_detail=", ".join(known),
+        trial.who,
+        others=[trial.target],
+        sums=[Sum(working, [trial.who]), Sum(against, [trial.target] if trial.against else [])],
         tone="roll",
-        who=trial.who,
         target=trial.target,
         total=total,
     )

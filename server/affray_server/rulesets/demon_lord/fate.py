@@ -60,9 +60,9 @@ class OwedFate(Question, frozen=True, tag="demon-lord.owed-fate"):
 
 
 class FateRoll(Throw, frozen=True, tag="demon-lord.fate-roll"):
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         if in_fates_hands(game, self.who):
-            super().befall(game)
+            super().apply(game)
 
     def chances(self, game: Game, face: int) -> Sequence[Question]:
         """Its own Fortune first, and then its friends'."""

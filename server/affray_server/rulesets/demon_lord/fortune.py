@@ -26,10 +26,10 @@ from affray_server.engine import (
 from affray_server.kit.forms import one_of
 from affray_server.kit.rounds import InFight
 from affray_server.kit.telling import announce
-from affray_server.rulesets.demon_lord.happenings import Befalls
 from affray_server.rulesets.demon_lord.marks import FORTUNE, marked, take_mark, with_edge, with_mark
 from affray_server.rulesets.demon_lord.reach import present
 from affray_server.rulesets.demon_lord.sheet import SHEET
+from affray_server.rulesets.demon_lord.targeted import Targeted
 
 GIFT = 2  # boons
 Faces = tuple[tuple[int, int], ...]  # sides and face
@@ -100,13 +100,13 @@ class RaiseBoon(MakeSix, frozen=True, tag="demon-lord.raise-boon"):
         return f"Your boon shows {self.face}"
 
 
-class Throw(Befalls, frozen=True):
+class Throw(Targeted, frozen=True):
     """Dice that `who` rolls and adds up. Before they land, Fortune may turn the lowest d6 into a 6."""
 
     dice: tuple[str, ...]
     faces: Faces = ()  # as first thrown
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         rolls = self._rolls(game)
         faces = tuple(face for rolled in rolls for face in rolled.faces)
         lowest = min((face for sides, face in faces if sides == 6), default=6)

@@ -13,11 +13,11 @@ from affray_server.kit import effects, positions
 from affray_server.kit.appearances import in_sight
 from affray_server.kit.forms import by_name, starting_on_first
 from affray_server.kit.positions import POSITION
+from affray_server.kit.previews import Predictable
 from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.afflictions import loosen_grabs, no_trigger, source_of
 from affray_server.rulesets.demon_lord.assaults import PASS, Interrupt
 from affray_server.rulesets.demon_lord.fighter import Fighter
-from affray_server.rulesets.demon_lord.happenings import Happening
 from affray_server.rulesets.demon_lord.marks import SHIFTED
 from affray_server.rulesets.demon_lord.outcomes import Announce
 from affray_server.rulesets.demon_lord.reach import BEARING, reach_of
@@ -39,7 +39,7 @@ def first_in_reach(start: int, end: int, foe: int, reach: int) -> int | None:
     return nearest if on_the_way and abs(end - foe) > reach else None
 
 
-class Stride(Happening, frozen=True, tag="demon-lord.stride"):
+class Stride(Predictable, frozen=True, tag="demon-lord.stride"):
     who: str
     verb: str  # "moves", "rushes"
     start: int
@@ -95,7 +95,7 @@ class Stride(Happening, frozen=True, tag="demon-lord.stride"):
             words += ["away from" if self.away else "towards", reader.name(self.other)]
         return f"{' '.join(words)}{dragged and f', dragging {reader.name(dragged)} along'}."
 
-    def foresee(self, reader: Reader) -> Iterator[str]:
+    def predict(self, reader: Reader) -> Iterator[str]:
         yield self._news(reader)
         if grabber := self._left_behind(reader):
             yield f"{reader.name(grabber)} must cling on or let go."

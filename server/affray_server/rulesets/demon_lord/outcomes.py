@@ -8,30 +8,28 @@ from affray_server.engine import EVERYONE, Game, Reader
 from affray_server.kit import effects, positions
 from affray_server.kit.appearances import if_open, is_open
 from affray_server.kit.positions import POSITION
-from affray_server.kit.telling import announce
+from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.demon_lord import marks
 from affray_server.rulesets.demon_lord.afflictions import afflict, lasting, loosen_grabs
 from affray_server.rulesets.demon_lord.fortune import Throw
-from affray_server.rulesets.demon_lord.happenings import Befalls
 from affray_server.rulesets.demon_lord.marks import SHIFTED, Mark
 from affray_server.rulesets.demon_lord.sheet import HEALING_RATES, OPTIONS, SHEET
+from affray_server.rulesets.demon_lord.targeted import Targeted
 from affray_server.rulesets.demon_lord.wounds import heal, wound
 
 
 class Hurt(Throw, frozen=True, tag="demon-lord.hurt"):
-    def foresee(self, reader: Reader) -> Iterable[str]:
+    def predict(self, reader: Reader) -> Iterable[str]:
         yield f"{reader.name(self.target)} takes {' + '.join(self.dice)} damage."
 
     def land(self, game: Game, total: int, working: str) -> None:
-        game.tell(
+        announce(
+            game,
             "demon-lord.damage-taken",
             f"{game.name(self.target)} takes {total} damage.",
-            to=EVERYONE,
-            about=[self.target],
-            detail=if_open(game, self.who, working),
-            gm_detail=working,
+            self.target,
+            sums=[Sum(working, [self.who])],
             tone="blow",
-            who=self.target,
             damage=total,
         )
         wound(game, self.target, total)
@@ -40,7 +38,7 @@ class Hurt(Throw, frozen=True, tag="demon-lord.hurt"):
 class Mend(Throw, frozen=True, tag="demon-lord.mend"):
     rate: str = ""  # in place of dice
 
-    def foresee(self, reader: Reader) -> Iterable[str]:
+    def predict(self, reader: Reader) -> Iterable[str]:
         amount = self.rate.replace("rate", "their healing rate") or f"{' + '.join(self.dice)} damage"
         yield f"{reader.name(self.target)} heals {amount}."
 
@@ -63,77 +61,77 @@ class Mend(Throw, frozen=True, tag="demon-lord.mend"):
         heal(game, self.target, total)
 
 
-class Afflict(Befalls, frozen=True, tag="demon-lord.afflict"):
+class Afflict(Targeted, frozen=True, tag="demon-lord.afflict"):
     name: str
     rounds: int | None = None
     adjusts: tuple[tuple[str, int], ...] = ()
 
-    def foresee(self, reader: Reader) -> Iterable[str]:
+    def predict(self, reader: Reader) -> Iterable[str]:
         adjusts = listed(f"{name.replace('_', ' ')} {by:+}" for name, by in self.adjusts)
         effect = f"{effects.under(reader, self.name)}{adjusts and f' ({adjusts})'}"
         yield f"{reader.name(self.target)} is {effect}{lasting(self.rounds)}."
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         afflict(game, self.target, self.name, self.rounds, self.who, self.adjusts)
 
 
-class Lift(Befalls, frozen=True, tag="demon-lord.lift"):
+class Lift(Targeted, frozen=True, tag="demon-lord.lift"):
     name: str
 
-    def foresee(self, reader: Reader) -> Iterable[str]:
+    def predict(self, reader: Reader) -> Iterable[str]:
         yield f"{reader.name(self.target)} is no longer {self.name}."
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         effects.lift(game, self.target, self.name)
 
 
-class Grant(Befalls, frozen=True, tag="demon-lord.grant"):
+class Grant(Targeted, frozen=True, tag="demon-lord.grant"):
     reason: str
     boons: int
 
-    def foresee(self, reader: Reader) -> Iterable[str]:
+    def predict(self, reader: Reader) -> Iterable[str]:
         yield f"{reader.name(self.target)}'s next roll this round has {marks.boons_in_words(self.boons)}."
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         edge = marks.with_edge(game, self.target, self.reason, self.boons)
-        (text,) = self.foresee(game)
+        (text,) = self.predict(game)
         announce(game, "demon-lord.granted", text, self.target, edge)
 
 
-class Announce(Befalls, frozen=True, tag="demon-lord.announce"):
+class Announce(Targeted, frozen=True, tag="demon-lord.announce"):
     """A line about `target`, which may leave a mark on it."""
 
     news: str
     mark: Mark | None = None
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         marked = [marks.with_mark(game, self.target, self.mark)] if self.mark else []
         text = f"{game.name(self.target)} {self.news}."
         announce(game, "demon-lord.announced", text, self.target, *marked)
 
 
-class Shift(Befalls, frozen=True, tag="demon-lord.shift"):
-    def foresee(self, reader: Reader) -> Iterable[str]:
+class Shift(Targeted, frozen=True, tag="demon-lord.shift"):
+    def predict(self, reader: Reader) -> Iterable[str]:
         yield f"{reader.name(self.target)} gets no free attack on {reader.name(self.who)} this round."
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         if game.active(self.who):
             shifted = SHIFTED.put(self.who, (*(game.get(SHIFTED, self.who) or ()), self.target))
-            (text,) = self.foresee(game)
+            (text,) = self.predict(game)
             announce(game, "demon-lord.shifted", text, self.who, shifted, others=[self.target])
 
 
-class Push(Befalls, frozen=True, tag="demon-lord.push"):
+class Push(Targeted, frozen=True, tag="demon-lord.push"):
     """Nobody moves willingly, so nobody is offered a free attack."""
 
     yards: int
     follow: bool = False
 
-    def foresee(self, reader: Reader) -> Iterable[str]:
+    def predict(self, reader: Reader) -> Iterable[str]:
         follows = f", and {reader.name(self.who)} follows" * self.follow
         yield f"{reader.name(self.target)} is pushed back {counted(self.yards, 'yard')}{follows}."
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         who, target, moves = self.who, self.target, []
         if not game.active(who):
             return
@@ -141,6 +139,6 @@ class Push(Befalls, frozen=True, tag="demon-lord.push"):
             there = positions.withdrawing(game, target, who, self.yards)
             after = game.need(POSITION, who) + there - game.need(POSITION, target)
             moves = [positions.moved(game, target, there), *[positions.moved(game, who, after)] * self.follow]
-        (text,) = self.foresee(game)
+        (text,) = self.predict(game)
         announce(game, "demon-lord.pushed", text, who, *moves, others=[target], yards=self.yards)
         loosen_grabs(game)

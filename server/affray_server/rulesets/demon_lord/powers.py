@@ -12,10 +12,10 @@ from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.afflictions import effect_on
 from affray_server.rulesets.demon_lord.attempts import Attempt
 from affray_server.rulesets.demon_lord.fighter import Fighter
-from affray_server.rulesets.demon_lord.happenings import Befalls, Steps
 from affray_server.rulesets.demon_lord.outcomes import Afflict, Grant, Hurt, Mend
 from affray_server.rulesets.demon_lord.reach import too_far, yards_of
 from affray_server.rulesets.demon_lord.sheet import HEALING_RATES, SHEET, Power, Sheet, Trigger
+from affray_server.rulesets.demon_lord.targeted import Steps, Targeted
 from affray_server.rulesets.demon_lord.trials import Trial
 
 
@@ -100,14 +100,14 @@ def focus_of(reader: Reader, who: str) -> Focus | None:
     return focus if holds and (power.duration is None or elapsed < power.duration) else None
 
 
-class Expend(Befalls, frozen=True, tag="demon-lord.expend"):
+class Expend(Targeted, frozen=True, tag="demon-lord.expend"):
     power: Power
 
-    def foresee(self, reader: Reader) -> Iterable[str]:
+    def predict(self, reader: Reader) -> Iterable[str]:
         if left := reader.need(SHEET, self.who).uses_left(self.power):
             yield f"Uses left afterwards: {left - 1}."
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         who, power = self.who, self.power
         if (sheet := game.get(SHEET, who)) is None:
             return

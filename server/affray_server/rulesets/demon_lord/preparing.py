@@ -17,9 +17,9 @@ from affray_server.rulesets.demon_lord.assaults import PASS, Assault, Interrupt
 from affray_server.rulesets.demon_lord.deeds import DEEDS
 from affray_server.rulesets.demon_lord.deeds.deed import Deed
 from affray_server.rulesets.demon_lord.fighter import Fighter
-from affray_server.rulesets.demon_lord.happenings import Befalls
 from affray_server.rulesets.demon_lord.moving import Stride
 from affray_server.rulesets.demon_lord.outcomes import Announce
+from affray_server.rulesets.demon_lord.targeted import Targeted
 
 CUES = {"moves": "a foe moves", "attacks": "a foe attacks"}  # those that the table notices by itself
 
@@ -54,10 +54,10 @@ class Prepare(Deed):
         return [Ready(me.id, me.id, Prepared(answer.text("deed"), "" if own else cue, own or CUES[cue]))]
 
 
-class Ready(Befalls, frozen=True, tag="demon-lord.ready"):
+class Ready(Targeted, frozen=True, tag="demon-lord.ready"):
     prepared: Prepared
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         who, prepared = self.who, self.prepared
         text = f"{game.name(who)} prepares: {DEEDS[prepared.deed].label.lower()}, if {prepared.when}."
         announce(game, "demon-lord.prepared", text, who, PREPARED.put(who, prepared))

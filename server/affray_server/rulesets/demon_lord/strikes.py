@@ -7,11 +7,11 @@ from affray_server.engine import Step
 from affray_server.rulesets.demon_lord.assaults import Assault
 from affray_server.rulesets.demon_lord.attempts import Attempt
 from affray_server.rulesets.demon_lord.fighter import Fighter
-from affray_server.rulesets.demon_lord.happenings import Steps
 from affray_server.rulesets.demon_lord.marks import Edges
 from affray_server.rulesets.demon_lord.outcomes import Afflict, Announce, Hurt, Push, Shift
 from affray_server.rulesets.demon_lord.reach import yards_of
 from affray_server.rulesets.demon_lord.sheet import UNARMED, Attribute, Sheet, Weapon
+from affray_server.rulesets.demon_lord.targeted import Steps
 from affray_server.rulesets.demon_lord.trials import Trial
 
 

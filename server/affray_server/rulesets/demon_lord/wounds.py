@@ -17,6 +17,7 @@ from affray_server.engine import (
     set_unseen,
 )
 from affray_server.kit import effects
+from affray_server.kit.entries import changed
 from affray_server.kit.rounds import EndIfDecided, round_of
 from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.afflictions import afflict, apply_consequences, effect_on, loosen_grabs
@@ -91,7 +92,7 @@ def become(game: Game, who: str, status: Status, news: str) -> None:
         f"demon-lord.now-{status}",
         f"{game.name(who)} {news}.",
         who,
-        SHEET.put(who, replace(game.need(SHEET, who), status=status)),
+        changed(game, who, status=status),
         DISABLED_FOR.drop(who),
         tone="blow",
     )

@@ -9,11 +9,12 @@ from affray_server.engine import EVERYONE, GM, Game, Kind, Life, Step, end_if_de
 from affray_server.engine.agenda import is_planned
 from affray_server.kit import conditions
 from affray_server.kit.appearances import is_open
+from affray_server.kit.entries import changed
 from affray_server.kit.morale import check_morale
+from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.characters import marks
 from affray_server.rulesets.lost_songs.characters.qualities import save, standing
 from affray_server.rulesets.lost_songs.sheet import SHEET, Quality, Sheet, Status, Track
-from affray_server.rulesets.lost_songs.telling import befall
 
 
 class Ordeal(NamedTuple):
@@ -117,9 +118,12 @@ def _save(game: Game, who: str, ordeal: Ordeal) -> None:
         return
     made, sums = save(ordeal.save.title(), game.roll(who, 20), getattr(sheet, ordeal.save))
     if made:
-        befall(game, "save-made", "stays conscious", who, sums)
+        text = f"{game.name(who)} stays conscious."
+        announce(game, "lost-songs.save-made", text, who, sums=sums, tone="blow")
     else:
-        befall(game, "save-failed", "loses consciousness", who, sums, status="unconscious")
+        text = f"{game.name(who)} loses consciousness."
+        change = changed(game, who, status="unconscious")
+        announce(game, "lost-songs.save-failed", text, who, change, sums=sums, tone="blow")
 
 
 def _feel_strain(game: Game, who: str) -> None:
@@ -142,7 +146,9 @@ def _check_morale(game: Game, who: str, score: int, ordeal: Ordeal) -> None:
         return
     morale = check_morale(game, who, score)
     if morale.holds:
-        befall(game, "morale-held", "fights on", who, morale.working)
+        text = f"{game.name(who)} fights on."
+        announce(game, "lost-songs.morale-held", text, who, sums=morale.working, tone="blow")
     else:
-        text = "flees" if ordeal.broken == "fled" else "surrenders"
-        befall(game, "morale-broke", text, who, morale.working, status=ordeal.broken)
+        text = f"{game.name(who)} {'flees' if ordeal.broken == 'fled' else 'surrenders'}."
+        change = changed(game, who, status=ordeal.broken)
+        announce(game, "lost-songs.morale-broke", text, who, change, sums=morale.working, tone="blow")

@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Answer, Choice, Number, Text
 from affray_server import dice
-from affray_server.dice import odds
 from affray_server.engine import (
     THE_GM,
     Game,
@@ -17,6 +16,7 @@ from affray_server.engine import (
     options_for,
 )
 from affray_server.kit import conditions, effects
+from affray_server.kit.previews import on_average
 from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.sheet import SHEET, Power, living
 
@@ -103,12 +103,5 @@ def hurt(game: Game, who: str, damage: int) -> None:
 
 
 def expected(reader: Reader, power: Power) -> str:
-    damage = power.damage and f"{power.damage} damage{_average(power.damage) if reader.options.odds else ''}"
+    damage = power.damage and f"{power.damage} damage{on_average(reader, power.damage)}"
     return "; ".join(filter(None, (damage, power.effect.rstrip(".")))) or "the GM gives the effect"
-
-
-def _average(expression: str) -> str:
-    try:
-        return f", {odds.mean(expression):.1f} on average"
-    except dice.DiceError:
-        return ""

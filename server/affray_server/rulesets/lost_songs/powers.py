@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from affray_server.engine import Game, Sight, Step
+from affray_server.kit.entries import changed
+from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.drop_dice import fastest_first
 from affray_server.rulesets.lost_songs.magic import mana
 from affray_server.rulesets.lost_songs.magic.casting import CastSpell, Force
 from affray_server.rulesets.lost_songs.outcomes import TakeEffect, expected
 from affray_server.rulesets.lost_songs.plan import CANTRIP, FORCE_MANA, PLAN, Plan, Use, plan_of, uses
 from affray_server.rulesets.lost_songs.sheet import SHEET, named
-from affray_server.rulesets.lost_songs.telling import befall
 
 
 class Powers(Step, frozen=True, tag="lost-songs.powers"):
@@ -36,14 +37,15 @@ def _use_special(game: Game, who: str, use: Use) -> None:
 def _pay_for_cantrip(game: Game, who: str, use: Use) -> None:
     sheet = game.need(SHEET, who)
     if use.face <= mana.mana_left(sheet):
-        text, spent = f"works a cantrip: +{use.face} to the attack", sheet.mana_spent + use.face
-        befall(game, "cantrip-worked", text, who, tone="", mana_spent=spent)
+        text = f"{game.name(who)} works a cantrip: +{use.face} to the attack."
+        change = changed(game, who, mana_spent=sheet.mana_spent + use.face)
+        announce(game, "lost-songs.cantrip-worked", text, who, change)
     else:
         plan = tuple(replace(each, failed=True) if each == use else each for each in plan_of(game, who))
         game.record("lost-songs.cantrip-failed", PLAN.put(who, plan))
 
 
-def foretell(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
+def predict(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
     sheet = sight.need(SHEET, who)
     for use in uses(plan, "special", "cast"):
         if power := named(sheet.spells if use.action == "cast" else sheet.specials, use.aim):

@@ -9,7 +9,7 @@ from affray_server.rulesets.lost_songs import gifts, reach
 from affray_server.rulesets.lost_songs.drop_dice import countered_by
 from affray_server.rulesets.lost_songs.figures import figures_of, shielded
 from affray_server.rulesets.lost_songs.plan import PLAN, Plan, endurance_cost, plan_of, tally, target_of, uses
-from affray_server.rulesets.lost_songs.powers import foretell
+from affray_server.rulesets.lost_songs.powers import predict
 from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
 from affray_server.rulesets.lost_songs.slots import deed
 
@@ -19,7 +19,7 @@ def preview(sight: Sight, who: str, plan: Plan) -> list[str]:
         *_attack(sight, who, plan),
         *_defence(sight, who, plan),
         *_drops(sight, plan),
-        *foretell(sight, who, plan),
+        *predict(sight, who, plan),
         *_cost(sight, who, plan),
     ]
 

@@ -48,7 +48,7 @@ class Act(Question, frozen=True, tag="songs-of-loss.act"):
             return previews.of_attack(sight, attack_in(sight, who, answer, seen=not self.lingers))
         test = deeds.trial_in(sight, who, answer)
         odds = [previews.of_trial(sight, test)] if test else []
-        return [deeds.foreseen(sight, who, answer)[0], *odds, price(sight, who, deeds.cost_of(answer))]
+        return [deeds.predicted(sight, who, answer)[0], *odds, price(sight, who, deeds.cost_of(answer))]
 
     def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         meant = sight.get(INTENT, self.actor) or Intent()

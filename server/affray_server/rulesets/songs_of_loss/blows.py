@@ -3,16 +3,15 @@
 Play, previews and the bot all go by these functions.
 """
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from affray_protocol.prompts import Answer
-from affray_server.dice import odds
 from affray_server.engine import Reader
 from affray_server.kit import conditions, effects
 from affray_server.kit.positions import distance, ranges_count
+from affray_server.kit.previews import exact_mean
 from affray_server.kit.sums import Term
 from affray_server.rulesets.songs_of_loss.exploits import RAISE, Exploits, declared
 from affray_server.rulesets.songs_of_loss.points import DEFENCE_COST, purse_of
@@ -184,7 +183,5 @@ def damage(rolled: int, terms: tuple[Term, ...]) -> int:
     return max(rolled + sum(number for number, _ in terms), 0)
 
 
-@lru_cache(maxsize=1024)
 def mean_damage(dice: int, terms: tuple[Term, ...]) -> float:
-    sums = odds.distribution(f"{dice}d10")
-    return sum(damage(rolled, terms) * float(chance) for rolled, chance in sums.items())
+    return exact_mean(f"{dice}d10{sum(number for number, _ in terms):+}", at_least=0)

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Answer
 from affray_protocol.text import counted, fold
-from affray_server.engine import EVERYONE, Change, Game, Reader, Step
+from affray_server.engine import Change, Game, Reader, Step
 from affray_server.kit import effects, positions
 from affray_server.kit.telling import announce
 from affray_server.rulesets.songs_of_loss.points import COSTS
@@ -33,7 +33,7 @@ def trial_in(reader: Reader, who: str, answer: Answer) -> Trial | None:
     return trial(reader, who, DIFFICULTY, (answer.number("score"), "trait and talent"))
 
 
-def foreseen(reader: Reader, who: str, answer: Answer) -> tuple[str, list[Change]]:
+def predicted(reader: Reader, who: str, answer: Answer) -> tuple[str, list[Change]]:
     """The deed as a sentence, and what it does to the sheet."""
     name, sheet, weapon = reader.name(who), reader.need(SHEET, who), answer.text("weapon")
     match answer.action:
@@ -70,9 +70,9 @@ def _move(reader: Reader, who: str, other: str, *, closing: bool) -> tuple[str, 
 
 
 def do(game: Game, who: str, answer: Answer) -> None:
-    text, changes = foreseen(game, who, answer)
-    event, about = f"songs-of-loss.{_EVENTS[answer.action]}", [who, answer.text("target")]
-    game.tell(event, text, *changes, to=EVERYONE, about=about, who=who, cost=cost_of(answer))
+    text, changes = predicted(game, who, answer)
+    event = f"songs-of-loss.{_EVENTS[answer.action]}"
+    announce(game, event, text, who, *changes, others=[answer.text("target")], cost=cost_of(answer))
     if answer.action == "stand":
         for name in hindrances(game, who):
             effects.lift(game, who, name)

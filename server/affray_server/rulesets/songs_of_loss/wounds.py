@@ -4,7 +4,6 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Answer, Text
 from affray_server.engine import (
-    EVERYONE,
     THE_GM,
     Game,
     Offer,
@@ -20,7 +19,7 @@ from affray_server.kit.appearances import if_open, in_the_open
 from affray_server.kit.forms import LEAVE_IT
 from affray_server.kit.rounds import EndIfDecided
 from affray_server.kit.sums import Term, spelled
-from affray_server.kit.telling import announce, tell_cut_short
+from affray_server.kit.telling import Sum, announce, tell_cut_short
 from affray_server.rulesets.songs_of_loss.blows import Blow, damage, protection
 from affray_server.rulesets.songs_of_loss.sheet import SHEET
 
@@ -53,17 +52,17 @@ class Wound(Step, frozen=True, tag="songs-of-loss.wound"):
         stopped = protection(sheet, self.blow, parried=self.parried)
         dealt = damage(sum(faces), self.force + stopped)
         rolled = f"{len(faces)}d10 {' + '.join(map(str, faces))}".removeprefix("1") + spelled(self.force)
-        working = f"{rolled}{spelled(stopped)} = {dealt}"
-        game.tell(
+        without_armour = if_open(game, who, f"{rolled}, less any armour")
+        sums = [Sum(f"{rolled}{spelled(stopped)} = {dealt}", [who, target], without_armour)]
+        announce(
+            game,
             "songs-of-loss.damage-dealt",
             f"{game.name(target)} takes {dealt or 'no'} damage.",
+            target,
             SHEET.put(target, replace(sheet, health_lost=sheet.health_lost + dealt)),
-            to=EVERYONE,
-            about=[who, target],
-            detail=if_open(game, who, if_open(game, target, working, f"{rolled}, less any armour")),
-            gm_detail=working,
+            others=[who],
+            sums=sums,
             tone="blow",
-            who=target,
             faces=faces,
             damage=dealt,
         )
@@ -83,15 +82,14 @@ class BlastHidden(Step, frozen=True, tag="songs-of-loss.blast-hidden"):
         sheet, face = game.need(SHEET, who), game.roll(who, 10)
         terms = (*self.force, (-sheet.armor, "armour"))
         dealt = damage(face, terms)
-        game.tell(
+        announce(
+            game,
             "songs-of-loss.hidden-caught",
             f"{game.name(who)} is within the blast, and takes {dealt or 'no'} damage.",
+            who,
             SHEET.put(who, replace(sheet, health_lost=sheet.health_lost + dealt)),
-            to=EVERYONE,
-            about=[who],
-            gm_detail=f"d10 {face}{spelled(terms)} = {dealt}",
+            sums=[Sum(f"d10 {face}{spelled(terms)} = {dealt}", [THE_GM])],
             tone="blow",
-            who=who,
             damage=dealt,
         )
         fall_if_spent(game, who)

@@ -7,8 +7,8 @@ from affray_protocol.prompts import Action, Answer, Choice, Field, Option
 from affray_server.engine import Combatant, Step
 from affray_server.kit.forms import by_name, open_ids
 from affray_server.kit.positions import how_far
+from affray_server.kit.previews import predict
 from affray_server.rulesets.demon_lord.fighter import Fighter
-from affray_server.rulesets.demon_lord.happenings import foresee
 from affray_server.rulesets.demon_lord.turn import Cost
 
 
@@ -38,7 +38,7 @@ class Deed:
         raise NotImplementedError
 
     def preview(self, me: Fighter, answer: Answer) -> list[str]:
-        return foresee(me.reader, self.steps(me, answer))
+        return predict(me.reader, self.steps(me, answer))
 
     def action(self, me: Fighter, unpaid: str = "") -> Action:
         reason = unpaid or self.barred(me)

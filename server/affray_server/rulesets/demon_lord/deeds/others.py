@@ -12,10 +12,10 @@ from affray_server.rulesets.demon_lord.afflictions import SENSELESS, afflictions
 from affray_server.rulesets.demon_lord.attempts import Attempt
 from affray_server.rulesets.demon_lord.deeds.deed import Deed, named, target_field
 from affray_server.rulesets.demon_lord.fighter import Fighter
-from affray_server.rulesets.demon_lord.happenings import Befalls
 from affray_server.rulesets.demon_lord.outcomes import Announce, Grant, Lift, Mend
 from affray_server.rulesets.demon_lord.reach import BEARING, too_far
 from affray_server.rulesets.demon_lord.sheet import SHEET
+from affray_server.rulesets.demon_lord.targeted import Targeted
 from affray_server.rulesets.demon_lord.trials import Trial
 
 HELP_RANGE = 5  # yards
@@ -102,11 +102,11 @@ class Hide(Deed):
         return [Attempt(Trial(me.id, "agility", "hide", edges=me.edges), (Vanish(me.id, me.id),))]
 
 
-class Vanish(Befalls, frozen=True, tag="demon-lord.vanish"):
-    def foresee(self, reader: Reader) -> Iterable[str]:
+class Vanish(Targeted, frozen=True, tag="demon-lord.vanish"):
+    def predict(self, reader: Reader) -> Iterable[str]:
         yield "The other side loses sight of you, until you attack or are found."
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         set_unseen(game, self.who, True)
 
 
@@ -118,11 +118,11 @@ class Find(Deed):
         return [Attempt(Trial(me.id, "perception", "search", edges=me.edges), (Spot(me.id, me.id),))]
 
 
-class Spot(Befalls, frozen=True, tag="demon-lord.spot"):
-    def foresee(self, reader: Reader) -> Iterable[str]:
+class Spot(Targeted, frozen=True, tag="demon-lord.spot"):
+    def predict(self, reader: Reader) -> Iterable[str]:
         yield "Every foe who took the hide action is seen again."
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         side = game.need(COMBATANT, self.who).side
         for each in game.fighters():
             if each.unseen and not each.hidden and each.side != side:
@@ -155,11 +155,11 @@ class Minor(Deed):
         return [Rearm(me.id, me.id, answer.text("draw") or answer.text("stow"), bool(answer.text("stow")))]
 
 
-class Rearm(Befalls, frozen=True, tag="demon-lord.rearm"):
+class Rearm(Targeted, frozen=True, tag="demon-lord.rearm"):
     weapon: str
     stowed: bool
 
-    def befall(self, game: Game) -> None:
+    def apply(self, game: Game) -> None:
         sheet = game.need(SHEET, self.who)
         weapons = tuple(replace(w, stowed=self.stowed) if w.name == self.weapon else w for w in sheet.weapons)
         text = f"{game.name(self.who)} {'stows' if self.stowed else 'draws'} {self.weapon}."

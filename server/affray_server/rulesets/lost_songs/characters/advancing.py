@@ -20,6 +20,8 @@ from affray_server.engine import (
     ruling,
     who_field,
 )
+from affray_server.kit.entries import changed
+from affray_server.kit.telling import tell_keepers
 from affray_server.rulesets.lost_songs.characters import traits
 from affray_server.rulesets.lost_songs.characters.qualities import (
     adding,
@@ -32,7 +34,6 @@ from affray_server.rulesets.lost_songs.characters.qualities import (
 from affray_server.rulesets.lost_songs.characters.spending import offer_to_spend, points_in_words
 from affray_server.rulesets.lost_songs.magic.mana import roll_mana
 from affray_server.rulesets.lost_songs.sheet import MOST_MANA, QUALITIES, SHEET, Quality, Sheet, living
-from affray_server.rulesets.lost_songs.telling import note
 
 TOP_LEVEL = 10  # and as many Core Points in all
 MOST_CORE = 5
@@ -113,12 +114,10 @@ def _gain_level(game: Game, who: str, quality: Quality) -> None:
     level = sheet.level + 1
     core = adding(sheet.core, quality, 1)
     low, high = sorted(game.roll_many(who, 2, 6))
-    note(
+    text = f"{game.name(who)} reaches level {level}, with Core Value {core[quality]} in {quality.title()}."
+    change = changed(
         game,
-        "advanced",
-        f"reaches level {level}, with Core Value {core[quality]} in {quality.title()}",
         who,
-        f"2d6: {low} to Health, {high} to Endurance",
         level=level,
         core=core,
         health=_raised(sheet.health, value=low),
@@ -126,6 +125,9 @@ def _gain_level(game: Game, who: str, quality: Quality) -> None:
         combat_dice=max(sheet.combat_dice, combat_dice_at(level)),
         trait_points=sheet.trait_points + level,
         skill_points=sheet.skill_points + core.get("wits", 0),
+    )
+    tell_keepers(
+        game, "lost-songs.advanced", text, who, change, sums=f"2d6: {low} to Health, {high} to Endurance"
     )
 
 
@@ -145,8 +147,9 @@ def _grow(game: Game, who: str) -> None:
     risen = ", ".join(
         f"{quality.title()} to {changes[quality]}" for quality in QUALITIES if quality in changes
     )
-    text = f"grows: {risen}" if risen else "grows a little in every quality"
-    note(game, "grown", text, who, f"hundredths: {', '.join(rolls)}", fractions=dict(+fractions), **changes)
+    text = f"{game.name(who)} grows{f': {risen}' if risen else ' a little in every quality'}."
+    change = changed(game, who, fractions=dict(+fractions), **changes)
+    tell_keepers(game, "lost-songs.grown", text, who, change, sums=f"hundredths: {', '.join(rolls)}")
 
 
 def _roll_mana_again(game: Game, who: str) -> None:
@@ -154,8 +157,9 @@ def _roll_mana_again(game: Game, who: str) -> None:
     if count := traits.mastery(sheet, traits.MANA):
         rolled = roll_mana(count, game.roller(who))
         mana = min(max(sheet.mana, rolled.total), MOST_MANA)
-        text = f"{'has' if mana > sheet.mana else 'keeps'} {mana} mana"
-        note(game, "mana-rolled", text, who, rolled.working, mana=mana)
+        text = f"{game.name(who)} {'has' if mana > sheet.mana else 'keeps'} {mana} mana."
+        change = changed(game, who, mana=mana)
+        tell_keepers(game, "lost-songs.mana-rolled", text, who, change, sums=rolled.working)
 
 
 def _raised(

@@ -25,6 +25,8 @@ from affray_server.engine import (
     ruling,
     who_field,
 )
+from affray_server.kit.entries import changed
+from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.characters.qualities import (
     QUALITY_FIELD,
     chosen_quality,
@@ -34,7 +36,6 @@ from affray_server.rulesets.lost_songs.characters.qualities import (
 )
 from affray_server.rulesets.lost_songs.magic.mana import cantrip_fields, mana_left
 from affray_server.rulesets.lost_songs.sheet import SHEET, Quality, Sheet, living
-from affray_server.rulesets.lost_songs.telling import befall
 
 EASY = 20
 
@@ -71,7 +72,7 @@ class Call(Struct, frozen=True):
         return sheet is not None and sheet.status != "dead" and standing(sheet, self.quality) is not None
 
 
-def foretell(reader: Reader, who: str, call: Call, cantrip: int = 0) -> Iterator[str]:
+def predict(reader: Reader, who: str, call: Call, cantrip: int = 0) -> Iterator[str]:
     sheet = reader.need(SHEET, who)
     bonuses = call.bonuses(sheet, cantrip)
     yield f"{reader.name(who)}: d20 + {_summed(bonuses)} against {call.difficulty}."
@@ -122,7 +123,7 @@ class CallForCheck(Command):
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         call = self._call(sight, answer)
-        return Previewed(tuple(" ".join(foretell(sight, who, call)) for who in answer.picked("who")))
+        return Previewed(tuple(" ".join(predict(sight, who, call)) for who in answer.picked("who")))
 
     def run(self, game: Game, answer: Answer) -> None:
         call = self._call(game, answer)
@@ -147,7 +148,7 @@ class MakeCheck(Question, frozen=True, tag="lost-songs.make-check"):
         return Offer(f"A {self.call} against {self.call.difficulty}", [action], Answer("try"))
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
-        return list(foretell(sight, self.actor, self.call, answer.number("cantrip")))
+        return list(predict(sight, self.actor, self.call, answer.number("cantrip")))
 
     def resolve(self, game: Game, answer: Answer) -> None:
         game.then(RollCheck(self.actor, self.call, answer.number("cantrip")))
@@ -173,7 +174,10 @@ class RollCheck(Step, frozen=True, tag="lost-songs.roll-check"):
         event, text = (
             ("check-short", f"falls short in the {call}") if bridgeable else _verdict(call, sheet, gap)
         )
-        befall(game, event, text, who, sums, tone="roll", mana_spent=sheet.mana_spent + cantrip)
+        change = changed(game, who, mana_spent=sheet.mana_spent + cantrip)
+        announce(
+            game, f"lost-songs.{event}", f"{game.name(who)} {text}.", who, change, sums=sums, tone="roll"
+        )
         if bridgeable:
             ask_aside(game, Bridge(who, call, gap))
 
@@ -212,8 +216,12 @@ class Bridge(Question, frozen=True, tag="lost-songs.bridge"):
     def resolve(self, game: Game, answer: Answer) -> None:
         who, sheet = self.actor, game.need(SHEET, self.actor)
         if answer.action == "settle":
-            befall(game, *_verdict(self.call, sheet, self.gap), who, tone="roll")
+            event, text = _verdict(self.call, sheet, self.gap)
+            announce(game, f"lost-songs.{event}", f"{game.name(who)} {text}.", who, tone="roll")
             return
-        text, lost = f"strains, and succeeds in the {self.call}", sheet.endurance_lost + self.gap
-        befall(game, "check-bridged", text, who, f"{self.gap} Endurance", tone="roll", endurance_lost=lost)
+        text = f"{game.name(who)} strains, and succeeds in the {self.call}."
+        change = changed(game, who, endurance_lost=sheet.endurance_lost + self.gap)
+        announce(
+            game, "lost-songs.check-bridged", text, who, change, sums=f"{self.gap} Endurance", tone="roll"
+        )
         game.ruleset.revised(game, who, sheet)

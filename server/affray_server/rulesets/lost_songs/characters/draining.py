@@ -6,6 +6,8 @@ from typing import Any
 from affray_protocol.prompts import Answer, Field, Number
 from affray_protocol.requests import Previewed
 from affray_server.engine import Command, Game, Sight, ruling, who_field
+from affray_server.kit.entries import changed
+from affray_server.kit.telling import announce, tell_keepers
 from affray_server.rulesets.lost_songs.aftermath import Consequence, Decide
 from affray_server.rulesets.lost_songs.characters import marks
 from affray_server.rulesets.lost_songs.characters.qualities import (
@@ -20,7 +22,6 @@ from affray_server.rulesets.lost_songs.characters.qualities import (
     track_over,
 )
 from affray_server.rulesets.lost_songs.sheet import SHEET, Quality, Sheet, living
-from affray_server.rulesets.lost_songs.telling import befall, note
 
 
 def drained_by(sheet: Sheet, quality: Quality, amount: int) -> dict[str, Any]:
@@ -49,8 +50,9 @@ class Drain(Consequence, frozen=True, tag="lost-songs.drain"):
         if sheet is None or (before := standing(sheet, quality)) is None:
             return
         after = before._replace(drained=max(before.drained + self.amount, 0))
-        text = f"has {after.current} {quality.title()} left"
-        note(game, "drained", text, who, **drained_by(sheet, quality, self.amount))
+        text = f"{game.name(who)} has {after.current} {quality.title()} left."
+        change = changed(game, who, **drained_by(sheet, quality, self.amount))
+        tell_keepers(game, "lost-songs.drained", text, who, change)
         below_zero, on_a_track = after.drained - after.value, track_over(sheet, quality) is not None
         if below_zero > 0 and not on_a_track:  # a track's loss is reckoned with the fall
             emptied = adding(game.need(SHEET, who).drained, quality, -min(2 * below_zero, after.drained))
@@ -69,10 +71,14 @@ def _save_against_scar(game: Game, who: str, pool: Standing) -> None:
     made, sums = save(name, game.roll(who, 20), pool.defence)
     scarred = sheet.scarred or pool.quality == "grit"  # the save stands in for a serious wound's sure scar
     if made:
-        befall(game, "scar-avoided", "comes through without a scar", who, sums, scarred=scarred)
+        text = f"{game.name(who)} comes through without a scar."
+        change = changed(game, who, scarred=scarred)
+        announce(game, "lost-songs.scar-avoided", text, who, change, sums=sums, tone="blow")
     else:
         scars = (*sheet.scars, marks.scar(game, pool.quality))
-        befall(game, "scarred", f"is scarred in {name}", who, sums, scars=scars, scarred=scarred)
+        text = f"{game.name(who)} is scarred in {name}."
+        change = changed(game, who, scars=scars, scarred=scarred)
+        announce(game, "lost-songs.scarred", text, who, change, sums=sums, tone="blow")
         marks.ask_for_drawback(game, who, pool.quality, f"is scarred in {name}")
 
 

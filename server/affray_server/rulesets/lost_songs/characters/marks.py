@@ -5,9 +5,10 @@ from typing import Any
 from affray_protocol.prompts import Action, Answer, Text
 from affray_server.engine import THE_GM, Game, Offer, Question, Reader, Sight, ask_aside
 from affray_server.engine.kinds import TITLE
+from affray_server.kit.entries import changed
+from affray_server.kit.telling import announce, tell_keepers
 from affray_server.rulesets.lost_songs.characters.qualities import Standing, resized
 from affray_server.rulesets.lost_songs.sheet import SHEET, Quality
-from affray_server.rulesets.lost_songs.telling import befall, note
 
 
 def scar(reader: Reader, quality: str = "") -> str:
@@ -23,7 +24,8 @@ def lose_for_good(
     if not left:
         event, text, changes = "died", "dies", changes | {"status": "dead"}
     changes |= resized(game.need(SHEET, who), before, left)
-    befall(game, event, text, who, sums, **changes)
+    change = changed(game, who, **changes)
+    announce(game, f"lost-songs.{event}", f"{game.name(who)} {text}.", who, change, sums=sums, tone="blow")
     if left and loss:
         ask_for_drawback(game, who, quality, f"has lost {loss} {quality.title()} for good")
 
@@ -54,4 +56,11 @@ class WriteDrawback(Question, frozen=True, tag="lost-songs.write-drawback"):
     def resolve(self, game: Game, answer: Answer) -> None:
         if text := answer.text("text").rstrip("."):
             drawbacks = (*game.need(SHEET, self.who).drawbacks, f"{self.quality.title()}: {text}")
-            note(game, "marked", f"bears a drawback: {text}", self.who, drawbacks=drawbacks)
+            change = changed(game, self.who, drawbacks=drawbacks)
+            tell_keepers(
+                game,
+                "lost-songs.marked",
+                f"{game.name(self.who)} bears a drawback: {text}.",
+                self.who,
+                change,
+            )

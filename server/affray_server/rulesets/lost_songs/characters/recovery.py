@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Answer, Field
 from affray_server.engine import Command, Game, Sight, who_field
+from affray_server.kit.telling import announce
 from affray_server.rulesets.lost_songs.characters.qualities import by_quality, primary_value
 from affray_server.rulesets.lost_songs.sheet import QUALITIES, SHEET, Sheet
-from affray_server.rulesets.lost_songs.telling import befall
 
 NIGHTLY = 1  # to Health and to each pool
 
@@ -92,5 +92,6 @@ class Night(Command):
                 continue
             game.record("lost-songs.mended", SHEET.put(who, after := slept(before)))
             sums = "mana does not return until Wits is whole" * bool(after.mana_spent)
-            befall(game, "slept", "sleeps through the night", who, sums, tone="ruling")
+            text = f"{game.name(who)} sleeps through the night."
+            announce(game, "lost-songs.slept", text, who, sums=sums, tone="ruling")
             game.ruleset.revised(game, who, before)

@@ -15,13 +15,14 @@ from affray_server.engine import (
     ask_aside,
 )
 from affray_server.engine.prompts import PROMPT
+from affray_server.kit.entries import changed
+from affray_server.kit.telling import tell_keepers
 from affray_server.rulesets.lost_songs.characters import traits
 from affray_server.rulesets.lost_songs.characters.qualities import QUALITY_FIELD, chosen_quality
 from affray_server.rulesets.lost_songs.characters.traits import MASTERY, WARES, Ware
 from affray_server.rulesets.lost_songs.downtime import Downtime
 from affray_server.rulesets.lost_songs.magic.mana import roll_mana
 from affray_server.rulesets.lost_songs.sheet import MOST_MANA, SHEET, Sheet, Spell, named
-from affray_server.rulesets.lost_songs.telling import note
 
 MAX_NAME = 40
 
@@ -158,25 +159,28 @@ def _new_spell(answer: Answer) -> Spell:
 
 def _buy(game: Game, who: str, sheet: Sheet, ware: Ware) -> None:
     price, step = traits.trait_price(sheet, ware), MASTERY[traits.mastery(sheet, ware)]
-    text = f"buys {ware.name} ({step}) for {counted(price, 'point')}"
+    text = f"{game.name(who)} buys {ware.name} ({step}) for {counted(price, 'point')}."
     now = traits.with_step(sheet.traits, ware)
-    note(game, "trait-bought", text, who, traits=now, trait_points=sheet.trait_points - price)
+    change = changed(game, who, traits=now, trait_points=sheet.trait_points - price)
+    tell_keepers(game, "lost-songs.trait-bought", text, who, change)
     if ware is traits.MANA:
         game.then(RollManaDie(who))
 
 
 def _learn(game: Game, who: str, sheet: Sheet, spell: Spell) -> None:
     price = traits.spell_price(sheet, spell.level)
-    text = f"learns {spell.name} (level {spell.level}) for {counted(price, 'point')}"
+    text = f"{game.name(who)} learns {spell.name} (level {spell.level}) for {counted(price, 'point')}."
     spells, left = (*sheet.spells, spell), sheet.trait_points - price
-    note(game, "spell-learnt", text, who, spells=spells, trait_points=left)
+    change = changed(game, who, spells=spells, trait_points=left)
+    tell_keepers(game, "lost-songs.spell-learnt", text, who, change)
 
 
 def _train(game: Game, who: str, sheet: Sheet, name: str, points: int) -> None:
     name = next((known for known in sheet.skills if fold(known) == fold(name)), name)
     skills = {**sheet.skills, name: sheet.skills.get(name, 0) + points}
-    text = f"trains {name} to {skills[name]:+}"
-    note(game, "skill-trained", text, who, skills=skills, skill_points=sheet.skill_points - points)
+    text = f"{game.name(who)} trains {name} to {skills[name]:+}."
+    change = changed(game, who, skills=skills, skill_points=sheet.skill_points - points)
+    tell_keepers(game, "lost-songs.skill-trained", text, who, change)
 
 
 class RollManaDie(Step, frozen=True, tag="lost-songs.roll-mana-die"):
@@ -186,4 +190,6 @@ class RollManaDie(Step, frozen=True, tag="lost-songs.roll-mana-die"):
         if sheet := game.get(SHEET, self.who):
             rolled = roll_mana(1, game.roller(self.who))
             mana = min(sheet.mana + rolled.total, MOST_MANA)
-            note(game, "mana-rolled", f"has {mana} mana", self.who, rolled.working, mana=mana)
+            text = f"{game.name(self.who)} has {mana} mana."
+            change = changed(game, self.who, mana=mana)
+            tell_keepers(game, "lost-songs.mana-rolled", text, self.who, change, sums=rolled.working)

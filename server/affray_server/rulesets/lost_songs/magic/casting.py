@@ -2,13 +2,14 @@
 
 from affray_server import dice
 from affray_server.engine import Game, Refused, Step
+from affray_server.kit.entries import changed
+from affray_server.kit.telling import announce, tell_keepers
 from affray_server.rulesets.lost_songs.characters import traits
 from affray_server.rulesets.lost_songs.characters.draining import Drain
 from affray_server.rulesets.lost_songs.characters.qualities import save, standing
 from affray_server.rulesets.lost_songs.magic.mana import casting_cost, check_casting, forcing_dice
 from affray_server.rulesets.lost_songs.outcomes import TakeEffect, hurt
 from affray_server.rulesets.lost_songs.sheet import SHEET, USUAL_SAVE, Power
-from affray_server.rulesets.lost_songs.telling import befall, note
 
 
 class CastSpell(Step, frozen=True, tag="lost-songs.cast-spell"):
@@ -25,12 +26,14 @@ class CastSpell(Step, frozen=True, tag="lost-songs.cast-spell"):
         try:
             spell = check_casting(sheet, self.spell, self.from_wits)
         except Refused as reason:  # the sheet has changed since the declaration
-            befall(game, "spell-fizzled", f"cannot cast {self.spell} after all", who, str(reason), tone="")
+            text = f"{game.name(who)} cannot cast {self.spell} after all."
+            announce(game, "lost-songs.spell-fizzled", text, who, sums=str(reason))
             return
         cost = casting_cost(spell.level, sheet.armor)
         mana, sums = cost - self.from_wits, f"2 × (level {spell.level} + armour {sheet.armor}) = {cost}"
         text = f"pays {mana} mana{f' and {self.from_wits} Wits' * bool(self.from_wits)} for {spell.name}"
-        note(game, "mana-spent", text, who, sums, mana_spent=sheet.mana_spent + mana)
+        change = changed(game, who, mana_spent=sheet.mana_spent + mana)
+        tell_keepers(game, "lost-songs.mana-spent", f"{game.name(who)} {text}.", who, change, sums=sums)
         if not self.countered:
             game.then(TakeEffect(who, "casts", Power(spell.name, spell.effect, spell.damage), self.target))
         if self.from_wits:
@@ -46,9 +49,10 @@ class Force(Step, frozen=True, tag="lost-songs.force-mana"):
         if not game.active(who := self.who) or not (count := forcing_dice(sheet := game.need(SHEET, who))):
             return
         rolled = dice.roll(f"{count}d6", game.roller(who))
-        text = f"forces {rolled.total} mana from the surroundings"
+        text = f"{game.name(who)} forces {rolled.total} mana from the surroundings."
         spent = max(sheet.mana_spent - rolled.total, 0)
-        befall(game, "mana-forced", text, who, rolled.working, mana_spent=spent)
+        change = changed(game, who, mana_spent=spent)
+        announce(game, "lost-songs.mana-forced", text, who, change, sums=rolled.working, tone="blow")
         game.then(*(Resist(each.id, rolled.total) for each in game.fighters() if each.id != who))
 
 
@@ -66,6 +70,7 @@ class Resist(Step, frozen=True, tag="lost-songs.resist"):
         made, sums = save("Wits", game.roll(who, 20), wits.defence if wits else USUAL_SAVE)
         adept = sheet.mana > 0 or traits.mastery(sheet, traits.MANA) > 0
         damage = self.damage if not made else 0 if adept else self.damage // 2
-        befall(game, "mana-torn", f"takes {damage} from it" if damage else "is untouched by it", who, sums)
+        text = f"takes {damage} from it" if damage else "is untouched by it"
+        announce(game, "lost-songs.mana-torn", f"{game.name(who)} {text}.", who, sums=sums, tone="blow")
         if damage:
             hurt(game, who, damage)
