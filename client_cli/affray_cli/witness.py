@@ -7,7 +7,6 @@ import asyncio
 import contextlib
 import secrets
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
-from itertools import dropwhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,9 +20,9 @@ from affray_protocol.client import Client, Disconnected
 from affray_protocol.errors import Refused
 from affray_protocol.messages import FromServer, Patch, Snapshot
 from affray_protocol.prompts import Answer
-from affray_protocol.requests import Proof, Prove
+from affray_protocol.requests import Fights, ListFights, Proof, Prove
 from affray_protocol.text import counted
-from affray_protocol.views import Declaration, Seeds, View, piece, pieces
+from affray_protocol.views import Declaration, Seeds, SpentSeed, View, piece, pieces
 
 Verdict = Literal["sealed", "being checked", "checked", "failed", "not witnessed"]
 WITHDRAWN = "The server has dropped this commitment, and so will never answer for it."
@@ -64,7 +63,9 @@ class Witness:
         self._unproven: dict[str, str] = {}  # why; not kept, so the next run asks again
         self._file: Path | None = None
         self._before: View = {}
-        self._errands: dict[str, asyncio.Task[None]] = {}  # each is tried once a run
+        self._tasks: dict[str, asyncio.Task[None]] = {}  # each is tried once a run
+        self._all_spent: tuple[SpentSeed, ...] = ()  # of the whole campaign, where the piece lacks some
+        self._listed_for: Seeds | None = None  # the piece at the time when they were asked for
 
     @contextlib.asynccontextmanager
     async def attending(self) -> AsyncIterator[None]:
@@ -78,19 +79,19 @@ class Witness:
         finally:
             with contextlib.suppress(ValueError):  # a client that has failed keeps no listeners
                 self._client.listeners.remove(self._hear)
-            for task in self._errands.values():
+            for task in self._tasks.values():
                 task.cancel()
             await self.settled()
 
     async def settled(self) -> None:
-        if self._errands:
-            await asyncio.wait(self._errands.values())
+        while running := [task for task in self._tasks.values() if not task.done()]:
+            await asyncio.wait(running)
 
     def standings(self) -> list[Standing]:
         """Of every commitment, the latest first."""
         seeds = piece(self._client.view, Seeds) or Seeds()
         found = [Standing(seeds.commitment, 0, "sealed")] if seeds.commitment else []
-        for each in reversed(seeds.spent):
+        for each in reversed(self._spent(seeds)):
             note = self._notes.get(each.commitment)
             if note and note.verdict != "sealed":
                 found.append(Standing(each.commitment, each.fight, note.verdict, note.findings))
@@ -103,10 +104,16 @@ class Witness:
                 found.append(Standing(each.commitment, each.fight, verdict))
         if not me(self._client.view).seat:  # a stream's delay may take a spectator back in time
             return found
+        if seeds.lapsed and self._listed_for != seeds:  # the list is on its way
+            return found
         listed = {each.commitment for each in found}
-        # A table lets its oldest seeds go, and says so. Notes are in the order of first sight.
-        due = dropwhile(lambda each: seeds.lapsed and each not in listed, self._notes)
-        return found + [Standing(each, 0, "failed", (WITHDRAWN,)) for each in due if each not in listed]
+        return found + [
+            Standing(each, 0, "failed", (WITHDRAWN,)) for each in self._notes if each not in listed
+        ]
+
+    def _spent(self, seeds: Seeds) -> list[SpentSeed]:
+        earlier = self._all_spent if seeds.lapsed else ()
+        return list({each.commitment: each for each in (*earlier, *seeds.spent)}.values())
 
     def badge(self) -> Standing | None:
         """Any failure; else the latest seed that was published; else the one in use."""
@@ -131,13 +138,29 @@ class Witness:
             self._save()
         if seeds.commitment and me(view).seat and not self._notes[seeds.commitment].stirred:
             self._once(self._stir, seeds.commitment)
-        for each in seeds.spent:
+        if seeds.lapsed and seeds != piece(before, Seeds):
+            self._tasks[f"list/{len(self._tasks)}"] = asyncio.create_task(self._list_all(seeds))
+        self._check_published(seeds)
+
+    async def _list_all(self, seeds: Seeds) -> None:
+        try:
+            spent = (await self._client.request(ListFights(), Fights)).seeds
+        except Refused:
+            spent = ()
+        except Disconnected:
+            return
+        if seeds == piece(self._client.view, Seeds):
+            self._all_spent, self._listed_for = spent, seeds
+            self._check_published(seeds)
+
+    def _check_published(self, seeds: Seeds) -> None:
+        for each in self._spent(seeds):
             if each.published and (note := self._notes.get(each.commitment)) and note.verdict == "sealed":
                 self._once(self._check, each.commitment)
 
-    def _once(self, errand: Callable[[str], Coroutine[Any, Any, None]], commitment: str) -> None:
-        if (key := f"{errand.__name__}/{commitment}") not in self._errands:
-            self._errands[key] = asyncio.create_task(errand(commitment))
+    def _once(self, job: Callable[[str], Coroutine[Any, Any, None]], commitment: str) -> None:
+        if (key := f"{job.__name__}/{commitment}") not in self._tasks:
+            self._tasks[key] = asyncio.create_task(job(commitment))
 
     async def _stir(self, commitment: str) -> None:
         note = self._notes[commitment]

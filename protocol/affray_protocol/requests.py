@@ -4,7 +4,7 @@ from typing import Literal
 
 from affray_protocol.prompts import Answer, Field, Option, Value
 from affray_protocol.shape import Shape
-from affray_protocol.views import Download, Line, Panel, View
+from affray_protocol.views import Download, Line, Panel, SpentSeed, View
 
 CHUNK = 1 << 19  # bytes of a file in one frame
 
@@ -114,6 +114,7 @@ class FightSummary(Shape, frozen=True):
 
 class Fights(Kinded, frozen=True, tag="fights"):
     fights: tuple[FightSummary, ...] = ()
+    seeds: tuple[SpentSeed, ...] = ()  # all that have been retired, oldest first
 
 
 class Replay(Kinded, frozen=True, tag="replay"):

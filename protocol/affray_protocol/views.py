@@ -149,8 +149,9 @@ class Seeds(BasePiece, frozen=True, tag="seeds"):
     """What the server has committed to. Absent where its dice are repeatable, and so not committed."""
 
     commitment: str = ""  # to the secret seed from which dice now derive
-    spent: tuple[SpentSeed, ...] = ()  # the earlier ones, oldest first
-    lapsed: bool = False  # yet earlier ones have been let go
+    spent: tuple[SpentSeed, ...] = ()  # those of recent fights, oldest first
+    lapsed: bool = False  # there are yet earlier ones, which `ListFights` gives
+    published_earlier: int = 0  # how many were published after they had left `spent`
 
 
 class Prompt(BasePiece, frozen=True, tag="prompt"):

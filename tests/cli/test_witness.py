@@ -14,6 +14,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.links import Link
 from affray_protocol.requests import Proof, Prove
 from affray_server.engine.plugins import rulesets
+from affray_server.history.dice_log import SeedIndex
 from affray_server.store import open_store
 from tests.support.evening import exported, imported
 from tests.support.fair import LIES, lying
@@ -117,12 +118,27 @@ async def test_an_import_commits_anew_and_its_later_dice_are_checked(house):
         assert session.witness.badge().findings[0].startswith("2 dice recomputed, 2 with your randomness")
 
 
-async def test_a_seed_that_lapses_with_age_is_not_called_withdrawn(house, monkeypatch):
-    monkeypatch.setattr("affray_server.engine.seeds.FIGHTS_KEPT", 1)
-    async with witnessing((await house.new_table("duel"))["gm"]) as session:
-        for typed in ("start", "end") * 2:
-            await order(session.client, typed)
-        assert [(each.fight, each.verdict) for each in session.witness.standings()] == [
-            (0, "sealed"),
-            (2, "sealed"),
-        ]
+async def test_an_old_fight_is_checked_by_clients_that_are_there_or_come_back(house, monkeypatch):
+    monkeypatch.setattr("affray_server.engine.seeds.RECENT_FIGHTS", 1)
+    links = await house.new_table("duel")
+
+    async def verdicts(session):
+        await session.witness.settled()
+        return [(each.fight, each.verdict) for each in session.witness.standings()]
+
+    async with witnessing(links["gm"]) as gm:
+        async with witnessing(links["players"], "Hugin"):
+            first = gm.client.view["seeds"].commitment
+        for typed in ("start", "end") * 3:
+            await order(gm.client, typed)
+        assert await verdicts(gm) == [(0, "sealed"), (3, "sealed"), (2, "sealed"), (1, "sealed")]
+        with pytest.raises(Refused, match="No such seed has been published"):
+            await gm.client.request(Prove(first), Proof)
+        await order(gm.client, "open 1")
+        assert await verdicts(gm) == [(0, "sealed"), (3, "sealed"), (2, "sealed"), (1, "checked")]
+    async with witnessing(links["players"], "Hugin") as hugin:
+        assert await verdicts(hugin) == [(0, "sealed"), (3, "sealed"), (2, "sealed"), (1, "checked")]
+
+    monkeypatch.setattr(SeedIndex, "spent", lambda *_: ())
+    async with witnessing(links["players"], "Hugin") as hugin:
+        assert (hugin.witness.badge().commitment, hugin.witness.badge().verdict) == (first, "failed")

@@ -5,6 +5,7 @@ import asyncio
 import pytest_asyncio
 from playwright.async_api import expect
 
+from affray_server.history.dice_log import SeedIndex
 from affray_server.store import open_store
 from tests.support.browser import LAN_NAME, prepare_client
 from tests.support.fair import LIES, lying
@@ -71,3 +72,21 @@ async def test_the_badge_follows_honest_fights_and_lies(house, browser, monkeypa
             section = hugin.dialog.locator("section", has_text=f"Fight {number}: dice failed the check")
             await expect(section).to_contain_text(named)
     await expect(badge).to_contain_text("failed the check")
+
+
+async def test_an_old_fight_is_checked_and_a_dropped_old_seed_is_a_fault(house, browser, monkeypatch):
+    monkeypatch.setattr("affray_server.engine.seeds.RECENT_FIGHTS", 1)
+    links = await house.new_table("duel")
+    gm, hugin = await house.join(links["gm"]), await browser.join(links["players"], "Hugin")
+    await hugin.button("Dice sealed").click()
+    for typed in ("start", "end") * 3:
+        await order(gm, typed)
+    headings = hugin.dialog.locator("section h3")
+    sealed = ["Dice sealed", "Fight 3: dice sealed", "Fight 2: dice sealed"]
+    await expect(headings).to_have_text([*sealed, "Fight 1: dice sealed"])
+    await order(gm, "open 1")
+    await expect(headings).to_have_text([*sealed, "Fight 1: dice checked"])
+
+    monkeypatch.setattr(SeedIndex, "spent", lambda *_: ())
+    await hugin.page.reload()
+    await expect(hugin.button("Dice failed the check")).to_be_visible()

@@ -208,22 +208,14 @@ async def test_placing_a_die_leaves_the_others_where_they_lie(exhibit):
     assert (await in_hand(tab, "b").bounding_box())["x"] == before["x"]
 
 
-async def test_a_seed_that_has_lapsed_is_no_fault_but_one_that_is_dropped_is(exhibit):
+async def test_a_seed_that_is_dropped_is_a_fault(exhibit):
     tab, puppet = await exhibit()
-    badge = tab.page.locator("p.fairness")
-    second = views.SpentSeed("second", 2)
-    for seeds in (
-        views.Seeds("first"),
-        views.Seeds("second", (views.SpentSeed("first", 1),)),
-        views.Seeds("third", (second,), lapsed=True),
-    ):
+    for seeds in (views.Seeds("first"), views.Seeds("second", (views.SpentSeed("first", 1),))):
         puppet.patch(set={"seeds": seeds})
-    await badge.get_by_role("button").click()
-    await expect(tab.dialog.locator("section code")).to_have_text(["third", "second"])
-    await expect(badge).to_have_text("Dice sealed")
-
-    puppet.patch(set={"seeds": views.Seeds("fourth", (second,), lapsed=True)})
-    await expect(tab.dialog.locator("[data-verdict=failed] code")).to_have_text(["third"])
+    await tab.page.locator("p.fairness").get_by_role("button").click()
+    await expect(tab.dialog.locator("section code")).to_have_text(["second", "first"])
+    puppet.patch(set={"seeds": views.Seeds("third", (views.SpentSeed("first", 1),))})
+    await expect(tab.dialog.locator("[data-verdict=failed] code")).to_have_text(["second"])
 
 
 async def test_a_missing_patch_brings_a_fresh_snapshot(exhibit):

@@ -79,7 +79,7 @@ def _seed_lines(seed: SeedReport) -> Iterator[str]:
     fate = {
         "published": "recomputed",
         "secret": "not checked: the seed is secret until the GM opens the finished fight",
-        "lost": "not checked: the seed stayed behind at an import, or has lapsed",
+        "lost": "not checked: the seed stayed behind at an import",
     }
     yield f"  {dice} {fate[seed.state]}."
     if seed.declarations:

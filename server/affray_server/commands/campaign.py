@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from affray_protocol.prompts import Answer, Choice, Field, Option
-from affray_protocol.requests import Previewed
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Answer, Choice, Field, Number, Option
 from affray_server.engine.audiences import EVERYONE
 from affray_server.engine.command import Command, ruling
 from affray_server.engine.facts import Kind, Life
@@ -12,7 +12,7 @@ from affray_server.engine.game import Game
 from affray_server.engine.kinds import CONTROL, FIGHT, GLIMPSE
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import dismiss
-from affray_server.engine.seeds import has_lapsed, publish_seeds
+from affray_server.engine.seeds import publish_seeds
 
 # Part of the game, so that undoing a fight's end closes it again.
 OPENED = Kind("opened-fights", tuple[int, ...], audience=EVERYONE, life=Life.CAMPAIGN)
@@ -43,29 +43,33 @@ class Open(Command):
     id, label, group = "open", "Open a fight's replay", "Campaign"
     hint = "All can check its dice, and see the monsters that fell. What is still secret stays so."
     confirm = "Publish that fight's dice, and the sheets of the monsters that have fallen or left?"
-    most_offered = 100  # the latest; or the menu would cost more with every fight
+    most_listed = 100  # the latest; or the menu would cost more with every fight
 
-    def _closed(self, sight: Sight) -> list[str]:
+    def _closed(self, sight: Sight) -> list[int]:
+        """The latest first, and one more than are listed if there are so many."""
         finished = range(sight.need(FIGHT).number - sight.fighting, 0, -1)
         opened = set(sight.get(OPENED) or ())
-        return list(islice((str(number) for number in finished if number not in opened), self.most_offered))
+        return list(islice((number for number in finished if number not in opened), self.most_listed + 1))
 
     def barred(self, sight: Sight) -> str:
         return "" if self._closed(sight) else "No finished fight is left to open."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         closed = self._closed(sight)
-        return [Choice("fight", "Fight", tuple(Option(n, f"Fight {n}") for n in closed), value=(closed[0],))]
-
-    def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        too_old = has_lapsed(sight, int(answer.text("fight")))
-        return Previewed(("It is too long ago for its dice to be checked.",) if too_old else ())
+        options = tuple(Option(str(n), f"Fight {n}") for n in closed[: self.most_listed])
+        listed = Choice("fight", "Fight", options, value=(options[0].id,))
+        if len(closed) <= self.most_listed:
+            return [listed]
+        return [listed, Number("earlier", "Or an earlier fight", 1, closed[-1], optional=True)]
 
     def run(self, game: Game, answer: Answer) -> None:
-        number = int(answer.text("fight"))
-        opened = OPENED.set((*(game.get(OPENED) or ()), number))
-        ruling(game, "fight.opened", f"The GM opens the replay of fight {number} to everybody.", opened)
-        publish_seeds(game, number)
+        number, before = answer.number("earlier") or int(answer.text("fight")), game.get(OPENED) or ()
+        if number in before:
+            raise Refused(f"Fight {number} is open already.")
+        text = f"The GM opens the replay of fight {number} to everybody."
+        ruling(game, "fight.opened", text, OPENED.set((*before, number)))
+        # Of all that are open: format 1 opened an old fight without its seed.
+        publish_seeds(game, {*before, number}, game.secret_seeds)
         game.revealed_secret = True
 
 

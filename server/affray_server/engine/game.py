@@ -15,6 +15,7 @@ from affray_server.engine.facts import Kind, Life, State
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import S, SheetRules
 from affray_server.engine.rolling import roll_dice
+from affray_server.engine.seeds import SecretSeed
 from affray_server.engine.transaction import Transaction
 
 
@@ -85,6 +86,7 @@ class Game(Transaction):
     """What a rule gets: the whole truth, the ways to change it, the dice, and the steps yet to come."""
 
     ruleset: FightRules[Any]
+    secret_seeds: Sequence[SecretSeed] | None = None  # from the log, after `SeedsNeeded`
 
     def __init__(
         self,

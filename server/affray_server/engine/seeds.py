@@ -1,10 +1,15 @@
 """Seeds: a secret that is committed to before a fight, stirred by the players, and published afterwards.
 
 None of this is part of the game, so no undo brings back a seed that somebody may know. A commitment changes
-only as a fight starts or ends, which everybody sees anyway. A table whose chance is repeatable has none.
+only as a fight starts or ends, which everybody sees anyway. A table whose dice are repeatable has none.
+
+The state holds the seeds of recent fights. Older ones are archived: they stay in the log alone, and are
+fetched from it when their fight is opened.
 """
 
 import re
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from affray_protocol.errors import Refused
 from affray_protocol.fairness import RANDOMNESS, commitment_to
@@ -14,17 +19,30 @@ from affray_server.engine.audiences import EVERYONE, NOBODY
 from affray_server.engine.facts import Kind, Life
 from affray_server.engine.kinds import DRAWN, FIGHT, SEAT
 from affray_server.engine.reader import Sight
-from affray_server.engine.transaction import Transaction
+from affray_server.engine.transaction import PastNeeded, Transaction
 
 COMMITMENT = Kind("dice-commitment", str, audience=EVERYONE, life=Life.TABLE)  # to the seed in use
 SEED = Kind("dice-seed", str, audience=NOBODY, life=Life.TABLE)  # by commitment; everybody's once published
 SPENT = Kind("dice-spent", tuple[tuple[str, int], ...], audience=EVERYONE, life=Life.TABLE)  # and its fight
 STIRS = Kind("dice-stirs", tuple[tuple[str, str], ...], audience=NOBODY, life=Life.TABLE)  # seat, randomness
-LAST_LAPSED = Kind("dice-lapsed", int, audience=EVERYONE, life=Life.TABLE)  # a fight's number
+LAST_ARCHIVED = Kind("dice-lapsed", int, audience=EVERYONE, life=Life.TABLE)  # a fight's number
+ARCHIVED_PUBLISHED = Kind("dice-archived-published", int, audience=EVERYONE, life=Life.TABLE)  # how many
 
-FIGHTS_KEPT = 50  # older fights' seeds lapse, or the state and every snapshot would grow with the campaign
+RECENT_FIGHTS = 50
 RETIRED, ABANDONED = "dice.retired", "dice.abandoned"
 FIGHT_ENDED = "fight.ended"
+
+
+class SecretSeed(NamedTuple):
+    """One that is retired, and not yet published."""
+
+    commitment: str
+    fight: int
+    seed: str
+
+
+class SeedsNeeded(PastNeeded):
+    """Whoever called the engine sets `Game.secret_seeds` from the log up to commit `n`, and calls again."""
 
 
 def commit_to_seed(game: Transaction) -> None:
@@ -45,11 +63,11 @@ def renew_seed_if_due(game: Transaction) -> None:
 
 def _retire(game: Transaction, commitment: str) -> None:
     fight = game.need(FIGHT).number
-    spent, too_old = (*(game.get(SPENT) or ()), (commitment, fight)), fight - FIGHTS_KEPT
+    spent, too_old = (*(game.get(SPENT) or ()), (commitment, fight)), fight - RECENT_FIGHTS
     kept = tuple(each for each in spent if each[1] > too_old)
     game.record(RETIRED, COMMITMENT.drop(), STIRS.drop(), SPENT.set(kept))
-    if lapsed := [SEED.drop(each) for each, number in spent if number <= too_old]:
-        game.record("dice.lapsed", LAST_LAPSED.set(too_old), *lapsed)
+    if archived := [SEED.drop(each) for each, number in spent if number <= too_old]:
+        game.record("dice.archived", LAST_ARCHIVED.set(too_old), *archived)
 
 
 def abandon_seeds(game: Transaction) -> None:
@@ -66,14 +84,18 @@ def abandon_seeds(game: Transaction) -> None:
     )
 
 
-def has_lapsed(sight: Sight, fight: int) -> bool:
-    return fight <= (sight.get(LAST_LAPSED) or 0)
-
-
-def publish_seeds(game: Transaction, fight: int) -> None:
-    """Those that an end of this fight retired: more than one, if its end was undone."""
-    spent = (commitment for commitment, number in game.get(SPENT) or () if number == fight)
-    game.record("dice.published", *(SEED.put(each, game.need(SEED, each), to=EVERYONE) for each in spent))
+def publish_seeds(game: Transaction, fights: Collection[int], logged: Iterable[SecretSeed] | None) -> None:
+    """All that an end of these fights retired: more than one for a fight whose end was undone."""
+    recent = dict(game.get(SPENT) or ())
+    due = {each: game.need(SEED, each) for each, fight in recent.items() if fight in fights}
+    if game.get(LAST_ARCHIVED):
+        if logged is None:
+            raise SeedsNeeded(game.n)
+        due |= {commitment: seed for commitment, fight, seed in logged if fight in fights}
+    game.record("dice.published", *(SEED.put(each, seed, to=EVERYONE) for each, seed in due.items()))
+    if archived := [SEED.drop(each) for each in due if each not in recent]:
+        count = (game.get(ARCHIVED_PUBLISHED) or 0) + len(archived)
+        game.record("dice.archived", ARCHIVED_PUBLISHED.set(count), *archived)
 
 
 def stir(game: Transaction, answer: Answer) -> None:
@@ -100,4 +122,5 @@ def seeds_piece(sight: Sight, _: str) -> Seeds | None:
         SpentSeed(each, fight, sight.get(SEED, each) is not None) for each, fight in sight.get(SPENT) or ()
     )
     commitment = sight.get(COMMITMENT) or ""
-    return Seeds(commitment, spent, bool(sight.get(LAST_LAPSED))) if commitment or spent else None
+    archived, published = bool(sight.get(LAST_ARCHIVED)), sight.get(ARCHIVED_PUBLISHED) or 0
+    return Seeds(commitment, spent, archived, published) if commitment or spent or archived else None

@@ -15,6 +15,7 @@ from affray_server.engine.audiences import ANY_GM
 from affray_server.engine.events import Entry, lines_for
 from affray_server.engine.facts import NO_FACTS, State
 from affray_server.engine.kinds import SEAT
+from affray_server.engine.seeds import RECENT_FIGHTS
 from affray_server.history.cross_checks import disagreements
 from affray_server.history.dice_log import DiceLog, SeedRecord
 from affray_server.history.export_file import ExportReader, blaming
@@ -55,7 +56,7 @@ def audit(file: ExportReader, given: Collection[str]) -> Audit:
     records = [record for record in reading.dice_log.records.values() if record.commitment]
     faults = {*reading.faults, *_not_found(records, given)}
     for record in reading.dice_log.records.values():
-        faults.update(_book_faults(record))
+        faults.update(_seed_faults(record))
     if file.has_checksum and not file.intact:
         faults.add(Finding(0, "The file does not match its checksum."))
     seeds = tuple(_report(record, record.commitment in given, reading.undone) for record in records)
@@ -79,6 +80,7 @@ class _Reading:
         self.physical: list[Finding] = []
         self.rulings: list[Finding] = []
         self._in_game: set[int] = set()
+        self._excused = 0  # the last fight that may be open without its seed
         before: State = {}
         for n, at, entry, state in file.commits():
             with blaming(n):
@@ -92,10 +94,13 @@ class _Reading:
 
     def _withheld(self, entry: Entry) -> Iterator[str]:
         for event in entry.events:
+            if event.name == "dice.lapsed":  # format 1, which published only the seeds of recent fights
+                self._excused = max(each.fight for each in self.dice_log.records.values()) - RECENT_FIGHTS
             for kind, _, fact in event.changes:
                 if event.name == "fight.opened" and kind == OPENED.name and fact:
                     for record in self.dice_log.records.values():
-                        if record.fight in fact.value and not record.seed and not record.lost:
+                        due = record.fight in fact.value and record.fight > self._excused
+                        if due and not record.seed and not record.lost:
                             yield f"Fight {record.fight} was opened, but its seed was not published."
 
     def _list(self, n: int, entry: Entry, state: State) -> None:
@@ -125,7 +130,7 @@ def _edit(file: ExportReader, n: int, entry: Entry) -> Iterator[str]:
         yield f"Its event {event.name}{line} is not as it was exported."
 
 
-def _book_faults(record: SeedRecord) -> Iterator[Finding]:
+def _seed_faults(record: SeedRecord) -> Iterator[Finding]:
     for n, declaration in record.declarations:
         if fault := fairness.broken_seal(declaration):
             yield Finding(n, fault)
@@ -158,7 +163,7 @@ def _not_found(records: list[SeedRecord], given: Collection[str]) -> Iterator[Fi
     for commitment in given:
         if commitment in seeds and not seeds[commitment].seed:
             lost = seeds[commitment].lost
-            why = "it stayed behind at an import, or has lapsed" if lost else "its fight has not been opened"
+            why = "it stayed behind at an import" if lost else "its fight has not been opened"
             yield Finding(0, f"The seed of {commitment} is not in this export: {why}.")
         elif commitment not in seeds and commitment not in declared:
             yield Finding(0, f"Nothing in this export answers to the commitment {commitment}.")

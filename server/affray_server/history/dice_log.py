@@ -1,6 +1,6 @@
-"""A log sorted by seed: for each, who stirred it, what was rolled from it, and what was revealed under it.
+"""A log sorted by seed: who added randomness to each, and what was rolled and revealed under it.
 
-The server makes a client's proof from these books, and `affray verify` checks an export's.
+The server makes a client's proof from these records, and `affray verify` checks an export's.
 """
 
 from collections.abc import Collection, Mapping
@@ -11,14 +11,14 @@ from typing import NamedTuple
 from msgspec import convert, structs
 
 from affray_protocol.requests import Proof, ProvenRoll, Stir, Unsealed
+from affray_protocol.views import SpentSeed
 from affray_server.commands.talk import TALK
-from affray_server.engine import seeds
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.declarations import REVEALED
 from affray_server.engine.events import AddressedLine, Entry, Event
 from affray_server.engine.kinds import DRAWN, SEAT
 from affray_server.engine.rolling import DICE_DRAWN
-from affray_server.engine.seeds import ABANDONED, COMMITMENT, RETIRED, SEED, SPENT, STIRS
+from affray_server.engine.seeds import ABANDONED, COMMITMENT, RETIRED, SEED, SPENT, STIRS, SecretSeed
 
 FREE_ROLL = f"{TALK}rolled"
 
@@ -41,12 +41,12 @@ class Covert(NamedTuple):
 
 @dataclass
 class SeedRecord:
-    """Each entry has its commit's number. The book with no commitment has what derived from no seed."""
+    """Each entry has its commit's number. The record with no commitment has what derived from no seed."""
 
     commitment: str
     seed: str = ""  # once published
     fight: int = 0  # whose end retired it
-    lost: bool = False  # it stayed behind when the table was imported, or lapsed unpublished
+    lost: bool = False  # it stayed behind when the table was imported
     stirs: list[tuple[int, Stir]] = field(default_factory=list)
     rolls: list[tuple[int, ProvenRoll]] = field(default_factory=list)
     private: list[PrivateRoll] = field(default_factory=list)
@@ -73,13 +73,53 @@ class SeedRecord:
         )
 
 
+class SeedIndex:
+    """Every retired seed in a log. Unlike a `DiceLog`, it needs only the few changes to `KINDS`."""
+
+    KINDS = SEED.name, SPENT.name
+
+    def __init__(self) -> None:
+        self._seeds: dict[str, str] = {}  # each of these is by commitment
+        self._retired: dict[str, tuple[int, int]] = {}  # at which commit, and by which fight's end
+        self._published: dict[str, int] = {}  # at which commit
+
+    def note(self, n: int, entry: Entry) -> None:
+        for event in entry.events:
+            if event.name == ABANDONED:
+                self._retired = {each: at for each, at in self._retired.items() if each in self._published}
+            for kind, subject, fact in event.changes:
+                if fact and kind == SEED.name:
+                    self._seeds[subject] = fact.value
+                    if ONLOOKER.sees(fact.audience):
+                        self._published.setdefault(subject, n)
+                elif fact and kind == SPENT.name:
+                    for commitment, fight in fact.value:
+                        self._retired.setdefault(commitment, (n, fight))
+
+    def is_published(self, commitment: str, until: int) -> bool:
+        return self._published.get(commitment, until + 1) <= until
+
+    def spent(self, until: int) -> tuple[SpentSeed, ...]:
+        return tuple(
+            SpentSeed(commitment, fight, self.is_published(commitment, until))
+            for commitment, (n, fight) in self._retired.items()
+            if n <= until
+        )
+
+    def secret(self) -> list[SecretSeed]:
+        return [
+            SecretSeed(commitment, fight, self._seeds[commitment])
+            for commitment, (_, fight) in self._retired.items()
+            if commitment in self._seeds and commitment not in self._published
+        ]
+
+
 class DiceLog:
     def __init__(self) -> None:
         self.n = 0  # read so far
         self.records = {"": SeedRecord("")}  # by commitment
         self.names: dict[str, str] = {}  # by seat
         self.open = self.records[""]
-        self._kept: dict[str, SeedRecord] = {}  # retired, and not yet old enough to lapse
 
     def read(self, n: int, entry: Entry) -> None:
         self.n, rolled_under = n, None
@@ -114,16 +154,7 @@ class DiceLog:
                 self.records[subject].seed = fact.value
             elif kind == SPENT.name:
                 for commitment, fight in fact.value:
-                    self._kept[commitment] = self.records.setdefault(commitment, SeedRecord(commitment))
-                    self._kept[commitment].fight = fight
-                self._let_lapse(max((fight for _, fight in fact.value), default=0) - seeds.FIGHTS_KEPT)
-
-    def _let_lapse(self, last_fight: int) -> None:
-        """By the count of fights, and not on the server's word."""
-        for commitment, record in list(self._kept.items()):
-            if 0 < record.fight <= last_fight:
-                record.lost = not record.seed
-                del self._kept[commitment]
+                    self.records.setdefault(commitment, SeedRecord(commitment)).fight = fight
 
     def _file_rolls(self, n: int, entry: Entry, record: SeedRecord) -> None:
         private = {

@@ -5,6 +5,7 @@ Long logs are read a commit at a time, with a turn for every other table in betw
 
 import asyncio
 import secrets
+from contextlib import suppress
 from typing import Any
 
 from affray_protocol.errors import Refused
@@ -34,11 +35,11 @@ from affray_server.engine.events import AddressedLine
 from affray_server.engine.kinds import COMBATANT, FIGHT, TITLE
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
-from affray_server.engine.seeds import SEED
+from affray_server.engine.seeds import ABANDONED, SecretSeed
 from affray_server.engine.undo import REWOUND
 from affray_server.history.codec import LogDecoder, mentions
 from affray_server.history.concealment import Concealment
-from affray_server.history.dice_log import DiceLog
+from affray_server.history.dice_log import DiceLog, SeedIndex
 from affray_server.history.event_log import RECENT_LINES, Damaged, EventLog
 from affray_server.history.export_file import ExportWriter
 from affray_server.history.fight_index import FightIndex
@@ -50,7 +51,8 @@ from affray_server.history.transfers import Transfers
 from affray_server.views.projection import Projection
 
 MAX_CACHED_REPLAYS = 12
-_INDEXED_KINDS = FIGHT.name, COMBATANT.name
+ReplayKey = tuple[int, Role, str, StillSecret | None]  # a fight, a viewer's role and seat, what is kept back
+_INDEXED_KINDS = FIGHT.name, COMBATANT.name, *SeedIndex.KINDS
 
 
 class HistoryQueries:
@@ -59,12 +61,18 @@ class HistoryQueries:
         self._indexed, self._index_decoder = 0, LogDecoder(ruleset, only=_INDEXED_KINDS)
         self._fight_index = FightIndex()
         self._concealment = Concealment()
-        self._replays: dict[
-            tuple[int, Role, str, StillSecret | None], FightReplay
-        ] = {}  # the latest used is last
+        self._seed_index = SeedIndex()
+        self._replays: dict[ReplayKey, FightReplay] = {}  # the latest used is last
         self._exports = Transfers()
         self._dice_log = DiceLog()
         self._reading = asyncio.Lock()
+        self._indexing = asyncio.Lock()  # apart, so that a command never waits for somebody's replay
+
+    async def secret_seeds(self, until: int) -> list[SecretSeed]:
+        """For `SeedsNeeded`. Damage hides the seeds after it, and `EventLog.on_damage` has said so."""
+        with suppress(Damaged):
+            await self._read_up_to(until)
+        return self._seed_index.secret()
 
     async def reply(self, ask: ArchiveAsk, shown: Projection, horizon: int) -> ArchiveBody:
         """Nothing is told beyond commit `horizon`, which the asker is `shown`, so a stream's delay holds."""
@@ -75,7 +83,8 @@ class HistoryQueries:
                 await self._read_up_to(horizon)
                 fights = ((at, fight) for _, at, fight in self._fight_index.fights(horizon))
                 return Fights(
-                    tuple(FightSummary(f.number, at, f.outcome, f.number in opened) for at, f in fights)
+                    tuple(FightSummary(f.number, at, f.outcome, f.number in opened) for at, f in fights),
+                    self._seed_index.spent(horizon),
                 )
             case Replay():
                 frames = await self._frames(ask.fight, viewer, table, horizon)
@@ -104,7 +113,8 @@ class HistoryQueries:
                 return Chunk(bytes(self._exports.get(ask.id)[start : start + CHUNK]))
 
     async def _proof(self, commitment: str, viewer: Viewer, table: Reader, horizon: int) -> Proof:
-        if table.sight(viewer).get(SEED, commitment) is None:
+        await self._read_up_to(horizon)
+        if not self._seed_index.is_published(commitment, horizon):
             raise Refused("No such seed has been published. The GM does that by opening its finished fight.")
         async with self._reading:
             async for commit in self._event_log.read(self._dice_log.n, horizon):
@@ -113,7 +123,6 @@ class HistoryQueries:
             raise Refused("This table's log holds no commitment to that seed.")
         if viewer.role == "gm":
             return record.proof()
-        await self._read_up_to(horizon)
         concealed = self._concealment.concealed(table, horizon)
         unheard = [
             each.unsealed
@@ -146,12 +155,13 @@ class HistoryQueries:
         return replay.frames(horizon)
 
     async def _read_up_to(self, horizon: int) -> None:
-        async with self._reading:
+        async with self._indexing:
             async for commit in self._event_log.commits(self._indexed, horizon):
                 with self._event_log.decoding(commit.n):
-                    if mentions(commit.body, *_INDEXED_KINDS, REWOUND):
+                    if mentions(commit.body, *_INDEXED_KINDS, REWOUND, ABANDONED):
                         entry = self._index_decoder.decode(commit.body)
                         self._fight_index.note(commit.n, commit.at, entry)
+                        self._seed_index.note(commit.n, entry)
                         self._concealment.note(commit.n, entry)
                 self._indexed = commit.n
                 await asyncio.sleep(0)

@@ -16,12 +16,12 @@ from affray_server.engine.kinds import COMBATANT, CONTROL, GLIMPSE, SEAT
 from affray_server.engine.prompts import PROMPT
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
-from affray_server.engine.seeds import COMMITMENT, SPENT
+from affray_server.engine.seeds import COMMITMENT, LAST_ARCHIVED, SPENT
 from affray_server.history.fight_index import touches_game
 from affray_server.views.projection import Projection, RenderPass
 
 # A replay asks nothing, and a commitment in it would prove nothing but that somebody answered again.
-_NOT_SHOWN = PROMPT.name, SEAL.name, COMMITMENT.name, SPENT.name
+_NOT_SHOWN = PROMPT.name, SEAL.name, COMMITMENT.name, SPENT.name, LAST_ARCHIVED.name
 
 
 class Frame(NamedTuple):

@@ -19,6 +19,7 @@ from affray_server.engine.kinds import AUTOPILOT, CLOSED, DAMAGE, SEAT, TITLE, T
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.seeds import SecretSeed, SeedsNeeded
 from affray_server.engine.transaction import PastNeeded
 from affray_server.history.event_log import Damaged, EventLog, StateAt, now
 from affray_server.history.queries import HistoryQueries
@@ -158,6 +159,7 @@ class LiveTable:
 
     async def _play(self, command: str, move: moves.Move, receipt: Receipt | None) -> None:
         past: dict[int, State] = {}
+        secret_seeds: dict[int, list[SecretSeed]] = {}  # by the commit up to which they were read
         while not (why_closed := self.presence.closed_by):
             if not self.event_log.writable:
                 raise Refused(READ_ONLY)
@@ -166,6 +168,7 @@ class LiveTable:
                 game = Game(
                     self.ruleset, latest.state, latest.n, self._viewer(receipt), self.random_source, past
                 )
+                game.secret_seeds = secret_seeds.get(latest.n)
                 if receipt:
                     self._quotas.check(self.id, game.by)
                 if receipt and receipt.slow:
@@ -174,6 +177,9 @@ class LiveTable:
                     )
                 else:
                     entry = moves.decide(game, move)
+            except SeedsNeeded as needed:
+                secret_seeds[needed.n] = await self.archive.secret_seeds(needed.n)
+                continue
             except PastNeeded as needed:
                 past |= await self.event_log.states_up_to(needed.n)
                 continue

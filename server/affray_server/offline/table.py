@@ -20,7 +20,9 @@ from affray_server.engine.game import Game
 from affray_server.engine.prompts import OpenPrompt, actors_viewer, bots_suggestion, open_prompts
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
+from affray_server.engine.seeds import SeedsNeeded
 from affray_server.history.codec import LogDecoder, encode_commit, encode_snapshot
+from affray_server.history.dice_log import SeedIndex
 from affray_server.views.projection import Projection
 
 GAME_MASTER = plain_viewer("gm", FIRST_GM)
@@ -46,8 +48,15 @@ class OfflineTable:
         return Game(self.ruleset, self.state, len(self.entries), by, self.random_source, self.states)
 
     def play(self, by: Viewer, move: moves.Move) -> None:
-        game = self.game(by)
-        self.keep(moves.decide(game, move), game.state)
+        try:
+            entry = moves.decide(game := self.game(by), move)
+        except SeedsNeeded:
+            game, index = self.game(by), SeedIndex()
+            for n, earlier in enumerate(self.entries, 1):
+                index.note(n, earlier)
+            game.secret_seeds = index.secret()
+            entry = moves.decide(game, move)
+        self.keep(entry, game.state)
 
     def keep(self, entry: Entry, state: State) -> None:
         self.entries.append(entry)

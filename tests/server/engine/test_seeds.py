@@ -6,11 +6,8 @@ import pytest
 
 from affray_protocol.errors import Refused
 from affray_protocol.fairness import commitment_to, derived_face
-from affray_protocol.prompts import Answer
-from affray_protocol.requests import Preview
 from affray_protocol.views import Declaration, pieces
-from affray_server.commands import moves
-from affray_server.engine import seeds
+from affray_server.commands.campaign import OPENED
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.plugins import rulesets
 from affray_server.engine.seeds import COMMITMENT, SEED
@@ -144,25 +141,35 @@ def test_no_commitment_betrays_a_hidden_fighter(ruleset, monkeypatch):
     conformance.check_hidden_fighters(ruleset, 1)
 
 
-def test_old_seeds_lapse_so_that_the_state_stops_growing(monkeypatch):
-    monkeypatch.setattr(seeds, "FIGHTS_KEPT", 2)
+def campaign(fights):
     table = fair_table()
-    for typed in ("start", "end", "open 1", *["start", "end"] * 3, "undo", "end"):
+    for typed in ("start", "end", "undo", "end", *["start", "end"] * (fights - 1)):
         table.command(typed)
+    return table
+
+
+def test_a_fight_of_any_age_is_opened_and_verified_while_the_state_stays_small():
+    table = campaign(103)
+    secret = [fact.value for state in table.states.values() for fact in state.get(SEED.name, {}).values()]
+    assert not any(seed in str(export_of(table)) for seed in [secret[0], secret[-1]])
+    table.command("open earlier 1")
+    with pytest.raises(Refused, match="Fight 1 is open already"):
+        table.command("open earlier 1")
     shown = table.view(ONLOOKER)["seeds"]
-    assert ([each.fight for each in shown.spent], shown.lapsed) == ([3, 4, 4], True)
+    assert ([each.fight for each in shown.spent], shown.published_earlier) == (list(range(54, 104)), 2)
     assert set(table.truth.all(SEED)) == {shown.commitment, *(each.commitment for each in shown.spent)}
+    report = audited(export := export_of(table))
+    assert report.ok and report.recomputed
+    assert [each.state for each in report.seeds] == ["published"] * 2 + ["secret"] * 103
+    assert [seed for seed in dict.fromkeys(secret) if seed in str(export)] == list(dict.fromkeys(secret))[:2]
 
-    def warning(fight):
-        return moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer("open", {"fight": fight}))).lines
 
-    assert (warning("2"), warning("3")) == (("It is too long ago for its dice to be checked.",), ())
-    table.command("open 2")
-    table.command("open 3")
-    report = audited(export_of(table))
-    assert report.ok
-    assert [each.state for each in report.seeds] == ["published", "lost", "published", *["secret"] * 3]
-    monkeypatch.setattr(seeds, "FIGHTS_KEPT", 3)  # to the auditor, the server let go of a seed too soon
-    assert [each.text for each in audited(export_of(table)).faults][:1] == [
+def test_an_old_fight_that_is_open_without_its_seed_is_a_fault_until_the_next_opening():
+    table = campaign(52)
+    table.play(GAME_MASTER, lambda game: game.record("fight.opened", OPENED.set((2,))))
+    export = export_of(table)
+    assert [each.text for each in audited(export).faults] == [
         "Fight 2 was opened, but its seed was not published."
     ]
+    table.command("open")
+    assert [each.fight for each in audited(export_of(table)).seeds if each.state == "published"] == [2, 52]

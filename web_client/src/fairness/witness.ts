@@ -4,7 +4,7 @@ import { Shelf } from "../browser/shelf";
 import { type Client, OFFLINE } from "../protocol/client";
 import { token } from "../protocol/codec";
 import type { View } from "../protocol/mirror";
-import type { Declaration } from "../protocol/types";
+import type { Declaration, Seeds, SpentSeed } from "../protocol/types";
 import { piece, pieces } from "../protocol/view";
 import { reasonOf } from "../ui/words";
 import { judge, type Note, type Verdict } from "./proof";
@@ -27,6 +27,8 @@ export class Witness {
   private readonly tried = new Set<string>();
   /** Why the server gave no proof. It is not kept, so a reload asks again. */
   private readonly unproven = new Map<string, string>();
+  /** The seeds of the whole campaign, where the piece lacks some, and the piece that they were asked for. */
+  private listing?: { seeds: Seeds; spent: readonly SpentSeed[] };
   /** The latest first. */
   standings: Standing[] = [];
 
@@ -49,13 +51,37 @@ export class Witness {
     const seeds = piece(view, "seeds");
     if (seeds === piece(before, "seeds")) return; // a snapshot's is never the same
     if (seeds?.commitment) this.meet(seeds.commitment, piece(view, "table")?.status === "fighting");
+    if (seeds?.lapsed) this.listAll(seeds);
+    this.checkPublished();
+  }
+
+  private async listAll(seeds: Seeds): Promise<void> {
+    let spent: readonly SpentSeed[] = [];
+    try {
+      spent = (await this.client.request({ kind: "list-fights" })).seeds ?? [];
+    } catch (error) {
+      if (reasonOf(error) === OFFLINE) return;
+    }
+    if (seeds !== piece(this.client.mirror.view, "seeds")) return;
+    this.listing = { seeds, spent };
+    this.checkPublished();
+    this.client.changed();
+  }
+
+  private spent(): SpentSeed[] {
+    const { spent = [], lapsed } = piece(this.client.mirror.view, "seeds") ?? {};
+    const all = [...((lapsed && this.listing?.spent) || []), ...spent];
+    return [...new Map(all.map((each) => [each.commitment, each])).values()];
+  }
+
+  private checkPublished(): void {
     const notes = this.notes?.get() ?? {};
-    for (const { commitment, published } of seeds?.spent ?? []) {
+    for (const { commitment, published } of this.spent()) {
       const note = notes[commitment];
       if (published && note && !note.verdict && this.first(`check ${commitment}`))
         this.check(commitment, note);
     }
-    this.takeStock();
+    this.updateStandings();
   }
 
   private noteReveals(before: View, after: View): void {
@@ -94,33 +120,31 @@ export class Witness {
       if (reasonOf(error) === OFFLINE) this.tried.delete(`check ${commitment}`);
       else this.unproven.set(commitment, `The server gave no proof: ${reasonOf(error)}`);
     }
-    this.takeStock();
+    this.updateStandings();
     this.client.changed();
   }
 
-  private takeStock(): void {
-    const { commitment, spent = [], lapsed } = piece(this.client.mirror.view, "seeds") ?? {};
+  private updateStandings(): void {
+    const seeds = piece(this.client.mirror.view, "seeds");
     const notes = this.notes?.get() ?? {};
-    const found: Standing[] = spent.map(({ commitment, fight, published }) => {
+    const found: Standing[] = this.spent().map(({ commitment, fight, published }) => {
       const [note, why] = [notes[commitment], this.unproven.get(commitment)];
       if (why) return { commitment, fight, verdict: "failed", findings: [why] };
       const verdict = note?.verdict ?? (!published ? "sealed" : note ? "being checked" : "not witnessed");
       return { commitment, fight, verdict, findings: note?.findings };
     });
-    if (commitment) found.push({ commitment, verdict: "sealed" });
-    // A stream's delay may take a spectator back in time.
-    const noted = Object.keys(this.seat ? notes : {});
+    if (seeds?.commitment) found.push({ commitment: seeds.commitment, verdict: "sealed" });
+    // A stream's delay may take a spectator back in time, and the list of older seeds may be on its way.
+    const complete = this.seat && (!seeds?.lapsed || this.listing?.seeds === seeds);
     const listed = (commitment: string) => found.some((each) => each.commitment === commitment);
-    // Old seeds lapse, oldest first, and the notes are in order of first sight.
-    const withdrawn = noted
-      .slice(lapsed ? Math.max(0, noted.findIndex(listed)) : 0)
+    const withdrawn = Object.keys(complete ? notes : {})
       .filter((commitment) => !listed(commitment))
       .map((commitment): Standing => ({ commitment, verdict: "failed", findings: [WITHDRAWN] }));
     this.standings = [...found.reverse(), ...withdrawn];
   }
 
-  private first(errand: string): boolean {
-    return !this.tried.has(errand) && !!this.tried.add(errand);
+  private first(task: string): boolean {
+    return !this.tried.has(task) && !!this.tried.add(task);
   }
 
   private write(commitment: string, news: Partial<Note>): void {

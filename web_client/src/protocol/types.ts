@@ -178,6 +178,7 @@ export interface FightSummary {
 export interface Fights {
   readonly kind: "fights";
   readonly fights?: readonly FightSummary[];
+  readonly seeds?: readonly SpentSeed[];
 }
 
 export interface FileText {
@@ -510,6 +511,7 @@ export interface Seeds {
   readonly commitment?: string;
   readonly spent?: readonly SpentSeed[];
   readonly lapsed?: boolean;
+  readonly published_earlier?: number;
 }
 
 export interface Seen {
