@@ -127,7 +127,8 @@ def locking(*answers):
 
 def test_answering_again_shows_a_new_commitment_and_nothing_else():
     table, (_, again) = locking("pass", "pass")
-    (key, piece), end = again
+    (key, piece), (_, prompt), end = again
+    assert (prompt.revision, prompt.answer) == (piece.commitment, None)
     assert (key, piece.text, end) == (f"declaration/{table.id_of('Hugin')}", "", "end of patch")
     first = next(each for each in pieces(locking("pass")[0].view(ONLOOKER), Declaration) if each.commitment)
     assert len({first.commitment, piece.commitment}) == 2
