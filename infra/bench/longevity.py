@@ -95,7 +95,7 @@ class Server:
     async def start(self, folder: Path, tables: int) -> None:
         self._loop, self._stack = asyncio.new_event_loop(), AsyncExitStack()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
-        store = await self.run(open_store(None, folder, patience=120))
+        store = await self.run(open_store(None, folder, timeout=120))
         self._stack.push_async_callback(store.close)
         limits = Limits(
             tables=tables + 2,

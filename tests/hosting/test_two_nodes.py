@@ -11,7 +11,7 @@ from affray_server.net import cluster
 from affray_server.net.broadcast import DELETED
 from affray_server.net.monitoring import COUNTERS
 from affray_server.net.presence import KICKED, LINK_REPLACED
-from affray_server.store.notifications import News
+from affray_server.store.notifications import Notifier
 from tests.hosting.probes import at, soon, texts
 from tests.support.proxy import Proxy
 from tests.support.server import card, let_in, order
@@ -20,7 +20,7 @@ from tests.support.server import card, let_in, order
 @pytest.fixture
 def no_news(monkeypatch):
     """As if every writer died between its commit and its NOTIFY."""
-    monkeypatch.setattr(News, "announce", lambda *_: None)
+    monkeypatch.setattr(Notifier, "announce", lambda *_: None)
 
 
 def health(client):

@@ -10,7 +10,7 @@ from affray_protocol.errors import AffrayError
 from affray_server import disk
 from affray_server.store import schema
 from affray_server.store.records import checksum_of
-from affray_server.store.sqlite import FILE_NAME, LOCK_NAME
+from affray_server.store.sqlite import FILE_NAME, LOCK_NAME, lenient_text
 
 
 class Damage(NamedTuple):
@@ -26,7 +26,7 @@ class Copied(NamedTuple):
 
 
 def copy_store(folder: Path, target: Path) -> Copied:
-    """Writes the store, as of one moment, to `target`, which appears whole and checked or not at all."""
+    """Writes the store, as of one instant, to `target`, which appears whole and checked or not at all."""
     source = folder / FILE_NAME
     try:
         if not source.is_file():
@@ -54,7 +54,7 @@ def _copy(source: Path, draft: Path) -> Copied:
 
 
 def _damage(store: sqlite3.Connection) -> Iterator[Damage]:
-    store.text_factory = lambda text: text.decode(errors="replace")
+    store.text_factory = lenient_text
     # A store that no server has opened since an upgrade of Affray has no checksums yet.
     summed = any(column[1] == "checksum" for column in store.execute("PRAGMA table_info(affray_commits)"))
     for table, title in store.execute("SELECT id, title FROM affray_tables ORDER BY id").fetchall():

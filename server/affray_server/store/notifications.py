@@ -1,7 +1,7 @@
 """Tells other nodes which tables have changed, through LISTEN and NOTIFY.
 
-News is only a hint to read the log. Postgres makes commits that notify queue for one lock, so it is sent
-after the write, on another connection, and many tables at a time.
+A notification is only a hint to read the log. Postgres makes transactions that notify queue for one lock,
+so it is sent after the write, on another connection, and for many tables at a time.
 """
 
 import asyncio
@@ -12,14 +12,12 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from affray_server.store.database import OnNews
-from affray_server.store.hotline import Hotline
-from affray_server.store.pool import CLOSING_SECONDS, Pool
+from affray_server.store.database import CLOSING_SECONDS, Database, OnChange
 from affray_server.store.records import StoreUnavailable
 
 CHANNEL = "affray"
 PAYLOAD_BYTES = 7900  # Postgres allows under 8,000, and the sender's name goes in front
-GATHER_SECONDS = 0.05  # a busy node notifies no more often than this
+PAUSE_SECONDS = 0.05  # a busy node notifies no more often than this
 RETRY_SECONDS = 0.5
 
 _NOTIFY = f"SELECT pg_notify('{CHANNEL}', payload) FROM unnest($1::text[]) AS payload"
@@ -27,12 +25,11 @@ _NOTIFY = f"SELECT pg_notify('{CHANNEL}', payload) FROM unnest($1::text[]) AS pa
 log = logging.getLogger(__name__)
 
 
-class News:
-    def __init__(self, pool: Pool, connect: Callable[[], Awaitable[Any]]) -> None:
-        self._pool = pool
+class Notifier:
+    def __init__(self, database: Database, connect: Callable[[], Awaitable[Any]]) -> None:
+        self._database = database
         self._connect = connect
-        self._line = Hotline(pool, connect)
-        self._name = secrets.token_hex(8)
+        self._node = secrets.token_hex(8)
         self._unsent: set[str] = set()
         self._sender: asyncio.Task[None] | None = None
         self._listeners: list[asyncio.Task[None]] = []
@@ -50,55 +47,55 @@ class News:
             except StoreUnavailable:
                 self._unsent |= tables
                 await asyncio.sleep(RETRY_SECONDS)
-            await asyncio.sleep(GATHER_SECONDS)
+            await asyncio.sleep(PAUSE_SECONDS)
 
     async def _notify(self, tables: Iterable[str]) -> None:
-        payloads = [f"{self._name} [{chunk}]" for chunk in _chunks(tables)]
-        await self._line.fetch(_NOTIFY, payloads)
+        payloads = [f"{self._node} [{chunk}]" for chunk in _chunks(tables)]
+        await self._database.run(lambda connection: connection.exec_driver_sql(_NOTIFY, [(payloads,)]).all())
 
-    async def watch(self, on_news: OnNews) -> None:
+    async def watch(self, on_change: OnChange) -> None:
         """Returns once it listens, or has failed to and will keep trying."""
         tried = asyncio.Event()
-        self._listeners.append(asyncio.create_task(self._keep_listening(on_news, tried)))
+        self._listeners.append(asyncio.create_task(self._keep_listening(on_change, tried)))
         await tried.wait()
 
-    async def _keep_listening(self, on_news: OnNews, tried: asyncio.Event) -> None:
+    async def _keep_listening(self, on_change: OnChange, tried: asyncio.Event) -> None:
         while True:
             try:
-                await self._listen(on_news, tried)
+                await self._listen(on_change, tried)
             except Exception as error:
-                log.debug("Not listening for other nodes: %s", self._pool.explain(error))
+                log.debug("Not listening for other nodes: %s", self._database.translate(error))
             finally:
                 tried.set()
             await asyncio.sleep(RETRY_SECONDS)
 
-    async def _listen(self, on_news: OnNews, tried: asyncio.Event) -> None:
+    async def _listen(self, on_change: OnChange, tried: asyncio.Event) -> None:
         """Listens until the connection is lost."""
         loop = asyncio.get_running_loop()
-        patience = self._pool.patience
+        timeout = self._database.timeout
         lost = asyncio.Event()
 
-        def hear(_connection: object, _pid: int, _channel: str, payload: str) -> None:
+        def on_notification(_connection: object, _pid: int, _channel: str, payload: str) -> None:
             sender, _, tables = payload.partition(" ")
-            if sender != self._name:
+            if sender != self._node:
                 for table in json.loads(tables):
-                    loop.call_soon(on_news, table)
+                    loop.call_soon(on_change, table)
 
         # Not wait_for, which before Python 3.12 swallows a cancellation that comes as the wait ends.
-        async with asyncio.timeout(patience):
+        async with asyncio.timeout(timeout):
             connection = await self._connect()
         try:
             connection.add_termination_listener(lambda _: lost.set())
-            async with asyncio.timeout(patience):
-                await connection.add_listener(CHANNEL, hear)
+            async with asyncio.timeout(timeout):
+                await connection.add_listener(CHANNEL, on_notification)
             if tried.is_set():
-                loop.call_soon(on_news, None)
+                loop.call_soon(on_change, None)
             tried.set()
             while True:
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(patience):
+                    async with asyncio.timeout(timeout):
                         await lost.wait()
-                await connection.execute("SELECT 1", timeout=patience)  # a dead network closes nothing
+                await connection.execute("SELECT 1", timeout=timeout)  # a dead network closes nothing
         finally:
             connection.terminate()
 
@@ -107,12 +104,11 @@ class News:
         if self._sender:
             await asyncio.wait([self._sender], timeout=CLOSING_SECONDS)
             tasks.append(self._sender)
-        self._line.close()
-        # Again and again, since the driver may turn a cancellation into an error that is then retried.
+        # Repeatedly, since the driver may turn a cancellation into an error that is then retried.
         while tasks := [task for task in tasks if not task.done()]:
             for task in tasks:
                 task.cancel()
-            await asyncio.wait(tasks, timeout=GATHER_SECONDS)
+            await asyncio.wait(tasks, timeout=PAUSE_SECONDS)
 
 
 def _chunks(tables: Iterable[str]) -> Iterator[str]:
@@ -120,7 +116,7 @@ def _chunks(tables: Iterable[str]) -> Iterator[str]:
     chunk = ""
     for quoted in map(json.dumps, tables):
         if len(quoted) > PAYLOAD_BYTES:
-            continue  # no real table's id, and it would hold up everybody's news
+            continue  # no real table's id, and it would hold up every other notification
         if len(chunk) + len(quoted) > PAYLOAD_BYTES:
             yield chunk[:-1]
             chunk = ""

@@ -5,23 +5,20 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from affray_server.folder import data_folder
-from affray_server.store.database import Database
+from affray_server.store.database import Database, transaction
 from affray_server.store.migrations import migrate
-from affray_server.store.pool import transaction
 from affray_server.store.postgres import Postgres
 from affray_server.store.records import StoreUnavailable
 from affray_server.store.sqlite import SQLite
 from affray_server.store.store import Store
 
-MIGRATION_SLACK = 60  # a migration may rewrite a large table, or wait for another node that does
 
-
-async def open_store(database: str | None, folder: Path, *, patience: float = 10) -> Store:
+async def open_store(database: str | None, folder: Path, *, timeout: float = 10) -> Store:
     """Postgres at the URL `database`, or else SQLite in `folder`.
 
-    A database that is silent for `patience` seconds counts as unavailable.
+    A database that is silent for `timeout` seconds counts as unavailable.
     """
-    chosen = Postgres(database, patience) if database else SQLite(data_folder(folder), patience)
+    chosen = Postgres(database, timeout) if database else SQLite(data_folder(folder), timeout)
     try:
         await _prepare(chosen)
     except BaseException:
@@ -34,10 +31,10 @@ async def _prepare(database: Database) -> None:
     def upgrade(connection: Connection) -> None:
         with transaction(connection):
             database.lock_schema(connection)
-            migrate(connection, database.pool.description)
+            migrate(connection, database.description)
 
     try:
-        await database.pool.run(lambda _: None)  # only connects, so that a wrong address is soon told
-        await database.pool.run(upgrade, slack=MIGRATION_SLACK)
+        await database.run(lambda _: None)  # only connects, so that a wrong address fails quickly
+        await database.run(upgrade, timeouts=None)  # it may rewrite a store of any size
     except StoreUnavailable as error:
         raise StoreUnavailable(f"{error} {database.advise(error.__cause__)}") from error

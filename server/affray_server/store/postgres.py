@@ -1,20 +1,21 @@
 """The shared store: Postgres over asyncpg. Appends have their own connection, so no read delays them."""
 
-from collections.abc import Iterable, Sequence
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
 from typing import Any
 
 import asyncpg
 from sqlalchemy import Connection, Table, event, func, select
 from sqlalchemy.dialects.postgresql import Insert
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DisconnectionError
+from sqlalchemy.ext.asyncio import create_async_engine
 
-from affray_server.store.address import Address, read_address
-from affray_server.store.database import INSERT_COMMITS, CommitKey, Database, OnNews
-from affray_server.store.hotline import Hotline
-from affray_server.store.notifications import News
-from affray_server.store.pool import Pool
-from affray_server.store.records import Commit
+from affray_server.store.address import read_address
+from affray_server.store.database import INSERT_COMMITS, CommitKey, Database, OnChange, T
+from affray_server.store.notifications import Notifier
+from affray_server.store.records import Commit, StoreUnavailable, WriteRejected
 
 # One array a column, so that one prepared statement serves batches of every size.
 _INSERT_COMMITS = INSERT_COMMITS.format(
@@ -29,22 +30,80 @@ _ADVICE = {
 }
 
 
-class _PostgresPool(Pool):
-    def __init__(self, address: Address, patience: float, size: int) -> None:
-        self._dsn = address.dsn
-        # asyncpg reads the URL itself, since SQLAlchemy refuses postgres:// and sslmode=.
-        super().__init__(
-            "postgresql+asyncpg://", address.description, patience, size, async_creator=self.connect
-        )
-        event.listen(self.engine, "checkout", _replace_if_closed)
-        # A polite goodbye would wait for an answer, which a database that hangs never gives.
-        event.listen(self.engine, "close", lambda connection, _: self.hang_up(connection.driver_connection))
+class Postgres(Database):
+    shared = True
 
-    async def connect(self) -> Any:
+    def __init__(self, url: str, timeout: float) -> None:
+        self._dsn, description = read_address(url)
+        super().__init__(description, timeout)
+        self._notifier = Notifier(self, self._connect)
+        self._append_connection: Any = None
+        self._engine = create_async_engine(
+            "postgresql+asyncpg://",
+            async_creator=self._connect,  # asyncpg reads the URL: SQLAlchemy refuses postgres:// and sslmode=
+            isolation_level="AUTOCOMMIT",
+            pool_size=4,
+            max_overflow=0,
+            pool_timeout=None,
+            hide_parameters=True,
+        )
+        event.listen(self._engine.sync_engine, "checkout", _replace_if_closed)
+        event.listen(self._engine.sync_engine, "handle_error", _drop_if_read_only)
+        event.listen(self._engine.sync_engine, "close", _terminate)
+
+    async def _connect(self) -> Any:
         return await asyncpg.connect(self._dsn, server_settings={"application_name": "affray"})
 
-    def hang_up(self, driver_connection: Any) -> None:
-        driver_connection.terminate()
+    async def _execute(self, work: Callable[[Connection], T]) -> T:
+        async with self._engine.connect() as connection:
+            return await connection.run_sync(work)
+
+    async def _append(self, commits: Sequence[Commit]) -> Iterable[CommitKey]:
+        # Straight to the driver: 0.3 ms of CPU for a batch of one, against 0.45 through the engine.
+        if self._append_connection is None or self._append_connection.is_closed():
+            self._append_connection = await self._connect()
+        connection = self._append_connection
+        try:
+            return map(tuple, await connection.fetch(_INSERT_COMMITS, *_columns(commits)))
+        except asyncio.CancelledError:  # it has timed out, or the store is closing
+            connection.terminate()
+            raise
+        except Exception as error:
+            if _is_from_standby(error):
+                connection.terminate()
+            kind = StoreUnavailable if connection.is_closed() else WriteRejected
+            raise self.translate(error, kind) from error
+
+    async def close(self) -> None:
+        await self._notifier.close()
+        await super().close()
+
+    async def _disconnect(self) -> None:
+        if self._append_connection is not None:
+            self._append_connection.terminate()
+        await self._engine.dispose()
+
+    def insert(self, table: Table) -> Insert:
+        return Insert(table)
+
+    def insert_commits(self, connection: Connection, commits: Sequence[Commit]) -> Iterable[CommitKey]:
+        return map(tuple, connection.exec_driver_sql(_INSERT_COMMITS, [_columns(commits)]).all())
+
+    def is_table_gone(self, error: BaseException | None) -> bool:
+        return isinstance(error, asyncpg.ForeignKeyViolationError)
+
+    def advise(self, error: BaseException | None) -> str:
+        fitting = (advice for kind, advice in _ADVICE.items() if isinstance(error, kind))
+        return next(fitting, "Check that Postgres is running there, and the host and port in the URL.")
+
+    def lock_schema(self, connection: Connection) -> None:
+        connection.execute(select(func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
+
+    def announce(self, tables: Iterable[str]) -> None:
+        self._notifier.announce(tables)
+
+    async def watch(self, on_change: OnChange) -> None:
+        await self._notifier.watch(on_change)
 
 
 def _replace_if_closed(connection: Any, *_: object) -> None:
@@ -53,46 +112,21 @@ def _replace_if_closed(connection: Any, *_: object) -> None:
         raise DisconnectionError
 
 
+def _is_from_standby(error: BaseException | None) -> bool:
+    """If so, the connection is dropped, since a new one may find the primary."""
+    return isinstance(error, asyncpg.ReadOnlySQLTransactionError)
+
+
+def _drop_if_read_only(context: ExceptionContext) -> None:
+    if _is_from_standby(context.original_exception.__cause__):
+        context.is_disconnect = True
+
+
+def _terminate(connection: Any, _: object) -> None:
+    """An orderly close would wait for an answer, which a database that hangs never gives."""
+    connection.driver_connection.terminate()
+
+
 def _columns(commits: Sequence[Commit]) -> tuple[tuple[Any, ...], ...]:
     """Every node takes its tables in the same order, so that two batches cannot deadlock."""
     return tuple(zip(*map(Commit.row, sorted(commits, key=attrgetter("table"))), strict=True))
-
-
-class Postgres(Database):
-    shared = True
-
-    def __init__(self, url: str, patience: float) -> None:
-        address = read_address(url)
-        self.pool = pool = _PostgresPool(address, patience, size=3)
-        self._log = Hotline(pool, pool.connect)
-        self._news = News(pool, pool.connect)
-
-    def insert(self, table: Table) -> Insert:
-        return Insert(table)
-
-    def insert_commits(self, connection: Connection, commits: Sequence[Commit]) -> Iterable[CommitKey]:
-        return map(tuple, connection.exec_driver_sql(_INSERT_COMMITS, [_columns(commits)]).all())
-
-    async def append(self, commits: Sequence[Commit]) -> Iterable[CommitKey]:
-        return map(tuple, await self._log.fetch(_INSERT_COMMITS, *_columns(commits)))
-
-    def is_table_gone(self, error: BaseException | None) -> bool:
-        return isinstance(error, asyncpg.ForeignKeyViolationError)
-
-    def lock_schema(self, connection: Connection) -> None:
-        connection.execute(select(func.pg_advisory_xact_lock(_SCHEMA_LOCK)))
-
-    def advise(self, error: BaseException | None) -> str:
-        fitting = (advice for kind, advice in _ADVICE.items() if isinstance(error, kind))
-        return next(fitting, "Check that Postgres is running there, and the host and port in the URL.")
-
-    def announce(self, tables: Iterable[str]) -> None:
-        self._news.announce(tables)
-
-    async def watch(self, on_news: OnNews) -> None:
-        await self._news.watch(on_news)
-
-    async def close(self) -> None:
-        self._log.close()
-        await self._news.close()
-        await self.pool.close()

@@ -9,8 +9,12 @@ from affray_protocol.errors import AffrayError
 class StoreUnavailable(AffrayError):
     """The database is down, unreachable, full or silent. A write that fails this way may have landed.
 
-    Its text says where the database is, so it is for the host's eyes and not the players'.
+    Its text says where the database is, so it is shown to the host and never to players.
     """
+
+
+class WriteRejected(StoreUnavailable):
+    """The database answered with an error, so nothing of the statement was stored."""
 
 
 class Commit(NamedTuple):
@@ -45,7 +49,7 @@ def checksum_of(*columns: object) -> int:
 
 
 class Link(NamedTuple):
-    """A way into a table, known by the digest of its secret."""
+    """Grants a role at a table. It is looked up by the digest of its secret."""
 
     table: str
     digest: str
@@ -60,7 +64,3 @@ class TableRecord(NamedTuple):
     title: str
     opened: int  # when it came into this store, in milliseconds since the epoch
     played: int  # the time of its last commit
-
-
-class TurnedDown(StoreUnavailable):
-    """The database has answered, and refuses: nothing of the statement was stored."""

@@ -1,86 +1,105 @@
-"""The embedded store: one SQLite file in the data folder, one connection, one server at a time."""
+"""The embedded store: one SQLite file, used by one server, through one connection on one thread."""
 
+import asyncio
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import URL, Connection, Table, event
+from sqlalchemy import Connection, StaticPool, Table, create_engine
 from sqlalchemy.dialects.sqlite import Insert
 
 from affray_protocol.errors import AffrayError
 from affray_server.folder import private_file
-from affray_server.store.database import INSERT_COMMITS, CommitKey, Database, OnNews
-from affray_server.store.pool import Pool, root_cause
-from affray_server.store.records import Commit, StoreUnavailable, TurnedDown
+from affray_server.store.database import INSERT_COMMITS, CommitKey, Database, T
+from affray_server.store.records import Commit, WriteRejected
 
 FILE_NAME = "affray.sqlite"
 LOCK_NAME = "affray.lock"
 # fullfsync matters on macOS alone, where a plain fsync stops at the drive's cache.
 PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON", "foreign_keys=ON")
+BUSY_SECONDS = 2  # the wait for another program's write lock, which nothing can interrupt
 
 
 class SQLite(Database):
     shared = False
 
-    def __init__(self, folder: Path, patience: float) -> None:
+    def __init__(self, folder: Path, timeout: float) -> None:
         if sqlite3.sqlite_version_info < (3, 35):  # the first with RETURNING
             raise AffrayError(
                 f"This Python has SQLite {sqlite3.sqlite_version}, and Affray needs 3.35 or later. "
                 "Use a newer Python, or Postgres with --database."
             )
-        path = private_file(folder / FILE_NAME)  # SQLite gives its side files the same permissions
+        self._path = private_file(folder / FILE_NAME)  # SQLite gives its side files the same permissions
+        super().__init__(f"SQLite at {self._path}", timeout)
         self._lock = _lock(folder)
-        url = URL.create("sqlite+aiosqlite", database=str(path))
-        self.pool = Pool(url, f"SQLite at {path}", patience, size=1)
-        event.listen(self.pool.engine, "connect", _prepare)
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="sqlite")
+        self._engine = create_engine(
+            "sqlite://",
+            creator=self._connect,
+            poolclass=StaticPool,
+            isolation_level="AUTOCOMMIT",
+            hide_parameters=True,
+        )
+        self._interrupted = False
+
+    def _connect(self) -> sqlite3.Connection:
+        self._connection = sqlite3.connect(self._path, timeout=BUSY_SECONDS, isolation_level=None)
+        self._connection.text_factory = lenient_text
+        self._connection.set_progress_handler(lambda: self._interrupted, 100_000)
+        try:
+            for pragma in PRAGMAS:
+                self._connection.execute(f"PRAGMA {pragma}")
+        except sqlite3.Error:
+            self._connection.close()
+            raise
+        return self._connection
+
+    def _execute(self, work: Callable[[Connection], T]) -> Awaitable[T]:
+        def connect_and_work() -> T:
+            with self._engine.connect() as connection:
+                return work(connection)
+
+        return asyncio.wrap_future(self._thread.submit(connect_and_work))
+
+    async def _append(self, commits: Sequence[Commit]) -> Iterable[CommitKey]:
+        # Straight to the driver: 0.6 ms of CPU for a batch of one, against 1.0 through the engine.
+        try:
+            return await asyncio.wrap_future(self._thread.submit(self._insert_commits, commits))
+        except Exception as error:
+            raise self.translate(error, WriteRejected) from error
+
+    async def _disconnect(self) -> None:
+        self._interrupted = True  # or a long migration would keep the thread, and so the process, alive
+        self._thread.submit(self._engine.dispose)
+        unlocked = self._thread.submit(self._lock.close)
+        self._thread.shutdown(wait=False)
+        await asyncio.shield(asyncio.wrap_future(unlocked))
 
     def insert(self, table: Table) -> Insert:
         return Insert(table)
 
     def insert_commits(self, connection: Connection, commits: Sequence[Commit]) -> Iterable[CommitKey]:
+        return self._insert_commits(commits)  # the only connection is the one beneath `connection`
+
+    def _insert_commits(self, commits: Sequence[Commit]) -> list[CommitKey]:
         statement = INSERT_COMMITS.format(rows="VALUES " + ",".join(["(?,?,?,?,?,?)"] * len(commits)))
         values = tuple(chain.from_iterable(map(Commit.row, commits)))
-        return map(tuple, connection.exec_driver_sql(statement, values).all())
-
-    async def append(self, commits: Sequence[Commit]) -> Iterable[CommitKey]:
-        def insert(connection: Connection) -> Iterable[CommitKey]:
-            try:
-                return self.insert_commits(connection, commits)
-            except Exception as error:
-                kind = StoreUnavailable if connection.invalidated else TurnedDown
-                raise self.pool.explain(error, kind) from root_cause(error)
-
-        return await self.pool.run(insert)
+        return self._connection.execute(statement, values).fetchall()
 
     def is_table_gone(self, error: BaseException | None) -> bool:
         return _error_name(error) == "SQLITE_CONSTRAINT_FOREIGNKEY"
-
-    def lock_schema(self, connection: Connection) -> None:
-        """The folder's lock has seen to it."""
 
     def advise(self, error: BaseException | None) -> str:
         if _error_name(error) in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
             return "Put a backup in its place, or choose another folder with --data."
         return "Check that the folder can be written and its disk has room, or choose another with --data."
 
-    def announce(self, tables: Iterable[str]) -> None:
-        """There are no other nodes to tell."""
 
-    async def watch(self, on_news: OnNews) -> None:
-        """There are no other nodes to hear from."""
-
-    async def close(self) -> None:
-        await self.pool.close()
-        self._lock.close()
-
-
-def _prepare(connection: Any, _: object) -> None:
-    cursor = connection.cursor()
-    for pragma in PRAGMAS:
-        cursor.execute(f"PRAGMA {pragma}")
-    cursor.close()
+def lenient_text(stored: bytes) -> str:
+    """Lets damaged text fail its row's checksum. Strict decoding would fail the whole query."""
+    return stored.decode(errors="replace")
 
 
 def _lock(folder: Path) -> sqlite3.Connection:

@@ -11,8 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Executable, Row, Table, delete, func, select
 
 from affray_server.store import schema
-from affray_server.store.database import Database, OnNews
-from affray_server.store.pool import root_cause, transaction
+from affray_server.store.database import Database, OnChange, root_cause, transaction
 from affray_server.store.records import Commit, Link, Snapshot, StoreUnavailable, TableRecord, checksum_of
 from affray_server.store.writer import BATCH_LIMIT, LogWriter
 
@@ -26,13 +25,13 @@ _RECORDS = select(schema.tables, _played)
 
 class Store:
     def __init__(self, database: Database) -> None:
-        self.description = database.pool.description
+        self.description = database.description
         self.shared = database.shared
         self._database = database
         self._writer = LogWriter(database)
 
     async def close(self) -> None:
-        """Finishes the appends under way, unless the database keeps them waiting, and lets go."""
+        """Finishes the appends under way, unless the database keeps them waiting, and disconnects."""
         await self._writer.close()
         await self._database.close()
 
@@ -60,7 +59,7 @@ class Store:
                     if len(list(self._database.insert_commits(connection, batch))) < len(batch):
                         raise ValueError("two commits of the table have the same number or command")
 
-        await self._database.pool.run(create, slack=1 + len(commits) // 20_000)
+        await self._database.run(create, timeouts=1 + len(commits) // 20_000)
 
     async def table(self, id: str) -> TableRecord | None:
         if not id.isprintable():  # an id comes from a URL, and Postgres cannot even be asked about a NUL
@@ -80,21 +79,21 @@ class Store:
 
     async def rename_table(self, id: str, title: str) -> None:
         statement = schema.tables.update().where(_tables.id == id).values(title=title)
-        await self._database.pool.run(lambda connection: connection.execute(statement).close())
+        await self._database.run(lambda connection: connection.execute(statement).close())
 
     async def delete_table(self, id: str) -> None:
         """Deletes a table with its commits, snapshots and links."""
         statement = delete(schema.tables).where(_tables.id == id)
         try:
-            await self._database.pool.run(lambda connection: connection.execute(statement).close(), slack=3)
+            await self._database.run(lambda connection: connection.execute(statement).close(), timeouts=3)
         finally:
             self._database.announce([id])
 
     def append(self, commit: Commit) -> asyncio.Future[bool]:
         """True once it is durable; False if its number or command is taken, or its table is gone.
 
-        Await a table's commit before appending its next: each is judged alone, so the next could land on
-        top of a rival's.
+        Await a table's commit before appending its next: each succeeds or fails alone, so the next could
+        be stored on top of another node's.
         """
         return self._writer.append(commit)
 
@@ -155,9 +154,7 @@ class Store:
 
     async def setting(self, name: str, default: str) -> str:
         """The stored value, which becomes `default` if there is none. Nodes that race get the same."""
-        await self._database.pool.run(
-            lambda connection: self._add(connection, schema.settings, [(name, default)])
-        )
+        await self._database.run(lambda connection: self._add(connection, schema.settings, [(name, default)]))
         [(value,)] = await self._rows(select(schema.settings.c.value).filter_by(name=name))
         return str(value)
 
@@ -165,12 +162,12 @@ class Store:
         """Passes short texts to the other nodes' `watch`, among the ids of the tables that changed."""
         self._database.announce(notes)
 
-    async def watch(self, on_news: OnNews) -> None:
-        """Calls `on_news` with each table that another node may have changed, or with None after a gap."""
-        await self._database.watch(on_news)
+    async def watch(self, on_change: OnChange) -> None:
+        """Calls `on_change` with each table that another node may have changed, or with None after a gap."""
+        await self._database.watch(on_change)
 
     async def _rows(self, query: Executable) -> Sequence[Row[Any]]:
-        return await self._database.pool.run(lambda connection: connection.execute(query).all())
+        return await self._database.run(lambda connection: connection.execute(query).all())
 
     def _add(self, connection: Connection, into: Table, rows: Sequence[tuple[object, ...]]) -> None:
         """Inserts those of the rows that are not there yet."""
@@ -188,4 +185,4 @@ class Store:
                 if not self._database.is_table_gone(root_cause(error)):
                     raise
 
-        await self._database.pool.run(attempt)
+        await self._database.run(attempt)

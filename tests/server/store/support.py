@@ -37,16 +37,16 @@ async def sql(store, statement):
         result = connection.exec_driver_sql(statement)
         return result.all() if result.returns_rows else None
 
-    return await store._database.pool.run(run)
+    return await store._database.run(run)
 
 
-async def hear(news, count=1):
+async def receive(changes, count=1):
     """The next items of a queue that a store's `watch` fills."""
     async with asyncio.timeout(30):
-        return [await news.get() for _ in range(count)]
+        return [await changes.get() for _ in range(count)]
 
 
 async def watching(store):
-    news = asyncio.Queue()
-    await store.watch(news.put_nowait)
-    return news
+    changes = asyncio.Queue()
+    await store.watch(changes.put_nowait)
+    return changes

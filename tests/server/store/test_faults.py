@@ -2,17 +2,18 @@
 
 import asyncio
 
+import asyncpg
 import pytest
 
-from affray_server.store import StoreUnavailable
-from tests.server.store.support import commit, hear, open_tables, opened, outcomes, sql, watching
+from affray_server.store import Link, StoreUnavailable
+from tests.server.store.support import commit, open_tables, opened, outcomes, receive, sql, watching
 from tests.support.proxy import Proxy
 
 
 async def test_postgres_crashes_and_comes_back(cluster, tmp_path):
     async with opened(cluster.url, tmp_path) as store, opened(cluster.url, tmp_path) as idle:
         await store.create_table("a", "be67", "", [], [])
-        news = await watching(store)
+        changes = await watching(store)
         assert await store.append(commit("a", 1))
 
         await asyncio.to_thread(cluster.stop, "immediate")
@@ -31,9 +32,9 @@ async def test_postgres_crashes_and_comes_back(cluster, tmp_path):
                 await attempt
 
         await asyncio.to_thread(cluster.start)
-        assert await hear(news) == [None]
+        assert await receive(changes) == [None]
         assert await idle.append(commit("a", 2)), "a node that never noticed should not fail even once"
-        assert await hear(news) == ["a"]
+        assert await receive(changes) == ["a"]
         assert await store.append(commit("a", 3))
         assert [found.n for found in await idle.commits("a")] == [1, 2, 3]
 
@@ -42,19 +43,19 @@ async def test_a_batch_whose_reply_is_lost_is_in_doubt_and_can_be_found(postgres
     async with Proxy(postgres_url) as proxy, opened(proxy.url, tmp_path) as store:
         await open_tables(store, "a", "b")
         async with opened(postgres_url, tmp_path) as other:
-            news = await watching(other)
+            changes = await watching(other)
             proxy.lose_reply_to(b"unlucky")
             batch = [commit("a", 1, command="unlucky"), commit("b", 1)]
             assert await outcomes(store, batch) == [StoreUnavailable, StoreUnavailable]
-            assert sorted(await hear(news, 2)) == ["a", "b"]
+            assert sorted(await receive(changes, 2)) == ["a", "b"]
         assert await store.find_command("a", "unlucky") == 1
         assert await outcomes(store, batch) == [False, False]
 
 
 async def test_a_network_that_goes_silent(postgres_url, tmp_path):
-    async with Proxy(postgres_url) as proxy, opened(proxy.url, tmp_path, patience=1.5) as store:
+    async with Proxy(postgres_url) as proxy, opened(proxy.url, tmp_path, timeout=1.5) as store:
         await open_tables(store, "a")
-        news = await watching(store)
+        changes = await watching(store)
         assert await store.append(commit("a", 1))
 
         proxy.freeze()
@@ -65,12 +66,12 @@ async def test_a_network_that_goes_silent(postgres_url, tmp_path):
 
         proxy.thaw()
         assert await store.append(commit("a", 2))
-        assert await hear(news) == [None]
+        assert await receive(changes) == [None]
 
 
 async def test_closing_does_not_wait_for_a_silent_database(postgres_url, tmp_path):
     async with Proxy(postgres_url) as proxy:
-        async with opened(proxy.url, tmp_path, patience=3600) as store:
+        async with opened(proxy.url, tmp_path, timeout=3600) as store:
             await open_tables(store, "a")
             await watching(store)
             assert await store.append(commit("a", 1))
@@ -103,14 +104,41 @@ async def test_a_row_that_only_postgres_refuses_fails_alone(postgres_url, tmp_pa
 
 
 async def test_a_connection_that_may_only_read_is_given_up(postgres_url, tmp_path):
-    """As after a failover that landed on a standby."""
+    """As after a failover that reached a standby."""
     async with opened(postgres_url, tmp_path) as store:
         await open_tables(store, "a")
         [(name,)] = await sql(store, "SELECT current_database()")
-        await sql(store, f"ALTER DATABASE {name} SET default_transaction_read_only = on")
+        admin = await asyncpg.connect(postgres_url)
+        await admin.execute(f"ALTER DATABASE {name} SET default_transaction_read_only = on")
+        await sql(store, "SET default_transaction_read_only = on")
+        with pytest.raises(StoreUnavailable, match="read-only"):
+            await store.rename_table("a", "Renamed")
         assert await outcomes(store, [commit("a", 1)]) == [StoreUnavailable]
-        await sql(store, f"ALTER DATABASE {name} RESET default_transaction_read_only")
+        await admin.execute(f"ALTER DATABASE {name} RESET default_transaction_read_only")
+        await admin.close()
         assert await store.append(commit("a", 1))
+
+
+async def test_a_transaction_finishes_though_its_caller_is_cancelled(store):
+    await open_tables(store, "a")
+    link = Link("a", "digest", "gm", "", "")
+    caller = asyncio.create_task(store.replace_links("a", (), [link]))
+    await asyncio.sleep(0)
+    caller.cancel()
+    async with asyncio.timeout(30):
+        while await store.links("a") != [link]:
+            await asyncio.sleep(0.01)
+
+
+async def test_closing_ends_a_query_that_would_run_for_ever(database, tmp_path):
+    endless = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n FROM c) SELECT count(*) FROM c"
+    async with opened(database, tmp_path, timeout=3600) as store:
+        running = asyncio.create_task(sql(store, "SELECT pg_sleep(20)" if database else endless))
+        await asyncio.sleep(0)
+    with pytest.raises(StoreUnavailable, match="closed before it answered"):
+        await running
+    async with opened(database, tmp_path) as store:
+        assert await store.ping()
 
 
 async def test_a_database_that_is_slow_to_refuse_is_not_asked_row_by_row(postgres_url, tmp_path):
@@ -123,7 +151,7 @@ async def test_a_database_that_is_slow_to_refuse_is_not_asked_row_by_row(postgre
             "CREATE TRIGGER dawdle BEFORE INSERT ON affray_commits EXECUTE FUNCTION dawdle()",
         ):
             await sql(store, statement)
-        store._database.pool.patience = 0.3
+        store._database.timeout = 0.3
         assert set(await outcomes(store, [commit(id, 1) for id in ids])) == {StoreUnavailable}
-        store._database.pool.patience = 10
+        store._database.timeout = 10
         assert (await sql(store, "SELECT last_value FROM tries"))[0][0] < 10

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from tests.server.store.support import commit, hear, open_tables, opened, outcomes, sql, watching
+from tests.server.store.support import commit, open_tables, opened, outcomes, receive, sql, watching
 
 
 @pytest.fixture
@@ -30,23 +30,23 @@ async def test_each_number_goes_to_exactly_one_of_two_rivals(nodes):
 async def test_a_node_hears_of_changes_but_not_of_its_own(nodes):
     one, other = nodes
     await open_tables(one, "own", "played", "relinked", "deleted")
-    news, others_news = await watching(one), await watching(other)
+    changes, others_changes = await watching(one), await watching(other)
     await one.append(commit("own", 1))
-    assert await hear(others_news) == ["own"]
+    assert await receive(others_changes) == ["own"]
 
     await other.append(commit("played", 1))
-    assert await hear(news) == ["played"]
+    assert await receive(changes) == ["played"]
     await other.replace_links("relinked", {"digest"}, [])
     await other.delete_table("deleted")
     await other.close()
-    assert sorted(await hear(news, 2)) == ["deleted", "relinked"]
+    assert sorted(await receive(changes, 2)) == ["deleted", "relinked"]
 
 
-async def test_a_batch_is_one_statement_and_its_news_is_cut_to_fit(nodes):
+async def test_a_batch_is_one_statement_and_its_notifications_are_cut_to_fit(nodes):
     one, other = nodes
     ids = [f"{number} ö," * 40 for number in range(60)]
     await open_tables(one, *ids)
-    news = await watching(other)
+    changes = await watching(other)
     assert await outcomes(one, [commit(id, 1) for id in ids]) == [True] * len(ids)
-    assert sorted(await hear(news, len(ids))) == sorted(ids)
+    assert sorted(await receive(changes, len(ids))) == sorted(ids)
     assert len(await sql(one, "SELECT DISTINCT xmin::text FROM affray_commits")) == 1

@@ -5,19 +5,21 @@ from contextlib import suppress
 from types import SimpleNamespace
 from unittest.mock import AsyncMock, Mock
 
-from affray_server.store.notifications import News
+from affray_server.store.notifications import Notifier
 
 
 async def expect_it_closes(first_call, *, reached, just_before=lambda: None):
     """Postgres answers the listener's first call as `first_call` does, and no later one at all."""
     calls = iter([first_call])
-    news = News(SimpleNamespace(patience=600, explain=str), lambda: next(calls, asyncio.Event().wait)())
+    notifier = Notifier(
+        SimpleNamespace(timeout=600, translate=str), lambda: next(calls, asyncio.Event().wait)()
+    )
     others = asyncio.all_tasks()
-    watch = asyncio.create_task(news.watch(lambda _: None))
+    watch = asyncio.create_task(notifier.watch(lambda _: None))
     await reached.wait()
     just_before()
     async with asyncio.timeout(10):
-        await news.close()
+        await notifier.close()
     await watch
     assert asyncio.all_tasks() == others
 

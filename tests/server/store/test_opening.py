@@ -130,7 +130,7 @@ async def test_a_port_with_no_postgres(tmp_path):
         url = f"postgres://u:sesame@127.0.0.1:{port.getsockname()[1]}/g"
         assert "refused. Check that Postgres is running" in await refusal(url, tmp_path)
         port.listen()
-        assert "did not answer" in await refusal(url, tmp_path, patience=0.1)
+        assert "did not answer" in await refusal(url, tmp_path, timeout=0.1)
 
 
 async def test_the_migrations_build_exactly_the_schema(store):
@@ -141,7 +141,7 @@ async def test_the_migrations_build_exactly_the_schema(store):
             key = inspect(connection).get_pk_constraint(name)["constrained_columns"]
             assert key == table.primary_key.columns.keys()
 
-    await store._database.pool.run(compare)
+    await store._database.run(compare)
 
 
 async def test_nodes_that_start_together_migrate_once(postgres_url, tmp_path):
