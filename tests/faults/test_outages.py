@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import os
 import resource
+import struct
 import subprocess
 from contextlib import contextmanager, suppress
 
@@ -15,6 +16,9 @@ from affray_server.net.table import DATABASE_AWAY
 from tests.faults.load import trouble, under_load
 from tests.support.proxy import Proxy
 from tests.support.server import ServerProcess
+
+# How an array of bytea begins on the wire: one dimension, no nulls, type 17. Only an append sends one.
+APPEND = struct.pack("!3i", 1, 0, 17)
 
 
 async def all_are_told(load, text):
@@ -64,9 +68,9 @@ async def test_commits_whose_replies_are_lost_count_once(tmp_path, postgres_url,
         await asyncio.to_thread(server.start)
         try:
             async with under_load(server, join, postgres_url) as load:
-                for marker in (b"talk.said", b"table.marked") * 2:
+                for _ in range(4):
                     outages = server.errors.count("the database is back")
-                    proxy.lose_reply_to(marker)
+                    proxy.lose_reply_to(APPEND)
                     async with asyncio.timeout(120):
                         while server.errors.count("the database is back") == outages:
                             await load.goes_on()
