@@ -14,7 +14,7 @@ from affray_protocol.requests import Invitations
 from affray_server import disk
 from affray_server.folder import locate_folder
 
-CALLING_CARD = "server.json"  # in the data folder: where the server is, and the host's key
+ADDRESS_FILE = "server.json"  # in the data folder: where the server is, and the host's key
 LABELS = {"gm": "GM", "players": "Players", "watch": "Watch"}
 
 ServerOption = Annotated[
@@ -25,8 +25,8 @@ ServerOption = Annotated[
 ]
 
 
-def leave_calling_card(folder: Path, host: Link) -> None:
-    with disk.replacing(folder / CALLING_CARD, mode=0o600) as draft:
+def write_address_file(folder: Path, host: Link) -> None:
+    with disk.replacing(folder / ADDRESS_FILE, mode=0o600) as draft:
         draft.write_text(json.dumps({"server": host.origin, "key": host.secret}))
 
 
@@ -37,8 +37,8 @@ def host_link(server: str, data: Path | None) -> Link:
         return Link.to_host(address, key)
     folder = locate_folder(data)
     try:
-        card = json.loads((folder / CALLING_CARD).read_text())
-        known = Link.to_host(card["server"], card["key"])
+        saved = json.loads((folder / ADDRESS_FILE).read_text())
+        known = Link.to_host(saved["server"], saved["key"])
     except (OSError, ValueError, LookupError, TypeError):
         advice = (
             "Start one with `affray serve`, name its folder with --data, or give its host's link as --server."

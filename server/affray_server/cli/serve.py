@@ -150,7 +150,7 @@ async def _serve(
     try:
         async with running(store, settings) as server:
             host = Link.to_host(server.origins.own, server.host_key)
-            hosting.leave_calling_card(folder, host)
+            hosting.write_address_file(folder, host)
             log.info("Serving at %s, with %s.", server.origins.others, store.description)
             await greet(server, host, store.description, folder, greeting)
             await signals.acquire()

@@ -14,8 +14,7 @@ from affray_server import textfiles
 from affray_server.cli.import_ import opened_export
 from affray_server.cli.options import JsonOption
 from affray_server.history.audit import Audit, Finding, SeedReport, audit
-from affray_server.history.export_file import ExportReader
-from affray_server.history.unpacking import export_text
+from affray_server.history.export_file import ExportReader, export_text
 
 LARGEST = 999_999_999  # bytes; no server can be set to import more
 
@@ -61,7 +60,7 @@ def _lines(found: Audit) -> Iterator[str]:
             yield from _seed_lines(seed)
     if found.uncommitted:
         yield (
-            f"Not committed: {_dice(found.uncommitted)}, from a server with --seed or an earlier Affray. "
+            f"Not committed: {_dice(found.uncommitted)}, from a server with --seed. "
             "Nothing shows that they were fair."
         )
     yield from _section("Rolled by hand, and taken on trust:", found.physical)
@@ -76,12 +75,12 @@ def _seed_lines(seed: SeedReport) -> Iterator[str]:
         f"{count} {word}" for count, word in ((seed.undone, "undone"), (seed.private, "private")) if count
     ]
     dice = _dice(seed.dice) + (f" ({', '.join(asides)})" if asides else "")
-    fate = {
+    outcome = {
         "published": "recomputed",
         "secret": "not checked: the seed is secret until the GM opens the finished fight",
         "lost": "not checked: the seed stayed behind at an import",
     }
-    yield f"  {dice} {fate[seed.state]}."
+    yield f"  {dice} {outcome[seed.state]}."
     if seed.declarations:
         yield f"  {counted(seed.declarations, 'sealed declaration')} opened."
     yield from (f"  {remark}" for remark in seed.remarks)

@@ -1,4 +1,3 @@
-"""What any table can be told, whatever its game. `moves` decides a message, and `menu` lists the commands.
-
-Nothing here does I/O.
+"""What any table can be told, whatever its game, with no I/O.
+`moves` decides a message, `menu` lists the commands, and each other file holds a group of them.
 """

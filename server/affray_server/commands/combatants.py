@@ -17,8 +17,7 @@ from affray_server.engine.fights import end_if_decided, ending_if_unopposed
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
-from affray_server.engine.sides import monster_sides
+from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, monster_sides
 
 
 def name_and_side_fields(sight: Sight, *, npc: bool) -> list[Field]:

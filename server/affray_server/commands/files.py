@@ -1,4 +1,4 @@
-"""Sheets as files: down to keep, and up to bring to another table."""
+"""Downloading sheets as files, and uploading them to a table."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -18,8 +18,14 @@ from affray_server.engine.command import Command, options_for
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import SEAT, TITLE
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, check_room, enlist
-from affray_server.engine.sides import monster_sides, party_sides
+from affray_server.engine.roster import (
+    MAX_COMBATANTS,
+    MAX_NAME,
+    check_room,
+    enlist,
+    monster_sides,
+    party_sides,
+)
 
 Lineup = list[tuple[RosterEntry, Any]]  # each with its sheet
 MAX_PLAYERS_FILE = 50_000  # characters; every table waits while one is parsed
@@ -43,43 +49,45 @@ def read_file(reader: Reader, text: str) -> Scenario:
     return scenario
 
 
-def headcount(cast: Lineup) -> int:
-    return sum(billing.count for billing, _ in cast)
+def headcount(lineup: Lineup) -> int:
+    return sum(entry.count for entry, _ in lineup)
 
 
-def lineup_preview(cast: Lineup) -> Previewed:
-    rows = tuple((each.name, str(each.count), each.side, "yes" if each.hidden else "no") for each, _ in cast)
-    title = counted(headcount(cast), "combatant")
+def lineup_preview(lineup: Lineup) -> Previewed:
+    rows = tuple(
+        (each.name, str(each.count), each.side, "yes" if each.hidden else "no") for each, _ in lineup
+    )
+    title = counted(headcount(lineup), "combatant")
     return Previewed(panels=(Panel(title, columns=("Name", "Count", "Side", "Hidden"), rows=rows),))
 
 
-def as_brought_in(reader: Reader, cast: Lineup, answer: Answer) -> Lineup:
+def as_brought_in(reader: Reader, lineup: Lineup, answer: Answer) -> Lineup:
     """With the answer's `HIDDEN` and `SIDE`."""
     if answer.toggled("hidden"):
-        cast = [(replace(billing, hidden=True), sheet) for billing, sheet in cast]
+        lineup = [(replace(entry, hidden=True), sheet) for entry, sheet in lineup]
     if side := answer.text("side"):
-        return [(replace(billing, side=side), sheet) for billing, sheet in cast]
-    return _joining_the_monsters(reader, cast)
+        return [(replace(entry, side=side), sheet) for entry, sheet in lineup]
+    return _joining_the_monsters(reader, lineup)
 
 
-def _joining_the_monsters(reader: Reader, cast: Lineup) -> Lineup:
+def _joining_the_monsters(reader: Reader, lineup: Lineup) -> Lineup:
     """Characters and their allies keep their sides. Of rival monsters, only the first side joins."""
-    characters = (billing.side for billing, sheet in cast if not reader.ruleset.portrait(sheet).npc)
+    characters = (entry.side for entry, sheet in lineup if not reader.ruleset.portrait(sheet).npc)
     kept = {fold(side) for side in (*party_sides(reader), *characters)}
-    monsters = [billing for billing, _ in cast if fold(billing.side) not in kept]
-    present = monster_sides(reader, hidden=all(billing.hidden for billing in monsters))
+    monsters = [entry for entry, _ in lineup if fold(entry.side) not in kept]
+    present = monster_sides(reader, hidden=all(entry.hidden for entry in monsters))
     if not monsters or not present or any(fold(each.side) in map(fold, present) for each in monsters):
-        return cast
+        return lineup
     joining = fold(monsters[0].side)
     return [
-        (replace(billing, side=present[0]) if fold(billing.side) == joining else billing, sheet)
-        for billing, sheet in cast
+        (replace(entry, side=present[0]) if fold(entry.side) == joining else entry, sheet)
+        for entry, sheet in lineup
     ]
 
 
-def enlist_all(game: Game, cast: Lineup) -> None:
-    check_room(game.sight(game.by), headcount(cast))
-    for each, sheet in cast:
+def enlist_all(game: Game, lineup: Lineup) -> None:
+    check_room(game.sight(game.by), headcount(lineup))
+    for each, sheet in lineup:
         enlist(game, each.name, each.side, sheet, hidden=each.hidden, count=each.count)
         game.revealed_secret |= not each.hidden  # what the GM had prepared is in view
 
@@ -98,17 +106,17 @@ class DownloadSheets(Command):
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         ruleset, picked, title = sight.ruleset, answer.picked("who"), sight.need(TITLE)
-        cast = [
+        lineup = [
             (RosterEntry(each.name, each.side, each.hidden), sight.base_sheet(each.id))
             for each in played(sight)
             if each.id in picked or not picked
         ]
         if sight.is_gm and not picked:
-            text = write_scenario(ruleset, cast, title, sight.options)
+            text = write_scenario(ruleset, lineup, title, sight.options)
         else:
-            title, text = cast[0][0].name if len(cast) == 1 else "Sheets", write_scenario(ruleset, cast)
+            title, text = lineup[0][0].name if len(lineup) == 1 else "Sheets", write_scenario(ruleset, lineup)
         download = Download(file_name(title, ".toml"), text)
-        return Previewed(panels=(Panel(title, f"{counted(len(cast), 'sheet')}.", downloads=(download,)),))
+        return Previewed(panels=(Panel(title, f"{counted(len(lineup), 'sheet')}.", downloads=(download,)),))
 
 
 class UploadSheets(Command):
@@ -122,28 +130,28 @@ class UploadSheets(Command):
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [file_field(), HIDDEN, SIDE] if sight.is_gm else [file_field(MAX_PLAYERS_FILE)]
 
-    def _cast(self, sight: Sight, answer: Answer) -> Lineup:
-        cast = read_file(sight, answer.text("file")).combatants
+    def _lineup(self, sight: Sight, answer: Answer) -> Lineup:
+        lineup = read_file(sight, answer.text("file")).combatants
         if sight.is_gm:
-            return as_brought_in(sight, cast, answer)
+            return as_brought_in(sight, lineup, answer)
         name = sight.need(SEAT, sight.seat).name
-        mine = [each for each in cast if fold(each[0].name) == fold(name)] or cast
+        mine = [each for each in lineup if fold(each[0].name) == fold(name)] or lineup
         if headcount(mine) > 1:
             raise Refused(
                 f"A player brings one character, and this file has {headcount(mine)}. Keep only yours."
             )
-        return [(RosterEntry(billing.name, billing.side), sheet) for billing, sheet in mine]
+        return [(RosterEntry(entry.name, entry.side), sheet) for entry, sheet in mine]
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        return lineup_preview(self._cast(sight, answer))
+        return lineup_preview(self._lineup(sight, answer))
 
     def run(self, game: Game, answer: Answer) -> None:
-        cast = self._cast(game.sight(game.by), answer)
+        lineup = self._lineup(game.sight(game.by), answer)
         if game.by.role == "gm":
-            enlist_all(game, cast)
+            enlist_all(game, lineup)
             return
-        ((billing, sheet),) = cast
-        for who in enlist(game, billing.name, billing.side, sheet):
+        ((entry, sheet),) = lineup
+        for who in enlist(game, entry.name, entry.side, sheet):
             hand_over(game, who, game.by.seat)
 
 

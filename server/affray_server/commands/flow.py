@@ -1,4 +1,4 @@
-"""The GM's hand on the flow of play."""
+"""The GM's commands that start, end, hurry and pause play."""
 
 from collections.abc import Sequence
 
@@ -22,8 +22,7 @@ from affray_server.engine.prompts import (
     player_of,
 )
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.roster import set_benched
-from affray_server.engine.sides import party_sides
+from affray_server.engine.roster import party_sides, set_benched
 
 NO_FIGHT = "No fight is on."
 MAX_ACCEPTED = 400  # answers at one tap

@@ -1,7 +1,7 @@
 """Asking for a forecast at the table.
 
-These commands change nothing and are never stored. Whoever serves the table carries them out, and lays the
-panels over the state as passing facts.
+These commands change nothing and are never stored. Whoever serves the table carries them out, and adds the
+panels to the state as transient facts.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer, Choice, Field, Number, Text
 from affray_protocol.requests import Previewed
 from affray_server.commands.files import lineup_preview
-from affray_server.commands.library import LIBRARY, cast_of, library_options
+from affray_server.commands.library import LIBRARY, library_options, lineup_of
 from affray_server.content.scenarios import RosterEntry, Scenario
 from affray_server.engine.command import Command
 from affray_server.engine.game import Game
@@ -47,12 +47,12 @@ class AskForecast(_Served):
 
     def scenario(self, reader: Reader, answer: Answer) -> Scenario:
         """A fresh fight, with everybody's wounds, and the modifiers that would last through it."""
-        title, present, arriving = reader.need(TITLE), reader.fighters(), []
+        title, present, added = reader.need(TITLE), reader.fighters(), []
         if key := answer.text("what"):
             encounter = reader.need(LIBRARY, key)
-            title, present, arriving = encounter.name, _party(reader), cast_of(reader, encounter)
-        cast = [*(_entry(reader, each) for each in present), *arriving]
-        return Scenario(ruleset_named(reader.ruleset.id), title, "", reader.options, cast, {})
+            title, present, added = encounter.name, _party(reader), lineup_of(reader, encounter)
+        lineup = [*(_entry(reader, each) for each in present), *added]
+        return Scenario(ruleset_named(reader.ruleset.id), title, "", reader.options, lineup, {})
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         return lineup_preview(self.scenario(sight, answer).combatants)

@@ -1,7 +1,6 @@
-"""The GM's shelf: prepared encounters, and a library of creatures.
+"""The GM's library: prepared encounters and creatures, each stored as a scenario file.
 
-They lie there as scenario files. The shelf is no part of the game, so an undo never takes
-away an evening's preparation.
+It is no part of the game, so an undo never takes away an evening's preparation.
 """
 
 from collections.abc import Iterable, Sequence
@@ -38,7 +37,7 @@ from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
 from affray_server.engine.ruleset import Ruleset
 
-LIBRARY_EVENT = "shelf."  # begins the name of every event that tells of the shelf
+LIBRARY_EVENT = "shelf."  # begins the name of every event about the library
 MAX_LIBRARY_ENTRIES, MAX_LIBRARY_TEXT = 500, 2_000_000
 Sort = Literal["encounter", "creature"]
 
@@ -53,26 +52,27 @@ LIBRARY = Kind("shelf", LibraryEntry, audience=GM, life=Life.TABLE)  # by sort a
 REPLACE = Toggle("replace", "Replace", hint="One of the same name is then lost for good.")
 
 
-def cast_of(reader: Reader, shelved: LibraryEntry) -> Lineup:
+def lineup_of(reader: Reader, kept: LibraryEntry) -> Lineup:
     with dice.as_stored():
-        return read_file(reader, shelved.file).combatants
+        return read_file(reader, kept.file).combatants
 
 
-def _add_to_library(game: Game, sort: Sort, name: str, cast: Lineup, *, replacing: bool) -> None:
-    key, shelved = f"{sort}:{fold(name)}", LibraryEntry(sort, name, write_scenario(game.ruleset, cast))
+def _add_to_library(game: Game, sort: Sort, name: str, lineup: Lineup, *, replacing: bool) -> None:
+    key, kept = f"{sort}:{fold(name)}", LibraryEntry(sort, name, write_scenario(game.ruleset, lineup))
     old = game.get(LIBRARY, key)
-    differs = old is not None and old.file != shelved.file
+    differs = old is not None and old.file != kept.file
     if differs and not replacing:
         way_out = "Give another name" if sort == "encounter" else "Rename this one"
         raise Refused(f"Another {sort} is kept as {name}. {way_out}, or choose Replace.")
-    cast_of(game, shelved)  # what could not be read back is refused now, not on the night
-    shelf = {**game.all(LIBRARY), key: shelved}
-    if len(shelf) > MAX_LIBRARY_ENTRIES or sum(len(each.file) for each in shelf.values()) > MAX_LIBRARY_TEXT:
+    lineup_of(game, kept)  # what could not be read back is refused at once
+    library = {**game.all(LIBRARY), key: kept}
+    characters = sum(len(each.file) for each in library.values())
+    if len(library) > MAX_LIBRARY_ENTRIES or characters > MAX_LIBRARY_TEXT:
         limits = f"{MAX_LIBRARY_ENTRIES} encounters and creatures, of {MAX_LIBRARY_TEXT:,} characters in all"
         raise Refused(f"A table keeps {limits}. Forget some first.")
-    size = f" ({counted(headcount(cast), 'combatant')})" if sort == "encounter" else ""
+    size = f" ({counted(headcount(lineup), 'combatant')})" if sort == "encounter" else ""
     text = f"Kept the {sort} {name}{size}{', in place of the old one' if differs else ''}."
-    ruling(game, f"{LIBRARY_EVENT}kept", text, LIBRARY.put(key, shelved), to=GM)
+    ruling(game, f"{LIBRARY_EVENT}kept", text, LIBRARY.put(key, kept), to=GM)
 
 
 def library_options(sight: Sight, sort: Sort | None = None) -> tuple[Option, ...]:
@@ -86,12 +86,12 @@ def library_options(sight: Sight, sort: Sort | None = None) -> tuple[Option, ...
 def _as_new(reader: Reader, ids: Iterable[str]) -> Lineup:
     """Copies of combatants, without their wounds and effects. Twins make one entry."""
     ruleset, combatants = reader.ruleset, (reader.need(COMBATANT, who) for who in ids)
-    cast = [
+    lineup = [
         (RosterEntry(each.breed, each.side, each.hidden), ruleset.as_new(reader.base_sheet(each.id)))
         for each in combatants
     ]
-    firsts = (entry for place, entry in enumerate(cast) if cast.index(entry) == place)
-    return [(replace(billing, count=cast.count((billing, sheet))), sheet) for billing, sheet in firsts]
+    firsts = (each for place, each in enumerate(lineup) if lineup.index(each) == place)
+    return [(replace(entry, count=lineup.count((entry, sheet))), sheet) for entry, sheet in firsts]
 
 
 @cache
@@ -113,23 +113,23 @@ class Prepare(Command):
             REPLACE,
         ]
 
-    def _cast(self, reader: Reader, answer: Answer) -> Lineup:
-        cast = _as_new(reader, answer.picked("copy"))
+    def _lineup(self, reader: Reader, answer: Answer) -> Lineup:
+        lineup = _as_new(reader, answer.picked("copy"))
         if name := answer.text("scenario"):
             everybody = built_in(name, reader.ruleset.id).combatants
-            cast += [each for each in everybody if reader.ruleset.portrait(each[1]).npc] or everybody
+            lineup += [each for each in everybody if reader.ruleset.portrait(each[1]).npc] or everybody
         if text := answer.text("file"):
-            cast += read_file(reader, text).combatants
-        if not cast:
+            lineup += read_file(reader, text).combatants
+        if not lineup:
             raise Refused("Say who is in it: give a built-in scenario, combatants to copy, or a file.")
-        return cast
+        return lineup
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        return lineup_preview(self._cast(sight, answer))
+        return lineup_preview(self._lineup(sight, answer))
 
     def run(self, game: Game, answer: Answer) -> None:
-        cast = self._cast(game, answer)
-        _add_to_library(game, "encounter", answer.text("name"), cast, replacing=answer.toggled("replace"))
+        lineup = self._lineup(game, answer)
+        _add_to_library(game, "encounter", answer.text("name"), lineup, replacing=answer.toggled("replace"))
 
 
 class Bring(Command):
@@ -139,14 +139,14 @@ class Bring(Command):
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [Choice("what", "Encounter", library_options(sight, "encounter")), HIDDEN, SIDE]
 
-    def cast(self, reader: Reader, answer: Answer) -> Lineup:
-        return cast_of(reader, reader.need(LIBRARY, answer.text("what")))
+    def lineup(self, reader: Reader, answer: Answer) -> Lineup:
+        return lineup_of(reader, reader.need(LIBRARY, answer.text("what")))
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        return lineup_preview(as_brought_in(sight, self.cast(sight, answer), answer))
+        return lineup_preview(as_brought_in(sight, self.lineup(sight, answer), answer))
 
     def run(self, game: Game, answer: Answer) -> None:
-        enlist_all(game, as_brought_in(game, self.cast(game, answer), answer))
+        enlist_all(game, as_brought_in(game, self.lineup(game, answer), answer))
 
 
 class Keep(Command):
@@ -157,13 +157,13 @@ class Keep(Command):
         return [who_field(sight.combatants(), several=True), REPLACE]
 
     def run(self, game: Game, answer: Answer) -> None:
-        cast = _as_new(game, answer.picked("who"))
-        for billing, sheet in cast:
-            if any(fold(other.name) == fold(billing.name) and its != sheet for other, its in cast):
-                raise Refused(f"The library keeps one {billing.name}, and these differ. Pick one of them.")
-        for billing, sheet in {fold(entry[0].name): entry for entry in cast}.values():
-            one = [(replace(billing, count=1), sheet)]
-            _add_to_library(game, "creature", billing.name, one, replacing=answer.toggled("replace"))
+        lineup = _as_new(game, answer.picked("who"))
+        for entry, sheet in lineup:
+            if any(fold(other.name) == fold(entry.name) and its != sheet for other, its in lineup):
+                raise Refused(f"The library keeps one {entry.name}, and these differ. Pick one of them.")
+        for entry, sheet in {fold(each[0].name): each for each in lineup}.values():
+            one = [(replace(entry, count=1), sheet)]
+            _add_to_library(game, "creature", entry.name, one, replacing=answer.toggled("replace"))
 
 
 class Call(Bring):
@@ -177,9 +177,9 @@ class Call(Bring):
             HIDDEN,
         ]
 
-    def cast(self, reader: Reader, answer: Answer) -> Lineup:
-        ((billing, sheet),) = super().cast(reader, answer)
-        return [(replace(billing, count=answer.number("count")), sheet)]
+    def lineup(self, reader: Reader, answer: Answer) -> Lineup:
+        ((entry, sheet),) = super().lineup(reader, answer)
+        return [(replace(entry, count=answer.number("count")), sheet)]
 
 
 class Forget(Command):
@@ -190,11 +190,11 @@ class Forget(Command):
         return [Choice("what", "What", library_options(sight))]
 
     def run(self, game: Game, answer: Answer) -> None:
-        shelved = game.need(LIBRARY, key := answer.text("what"))
+        kept = game.need(LIBRARY, key := answer.text("what"))
         ruling(
             game,
             f"{LIBRARY_EVENT}forgotten",
-            f"Forgot the {shelved.sort} {shelved.name}.",
+            f"Forgot the {kept.sort} {kept.name}.",
             LIBRARY.drop(key),
             to=GM,
         )

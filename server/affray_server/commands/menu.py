@@ -4,15 +4,24 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from affray_server.commands import campaign, combatants, files, flow, forecast, library, rulings, seats, talk
-from affray_server.engine import undo
+from affray_server.commands import (
+    campaign,
+    combatants,
+    files,
+    flow,
+    forecast,
+    library,
+    rulings,
+    seats,
+    talk,
+    undo,
+)
 from affray_server.engine.command import Command
 from affray_server.engine.ruleset import Ruleset
 
 BUILT_IN: tuple[Command, ...] = (
     *flow.COMMANDS,
-    undo.Undo(),
-    undo.Redo(),
+    *undo.COMMANDS,
     flow.End(),
     *combatants.COMMANDS,
     *rulings.COMMANDS,

@@ -1,14 +1,12 @@
-"""The engine's front door: every way in which a table changes, and every question that changes nothing.
+"""Decides a client's message: every way in which a table changes, and every request that changes nothing.
 
-    entry = decide(Game(ruleset, state, n, viewer, chance, past), answering(prompt, answer))
+    entry = decide(Game(ruleset, state, n, viewer, random_source, past), answer_prompt(prompt, answer))
 
 `decide` either returns all that happened, to be stored and then shown, or raises, and nothing has.
 """
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-
-from msgspec.structs import replace
 
 from affray_protocol.answers import checked
 from affray_protocol.errors import AffrayError, Refused
@@ -37,7 +35,7 @@ from affray_server.engine.prompts import (
     player_of,
     vetted,
 )
-from affray_server.engine.questions import Question
+from affray_server.engine.questions import Question, WarningLine
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Sight
 from affray_server.engine.roster import enlist
@@ -46,7 +44,6 @@ from affray_server.engine.transaction import PastNeeded
 from affray_server.engine.undo import leave_mark
 
 Move = Callable[[Game], None]
-WARNING = "Warning"  # how a ruleset or a command begins a line of a preview that warns
 
 
 class RuleFailure(AffrayError):
@@ -79,8 +76,8 @@ def open_table(scenario: Scenario) -> Move:
         game.record("table.opened", TITLE.set(scenario.title), FIGHT.set(Fight()), options)
         commit_to_seed(game)
         sit_down(game, FIRST_GM, "GM", "gm")
-        for billing, sheet in scenario.combatants:
-            enlist(game, billing.name, billing.side, sheet, hidden=billing.hidden, count=billing.count)
+        for entry, sheet in scenario.combatants:
+            enlist(game, entry.name, entry.side, sheet, hidden=entry.hidden, count=entry.count)
         run_agenda(game)
 
     return move
@@ -159,11 +156,11 @@ def preview(sight: Sight, ask: Preview) -> Previewed:
     with rules_running():
         if ask.prompt:
             question = find_prompt(sight, ask.prompt).question
-            previewed = Previewed(tuple(question.preview(sight, vetted(sight, question, ask.answer))))
-        else:
-            command, legal = vetted_command(sight, ask.answer)
-            previewed = command.preview(sight, legal)
-    return replace(previewed, warnings=tuple(line for line in previewed.lines if line.startswith(WARNING)))
+            lines = tuple(question.preview(sight, vetted(sight, question, ask.answer)))
+            warnings = tuple(str(line) for line in lines if isinstance(line, WarningLine))
+            return Previewed(tuple(map(str, lines)), warnings=warnings)
+        command, legal = vetted_command(sight, ask.answer)
+        return command.preview(sight, legal)
 
 
 def suggest(sight: Sight, ask: Suggest, random_source: RandomSource) -> Suggestion:

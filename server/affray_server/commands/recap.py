@@ -1,4 +1,4 @@
-"""A few private lines for whoever sits down late, drawn from their own sight."""
+"""A few private lines for whoever sits down late, made from what they may see."""
 
 from collections.abc import Iterator
 

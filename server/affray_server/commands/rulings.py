@@ -1,4 +1,4 @@
-"""The GM's word on sheets and on the table's options."""
+"""The GM's commands that change sheets and the table's options."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -22,7 +22,7 @@ from affray_server.engine.sheet_fields import sheet_fields
 
 
 def revise(game: Game, who: str, sheet: Any) -> None:
-    """Replaces a base sheet on the GM's word, and lets the rules draw the consequences."""
+    """Replaces a base sheet by the GM's ruling, and lets the rules draw the consequences."""
     kind = game.ruleset.sheet
     base, before = game.base_sheet(who), game.need(kind, who)
     if sheet != base:

@@ -20,14 +20,14 @@ _FRAGILE = re.compile("[\x7f-\xa0\u2028\u2029\ufeff]")
 
 def write_scenario(
     ruleset: SheetRules[Any],
-    cast: Iterable[tuple[RosterEntry, Any]],
+    lineup: Iterable[tuple[RosterEntry, Any]],
     title: str = "",
     options: Struct | None = None,
 ) -> str:
     blocks = [[f"ruleset = {_toml(ruleset.id)}", *([f"title = {_toml(title)}"] if title else [])]]
     if options is not None and (changed := _pairs(options, brief=True)):
         blocks.append(["[options]", *changed])
-    blocks += (["[[combatants]]", *_pairs(billing, brief=True), *_pairs(sheet)] for billing, sheet in cast)
+    blocks += (["[[combatants]]", *_pairs(entry, brief=True), *_pairs(sheet)] for entry, sheet in lineup)
     return "\n\n".join(map("\n".join, blocks)) + "\n"
 
 

@@ -1,7 +1,5 @@
-"""The engine: pure functions from a state and a command to events.
-
-It has no clock or dice of its own, and no I/O but for reading scenarios. These are the names that a ruleset
-needs.
+"""The engine: pure functions from a state and a command to events. It knows no game, and has no I/O, clock
+or randomness of its own. These are the names that a ruleset needs.
 """
 
 from affray_protocol.errors import Refused
@@ -24,13 +22,12 @@ from affray_server.engine.fights import end_fight, end_if_decided
 from affray_server.engine.game import AnyStep, Game, Step
 from affray_server.engine.kinds import COMBATANT, GLIMPSE, Combatant, Options, Portrait
 from affray_server.engine.prompts import AWAITED, ask_aside
-from affray_server.engine.questions import AnyQuestion, Offer, Question
+from affray_server.engine.questions import AnyQuestion, Offer, Question, WarningLine
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import enlist, reveal, set_unseen, sheet_audience
-from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.ruleset import Ruleset, Upgrade
 from affray_server.engine.sheet_fields import RUNNING, Between
 from affray_server.engine.turns import Together
-from affray_server.engine.upgrade import Upgrade
 
 __all__ = [
     "AWAITED",
@@ -66,6 +63,7 @@ __all__ = [
     "Step",
     "Together",
     "Upgrade",
+    "WarningLine",
     "ask_aside",
     "controller",
     "declare",

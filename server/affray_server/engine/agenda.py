@@ -20,8 +20,8 @@ def submit(game: Game, id: str, asked: OpenPrompt, answer: Answer, message: str 
     if asked.mode == "sealed":
         lock(game, question, answer, message)
     else:
-        if asked.mode == "turn" and isinstance(gate := game.agenda[-1], Together):
-            game.agenda[-1] = gate.without(question)
+        if asked.mode == "turn" and isinstance(waiting := game.agenda[-1], Together):
+            game.agenda[-1] = waiting.without(question)
         if asked.mode == "lingering":
             step_out_if_due(game, question, answer)
         game.record("prompt.answered", PROMPT.drop(id))

@@ -1,6 +1,6 @@
 """Who may see what.
 
-An audience is a set of badges, and a viewer who holds any one of them is in it. Join audiences with `|`.
+An audience is a set of groups, and a viewer who is in any one of them is in it. Join audiences with `|`.
 """
 
 from typing import NamedTuple
@@ -38,7 +38,7 @@ class Viewer(NamedTuple):
     role: Role
     seat: str
     groups: Audience
-    through: Audience | None = None  # the badges of somebody looking over this viewer's shoulder
+    through: Audience | None = None  # the groups of whoever views the table as this viewer, if anybody
 
     def sees(self, audience: Audience) -> bool:
         if self.through is not None and self.through.isdisjoint(audience):

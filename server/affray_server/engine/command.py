@@ -82,5 +82,5 @@ def who_field(combatants: Iterable[Combatant], *, several: bool = False) -> Choi
 def ruling(
     game: Game, event: str, text: str, *changes: Change, about: Iterable[str] = (), to: Audience = EVERYONE
 ) -> None:
-    """The GM has the last word, and every such word is in the log."""
+    """Logs something that the GM decided, with the changes that it makes."""
     game.tell(event, text, *changes, to=to, about=about, tone="ruling")

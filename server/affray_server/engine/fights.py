@@ -18,7 +18,7 @@ ALREADY_OUT = Kind("already-out", bool, audience=GM, life=Life.FIGHT)
 
 
 def start_fight(game: Game) -> None:
-    commit_to_seed(game)  # if the table was stored without one
+    commit_to_seed(game)  # there is none yet if a server with --seed opened the table
     stale = [kind for kind in game.state if KINDS[kind].life is Life.FIGHT]
     number = game.need(FIGHT).number + 1
     out = [each.id for each in game.combatants() if not game.active(each.id)]

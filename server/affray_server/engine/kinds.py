@@ -80,7 +80,7 @@ CLOSED = Kind("closed", bool, audience=EVERYONE, life=Life.TABLE)  # to newcomer
 PAUSED = Kind("paused", bool, audience=EVERYONE, life=Life.TABLE)  # the turn timer
 DRAWN = Kind("dice-drawn", int, audience=NOBODY, life=Life.TABLE)  # by stream
 
-# Laid over the state by whoever serves the table, and never stored.
+# Transient: the server adds them to the state that it shows, and never stores them.
 ONLINE = Kind("online", bool, audience=GM, life=Life.TABLE)
 FORECAST = Kind("forecast", Panel, audience=GM, life=Life.TABLE)  # its panels, in their keys' order
 TROUBLE = Kind("trouble", str, audience=EVERYONE, life=Life.TABLE)

@@ -18,6 +18,12 @@ class Offer(NamedTuple):
     text: str = ""
 
 
+class WarningLine(str):
+    """A line of a preview that clients are to show as a warning."""
+
+    __slots__ = ()
+
+
 class Question(Step, frozen=True):
     """A step that waits for somebody. Its fields must hold nothing that its actor may not know.
 
@@ -46,7 +52,7 @@ class Question(Step, frozen=True):
         """Raises `Refused`, with the rule that is broken. The answer already fits the offer."""
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
-        """What a legal answer would do."""
+        """What a legal answer would do. Any line may be a `WarningLine`."""
         return ()
 
     def suggest(self, sight: Sight, rng: Random) -> Suggestion:

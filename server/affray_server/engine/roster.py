@@ -1,4 +1,4 @@
-"""Combatants coming, going, hiding and being found.
+"""Combatants coming, going, hiding and being found, and the sides that they are on.
 
 Visible fighters are numbered among themselves, and hidden ones are lettered until they are revealed, so that
 no gap in the labels betrays one.
@@ -16,8 +16,8 @@ from affray_server.engine import audiences
 from affray_server.engine.audiences import EVERYONE, Audience, keepers
 from affray_server.engine.facts import KINDS, Change, Life
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import COMBATANT, Combatant
-from affray_server.engine.reader import Sight
+from affray_server.engine.kinds import COMBATANT, CONTROL, GLIMPSE, Combatant
+from affray_server.engine.reader import Reader, Sight
 
 MAX_COMBATANTS = 200
 MAX_NAME = 60
@@ -163,3 +163,26 @@ def _lettered(game: Game, combatant: Combatant, *, several: bool) -> Combatant:
 def sheet_audience(game: Game, who: str) -> Audience:
     """Those who may hear a figure from this combatant's sheet."""
     return game.state[game.ruleset.sheet.name][who].audience
+
+
+def party_sides(reader: Reader) -> set[str]:
+    """The first character's side, and that of any character who has a player."""
+    visible = (each for each in reader.combatants() if not each.hidden)
+    characters = [each for each in visible if not reader.need(GLIMPSE, each.id).npc]
+    played = [each for each in characters if reader.get(CONTROL, each.id) is not None]
+    return {each.side for each in characters[:1] + played}
+
+
+def monster_sides(reader: Reader, *, hidden: bool = False) -> list[str]:
+    """The likeliest for a new monster comes first: the latest with somebody standing in the open.
+
+    Only a `hidden` newcomer may join a side that is all hidden, since the side's name would betray it.
+    """
+    party = party_sides(reader)
+    monsters = [
+        each
+        for each in reversed(reader.combatants())
+        if reader.need(GLIMPSE, each.id).npc and each.side not in party and (hidden or not each.hidden)
+    ]
+    monsters.sort(key=lambda each: (not reader.active(each.id), each.hidden))
+    return list(dict.fromkeys(each.side for each in monsters))

@@ -1,14 +1,28 @@
 """What a game gives the engine."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from typing import Any, NamedTuple
 
 from affray_server.engine.command import Command
 from affray_server.engine.game import FightRules
 from affray_server.engine.reader import S
-from affray_server.engine.upgrade import Upgrade
+
+Plain = Any  # a stored value: a struct is a dict of its fields, and a tuple is a list
+
+
+class Upgrade(NamedTuple):
+    """Pure functions from one version's stored values to the next one's. Each gets a copy to change.
+
+    A function in `facts` gets a value, and all the values about the same subject by kind. One in `steps`
+    gets a step wherever it is stored, with its tag under "step". None removes the fact or the step.
+    A field that was added with a default may be missing from an older value.
+    """
+
+    facts: Mapping[str, Callable[[Plain, Mapping[str, Plain]], Plain]] = {}  # by the name of a kind
+    steps: Mapping[str, Callable[[Plain], Plain]] = {}  # by tag
 
 
 class Ruleset(FightRules[S]):

@@ -22,7 +22,7 @@ from affray_server.engine.rolling import draw, stream_of
 from affray_server.engine.step_dice import DiceWanted, StepDice, Throw, ThrowMisplaced
 from affray_server.engine.turns import Resolve
 
-# Only in older stored tables, whose waiting step is bare: sides, face, and whether it was rolled by hand.
+# Only format 1 stored it, beside a bare waiting step: sides, face, and whether it was rolled by hand.
 TYPED = Kind("dice-typed", tuple[tuple[int, int, bool], ...], audience=keepers, life=Life.FIGHT)
 
 
@@ -49,7 +49,7 @@ class TypeDice(Question, frozen=True, tag="type-dice"):
             throw = Throw(self.actor, self.sides, tuple(faces), by_hand)
             game.then(replace(waiting, throws=(*waiting.throws, throw)))
             return
-        # An older stored table: that was this question's gate, and the step is under it.
+        # Stored by format 1: that was this question's `Together`, and the step is under it.
         dice = [(who, *die) for who, typed in game.all(TYPED).items() for die in typed]
         dice += [(self.actor, self.sides, face, by_hand) for face in faces]
         game.record("dice.typed", *map(TYPED.drop, game.all(TYPED)))

@@ -1,4 +1,4 @@
-"""Undo and redo. Nothing is erased: a new event carries the changes that lead back to an earlier state.
+"""Rewinding. Nothing is erased: a new event carries the changes that lead back to an earlier state.
 
 Each command leaves a mark among the game facts, naming the commit before it. Rewinding to that commit brings
 back the mark before, so the marks are a chain of any length that takes no room.
@@ -9,11 +9,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from affray_protocol.prompts import Action, Answer, Field, Number
-from affray_protocol.requests import Previewed
 from affray_server.engine import audiences
 from affray_server.engine.audiences import ANY_GM, GM, NOBODY, ONLOOKER, Audience, Viewer
-from affray_server.engine.command import Command, ruling
 from affray_server.engine.events import Event
 from affray_server.engine.facts import KINDS, Kind, Life, State, apply, differences, game_facts
 from affray_server.engine.game import AGENDA, Game
@@ -22,7 +19,6 @@ from affray_server.engine.prompts import PROMPT, put_prompt
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.rerolls import undone_by_rewind
 
-MAX_STEPS = 100  # in one command; it can be given again
 REWOUND = "table.rewound"
 
 
@@ -83,65 +79,7 @@ def _first_line(events: Sequence[Event], viewer: Viewer) -> str:
     return ""
 
 
-class Undo(Command):
-    id, label, group = "undo", "Undo", "Fight"
-    hint = "Takes back the last steps of the game. Dice are rolled anew."
-
-    def barred(self, sight: Sight) -> str:
-        return "" if sight.get(UNDOABLE) else "There is nothing to undo."
-
-    def fields(self, sight: Sight) -> Sequence[Field]:
-        return [Number("steps", "Steps", 1, MAX_STEPS, value=1)]
-
-    def guard(self, sight: Sight) -> str:
-        mark = sight.need(MARK)
-        return f"{mark.id}/{mark.depth}/{mark.secret_depth}"
-
-    def action(self, sight: Sight) -> Action:
-        """The guard comes with the preview. In the menu, it would change at every step."""
-        fields = tuple(self.fields(sight))
-        return Action(self.id, self.label, fields, hint=self.hint, group=self.group, preview_first=True)
-
-    def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        mark, steps = sight.need(MARK), answer.number("steps")
-        lines = [
-            f"Undoes: {mark.label}" + (", and the steps before it" if min(steps, mark.depth) > 1 else "")
-        ]
-        if mark.secret_depth > max(mark.depth - steps, 0):
-            lines.append("Warning: a secret has been revealed since, and nobody will forget it.")
-        return Previewed(tuple(lines), guard=self.guard(sight))
-
-    def run(self, game: Game, answer: Answer) -> None:
-        marks = [game.need(MARK)]
-        while len(marks) < answer.number("steps"):
-            earlier = Reader(game.ruleset, game.recall(marks[-1].before)).get(MARK)
-            if earlier is None:
-                break
-            marks.append(earlier)
-        undone = (*(game.get(REDO) or ()), game.n, *(mark.before for mark in marks[:-1]))
-        witnesses = _rewind(game, marks[-1].before)
-        seen = next((mark.public_label for mark in reversed(marks) if mark.public_label), "")
-        ruling(game, "table.undone", f"Undone, back to before: {marks[-1].label}", REDO.set(undone), to=GM)
-        if witnesses:
-            text = f"The GM takes play back to before: {seen}" if seen else "The GM takes play back."
-            ruling(game, "table.undone", text, to=witnesses)
-
-
-class Redo(Command):
-    id, label, group = "redo", "Redo", "Fight"
-    hint = "Restores what was undone."
-
-    def barred(self, sight: Sight) -> str:
-        return "" if sight.get(REDO) else "There is nothing to redo."
-
-    def run(self, game: Game, answer: Answer) -> None:
-        *rest, commit = game.need(REDO)
-        witnesses = _rewind(game, commit)
-        change = REDO.set(tuple(rest)) if rest else REDO.drop()
-        ruling(game, "table.redone", "The GM restores what was undone.", change, to=GM | witnesses)
-
-
-def _rewind(game: Game, commit: int) -> Audience:
+def rewind(game: Game, commit: int) -> Audience:
     """Brings back the game facts as they were after `commit`, and returns who can tell the difference."""
     now = game.state
     then = _with_fresh_prompts(game, game.recall(commit))

@@ -52,26 +52,26 @@ class Audit(Struct, frozen=True):
 
 def audit(file: ExportReader, given: Collection[str]) -> Audit:
     """`given` are commitments, to seeds or to declarations, that were seen while the table was played."""
-    reading = _Reading(file)
-    records = [record for record in reading.dice_log.records.values() if record.commitment]
-    faults = {*reading.faults, *_not_found(records, given)}
-    for record in reading.dice_log.records.values():
+    checked = _AuditPass(file)
+    records = [record for record in checked.dice_log.records.values() if record.commitment]
+    faults = {*checked.faults, *_not_found(records, given)}
+    for record in checked.dice_log.records.values():
         faults.update(_seed_faults(record))
     if file.has_checksum and not file.intact:
         faults.add(Finding(0, "The file does not match its checksum."))
-    seeds = tuple(_report(record, record.commitment in given, reading.undone) for record in records)
+    seeds = tuple(_report(record, record.commitment in given, checked.undone) for record in records)
     return Audit(
         ok=not faults,
         recomputed=sum(each.dice for each in seeds if each.state == "published"),
-        uncommitted=len(_server_dice(reading.dice_log.records[""])),
+        uncommitted=len(_server_dice(checked.dice_log.records[""])),
         faults=tuple(sorted(faults)),
         seeds=seeds,
-        physical=tuple(reading.physical),
-        rulings=tuple(reading.rulings),
+        physical=tuple(checked.physical),
+        rulings=tuple(checked.rulings),
     )
 
 
-class _Reading:
+class _AuditPass:
     """One pass over the file."""
 
     def __init__(self, file: ExportReader) -> None:

@@ -28,8 +28,7 @@ from affray_server.engine.audiences import EVERYONE, Audience
 from affray_server.engine.events import AddressedLine, Entry, Event, Roll
 from affray_server.engine.facts import KINDS, NO_FACTS, Change, Fact, State, apply, differences
 from affray_server.engine.game import AnyStep, step_named
-from affray_server.engine.ruleset import Ruleset
-from affray_server.engine.upgrade import Plain
+from affray_server.engine.ruleset import Plain, Ruleset
 from affray_server.history.upgrades import FORMAT, Upgrader, Version, current_version
 
 _FORMAT_1_COMMIT = b"\x94\x01"  # a list of four, whose first item is 1

@@ -36,9 +36,9 @@ class Concealment:
             if kind == COMBATANT.name and fact
         )
 
-    def concealed(self, table: Reader, horizon: int) -> Concealed:
-        """`table` is the whole truth after commit `horizon`."""
-        known = [each for each in self._sightings if each.n <= horizon]
+    def concealed(self, table: Reader, until: int) -> Concealed:
+        """`table` is the whole truth after commit `until`."""
+        known = [each for each in self._sightings if each.n <= until]
         fighters = {who for who, seen in {each.combatant.id: each.seen for each in known}.items() if not seen}
         streams: dict[str, int] = {}
         in_sight = set()
@@ -49,9 +49,9 @@ class Concealment:
             else:  # what it rolled in order to vanish was seen
                 streams.setdefault(combatant.stream, n + 1 if combatant.stream in in_sight else 0)
         # Ghoul B, though it has appeared, would tell of a Ghoul A that has not.
-        lurking = {fold(each.breed) for each in table.combatants() if each.hidden and not each.number}
+        hidden_breeds = {fold(each.breed) for each in table.combatants() if each.hidden and not each.number}
         for _, each, _ in known:
-            if not each.number and each.name != each.breed and fold(each.breed) in lurking:
+            if not each.number and each.name != each.breed and fold(each.breed) in hidden_breeds:
                 fighters.add(each.id)
                 streams[each.stream] = 0
         return Concealed(frozenset(fighters), streams | {HIDDEN_GM_STREAM: 0})

@@ -30,13 +30,13 @@ class PrivateRoll(NamedTuple):
     after: int  # how many stirs came before it
 
 
-class Covert(NamedTuple):
+class HiddenReveal(NamedTuple):
     """A declaration that was revealed while its fighter was out of sight."""
 
     n: int
     who: str
     unsealed: Unsealed
-    told: AddressedLine
+    line: AddressedLine
 
 
 @dataclass
@@ -51,7 +51,7 @@ class SeedRecord:
     rolls: list[tuple[int, ProvenRoll]] = field(default_factory=list)
     private: list[PrivateRoll] = field(default_factory=list)
     declarations: list[tuple[int, Unsealed]] = field(default_factory=list)
-    covert: list[Covert] = field(default_factory=list)
+    hidden_reveals: list[HiddenReveal] = field(default_factory=list)
 
     def without(self, streams: Mapping[str, int], declarations: Collection[Unsealed]) -> "SeedRecord":
         """Less those streams from those commits on. Streams count apart, so the rest still checks out."""
@@ -127,14 +127,16 @@ class DiceLog:
             if event.name == RETIRED:  # which a command does last
                 rolled_under = self.open
             self._note(n, event)
-        self._file_rolls(n, entry, rolled_under or self.open)
+        self._add_rolls(n, entry, rolled_under or self.open)
 
     def _note(self, n: int, event: Event) -> None:
         if event.name == REVEALED and "unsealed" in event.figures:
             unsealed = convert(event.figures["unsealed"], Unsealed)
             self.open.declarations.append((n, unsealed))
             if event.told and not event.told.reaches(ONLOOKER):
-                self.open.covert.append(Covert(n, str(event.figures.get("who")), unsealed, event.told))
+                self.open.hidden_reveals.append(
+                    HiddenReveal(n, str(event.figures.get("who")), unsealed, event.told)
+                )
         if event.name == ABANDONED:
             for record in self.records.values():
                 record.lost = not record.seed
@@ -156,7 +158,7 @@ class DiceLog:
                 for commitment, fight in fact.value:
                     self.records.setdefault(commitment, SeedRecord(commitment)).fight = fight
 
-    def _file_rolls(self, n: int, entry: Entry, record: SeedRecord) -> None:
+    def _add_rolls(self, n: int, entry: Entry, record: SeedRecord) -> None:
         private = {
             event.figures.get("stream")
             for event in entry.events

@@ -3,14 +3,17 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from affray_protocol.views import Line
-from affray_server.engine.audiences import Viewer
-from affray_server.engine.events import Entry, lines_for
+from affray_server.engine import audiences
+from affray_server.engine.audiences import Viewer, plain_viewer
+from affray_server.engine.events import AddressedLine, Entry, lines_for
 from affray_server.engine.facts import State
+from affray_server.engine.kinds import SEAT
+from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.history.codec import (
     LogDecoder,
@@ -20,13 +23,13 @@ from affray_server.history.codec import (
     encode_commit,
     encode_snapshot,
 )
-from affray_server.history.past_viewers import as_it_was, depends_on_control
 from affray_server.store import Commit, Store, StoreUnavailable
 
 SNAPSHOT_EVERY = 128
 PAGE = 200  # commits
 RECENT_LINES = 80  # in a client's snapshot, and in a page of history
 NOTHING = Entry("", (), ())
+_CONTROL_PREFIXES = (*audiences.controller(""), *audiences.side(""))
 log = logging.getLogger(__name__)
 
 
@@ -53,6 +56,21 @@ class Damaged(Unreadable):
 
 def now() -> int:
     return time.time_ns() // 1_000_000
+
+
+def depends_on_control(viewer: Viewer, lines: Iterable[AddressedLine]) -> bool:
+    """Whether it matters to any of these lines whom the viewer played."""
+    if viewer.role != "player" or not viewer.seat:
+        return False
+    groups = (group for each in lines for audience in each.audiences for group in audience)
+    return any(group.startswith(_CONTROL_PREFIXES) for group in groups)
+
+
+def viewer_then(viewer: Viewer, table: Reader) -> Viewer:
+    """A seat as it was in an earlier state, so that it reads only the lines that it could read then."""
+    seated = table.get(SEAT, viewer.seat)
+    then = table.viewer_at(viewer.seat) if seated else plain_viewer(viewer.role, viewer.seat)
+    return viewer._replace(groups=then.groups)
 
 
 class EventLog:
@@ -136,19 +154,19 @@ class EventLog:
     async def lines(self, viewer: Viewer, until: int, skip: int, count: int) -> tuple[list[Line], bool]:
         """`count` lines before the viewer's newest `skip`, and whether there are older ones.
 
-        Each is judged by whom the viewer played when it was told.
+        Each is judged by whom the viewer played when it was logged.
         """
         found: list[Line] = []
         states: dict[int, State] = {}
         with suppress(Damaged):  # the lines end there, and `on_damage` has said why
             async for commit in self._backwards(until):
                 with self.decoding(commit.n):
-                    told, then = decode_lines(commit.body), viewer
-                if depends_on_control(viewer, told):
+                    lines, then = decode_lines(commit.body), viewer
+                if depends_on_control(viewer, lines):
                     if commit.n not in states:
                         states = await self.states_up_to(commit.n)
-                    then = as_it_was(viewer, states[commit.n])
-                found += reversed(lines_for(then, told))
+                    then = viewer_then(viewer, Reader(self.ruleset, states[commit.n]))
+                found += reversed(lines_for(then, lines))
                 if len(found) > skip + count:
                     break
         return found[skip : skip + count][::-1], len(found) > skip + count

@@ -1,10 +1,13 @@
 """The export format: one JSON document, with a line for each commit. docs/files.md describes it.
 
-Reading is not believing: `ExportReader` reads an edited file too, and then says whether it was intact.
+`ExportReader` reads an edited file too, and then says whether it was intact.
 """
 
+import gzip
 import hashlib
+import io
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import zip_longest
@@ -13,7 +16,10 @@ from typing import Annotated, Any, NamedTuple
 import msgspec
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
+from affray_protocol.errors import Refused
+from affray_protocol.requests import FileText
 from affray_protocol.views import Line
+from affray_server import textfiles
 from affray_server.engine.events import Entry, Event
 from affray_server.engine.facts import Change, State
 from affray_server.engine.plugins import ruleset_named
@@ -22,6 +28,7 @@ from affray_server.history.codec import LogDecoder, TooNew, Unreadable
 from affray_server.history.upgrades import FORMAT, Version, current_version
 
 NAME = "affray-export"
+GZIP_MARK = b"\x1f\x8b"
 TRUNCATED = "The export is truncated: its end is missing. Copy or export it again."
 
 
@@ -162,6 +169,27 @@ class ExportReader:
             return None
         pairs = enumerate(zip_longest(plain["checks"].split(), _checks(plain)))
         return next((place for place, (written, found) in pairs if written != found), None)
+
+
+def export_text(data: bytes, limit: int) -> FileText:
+    """An export's bytes as text, whether or not they were compressed."""
+    if data.startswith(GZIP_MARK):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limit + 1)
+        except EOFError:
+            raise Unreadable(TRUNCATED) from None
+        except (OSError, zlib.error) as error:
+            raise Unreadable(f"The export is damaged: it cannot be unpacked ({error}).") from None
+    if len(data) > limit:
+        raise too_large(limit)
+    return textfiles.decode(data, "The export")
+
+
+def too_large(limit: int) -> Refused:
+    return Refused(
+        f"The export is too large: this server takes {limit:,} bytes, unpacked. "
+        "`affray serve --limit import_bytes=N` raises that."
+    )
 
 
 def _checks(commit: dict[str, Any]) -> Iterator[str]:

@@ -23,7 +23,7 @@ class FightChange(NamedTuple):
 
 
 class FightIndex:
-    """Every question names a `horizon`, the last commit that whoever asks may know of."""
+    """Each query takes `until`, the last commit that the asker may know of."""
 
     def __init__(self) -> None:
         self._changes: list[FightChange] = []
@@ -38,29 +38,29 @@ class FightIndex:
             )
             self._changes += (FightChange(n, at, fight) for fight in fights)
 
-    def fights(self, horizon: int) -> list[FightChange]:
+    def fights(self, until: int) -> list[FightChange]:
         """Each fight's first commit, with how the fight stands now. One whose start was undone is no more."""
-        known = self._known(horizon)
+        known = self._known(until)
         firsts = {each.fight.number: each for each in reversed(known)}
         latest = {each.fight.number: each.fight for each in known}
         numbers = sorted(number for number in firsts if 0 < number <= known[-1].fight.number)
         return [firsts[number]._replace(fight=latest[number]) for number in numbers]
 
-    def spans(self, number: int, horizon: int) -> Iterator[tuple[int, int]]:
+    def spans(self, number: int, until: int) -> Iterator[tuple[int, int]]:
         """The first and last commit of each stretch of a fight. Undoing its end makes one more."""
-        known = self._known(horizon)
-        for change, last in zip(known, [*(each.n for each in known[1:]), horizon], strict=True):
+        known = self._known(until)
+        for change, last in zip(known, [*(each.n for each in known[1:]), until], strict=True):
             if change.fight.number == number and change.fight.status == "fighting":
                 yield change.n, last
 
-    def standing(self, horizon: int) -> set[int]:
+    def standing(self, until: int) -> set[int]:
         """The commits that lead to the game as it is: not the undone, nor the undoing."""
-        found, n = set(), horizon
+        found, n = set(), until
         while n > 0:
             if n not in self._rewinds:
                 found.add(n)
             n = self._rewinds.get(n, n - 1)
         return found
 
-    def _known(self, horizon: int) -> list[FightChange]:
-        return [each for each in self._changes if each.n <= horizon]
+    def _known(self, until: int) -> list[FightChange]:
+        return [each for each in self._changes if each.n <= until]

@@ -64,7 +64,7 @@ def check_views(ruleset: Ruleset[Any], state: State) -> None:
             Projection(ruleset, state, viewer, strict=True)
 
 
-def arriving(*, edited: bool) -> Move:
+def resume_import(*, edited: bool) -> Move:
     def move(game: Game) -> None:
         game.marks_undo = False
         other_gms = [id for id, each in game.all(SEAT).items() if each.role == "gm" and id != FIRST_GM]

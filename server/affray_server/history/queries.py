@@ -40,10 +40,9 @@ from affray_server.engine.undo import REWOUND
 from affray_server.history.codec import LogDecoder, mentions
 from affray_server.history.concealment import Concealment
 from affray_server.history.dice_log import DiceLog, SeedIndex
-from affray_server.history.event_log import RECENT_LINES, Damaged, EventLog
+from affray_server.history.event_log import RECENT_LINES, Damaged, EventLog, depends_on_control, viewer_then
 from affray_server.history.export_file import ExportWriter
 from affray_server.history.fight_index import FightIndex
-from affray_server.history.past_viewers import as_it_was, depends_on_control
 from affray_server.history.redaction import Redactor, left_out
 from affray_server.history.replay import FightReplay, Frame, StillSecret, still_secret
 from affray_server.history.story import story
@@ -74,89 +73,88 @@ class HistoryQueries:
             await self._read_up_to(until)
         return self._seed_index.secret()
 
-    async def reply(self, ask: ArchiveAsk, shown: Projection, horizon: int) -> ArchiveBody:
-        """Nothing is told beyond commit `horizon`, which the asker is `shown`, so a stream's delay holds."""
+    async def reply(self, ask: ArchiveAsk, shown: Projection, until: int) -> ArchiveBody:
+        """No reply goes beyond commit `until`, which the asker is `shown`, so a stream's delay holds."""
         viewer, table = shown.viewer, Reader(self._ruleset, shown.state)
         opened = table.get(OPENED) or ()
         match ask:
             case ListFights():
-                await self._read_up_to(horizon)
-                fights = ((at, fight) for _, at, fight in self._fight_index.fights(horizon))
+                await self._read_up_to(until)
+                fights = ((at, fight) for _, at, fight in self._fight_index.fights(until))
                 return Fights(
                     tuple(FightSummary(f.number, at, f.outcome, f.number in opened) for at, f in fights),
-                    self._seed_index.spent(horizon),
+                    self._seed_index.spent(until),
                 )
             case Replay():
-                frames = await self._frames(ask.fight, viewer, table, horizon)
+                frames = await self._frames(ask.fight, viewer, table, until)
                 step = ask.step if 0 < ask.step <= len(frames) else len(frames)
                 frame, log = frames[step - 1], _latest_lines(frames[:step])
                 view = frame.view | {"you": shown.view["you"]}
                 return Replayed(step, len(frames), view, log, len(frame.lines))
             case TellStory():
-                frames = await self._frames(ask.fight, viewer, table, horizon)
-                standing, title = (
-                    self._fight_index.standing(horizon),
-                    f"{table.need(TITLE)}: fight {ask.fight}",
-                )
+                frames = await self._frames(ask.fight, viewer, table, until)
+                standing = self._fight_index.standing(until)
+                title = f"{table.need(TITLE)}: fight {ask.fight}"
                 lines = (
                     line for each in frames if each.n in standing or not each.in_game for line in each.lines
                 )
                 return Story(Download(file_name(title, ".md"), story(title, lines)))
             case Prove():
-                return await self._proof(ask.commitment, viewer, table, horizon)
+                return await self._proof(ask.commitment, viewer, table, until)
             case _ if viewer.role != "gm":
                 raise Refused("Only the GM can export the table. Use the GM's link.")
             case Export():
-                return await self._export(table, viewer, horizon)
+                return await self._export(table, viewer, until)
             case Fetch():
                 start = max(ask.offset, 0)
                 return Chunk(bytes(self._exports.get(ask.id)[start : start + CHUNK]))
 
-    async def _proof(self, commitment: str, viewer: Viewer, table: Reader, horizon: int) -> Proof:
-        await self._read_up_to(horizon)
-        if not self._seed_index.is_published(commitment, horizon):
+    async def _proof(self, commitment: str, viewer: Viewer, table: Reader, until: int) -> Proof:
+        await self._read_up_to(until)
+        if not self._seed_index.is_published(commitment, until):
             raise Refused("No such seed has been published. The GM does that by opening its finished fight.")
         async with self._reading:
-            async for commit in self._event_log.read(self._dice_log.n, horizon):
+            async for commit in self._event_log.read(self._dice_log.n, until):
                 self._dice_log.read(commit.n, commit.entry)
         if not (record := self._dice_log.records.get(commitment)):
             raise Refused("This table's log holds no commitment to that seed.")
         if viewer.role == "gm":
             return record.proof()
-        concealed = self._concealment.concealed(table, horizon)
+        concealed = self._concealment.concealed(table, until)
         unheard = [
             each.unsealed
-            for each in record.covert
-            if each.who in concealed.fighters and not await self._heard(viewer, each.n, each.told)
+            for each in record.hidden_reveals
+            if each.who in concealed.fighters and not await self._heard(viewer, each.n, each.line)
         ]
         return record.without(concealed.streams, unheard).proof()
 
-    async def _heard(self, viewer: Viewer, n: int, told: AddressedLine) -> bool:
-        if not depends_on_control(viewer, [told]):
+    async def _heard(self, viewer: Viewer, n: int, line: AddressedLine) -> bool:
+        if not depends_on_control(viewer, [line]):
             return False
-        return told.reaches(as_it_was(viewer, (await self._event_log.states_up_to(n))[n]))
+        state = (await self._event_log.states_up_to(n))[n]
+        return line.reaches(viewer_then(viewer, Reader(self._ruleset, state)))
 
-    async def _frames(self, fight: int, viewer: Viewer, table: Reader, horizon: int) -> list[Frame]:
-        await self._read_up_to(horizon)
-        if all(each.fight.number != fight for each in self._fight_index.fights(horizon)):
+    async def _frames(self, fight: int, viewer: Viewer, table: Reader, until: int) -> list[Frame]:
+        await self._read_up_to(until)
+        if all(each.fight.number != fight for each in self._fight_index.fights(until)):
             raise Refused(f"There has been no fight {fight} at this table.")
         secret = None
         if fight in (table.get(OPENED) or ()) and viewer.role != "gm":
-            secret = still_secret(table, self._concealment.concealed(table, horizon).fighters)
+            secret = still_secret(table, self._concealment.concealed(table, until).fighters)
         key = fight, viewer.role, viewer.seat, secret
         replay = self._replays.pop(key, None) or FightReplay(self._ruleset, viewer.role, viewer.seat, secret)
         self._replays[key] = replay
         if len(self._replays) > MAX_CACHED_REPLAYS:
             del self._replays[next(iter(self._replays))]
         async with self._reading:
-            for first, last in self._fight_index.spans(fight, horizon):
+            for first, last in self._fight_index.spans(fight, until):
                 async for commit in self._event_log.read(max(first - 1, replay.n), last):
                     replay.add(commit.n, commit.entry, commit.state)
-        return replay.frames(horizon)
+        return replay.frames(until)
 
-    async def _read_up_to(self, horizon: int) -> None:
+    async def _read_up_to(self, until: int) -> None:
         async with self._indexing:
-            async for commit in self._event_log.commits(self._indexed, horizon):
+            async for commit in self._event_log.commits(self._indexed, until):
                 with self._event_log.decoding(commit.n):
                     if mentions(commit.body, *_INDEXED_KINDS, REWOUND, ABANDONED):
                         entry = self._index_decoder.decode(commit.body)

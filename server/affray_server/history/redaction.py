@@ -45,7 +45,7 @@ class Redactor:
     def __init__(self, gm: Viewer) -> None:
         self._gm = gm
         self._history: dict[str, list[tuple[int, Fact | None, Revealed]]] = defaultdict(list)  # by fighter
-        self._fates: deque[Revealed] = deque()  # of each lock, in the log's order
+        self._outcomes: deque[Revealed] = deque()  # of each lock, in the log's order
         self._stances: dict[str, Fact | None] = {}  # as they truly are
         self._written: dict[tuple[str, str], Fact | None] = {}  # the state, as the export has it
         self._numbers = [0]  # for each commit, the export's latest by then
@@ -57,7 +57,7 @@ class Redactor:
                     then = event.figures["commit"] if event.name == REWOUND else n
                     held, revealed = self._lock_at(who, then)
                     if fact:
-                        self._fates.append(revealed)
+                        self._outcomes.append(revealed)
                     elif held and event.name == REVEALED:
                         revealed.append(held)
                     self._history[who].append((n, fact, revealed))
@@ -113,7 +113,7 @@ class Redactor:
         locks: dict[str, Fact | None] = {}
         for kind, who, fact in event.changes:
             if kind == LOCKED.name:
-                locks[who] = fact and self._stand_in(fact, self._fates.popleft())
+                locks[who] = fact and self._stand_in(fact, self._outcomes.popleft())
             elif kind == STANCE.name:
                 self._stances[who] = fact
                 locks.setdefault(who, self._written.get((LOCKED.name, who)))

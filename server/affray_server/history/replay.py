@@ -12,11 +12,12 @@ from affray_server.engine.audiences import EVERYONE, NOBODY, Viewer, controller,
 from affray_server.engine.declarations import SEAL
 from affray_server.engine.events import Entry, lines_for
 from affray_server.engine.facts import NO_FACTS, State, apply
-from affray_server.engine.kinds import COMBATANT, CONTROL, GLIMPSE, SEAT
+from affray_server.engine.kinds import COMBATANT, CONTROL, GLIMPSE
 from affray_server.engine.prompts import PROMPT
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.seeds import COMMITMENT, LAST_ARCHIVED, SPENT
+from affray_server.history.event_log import viewer_then
 from affray_server.history.fight_index import touches_game
 from affray_server.views.projection import Projection, RenderPass
 
@@ -52,23 +53,24 @@ class FightReplay:
         self.n = 0  # the last commit that was added
         self._frames: list[Frame] = []
         self._projection: Projection | None = None
-        self._lent = NOBODY  # the badges that the opening gave in the last frame
+        self._granted = NOBODY  # the groups that the opening gave in the last frame
 
-    def frames(self, horizon: int) -> list[Frame]:
-        return self._frames[: bisect_right(self._frames, horizon, key=lambda frame: frame.n)]
+    def frames(self, until: int) -> list[Frame]:
+        return self._frames[: bisect_right(self._frames, until, key=lambda frame: frame.n)]
 
     def add(self, n: int, entry: Entry, state: State) -> None:
         """`state` is the table after `entry`, which is commit `n`."""
         table = Reader(self._ruleset, state)
-        seated = table.get(SEAT, self._seat)
-        viewer = hearer = table.viewer_at(self._seat) if seated else plain_viewer(self._role, self._seat)
+        viewer = reader_of_lines = viewer_then(plain_viewer(self._role, self._seat), table)
         if secret := self._opened_but:
             kept_back = secret.concealed.union(secret.standing, table.all(CONTROL))
-            lent = NOBODY.union(*map(controller, table.all(COMBATANT).keys() - kept_back))
-            viewer = viewer._replace(groups=viewer.groups | lent)
-            hearer = viewer._replace(groups=viewer.groups | self._lent)  # for the line that removes one
-            state, self._lent = _in_sight(state, secret.concealed), lent
-        lines, view = tuple(lines_for(hearer, entry.told)), self._view(viewer, state)
+            granted = NOBODY.union(*map(controller, table.all(COMBATANT).keys() - kept_back))
+            viewer = viewer._replace(groups=viewer.groups | granted)
+            reader_of_lines = viewer._replace(
+                groups=viewer.groups | self._granted
+            )  # for the line that removes one
+            state, self._granted = _in_sight(state, secret.concealed), granted
+        lines, view = tuple(lines_for(reader_of_lines, entry.told)), self._view(viewer, state)
         if lines or not self._frames or view != self._frames[-1].view:
             self._frames.append(Frame(n, view, lines, touches_game(entry)))
         self.n = n

@@ -12,7 +12,7 @@ from msgspec import msgpack
 from affray_protocol.prompts import Action, Answer
 from affray_server.engine import THE_GM, Game, Offer, Question, Reader, Ruleset, Sight, Upgrade
 from affray_server.engine.facts import Change, Fact
-from affray_server.engine.upgrade import Plain
+from affray_server.engine.ruleset import Plain
 
 FORMAT = 2
 

@@ -27,7 +27,7 @@ from affray_server.engine import (
 )
 from affray_server.engine.declarations import PAST
 from affray_server.engine.kinds import COMBATANT, FIGHT
-from affray_server.engine.sides import party_sides
+from affray_server.engine.roster import party_sides
 from affray_server.kit import effects
 from affray_server.kit.effect_commands import AddEffect, LiftEffect
 

@@ -41,9 +41,8 @@ from affray_server.engine.plugins import ruleset_named, rulesets
 from affray_server.engine.ruleset import Ruleset
 from affray_server.history.codec import Unreadable, encode_commit, encode_snapshot
 from affray_server.history.event_log import SNAPSHOT_EVERY, now
-from affray_server.history.export_file import ExportReader, blaming
-from affray_server.history.importing import arriving, check_commit, check_views
-from affray_server.history.unpacking import export_text, too_large
+from affray_server.history.export_file import ExportReader, blaming, export_text, too_large
+from affray_server.history.importing import check_commit, check_views, resume_import
 from affray_server.net import links
 from affray_server.net.admission import replace_link
 from affray_server.net.connection import Connection
@@ -79,7 +78,7 @@ async def import_table(registry: TableRegistry, export: str) -> tuple[str, dict[
     game = Game(file.ruleset, state, len(commits), ANY_GM, registry.random_source(len(commits)), {})
     try:
         arrival = encode_commit(
-            file.ruleset, moves.decide(game, arriving(edited=not file.has_checksum)), state
+            file.ruleset, moves.decide(game, resume_import(edited=not file.has_checksum)), state
         )
         check_views(file.ruleset, game.state)
     except AffrayError as error:

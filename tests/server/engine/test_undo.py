@@ -1,5 +1,6 @@
 from random import Random
 
+import msgspec
 import pytest
 
 from affray_protocol.errors import Refused
@@ -7,6 +8,7 @@ from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
 from affray_server.commands import moves
 from affray_server.content.scenarios import built_in
+from affray_server.engine import WarningLine
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.facts import game_facts
 from affray_server.engine.plugins import rulesets
@@ -106,10 +108,20 @@ def test_only_those_who_saw_the_undone_part_are_told():
     assert told(table, player)[-1] == "The GM takes play back to before: The GM deals 2 damage to Hugin."
 
 
+def test_only_a_warning_line_is_sent_as_a_warning(monkeypatch):
+    table = table_for("duel")
+    table.command("start")
+    lines = ["Warning Bell is hit.", WarningLine("Ann is in the blast.")]
+    monkeypatch.setattr(type(table.prompt_of("Hugin")[1].question), "preview", lambda *_: lines)
+    sent = msgspec.to_builtins(table.preview("Hugin", "pass"))
+    assert (sent["lines"], sent["warnings"]) == (tuple(lines), ("Ann is in the blast.",))
+
+
 def test_the_gm_is_warned_when_a_secret_has_been_revealed():
     def warned(steps):
         preview = moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer("undo", {"steps": steps})))
-        return any(line.startswith("Warning") for line in preview.lines)
+        assert preview.warnings == preview.lines[1:]
+        return bool(preview.warnings)
 
     table = table_for("duel")
     table.command("start")

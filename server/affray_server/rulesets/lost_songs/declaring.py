@@ -5,7 +5,7 @@ from random import Random
 
 from affray_protocol.prompts import Action, Allocate, Answer, Choice, Field, Value
 from affray_protocol.requests import Suggestion
-from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight
+from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight, WarningLine
 from affray_server.kit import conditions
 from affray_server.kit.forms import PASS, by_name
 from affray_server.kit.positions import distance, ranges_count
@@ -65,10 +65,10 @@ class Declare(Question, frozen=True, tag="lost-songs.declare"):
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         plan = self.plan(sight, answer)
-        idle = ["Warning: no die is placed."] if answer.action == "declare" and not plan else []
+        idle = [WarningLine("Warning: no die is placed.")] if answer.action == "declare" and not plan else []
         if (left := allowed(sight, self.actor, plan)) != plan:
-            idle.append("Warning: your condition forbids some of this, and those dice are lost.")
-        return idle + previews.preview(sight, self.actor, left)
+            idle.append(WarningLine("Warning: your condition forbids some of this, and those dice are lost."))
+        return [*idle, *previews.preview(sight, self.actor, left)]
 
     def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         plan, why = bot.choose_plan(sight, self.actor, rng)

@@ -1,0 +1,72 @@
+"""Undo and redo. `engine.undo` says how a table is rewound."""
+
+from collections.abc import Sequence
+
+from affray_protocol.prompts import Action, Answer, Field, Number
+from affray_protocol.requests import Previewed
+from affray_server.engine.audiences import GM
+from affray_server.engine.command import Command, ruling
+from affray_server.engine.game import Game
+from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.undo import MARK, REDO, UNDOABLE, rewind
+
+MAX_STEPS = 100  # in one command; it can be given again
+SECRET_SEEN = "Warning: a secret has been revealed since, and nobody will forget it."
+
+
+class Undo(Command):
+    id, label, group = "undo", "Undo", "Fight"
+    hint = "Takes back the last steps of the game. Dice are rolled anew."
+
+    def barred(self, sight: Sight) -> str:
+        return "" if sight.get(UNDOABLE) else "There is nothing to undo."
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        return [Number("steps", "Steps", 1, MAX_STEPS, value=1)]
+
+    def guard(self, sight: Sight) -> str:
+        mark = sight.need(MARK)
+        return f"{mark.id}/{mark.depth}/{mark.secret_depth}"
+
+    def action(self, sight: Sight) -> Action:
+        """The guard comes with the preview. In the menu, it would change at every step."""
+        fields = tuple(self.fields(sight))
+        return Action(self.id, self.label, fields, hint=self.hint, group=self.group, preview_first=True)
+
+    def preview(self, sight: Sight, answer: Answer) -> Previewed:
+        mark, steps = sight.need(MARK), answer.number("steps")
+        line = f"Undoes: {mark.label}" + (", and the steps before it" if min(steps, mark.depth) > 1 else "")
+        warnings = (SECRET_SEEN,) if mark.secret_depth > max(mark.depth - steps, 0) else ()
+        return Previewed((line, *warnings), warnings=warnings, guard=self.guard(sight))
+
+    def run(self, game: Game, answer: Answer) -> None:
+        marks = [game.need(MARK)]
+        while len(marks) < answer.number("steps"):
+            earlier = Reader(game.ruleset, game.recall(marks[-1].before)).get(MARK)
+            if earlier is None:
+                break
+            marks.append(earlier)
+        undone = (*(game.get(REDO) or ()), game.n, *(mark.before for mark in marks[:-1]))
+        witnesses = rewind(game, marks[-1].before)
+        seen = next((mark.public_label for mark in reversed(marks) if mark.public_label), "")
+        ruling(game, "table.undone", f"Undone, back to before: {marks[-1].label}", REDO.set(undone), to=GM)
+        if witnesses:
+            text = f"The GM takes play back to before: {seen}" if seen else "The GM takes play back."
+            ruling(game, "table.undone", text, to=witnesses)
+
+
+class Redo(Command):
+    id, label, group = "redo", "Redo", "Fight"
+    hint = "Restores what was undone."
+
+    def barred(self, sight: Sight) -> str:
+        return "" if sight.get(REDO) else "There is nothing to redo."
+
+    def run(self, game: Game, answer: Answer) -> None:
+        *rest, commit = game.need(REDO)
+        witnesses = rewind(game, commit)
+        change = REDO.set(tuple(rest)) if rest else REDO.drop()
+        ruling(game, "table.redone", "The GM restores what was undone.", change, to=GM | witnesses)
+
+
+COMMANDS = (Undo(), Redo())
