@@ -95,7 +95,10 @@ def ask_aside(game: Game, question: Question) -> None:
 
 def open_prompts(reader: Reader) -> list[tuple[str, OpenPrompt]]:
     """Those that can be answered now: the awaited first, then in the order of joining."""
+    return list(reader.cached(_open_prompts))
 
+
+def _open_prompts(reader: Reader) -> Sequence[tuple[str, OpenPrompt]]:
     def place(entry: tuple[str, OpenPrompt]) -> tuple[bool, int, str]:
         asked = entry[1]
         combatant = reader.combatant(asked.question.actor)
@@ -115,7 +118,7 @@ def find_prompt(sight: Sight, id: str) -> OpenPrompt:
 
 def vetted(sight: Sight, question: Question, answer: Answer) -> Answer:
     """The answer, completed and legal for all that this viewer knows. So a refusal is never an oracle."""
-    answer = checked(question.offer(sight).actions, answer)
+    answer = checked(sight.cached(question.offer).actions, answer)
     question.check(sight, answer)
     return answer
 

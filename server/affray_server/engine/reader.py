@@ -1,6 +1,6 @@
 """Reading a state: all of it, as steps do, or one viewer's part, as everything else does."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
@@ -14,12 +14,12 @@ from affray_server.engine import audiences
 from affray_server.engine.audiences import EVERYONE, Audience, Viewer
 from affray_server.engine.facts import NO_FACTS, Change, Fact, Kind, State
 from affray_server.engine.kinds import COMBATANT, CONTROL, FIGHT, GLIMPSE, SEAT, Combatant, Options, Portrait
+from affray_server.engine.memo import EVERY, Computed, Memo, Read
 from affray_server.engine.modifiers import MODIFYING, Modifier, with_modifiers, without_modifiers
 from affray_server.engine.sheet_fields import sheet_fields
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Struct)
-EVERY = "*"  # stands for all the subjects of a kind
 _joined = attrgetter("joined")
 
 
@@ -110,8 +110,10 @@ class Reader:
 
     def get(self, kind: Kind[T], subject: str = "") -> T | None:
         fact = self._state.get(kind.name, NO_FACTS).get(subject)
-        value: T | None = fact.value if fact else None
-        return self._in_force(value, subject) if fact and kind is self.ruleset.sheet else value
+        if fact is None:
+            return None
+        value: T = self._in_force(fact.value, subject) if kind is self.ruleset.sheet else fact.value
+        return value
 
     def all(self, kind: Kind[T]) -> Mapping[str, T]:
         """By subject, in no order that a rule may rely on."""
@@ -124,15 +126,27 @@ class Reader:
             raise LookupError(f"There is no {kind.name} to be seen for {subject!r}.")
         return value
 
+    def cached(self, compute: Callable[..., T], *given: Hashable) -> T:
+        """`compute(self, *given)`. A `Sight` reuses the value for as long as the facts that it read stand.
+
+        So it must depend on nothing else, and nobody may change it.
+        """
+        return compute(self, *given)
+
     def modifiers(self, who: str) -> list[Modifier]:
-        return [each for kind, held in MODIFYING.items() for each in held(self.get(kind, who) or ())]
+        found: list[Modifier] = []
+        for kind, held in MODIFYING.items():
+            if value := self.get(kind, who):
+                found += held(value)
+        return found
 
     def base_sheet(self, who: str) -> Any:
         """Without its modifiers. `get` and `need` give the values in force."""
         return without_modifiers(self.need(self.ruleset.sheet, who), self.modifiers(who))
 
     def _in_force(self, sheet: Any, who: str) -> Any:
-        return with_modifiers(sheet, self.modifiers(who))
+        modifiers = self.modifiers(who)
+        return with_modifiers(sheet, modifiers) if modifiers else sheet
 
     def _all_in_force(self, sheets: Mapping[str, Any]) -> Mapping[str, Any]:
         return {who: self._in_force(sheet, who) for who, sheet in sheets.items()}
@@ -151,7 +165,7 @@ class Reader:
 
     def combatants(self) -> list[Combatant]:
         """In the order of joining; the fallen and the benched too."""
-        return sorted(self.all(COMBATANT).values(), key=_joined)
+        return list(self.cached(_combatants))
 
     def portrait(self, who: str) -> Portrait:
         """Of its sheet or, failing that, what everybody sees of it."""
@@ -180,9 +194,7 @@ class Reader:
 
     def fighters(self) -> list[Combatant]:
         """Those still in the fight, hidden ones included."""
-        return [
-            each for each in self.combatants() if not each.benched and not self.need(GLIMPSE, each.id).out
-        ]
+        return list(self.cached(_fighters))
 
     def foes(self, who: str) -> list[Combatant]:
         """The fighters of other sides that `who` knows of. Not even the GM may aim at a hidden one."""
@@ -207,54 +219,55 @@ class Reader:
         return Sight(self.ruleset, self._state, viewer)
 
 
-class Sight(Reader):
-    """One viewer's facts. What is drawn from these alone cannot leak.
+def _combatants(reader: Reader) -> Sequence[Combatant]:
+    return sorted(reader.all(COMBATANT).values(), key=_joined)
 
-    It notes what was read, and which audiences mattered. So a piece is drawn again only when something that
-    it read has changed, and is shared among all the viewers for whom it would come out the same.
+
+def _fighters(reader: Reader) -> Sequence[Combatant]:
+    glimpses = reader.all(GLIMPSE)
+    return [each for each in reader.combatants() if not each.benched and not glimpses[each.id].out]
+
+
+class Sight(Reader):
+    """One viewer's facts. What is rendered from these alone cannot leak.
+
+    It notes what was read, and which audiences mattered. So a piece is rendered again only when something
+    that it read has changed, and is shared among all the viewers for whom it would come out the same.
     """
 
-    def __init__(self, ruleset: SheetRules[Any], state: State, viewer: Viewer) -> None:
+    def __init__(
+        self, ruleset: SheetRules[Any], state: State, viewer: Viewer, memo: Memo | None = None
+    ) -> None:
+        """`memo` holds values of this very state."""
         self.ruleset = ruleset
         self._state = state
         self._viewer = viewer
+        self._memo = memo or Memo()
         self._combatants = state.get(COMBATANT.name, NO_FACTS)
-        self.reads: set[tuple[str, str]] = set()
-        self.consulted: dict[Audience, bool] = {}
-        self._known: dict[tuple[str, str], Any] = {}  # rules ask the same again and again
-        self._roster: list[Combatant] | None = None
+        self._known: dict[Read, Any] = {}  # rules ask the same again and again
+        self._consulted: dict[Audience, bool] = {}
+        self._parts: dict[Hashable, Computed] = {}
 
     def get(self, kind: Kind[T], subject: str = "") -> T | None:
         if (read := (kind.name, subject)) in self._known:
             known: T | None = self._known[read]
             return known
-        self.reads.add(read)
         fact = self._state.get(kind.name, NO_FACTS).get(subject)
         value: T | None = None
         if fact and (fact.audience is EVERYONE or self.within(fact.audience)):
-            value = fact.value
-            if subject:
-                self.reads.add((COMBATANT.name, subject))
-                about = self._combatants.get(subject)
-                if about and not (about.audience is EVERYONE or self.within(about.audience)):
-                    value = None
-                elif kind is self.ruleset.sheet:
-                    value = self._in_force(value, subject)
+            about = self._combatants.get(subject)
+            if not about or about.audience is EVERYONE or self.within(about.audience):
+                value = self._in_force(fact.value, subject) if kind is self.ruleset.sheet else fact.value
         self._known[read] = value
         return value
 
-    def combatants(self) -> list[Combatant]:
-        if self._roster is None:
-            self._roster = super().combatants()
-        return self._roster.copy()
-
     def all(self, kind: Kind[T]) -> Mapping[str, T]:
         """By the same rule as `get`. Both spell it out, since nothing runs more often."""
-        self.reads.update(((kind.name, EVERY), (COMBATANT.name, EVERY)))
+        self._known[kind.name, EVERY] = None
         values = {
-            subject: value
-            for subject, (value, audience) in self._state.get(kind.name, NO_FACTS).items()
-            if (audience is EVERYONE or self.within(audience))
+            subject: fact.value
+            for subject, fact in self._state.get(kind.name, NO_FACTS).items()
+            if (fact.audience is EVERYONE or self.within(fact.audience))
             and (
                 not (about := self._combatants.get(subject))
                 or about.audience is EVERYONE
@@ -263,8 +276,31 @@ class Sight(Reader):
         }
         return self._all_in_force(values) if kind is self.ruleset.sheet else values
 
+    def cached(self, compute: Callable[..., T], *given: Hashable) -> T:
+        key = compute, given
+        part = self._parts.get(key) or self._memo.find(key, self._viewer)
+        if part is None:
+            inner = Sight(self.ruleset, self._state, self._viewer, self._memo)
+            try:
+                part = inner.computed(compute(inner, *given))
+            except Exception:
+                self._parts[key, "failed"] = inner.computed(None)  # what it read may yet change, and mend it
+                raise
+            self._memo.add(key, part)
+        self._parts[key] = part
+        value: T = part.value
+        return value
+
+    def computed(self, value: Any) -> Computed:
+        """A value that was computed from this sight, with all that it depends on."""
+        reads = set(self._known)
+        for part in self._parts.values():
+            reads |= part.reads
+            self._consulted |= part.consulted
+        return Computed(value, reads, self._consulted, self._parts)
+
     def within(self, audience: Audience) -> bool:
-        seen = self.consulted[audience] = self._viewer.sees(audience)
+        seen = self._consulted[audience] = self._viewer.sees(audience)
         return seen
 
     def sight(self, viewer: Viewer) -> "Sight":
@@ -281,8 +317,8 @@ class Sight(Reader):
 
     def belongs_to(self, audience: Audience) -> bool:
         """Whether the viewer itself is in the audience, whoever may be looking over its shoulder."""
-        worn = self.consulted[audience] = not self._viewer.groups.isdisjoint(audience)
-        return worn
+        member = self._consulted[audience] = not self._viewer.groups.isdisjoint(audience)
+        return member
 
     def controls(self, who: str) -> bool:
         """Whether this viewer plays `who`. The GM plays whomever no seat does."""

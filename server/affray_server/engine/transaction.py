@@ -13,9 +13,10 @@ from affray_server.engine.audiences import EVERYONE, GM, PLAYERS, SPECTATORS, Au
 from affray_server.engine.events import AddressedLine, Event, Roll
 from affray_server.engine.facts import NO_FACTS, Change, State, apply
 from affray_server.engine.kinds import COMBATANT, GLIMPSE
+from affray_server.engine.memo import Memo
 from affray_server.engine.modifiers import without_modifiers
 from affray_server.engine.random_source import RandomSource
-from affray_server.engine.reader import Portrayed, Reader, SheetRules
+from affray_server.engine.reader import Portrayed, Reader, SheetRules, Sight
 from affray_server.engine.step_dice import StepDice
 
 
@@ -44,10 +45,20 @@ class Transaction(Reader):
         self.marks_undo = True  # else undoing the command before takes this one along
         self.revealed_secret = False  # set by itself when a fact's audience grows
         self.dice = StepDice()
+        self._memo, self._memo_state = Memo(), state
 
     @property
     def state(self) -> State:
         return self._state
+
+    def reuse(self, memo: Memo) -> None:
+        """Takes values that were computed from the state as it is."""
+        self._memo, self._memo_state = memo, self._state
+
+    def sight(self, viewer: Viewer) -> Sight:
+        if self._memo_state is not self._state:
+            self.reuse(Memo())
+        return Sight(self.ruleset, self._state, viewer, self._memo)
 
     def record(self, name: str, /, *changes: Change, **figures: Any) -> None:
         """Something happened that needs no line in the log."""

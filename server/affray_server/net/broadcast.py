@@ -13,7 +13,8 @@ from affray_server.engine.audiences import ONLOOKER, Viewer, plain_viewer
 from affray_server.engine.events import AddressedLine, lines_for
 from affray_server.engine.facts import Change, State, apply
 from affray_server.engine.kinds import COMBATANT, CONTROL, ONLINE, SEAT
-from affray_server.engine.reader import EVERY, Reader
+from affray_server.engine.memo import EVERY
+from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.history.event_log import NOTHING, RECENT_LINES, EventLog, StateAt, now
 from affray_server.net.connection import Connection, framed

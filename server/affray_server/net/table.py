@@ -171,6 +171,8 @@ class LiveTable:
                 game.secret_seeds = secret_seeds.get(latest.n)
                 if receipt:
                     self._quotas.check(self.id, game.by)
+                    if (feed := self.broadcaster.feed_with(receipt.connection)).n == latest.n:
+                        game.reuse(feed.projection.offers())
                 if receipt and receipt.slow:
                     entry = await in_worker_thread(
                         partial(moves.decide, game, move), receipt.connection.cpu_quota

@@ -1,12 +1,12 @@
 """Views, kept current at the cost of what changed.
 
-A piece is drawn again only if a fact that it read has changed. One that consulted no audience is the same for
-everybody: these make the public canvas, which a table's viewers share. Each one's private pieces are laid
-over it, and even those are drawn once for all who stand alike towards the audiences that they consulted.
+A piece is rendered again only if a fact that it read has changed. One that consulted no audience is the same
+for everybody, and a table's viewers keep such public pieces in one shared cache. Each viewer has a cache of
+its own for the rest, and even those are rendered once for all who are in the same audiences.
 """
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
@@ -15,13 +15,15 @@ from affray_protocol.views import Panel, View
 from affray_server.commands.menu import groups_of
 from affray_server.engine.audiences import GM, ONLOOKER, Viewer
 from affray_server.engine.facts import NO_FACTS, State, differences
-from affray_server.engine.reader import EVERY, Sight
+from affray_server.engine.memo import Computed, Memo, Read, reads_changed
+from affray_server.engine.prompts import PROMPT
+from affray_server.engine.reader import Sight
 from affray_server.engine.ruleset import Ruleset
-from affray_server.views.cache import Read, Rendered, ViewCache
 from affray_server.views.presenters import ONE_FOR_EACH, PRESENTERS
 
 log = logging.getLogger(__name__)
 _PIECE_OF_KIND = {kind.name: piece for piece, kind in ONE_FOR_EACH.items()}
+_NOTHING = Computed(None, set(), {}, {})
 
 
 class ViewDiff(Struct, gc=False):
@@ -36,67 +38,73 @@ class ViewDiff(Struct, gc=False):
         return ViewDiff(fresh, sorted(self.dropped + other.dropped), self.was | other.was)
 
 
+class ViewCache(dict[str, Computed]):
+    """Rendered pieces by key. The value of one that is not shown is None."""
+
+    __slots__ = ()
+
+    def stale(self, changed: set[Read]) -> list[str]:
+        return [key for key, rendered in self.items() if not rendered.reads.isdisjoint(changed)]
+
+
 class RenderPass:
-    """One move from a state to a later one, and the pieces drawn for it so far."""
+    """One move from a state to a later one, and what has been rendered for it so far."""
 
     def __init__(self, ruleset: Ruleset[Any], before: State, after: State, *, strict: bool = False) -> None:
-        """Unless `strict`, a piece that a ruleset fails to draw is left out, and the GM is told."""
+        """Unless `strict`, a piece that a ruleset fails to render is left out, and the GM is told."""
         self.ruleset, self.before, self.after, self._strict = ruleset, before, after, strict
-        self.changed: set[Read] = set()
-        self.born: list[str] = []
-        self.gone: list[str] = []
-        self.public_diffs: dict[ViewCache, ViewDiff] = {}
-        self.evicted: dict[ViewCache, dict[str, Rendered]] = {}  # as they were: they depend on the viewer now
-        self._drawn: dict[str, list[Rendered]] = {}
-        for kind, subject, fact in differences(before, after):
-            self.changed.add((kind, subject))
-            self.changed.add((kind, EVERY))
+        changes = list(differences(before, after))
+        self.changed = reads_changed(before, changes)
+        self.memo = Memo()
+        self.added: list[str] = []
+        self.removed: list[str] = []
+        self._public_updates: dict[int, tuple[ViewDiff, ViewCache]] = {}  # by the id of a shared cache
+        for kind, subject, fact in changes:
             if piece := _PIECE_OF_KIND.get(kind):
                 if fact is None:
-                    self.gone.append(f"{piece}/{subject}")
+                    self.removed.append(f"{piece}/{subject}")
                 elif subject not in before.get(kind, NO_FACTS):
-                    self.born.append(f"{piece}/{subject}")
+                    self.added.append(f"{piece}/{subject}")
 
-    def reuse(self, pieces: Mapping[str, Rendered]) -> None:
-        for key, drawn in pieces.items():
-            self._drawn.setdefault(key, []).append(drawn)
+    def update_public(self, public: ViewCache) -> tuple[ViewDiff, ViewCache]:
+        """Once, for all who share it. Also returns the pieces that have turned private, as they were."""
+        if id(public) not in self._public_updates:
+            evicted = ViewCache()
+            diff = self.update(public, public.stale(self.changed) + self.added, ONLOOKER, evicted)
+            self._public_updates[id(public)] = diff, evicted
+        return self._public_updates[id(public)]
 
-    def update_public(self, public: ViewCache) -> ViewDiff:
-        """Once, for all who share the canvas."""
-        stale = public.stale(self.changed).union(self.born)
-        diff = self.public_diffs[public] = self.update(public, stale, None)
-        return diff
-
-    def update(self, cache: ViewCache, stale: set[str], viewer: Viewer | None) -> ViewDiff:
-        """With no `viewer` the canvas is public, and whatever turns out to depend on one is evicted."""
+    def update(
+        self, cache: ViewCache, stale: list[str], viewer: Viewer, evicted: ViewCache | None = None
+    ) -> ViewDiff:
+        """Given `evicted`, it moves there each piece that turns out to depend on the viewer."""
         diff = ViewDiff({}, [], {})
-        for key in self.gone:
-            stale.discard(key)
-            if cache.take(key).piece is not None:
+        for key in self.removed:
+            if cache.pop(key, _NOTHING).value is not None:
                 diff.dropped.append(key)
-        for key in sorted(stale):
-            drawn = self.draw(key, viewer or ONLOOKER)
-            if viewer is None and drawn.consulted:
-                self.evicted.setdefault(cache, {})[key] = cache.take(key)
-            elif (old := cache.swap(key, drawn).piece) != (new := drawn.piece):
-                if new is None:
+        for key in stale:
+            if key in self.removed:
+                continue
+            old = cache.get(key, _NOTHING)
+            new = cache[key] = self.render(key, viewer, old)
+            if evicted is not None and new.consulted:
+                evicted[key] = old
+                del cache[key]
+            elif old.value != new.value:
+                if new.value is None:
                     diff.dropped.append(key)
                     continue
-                diff.fresh[key] = new
-                if old is not None:
-                    diff.was[key] = old
-        diff.dropped.sort()
+                diff.fresh[key] = new.value
+                if old.value is not None:
+                    diff.was[key] = old.value
         return diff
 
-    def draw(self, key: str, viewer: Viewer) -> Rendered:
-        for drawn in self._drawn.get(key, ()):
-            for audience, seen in drawn.consulted.items():
-                if viewer.sees(audience) != seen:
-                    break
-            else:
-                return drawn
+    def render(self, key: str, viewer: Viewer, old: Computed = _NOTHING) -> Computed:
+        if rendered := self.memo.find(key, viewer):
+            return rendered
+        self.memo.add_parts(old, self.changed)
         name, _, subject = key.partition("/")
-        sight = Sight(self.ruleset, self.after, viewer)
+        sight = Sight(self.ruleset, self.after, viewer, self.memo)
         try:
             piece = PRESENTERS[name](sight, subject)
         except Exception as error:
@@ -104,8 +112,8 @@ class RenderPass:
                 raise
             log.exception("%s failed to draw a %s", self.ruleset.id, name)
             piece = Panel(f"The rules failed to draw a {name}", repr(error)) if sight.within(GM) else None
-        self._drawn.setdefault(key, []).append(drawn := Rendered(piece, sight.reads, sight.consulted))
-        return drawn
+        self.memo.add(key, rendered := sight.computed(piece))
+        return rendered
 
 
 class Projection:
@@ -120,40 +128,40 @@ class Projection:
         peers: Iterable["Projection"] = (),
         strict: bool = False,
     ) -> None:
-        """It shares its public canvas with its `peers`, so all must then advance over the same easels."""
+        """It shares its public pieces with its `peers`, so all must then advance by the same passes."""
         self.viewer, self.state = viewer, state
         render = RenderPass(ruleset, {}, state, strict=strict)
         peers = [other for other in peers if other.state is state]
         for other in peers:
-            render.reuse(other._private.pieces)
+            for key, rendered in other._private.items():
+                render.memo.add(key, rendered)
         single = [name for name in PRESENTERS if name not in ONE_FOR_EACH and name != "menu"]
-        keys = [*single, "panel", *(f"menu/{group}" for group in groups_of(ruleset)), *render.born]
-        shared = peers[0]._public.pieces if peers else {}
-        drawn = [(key, render.draw(key, viewer)) for key in keys if key not in shared]
-        self._public: ViewCache = (
-            peers[0]._public if peers else ViewCache(each for each in drawn if not each[1].consulted)
-        )
-        self._private: ViewCache = ViewCache(each for each in drawn if each[0] not in self._public.pieces)
+        keys = [*single, "panel", *(f"menu/{group}" for group in groups_of(ruleset)), *render.added]
+        shared = peers[0]._public if peers else ViewCache()
+        pieces = [(key, render.render(key, viewer)) for key in keys if key not in shared]
+        if not peers:
+            shared.update(each for each in pieces if not each[1].consulted)
+        self._public: ViewCache = shared
+        self._private: ViewCache = ViewCache(each for each in pieces if each[0] not in shared)
 
     @property
     def view(self) -> View:
-        pieces = sorted((self._public.pieces | self._private.pieces).items())
-        return {key: drawn.piece for key, drawn in pieces if drawn.piece is not None}
+        pieces = sorted((self._public | self._private).items())
+        return {key: rendered.value for key, rendered in pieces if rendered.value is not None}
+
+    def offers(self) -> Memo:
+        """What went into its prompts, so that an answer is checked without building the offer again."""
+        memo = Memo()
+        for id in self.state.get(PROMPT.name, NO_FACTS):
+            memo.add_parts(self._private.get(f"prompt/{id}", _NOTHING), set())
+        return memo
 
     def advance(self, render: RenderPass, viewer: Viewer | None = None) -> ViewDiff:
-        """Moves on to the easel's later state; as another `viewer`, if it has gained or lost a combatant."""
+        """Moves on to the pass's later state; as another `viewer`, if it has gained or lost a combatant."""
         assert render.before is self.state
         self.state, private = render.after, self._private
-        if viewer == self.viewer:
-            viewer = None
-        public = render.public_diffs.get(self._public) or render.update_public(self._public)
-        if not (viewer or render.gone or render.evicted) and private.readers.keys().isdisjoint(
-            render.changed
-        ):
-            return public
+        public, evicted = render.update_public(self._public)
+        stale = private.stale(render.changed) if viewer in (None, self.viewer) else list(private)
         self.viewer = viewer or self.viewer
-        stale = set(private.pieces) if viewer else private.stale(render.changed)
-        for key, drawn in render.evicted.get(self._public, {}).items():
-            private.swap(key, drawn)
-            stale.add(key)
-        return public | render.update(private, stale, self.viewer)
+        private |= evicted
+        return public | render.update(private, [*stale, *evicted], self.viewer)
