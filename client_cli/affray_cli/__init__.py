@@ -2,10 +2,11 @@
 
 The modules, by what they serve:
 
-    the command   main, join
-    a line        routing, completion, session; errands, past and helping for the client's own commands
-    in words      phrases, offers, boards, escapes
-    line modes    lines, keyboard, voices, telling
-    full screen   screen/
-    on disk       seats, witness, files
+    the command    main, join
+    a typed line   routing, completion, session
+    own commands   local_commands, history_commands, help
+    wording        formatting, offers, boards, escapes
+    line modes     line_mode, keyboard, printers, plain_text
+    full screen    screen/
+    on disk        seats, witness, files
 """

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from affray_cli.phrases import die_words
+from affray_cli.formatting import die_words
 from affray_protocol.text import listed
 from affray_protocol.views import Board, Marker, Panel
 

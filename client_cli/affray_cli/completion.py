@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from affray_cli.routing import ERRANDS, LINKS, STRIDES, addressee
+from affray_cli.routing import LINKS, LOCAL_COMMANDS, REPLAY_MOVES, addressee
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Choice, Option
 from affray_protocol.spelling import field_word, spell_option
@@ -42,7 +42,7 @@ def completions(view: View, prompts: Sequence[Prompt], current: Prompt | None, l
         else:
             words = first_words(prompt.actions) if prompt else []
             if not name and (rest or not words):
-                words += [*first_words(commands(view)), *ERRANDS]
+                words += [*first_words(commands(view)), *LOCAL_COMMANDS]
                 words += [f"{other.name}:" for other in prompts if other.name and not head]
         if found := _finishing(words, rest[start:]):
             return [printable(f"{head}{rest[:start]}{word} ") for word in found]
@@ -59,7 +59,7 @@ def _following(view: View, prompt: Prompt | None, before: str) -> list[str]:
     typed = [plain(word) for word in before.split()]
     action = action_begun(view, prompt, before)
     if action is None:
-        return _errand_words(view, typed)
+        return _local_command_words(view, typed)
     picks = [field for field in action.fields if isinstance(field, Choice)]
     slot = next(
         (s for word in reversed(typed) for s in slots_of(action) if plain(s.id).startswith(word)), None
@@ -76,16 +76,16 @@ def _following(view: View, prompt: Prompt | None, before: str) -> list[str]:
     return [*slots, *(_labels(due[0].options) if due else []), *fields]
 
 
-def _errand_words(view: View, typed: list[str]) -> list[str]:
+def _local_command_words(view: View, typed: list[str]) -> list[str]:
     seats = [seat.name for seat in pieces(view, Seat)]
     return {
         "sheet": [card.name for card in pieces(view, Card)],
         "suggest": [prompt.name for prompt in pieces(view, Prompt)],
-        "help": [*first_words(commands(view)), *ERRANDS],
+        "help": [*first_words(commands(view)), *LOCAL_COMMANDS],
         "as": [*seats, "spectator"],
         "reissue": list(LINKS),
         "reissue seat": seats,
-        "replay": list(STRIDES),
+        "replay": list(REPLAY_MOVES),
     }.get(" ".join(typed), [])
 
 

@@ -1,4 +1,4 @@
-"""Other people's words, made fit for a terminal."""
+"""Escapes the control characters in users' text, so that a terminal does not obey them."""
 
 from affray_protocol.text import printable
 

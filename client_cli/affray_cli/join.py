@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from affray_cli.keyboard import at_a_terminal
-from affray_cli.lines import converse
+from affray_cli.line_mode import run_line_mode
+from affray_cli.printers import JsonPrinter, PlainPrinter, Printer
 from affray_cli.seats import lacks_a_name, last_name, seated
 from affray_cli.session import Session
-from affray_cli.voices import JsonVoice, PlainVoice, Voice
 from affray_protocol.client import Disconnected
 from affray_protocol.errors import AffrayError
 from affray_protocol.links import Link
@@ -48,10 +48,10 @@ def join(
         raise AffrayError("--reclaim asks for a seat by its name. Give that as --name.")
 
     def sit(*, reclaim: bool) -> None:
-        voice = JsonVoice() if as_json else PlainVoice()
+        printer = JsonPrinter() if as_json else PlainPrinter()
         if attended and not plain and os.environ.get("TERM") != "dumb":
             asyncio.run(_full_screen(table, name, reclaim=reclaim))
-        elif not asyncio.run(_in_lines(table, name, voice, once=once, reclaim=reclaim)):
+        elif not asyncio.run(_in_lines(table, name, printer, once=once, reclaim=reclaim)):
             raise typer.Exit(1)
 
     try:
@@ -82,14 +82,14 @@ async def _full_screen(link: Link, name: str, *, reclaim: bool) -> None:
         raise typer.Exit(app.return_code)
 
 
-async def _in_lines(link: Link, name: str, voice: Voice, *, once: bool, reclaim: bool) -> bool:
+async def _in_lines(link: Link, name: str, printer: Printer, *, once: bool, reclaim: bool) -> bool:
     async with seated(link, name, reclaim=reclaim) as client:
-        voice.table(client.view, client.log)
+        printer.table(client.view, client.log)
         if once:
             return True
         session = Session(client)
         session.witness.listeners.append(
-            lambda done: voice.aside(" ".join([f"{done.headline}.", *done.findings]))
+            lambda done: printer.notice(" ".join([f"{done.headline}.", *done.findings]))
         )
         async with session.witness.attending():
-            return await converse(session, voice)
+            return await run_line_mode(session, printer)

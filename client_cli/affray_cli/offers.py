@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from affray_cli.phrases import sentence
+from affray_cli.formatting import sentence
 from affray_protocol.placing import fits, holds_dice
 from affray_protocol.prompts import (
     Action,

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from affray_cli.phrases import status
+from affray_cli.formatting import status
 from affray_protocol.chat import chat_command
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer
@@ -19,10 +19,10 @@ from affray_protocol.views import Card, Prompt, View, commands, pieces
 from affray_protocol.vocabulary import first_words
 from affray_protocol.words import Words, plain
 
-STRIDES = ("next", "back", "first", "last")  # through a replay
+REPLAY_MOVES = ("next", "back", "first", "last")  # through a replay
 LINKS = ("players", "watch", "second-gm", "seat")  # that can be reissued
 # The client's own commands: what follows each, and what it does.
-ERRANDS = {
+LOCAL_COMMANDS = {
     "help": ("[WORD]", "What you can type, or more about one word."),
     "look": ("", "The whole table."),
     "sheet": ("[NAME]", "Everything about one combatant."),
@@ -57,33 +57,33 @@ class Draft(NamedTuple):
         return self.prompt.id if self.prompt else ""
 
 
-class Errand(NamedTuple):
+class LocalCommand(NamedTuple):
     word: str
     rest: str
     prompt: Prompt | None
 
 
-def route(view: View, prompts: Sequence[Prompt], current: Prompt | None, line: str) -> Draft | Errand:
+def route(view: View, prompts: Sequence[Prompt], current: Prompt | None, line: str) -> Draft | LocalCommand:
     """`prompts` are those that `NAME:` may pick; `current` takes an answer that names nobody."""
     line = line.strip()
     if chat := _chat(view, line):
         return chat
     if line.startswith("/"):
-        return _errand(line[1:], current, unless=commands(view)) or _command(view, line[1:].strip())
+        return _local_command(line[1:], current, unless=commands(view)) or _command(view, line[1:].strip())
     name, rest = addressee(view, line)
     if name:
         prompt = prompt_for(prompts, name, current)
-        return _errand(rest, prompt, unless=prompt.actions) or _draft(prompt, prompt.actions, rest)
+        return _local_command(rest, prompt, unless=prompt.actions) or _draft(prompt, prompt.actions, rest)
     offered = current.actions if current else ()
     if (topic := _help_topic(view, offered, line)) is not None:
-        return Errand("help", topic, current)
+        return LocalCommand("help", topic, current)
     if names_an_action(offered, line):
         return _draft(current, offered, line)
     if names_an_action(commands(view), line):
         return _draft(None, commands(view), line)
-    errand = _errand(line, current, unless=())
-    if errand and (errand.word != "help" or current or names_an_action(commands(view), errand.rest)):
-        return errand
+    command = _local_command(line, current, unless=())
+    if command and (command.word != "help" or current or names_an_action(commands(view), command.rest)):
+        return command
     return _by_prefix(view, current, line)
 
 
@@ -122,7 +122,7 @@ def _help_topic(view: View, offered: Sequence[Action], line: str) -> str | None:
     if word not in ("help", "?"):
         return None
     if topic:
-        return topic if topic in [*first_words([*offered, *commands(view)]), *ERRANDS] else None
+        return topic if topic in [*first_words([*offered, *commands(view)]), *LOCAL_COMMANDS] else None
     return None if any(action.id == word and not action.fields for action in offered) else ""
 
 
@@ -140,17 +140,17 @@ def _chat(view: View, line: str) -> Draft | None:
     return None
 
 
-def _errand(line: str, prompt: Prompt | None, *, unless: Sequence[Action]) -> Errand | None:
+def _local_command(line: str, prompt: Prompt | None, *, unless: Sequence[Action]) -> LocalCommand | None:
     word, _, rest = line.strip().partition(" ")
-    if fold(word) in ERRANDS and not names_an_action(unless, line):
-        return Errand(fold(word), rest.strip(), prompt)
+    if fold(word) in LOCAL_COMMANDS and not names_an_action(unless, line):
+        return LocalCommand(fold(word), rest.strip(), prompt)
     return None
 
 
 def _command(view: View, line: str) -> Draft:
     with contextlib.suppress(UnknownAction):
         return _from_menu(view, line)
-    raise Refused(_unknown(line, [*first_words(commands(view)), *ERRANDS]))
+    raise Refused(_unknown(line, [*first_words(commands(view)), *LOCAL_COMMANDS]))
 
 
 def _from_menu(view: View, line: str) -> Draft:
@@ -165,7 +165,7 @@ def _by_prefix(view: View, current: Prompt | None, line: str) -> Draft:
         return _draft(current, current.actions if current else (), line)
     with contextlib.suppress(UnknownAction):
         return _from_menu(view, line)
-    others = [*first_words(commands(view)), *ERRANDS]
+    others = [*first_words(commands(view)), *LOCAL_COMMANDS]
     if current:
         raise Refused(_unknown(line, first_words([a for a in current.actions if not a.disabled]), others))
     unasked = "Nothing is being asked of you just now, and " if status(view) != "gathering" else ""

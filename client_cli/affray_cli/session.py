@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from affray_cli.completion import completions
 from affray_cli.files import read_upload, save
-from affray_cli.routing import Draft, Errand, route
+from affray_cli.routing import Draft, LocalCommand, route
 from affray_cli.witness import Witness
 from affray_protocol.client import Client
 from affray_protocol.errors import AffrayError, Refused
@@ -28,7 +28,7 @@ from affray_protocol.text import printable
 from affray_protocol.views import Card, Clock, Download, Line, Panel, Prompt, piece, pieces
 
 
-class Place(Struct, frozen=True):
+class ReplayPosition(Struct, frozen=True):
     """How far a replay has got."""
 
     fight: int
@@ -46,7 +46,7 @@ class Report(Struct, frozen=True, omit_defaults=True):
     log: tuple[Line, ...] = ()
     links: tuple[Invitation, ...] = ()
     seen: Seen | None = None
-    place: Place | None = None  # of what is `seen`, if it is a replay
+    place: ReplayPosition | None = None  # of what is `seen`, if it is a replay
     draft: str = ""  # a line to type next
     warnings: tuple[str, ...] = ()  # those of the lines that warn
 
@@ -62,7 +62,7 @@ class Session:
         self.witness = Witness(client)
         self.warn: Callable[[str], None] = lambda warning: None  # each mode shows one in its own way
         self.chosen = ""  # the id of a prompt that is to be answered out of its turn
-        self.place: Place | None = None
+        self.place: ReplayPosition | None = None
         self._drafted: tuple[str, ...] = ()  # the prompt for which the server holds a draft, if any
         self._previewed: tuple[Panel, ...] = ()
 
@@ -76,7 +76,7 @@ class Session:
         panels = [*self._previewed, *pieces(self.client.view, Panel)]
         return [download for panel in panels for download in panel.downloads]
 
-    def route(self, line: str, *, passing: frozenset[str] = frozenset()) -> Draft | Errand:
+    def route(self, line: str, *, passing: frozenset[str] = frozenset()) -> Draft | LocalCommand:
         """What `line` means, leaving aside the prompts whose ids are in `passing`."""
         prompts = [prompt for prompt in self.client.prompts if prompt.id not in passing]
         return route(self.client.view, prompts, self._current(prompts), line)

@@ -49,7 +49,7 @@ from affray_protocol.requests import (
 from affray_protocol.views import Line, Prompt, View, You, piece, pieces
 
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 3.0
-PATIENCE = 30.0  # seconds for a server to answer hello
+HELLO_TIMEOUT = 30.0  # seconds for a server to answer hello
 B = TypeVar("B", bound=Kinded)
 
 
@@ -248,7 +248,7 @@ class Client:
         name, seat = (self.name, self.seat) if seated else ("", "")
         hello = Hello(self.link.secret, name, seat, self._edits, self._reclaim)
         await socket.send(encode_for_server(hello))
-        async with asyncio.timeout(PATIENCE) as deadline:
+        async with asyncio.timeout(HELLO_TIMEOUT) as deadline:
             async for frame in socket:
                 message = decode_from_server(frame)
                 if isinstance(message, Reject) and not message.id:

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from affray_cli.errands import run_errand
-from affray_cli.routing import Errand
+from affray_cli.local_commands import run_local_command
+from affray_cli.printers import JsonPrinter, PlainPrinter
+from affray_cli.routing import LocalCommand
 from affray_cli.screen.app import TableApp
 from affray_cli.session import Session
-from affray_cli.voices import JsonVoice, PlainVoice
 from affray_protocol.errors import Refused
 from affray_server.store import open_store
 from tests.support.driver import Driver
@@ -31,7 +31,9 @@ async def sit(house, link, name=""):
 
 async def enter(session, line):
     meant = session.route(line)
-    return await (run_errand(session, meant) if isinstance(meant, Errand) else session.send(meant))
+    return await (
+        run_local_command(session, meant) if isinstance(meant, LocalCommand) else session.send(meant)
+    )
 
 
 @pytest.fixture
@@ -49,10 +51,10 @@ async def fought(house):
 
 
 async def test_a_replay_tells_the_whole_table_once_and_then_what_changes(fought, capsys):
-    hugin, voice = fought[1], PlainVoice()
+    hugin, printer = fought[1], PlainPrinter()
 
     async def told(line):
-        voice.report(await enter(hugin, line), {}, ())
+        printer.report(await enter(hugin, line), {}, ())
         return capsys.readouterr().out
 
     assert "Fight 1: The GM ends the fight." in await told("replay")
@@ -66,7 +68,7 @@ async def test_a_replay_tells_the_whole_table_once_and_then_what_changes(fought,
     assert "step 3 of 3" in await told("replay 1 last")
     assert "step 3 of 3" in await told("replay next")
 
-    JsonVoice().report(await enter(hugin, "replay 1 2"), {}, ())
+    JsonPrinter().report(await enter(hugin, "replay 1 2"), {}, ())
     assert json.loads(capsys.readouterr().out)["reply"]["place"] == {"fight": 1, "step": 2, "steps": 3}
 
 
@@ -114,20 +116,20 @@ async def test_talk_and_rolls_reach_their_hearers(house):
     for line in ("whisper GM he limps", "roll d1+2 show secret", "roll d1+4 to hit", "say Snöri: come on"):
         await enter(hugin, line)
     await snori.client.until(lambda: snori.client.log[-1].text == "Hugin: Snöri: come on")
-    own, heard = (" ".join(line.text for line in each.client.log) for each in (hugin, snori))
+    own, printed = (" ".join(line.text for line in each.client.log) for each in (hugin, snori))
     words = "he limps", "= 3", "= 5"
-    assert [(word in own, word in heard) for word in words] == [(True, False), (True, False), (True, True)]
+    assert [(word in own, word in printed) for word in words] == [(True, False), (True, False), (True, True)]
 
 
 async def test_a_board_and_a_groups_prompts_are_told_in_words_that_can_be_typed(house, capsys):
-    gm, voice = await sit(house, (await house.new_table("goblins", start=True))["gm"]), PlainVoice()
-    voice.table(gm.client.view, gm.client.log)
+    gm, printer = await sit(house, (await house.new_table("goblins", start=True))["gm"]), PlainPrinter()
+    printer.table(gm.client.view, gm.client.log)
     told = capsys.readouterr().out
     assert "Combat mandala." in told
     assert "(Tove)" not in told
     assert "[Tove …]" in told
     await enter(gm, "assign Tove 0 Eirik 6")
-    voice.table(gm.client.view, gm.client.log)
+    printer.table(gm.client.view, gm.client.log)
     assert "change, then a name such as Goblin" in capsys.readouterr().out
 
 
@@ -141,7 +143,7 @@ async def test_the_full_screen_plays_demon_lord_and_shows_a_tools_panel(house):
         await driver.sees("Your slow turn")
         lines = len(gm.client.log)
         await driver.press("f2")
-        await driver.until(lambda: driver.app.desk.entry.value)
+        await driver.until(lambda: driver.app.command_bar.input_line.value)
         await driver.press("enter")
         await driver.until(lambda: len(gm.client.log) > lines)
         await driver.enter("encounters")

@@ -9,7 +9,7 @@ from asyncio.subprocess import DEVNULL, PIPE
 
 import pytest
 
-from affray_cli.errands import run_errand
+from affray_cli.local_commands import run_local_command
 from affray_cli.seats import seated
 from affray_cli.session import Session
 from affray_protocol.client import Client
@@ -58,7 +58,7 @@ def said(client, words):
 
 async def typed(client, line):
     session = Session(client)
-    return await run_errand(session, session.route(line))
+    return await run_local_command(session, session.route(line))
 
 
 async def test_a_file_of_answers_waits_for_each_prompt(server, join, tmp_path):
@@ -150,7 +150,7 @@ async def test_the_same_name_gets_the_same_seat_even_after_the_link_is_replaced(
     assert os.name == "nt" or stat.S_IMODE(kept.stat().st_mode) == 0o600
 
 
-async def test_the_gms_errands(server):
+async def test_the_gms_local_commands(server):
     links = server.new_table(start=True)
     async with Client(links["gm"]) as gm, Client(links["players"], name="Hugin"):
         await gm.until(lambda: said(gm, "Hugin sits down"))

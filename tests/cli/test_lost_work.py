@@ -34,7 +34,7 @@ async def test_saving_a_sheet_keeps_a_wound_that_came_while_it_was_on_the_line(h
         await driver.sees("Change what you like")
         await order(other, "harm Hugin 7")
         wounded = card(other, "Hugin").meters
-        await driver.enter(driver.app.desk.entry.value.replace("attack 12", "attack 13"))
+        await driver.enter(driver.app.command_bar.input_line.value.replace("attack 12", "attack 13"))
         await driver.until(lambda: "attack to 13" in other.log[-1].text)
         assert card(other, "Hugin").meters == wounded
 

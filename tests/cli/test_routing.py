@@ -6,7 +6,7 @@ import pytest
 
 from affray_cli.completion import completions
 from affray_cli.offers import choices, example, offers
-from affray_cli.routing import Errand, NoPrompt, route
+from affray_cli.routing import LocalCommand, NoPrompt, route
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Choice, Option, Text
 from affray_protocol.views import Menu, Prompt
@@ -33,7 +33,7 @@ def goes_to(line, current):
     meant = route(VIEW, PROMPTS, current, line)
     return (
         f"client {meant.word}"
-        if isinstance(meant, Errand)
+        if isinstance(meant, LocalCommand)
         else f"{meant.prompt_id or 'menu'} {meant.action.id}"
     )
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from textual.events import Key
 
 from affray_cli.screen.app import TableApp
-from affray_cli.screen.ink import bar
+from affray_cli.screen.styled import bar
 from affray_cli.session import Session
 from affray_protocol.client import Client
 from affray_protocol.prompts import Action, Answer, Choice, Number, Placement, Text
@@ -92,13 +92,13 @@ async def test_a_small_screen_keeps_the_order_to_a_line_and_tells_a_reason_on_de
 
 async def test_a_completion_never_hides_an_earlier_mistake():
     async with driven() as driver:
-        driver.app.desk.entry.fill("attack 5 at hu")
+        driver.app.command_bar.input_line.fill("attack 5 at hu")
         await driver.sees("There is no 5 left")
 
 
 async def test_a_line_with_no_preview_is_read_back():
     async with driven() as driver:
-        driver.app.desk.entry.fill("add Orc side Foes hiden")
+        driver.app.command_bar.input_line.fill("add Orc side Foes hiden")
         await driver.sees('Enter: add name "Orc" side "Foes hiden"')
 
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from affray_cli.errands import run_errand
+from affray_cli.local_commands import run_local_command
 from affray_cli.screen.app import TableApp
 from affray_cli.seats import seated
 from affray_cli.session import Session
@@ -59,7 +59,7 @@ async def test_a_fight_is_checked_after_a_restart_and_its_export_verifies(house,
     await order(gm, "open")
     assert {roll.stream for roll in (await gm.request(Prove(commitment), Proof)).rolls} == {"Hugin", "Snöri"}
     async with witnessing(links["players"], "Hugin") as hugin, witnessing(links["watch"]) as latecomer:
-        lines = (await run_errand(hugin, hugin.route("verify"))).lines
+        lines = (await run_local_command(hugin, hugin.route("verify"))).lines
         assert lines[1] == f"Fight 1: dice checked. Commitment: {commitment}"
         assert lines[3:] == (
             "2 declarations opened, 1 as you saw them locked.",

@@ -97,7 +97,7 @@ async def test_a_listener_that_raises_leaves_nobody_waiting():
 
 
 async def test_a_silent_server_is_given_up(monkeypatch):
-    monkeypatch.setattr(client_module, "PATIENCE", 0.2)
+    monkeypatch.setattr(client_module, "HELLO_TIMEOUT", 0.2)
     async with scripted([]) as (link, _):
         with pytest.raises(Disconnected, match="timed out"):
             await Client(link).__aenter__()

@@ -23,7 +23,7 @@ class Driver:
         await self.until(lambda: all(text in self.screen() for text in texts))
 
     async def enter(self, line):
-        self.app.desk.entry.fill(line)
+        self.app.command_bar.input_line.fill(line)
         await self.press("enter")
 
     async def sent(self, count):

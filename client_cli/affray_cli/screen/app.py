@@ -1,4 +1,4 @@
-"""The full-screen app: lays out the table, the log and the desk, and draws them after every frame."""
+"""The full-screen app: lays out the table, the log and the command bar, and draws them after every frame."""
 
 import time
 from functools import partial
@@ -9,14 +9,14 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container, VerticalScroll
 from textual.widgets import Static
 
-from affray_cli import phrases
-from affray_cli.screen.desk import Desk
-from affray_cli.screen.ink import ink
+from affray_cli import formatting
+from affray_cli.screen.command_bar import CommandBar
 from affray_cli.screen.log import draw_log
 from affray_cli.screen.page import Page
 from affray_cli.screen.replay import ReplayPage
 from affray_cli.screen.reports import draw_report
-from affray_cli.screen.table import draw_moment, draw_table, draw_title, has_room_for_cards
+from affray_cli.screen.styled import styled
+from affray_cli.screen.table import draw_status, draw_table, draw_title, has_room_for_cards
 from affray_cli.seats import only_watches
 from affray_cli.session import Session
 from affray_cli.witness import Standing
@@ -25,7 +25,7 @@ from affray_protocol.views import Clock, Trouble, piece
 
 WIDE = 120  # columns from which the log stands beside the cards
 TABLE_SHARE = 55  # of the width, in per cent, when it does; as in app.tcss
-MARGINS = 10  # rows that the bars and the desk usually take
+MARGINS = 10  # rows that the bars and the command bar usually take
 LOG_LINES = 200  # older ones are in `history`
 WARNING_SECONDS = 20
 
@@ -33,11 +33,11 @@ WARNING_SECONDS = 20
 class TableApp(App[None]):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
-    AUTO_FOCUS = "Entry, Page VerticalScroll"
+    AUTO_FOCUS = "InputLine, Page VerticalScroll"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (WIDE, "wide")]  # noqa: RUF012 (Textual declares its type)
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("f1", "errand('help')"),
-        Binding("f2,ctrl+s", "errand('suggest')"),
+        Binding("f1", "local_command('help')"),
+        Binding("f2,ctrl+s", "local_command('suggest')"),
         Binding("f3", "sums"),
         Binding("f4", "cards"),
         Binding("ctrl+n", "step(1)"),
@@ -54,44 +54,44 @@ class TableApp(App[None]):
         super().__init__()
         self.animation_level = "none"
         self.session, self.client = session, session.client
-        self.parts = {name: Static(id=name) for name in ("title", "alert", "moment", "table", "log", "keys")}
+        self.parts = {name: Static(id=name) for name in ("title", "alert", "status", "table", "log", "keys")}
         self.panes = {
             name: VerticalScroll(self.parts[name], id=f"{name}-pane", can_focus=False)
             for name in ("table", "log")
         }
-        self.desk = Desk(session, self.panes["log"])
+        self.command_bar = CommandBar(session, self.panes["log"])
         self.sums = self.other_cards = False
         self.clock: Clock | None = None
         self.clock_arrived = 0.0
 
     def compose(self) -> ComposeResult:
-        yield from (self.parts[name] for name in ("title", "alert", "moment"))
+        yield from (self.parts[name] for name in ("title", "alert", "status"))
         yield Container(*self.panes.values(), id="middle")
-        yield self.desk
+        yield self.command_bar
         yield self.parts["keys"]
 
     def on_mount(self) -> None:
-        self.client.listeners.append(self._hear)
-        self.session.witness.listeners.append(lambda _: self._hear(None))
+        self.client.listeners.append(self._on_frame)
+        self.session.witness.listeners.append(lambda _: self._on_frame(None))
         self.session.warn = partial(self.notify, severity="warning", timeout=WARNING_SECONDS, markup=False)
         self.set_interval(0.5, self._tick)
         self.panes["log"].anchor()
         self._draw()
 
     def on_unmount(self) -> None:
-        self.client.listeners.remove(self._hear)
+        self.client.listeners.remove(self._on_frame)
 
     def on_resize(self) -> None:
         self.call_later(self._draw)
 
-    def on_desk_reported(self, message: Desk.Reported) -> None:
+    def on_command_bar_reported(self, message: CommandBar.Reported) -> None:
         report, width = message.report, self.size.width - 1
         if report.place:
             self.push_screen(ReplayPage(self.session, report, width))
         else:
             self.push_screen(Page(report.title, draw_report(report, width)))
 
-    def _hear(self, message: FromServer | None) -> None:
+    def _on_frame(self, message: FromServer | None) -> None:
         if self.client.failure:
             self.exit()
         elif message is None or isinstance(message, Snapshot | Patch):
@@ -99,20 +99,20 @@ class TableApp(App[None]):
 
     def _tick(self) -> None:
         if self.clock:
-            self._draw_moment()
+            self._draw_status()
 
     def _draw(self) -> None:
         view, badge = self.client.view, self.session.witness.badge()
         alert = self._alert(badge)
         self.parts["alert"].display = bool(alert)
-        self.parts["alert"].update(ink(alert))
+        self.parts["alert"].update(styled(alert))
         self.parts["title"].update(draw_title(view, self.size.width, badge.headline if badge else ""))
-        self._draw_moment()
+        self._draw_status()
         self._draw_panes()
         keys = ["F1 help", *["F2 suggest"] * (not only_watches(view)), "F3 sums", "F4 cards"]
         keys += ["^N prompts"] * any(prompt != self.session.prompt for prompt in self.client.prompts)
-        self.parts["keys"].update(ink("  ".join([*keys, "PgUp ⇧↓ scroll", "^Q quit"])))
-        self.desk.draw()
+        self.parts["keys"].update(styled("  ".join([*keys, "PgUp ⇧↓ scroll", "^Q quit"])))
+        self.command_bar.draw()
 
     def _alert(self, badge: Standing | None) -> str:
         if not self.client.online:
@@ -123,14 +123,14 @@ class TableApp(App[None]):
             return f'{badge.headline}: {badge.findings[0]} Type "verify".'
         return ""
 
-    def _draw_moment(self) -> None:
+    def _draw_status(self) -> None:
         clock, left = piece(self.client.view, Clock), ""
         if clock is not self.clock:
             self.clock, self.clock_arrived = clock, time.monotonic()
         if clock:
             gone = 0 if clock.paused else int((time.monotonic() - self.clock_arrived) * 1000)
-            left = phrases.clock_words(clock.left - gone, paused=clock.paused)
-        self.parts["moment"].update(draw_moment(self.client.view, left))
+            left = formatting.clock_words(clock.left - gone, paused=clock.paused)
+        self.parts["status"].update(draw_status(self.client.view, left))
 
     def _draw_panes(self) -> None:
         view, (width, height) = self.client.view, self.size
@@ -140,14 +140,14 @@ class TableApp(App[None]):
         self.parts["table"].update(draw_table(view, width - 1, roomy=roomy))
         self.parts["log"].update(draw_log(self.client.log[-LOG_LINES:], sums=self.sums, packed=not wide))
 
-    def action_errand(self, word: str) -> None:
-        self.desk.press(word)
+    def action_local_command(self, word: str) -> None:
+        self.command_bar.press(word)
 
     def action_step(self, step: int) -> None:
-        self.desk.step(step)
+        self.command_bar.step(step)
 
     def action_clear(self) -> None:
-        self.desk.clear()
+        self.command_bar.clear()
 
     def action_sums(self) -> None:
         self.sums = not self.sums

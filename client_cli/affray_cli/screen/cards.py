@@ -9,8 +9,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from affray_cli import phrases
-from affray_cli.screen.ink import Flow, dice, gauge, ink, spaced
+from affray_cli import formatting
+from affray_cli.screen.styled import Flow, dice, gauge, spaced, styled
 from affray_cli.seats import me
 from affray_protocol.views import Card, Declaration, Order, View, pieces
 
@@ -26,9 +26,9 @@ _STATES = {
 
 class Fighters:
     def __init__(self, view: View) -> None:
-        self.sides = phrases.sides(view)
+        self.sides = formatting.sides(view)
         self.drawn = {card.id for _, cards in self.sides for card in cards}
-        declarations = [] if phrases.is_over(view) else pieces(view, Declaration)
+        declarations = [] if formatting.is_over(view) else pieces(view, Declaration)
         self.declared = {each.who: each for each in declarations if not each.past}
         self.acting = {turn.who for order in pieces(view, Order) for turn in order.turns if turn.active}
         self.own = me(view).controls if me(view).role == "player" else ()
@@ -50,44 +50,48 @@ class Fighters:
         parts: list[RenderableType] = []
         for side, cards in self.sides:
             parts.append(self._side_rows(side, _singles(cards), widths, bar, lined))
-            parts += [self._crowd(entry) for entry in _entries(cards) if len(entry) > 1]
+            parts += [self._crowd(input_line) for input_line in _entries(cards) if len(input_line) > 1]
         return Group(*parts, *self._declarations([who for who in self.declared if who not in lined]))
 
     def height_of_cards(self) -> int:
         """A guess that holds steady through a round, so that the layout does not flip about."""
-        entries = [entry for _, cards in self.sides for entry in _entries(cards)]
-        return len(self.sides) + sum(2 + max(len(entry[0].meters), 1, len(entry) // 3) for entry in entries)
+        entries = [input_line for _, cards in self.sides for input_line in _entries(cards)]
+        return len(self.sides) + sum(
+            2 + max(len(input_line[0].meters), 1, len(input_line) // 3) for input_line in entries
+        )
 
     def cards(self) -> RenderableType:
         parts: list[RenderableType] = []
         for side, cards in self.sides:
-            parts.append(ink(side, "bold underline"))
-            for entry in _entries(cards):
-                if len(entry) > 1:
-                    parts += [self._crowd(entry), *self._declarations([card.id for card in entry])]
+            parts.append(styled(side, "bold underline"))
+            for input_line in _entries(cards):
+                if len(input_line) > 1:
+                    parts += [self._crowd(input_line), *self._declarations([card.id for card in input_line])]
                 else:
-                    parts.append(self.card(entry[0]))
+                    parts.append(self.card(input_line[0]))
         return Group(*parts, *self._declarations([who for who in self.declared if who not in self.drawn]))
 
     def card(self, card: Card, *, whole: bool = False) -> RenderableType:
-        player = ink(f"({card.player})" if card.player not in ("", card.name) else "", "dim")
+        player = styled(f"({card.player})" if card.player not in ("", card.name) else "", "dim")
         title = [self._name(card), player, dice(card.dice, notes=True)]
         words, marks = self._declared(card)
-        beneath = words.cell_len > SHORT_DECLARATION
-        title += [marks] if beneath else [words, marks]
+        feedback = words.cell_len > SHORT_DECLARATION
+        title += [marks] if feedback else [words, marks]
         meters = Table.grid(padding=(0, 1))
         meters.add_column(min_width=9)
         for meter in card.meters:
-            meters.add_row(ink(meter.label, "dim"), gauge(meter, 15, state=True))
+            meters.add_row(styled(meter.label, "dim"), gauge(meter, 15, state=True))
         figures = Table.grid(padding=(0, 2), expand=True)
         figures.add_column(min_width=42)
         figures.add_column(ratio=1)
-        figures.add_row(meters, stats := Flow(ink(f"{s.label} ", "dim") + ink(s.value) for s in card.stats))
+        figures.add_row(
+            meters, stats := Flow(styled(f"{s.label} ", "dim") + styled(s.value) for s in card.stats)
+        )
         body: list[RenderableType] = [figures if card.meters else stats]
-        if beneath:
+        if feedback:
             body.append(words)
         elif (declared := self.declared.get(card.id)) and declared.previous and not declared.text:
-            body.append(ink(f"before: {declared.previous}", "dim italic"))
+            body.append(styled(f"before: {declared.previous}", "dim italic"))
         if whole:
             body.append(_details(card))
         return Group(Flow(title, indent=2), Padding(Group(*body), (0, 0, 0, 2)))
@@ -100,7 +104,7 @@ class Fighters:
             table.add_column(width=width, no_wrap=True)
         table.add_column(ratio=1)
         labels = max(([meter.label for meter in card.meters] for card in cards), key=len, default=[])
-        table.add_row(ink(side, "bold underline"), *(ink(label, "dim") for label in labels))
+        table.add_row(styled(side, "bold underline"), *(styled(label, "dim") for label in labels))
         for card in cards:
             gauges = [gauge(meter, bar) for meter in card.meters]
             gauges += [Text()] * (len(widths) - 1 - len(gauges))
@@ -111,26 +115,28 @@ class Fighters:
 
     def _crowd(self, cards: Sequence[Card]) -> RenderableType:
         stem = Counter(card.name.rpartition(" ")[0] for card in cards).most_common(1)[0][0]
-        shared = [mark for mark in phrases.marks(cards[0]) if all(mark in phrases.marks(c) for c in cards)]
+        shared = [
+            mark for mark in formatting.marks(cards[0]) if all(mark in formatting.marks(c) for c in cards)
+        ]
         standing = sum(not card.out for card in cards)
-        title = [ink(f"  {stem or 'Group'} ×{len(cards)}", "bold"), ink(f"{standing} standing", "dim")]
-        title.append(ink(", ".join(shared), "yellow"))
+        title = [styled(f"  {stem or 'Group'} ×{len(cards)}", "bold"), styled(f"{standing} standing", "dim")]
+        title.append(styled(", ".join(shared), "yellow"))
         members = []
         for state, run in groupby(cards, lambda card: self._member(card, shared)):
             first, *rest = (card.name.removeprefix(stem).strip() for card in run)
-            members.append(spaced([ink(f"{first}–{rest[-1]}:" if rest else f"{first}:", "bold"), state]))
+            members.append(spaced([styled(f"{first}–{rest[-1]}:" if rest else f"{first}:", "bold"), state]))
         return Group(Flow(title), Padding(Flow(members), (0, 0, 0, 4)))
 
     def _member(self, card: Card, shared: Sequence[str]) -> Text:
         """How one of a crowd stands. Neighbours that stand alike share an entry."""
-        acting = ink("▸" * (card.id in self.acting), "bold")
-        gauges = [] if card.out else [ink(phrases.figures(m, "/") or m.state) for m in card.meters]
+        acting = styled("▸" * (card.id in self.acting), "bold")
+        gauges = [] if card.out else [styled(formatting.figures(m, "/") or m.state) for m in card.meters]
         return spaced([acting, *gauges, dice(card.dice), self._state(card)[:1], _marks(card, besides=shared)])
 
     def _name(self, card: Card) -> Text:
         lead = "▸" if card.id in self.acting else "✗" if card.out else " "
         style = "dim" if card.out else "bold"
-        return ink(f"{lead} {card.name}", style) + ink(" (you)" if card.id in self.own else "", "dim")
+        return styled(f"{lead} {card.name}", style) + styled(" (you)" if card.id in self.own else "", "dim")
 
     def _state(self, card: Card) -> Text:
         """Of its declaration. One that is still to come, and holds nobody up, is not worth a word."""
@@ -138,7 +144,7 @@ class Fighters:
         if declared is None or declared.state == "thinking":
             return Text()
         sign, word, style = _STATES[declared.state]
-        return ink(f"{sign} {word}", style)
+        return styled(f"{sign} {word}", style)
 
     def _declared(self, card: Card) -> list[Text]:
         """Its declaration, in words if they are known, and its marks."""
@@ -146,13 +152,13 @@ class Fighters:
         if not (declared and declared.text):
             return [self._state(card), _marks(card)]
         sign, _, style = _STATES[declared.state]
-        return [ink(f"{sign} {declared.text}", style), _marks(card)]
+        return [styled(f"{sign} {declared.text}", style), _marks(card)]
 
     def _declarations(self, whose: Sequence[str]) -> Iterator[Text]:
         for declared in (self.declared[who] for who in whose if who in self.declared):
             sign, word, style = _STATES[declared.state]
             if declared.text or declared.who not in self.drawn:
-                yield ink(f"{sign} {declared.name}: ", style) + ink(declared.text or word, "italic")
+                yield styled(f"{sign} {declared.name}: ", style) + styled(declared.text or word, "italic")
 
 
 def _entries(cards: Sequence[Card]) -> list[list[Card]]:
@@ -164,11 +170,11 @@ def _entries(cards: Sequence[Card]) -> list[list[Card]]:
 
 
 def _singles(cards: Sequence[Card]) -> list[Card]:
-    return [entry[0] for entry in _entries(cards) if len(entry) == 1]
+    return [input_line[0] for input_line in _entries(cards) if len(input_line) == 1]
 
 
 def _marks(card: Card, besides: Sequence[str] = ()) -> Text:
-    return ink(", ".join(mark for mark in phrases.marks(card) if mark not in besides), "yellow")
+    return styled(", ".join(mark for mark in formatting.marks(card) if mark not in besides), "yellow")
 
 
 def _details(card: Card) -> Table:
@@ -178,5 +184,5 @@ def _details(card: Card) -> Table:
         (m.label, ", ".join(f"{band.label} {band.size}" for band in m.bands)) for m in card.meters if m.bands
     ]
     for label, value in rows + [(tag.label, tag.hint) for tag in card.tags if tag.hint]:
-        table.add_row(ink(label, "dim"), ink(value))
+        table.add_row(styled(label, "dim"), styled(value))
     return table

@@ -6,7 +6,7 @@ from itertools import groupby
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from affray_cli.screen.ink import Flow, ink, spaced
+from affray_cli.screen.styled import Flow, spaced, styled
 from affray_protocol.views import Line
 
 MOST_BLOWS = 6
@@ -24,9 +24,11 @@ def draw_log(lines: Sequence[Line], *, sums: bool, packed: bool = False) -> Rend
     """Where rows are scarce, `packed` lets short lines of one tone share them."""
 
     def drawn(line: Line) -> Text:
-        detail = ink(f"\n    {line.detail}" if sums and line.detail else "", "dim")
+        detail = styled(f"\n    {line.detail}" if sums and line.detail else "", "dim")
         return (
-            ink("(private) " * line.private, "magenta") + ink(line.text, _TONES.get(line.tone, "")) + detail
+            styled("(private) " * line.private, "magenta")
+            + styled(line.text, _TONES.get(line.tone, ""))
+            + detail
         )
 
     if sums or not packed:
@@ -41,4 +43,4 @@ def draw_last_blows(lines: Sequence[Line], rows: int) -> RenderableType:
     blows = [line.text for line in lines[max(headings[-2:-1], default=0) :] if line.tone == "blow"]
     if not blows or any(line.tone == "blow" for line in lines[-max(rows, 1) :]):
         return Text()
-    return Flow((ink(text, "dim") for text in ["Earlier:", *blows[-MOST_BLOWS:]]), " ")
+    return Flow((styled(text, "dim") for text in ["Earlier:", *blows[-MOST_BLOWS:]]), " ")

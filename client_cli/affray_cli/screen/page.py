@@ -9,7 +9,7 @@ from textual.containers import VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
-from affray_cli.screen.ink import ink
+from affray_cli.screen.styled import styled
 from affray_cli.session import Report
 from affray_protocol.views import Panel
 
@@ -45,6 +45,6 @@ class Page(ModalScreen[None]):
         self.heading, self.body = title, body
 
     def compose(self) -> ComposeResult:
-        yield Static(ink(self.heading, "bold"), id="heading", classes="bar")
+        yield Static(styled(self.heading, "bold"), id="heading", classes="bar")
         yield VerticalScroll(Static(self.body, id="page"))
-        yield Static(ink(self.KEYS_TOLD), classes="bar")
+        yield Static(styled(self.KEYS_TOLD), classes="bar")

@@ -3,20 +3,20 @@
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from affray_cli import phrases
+from affray_cli import formatting
 from affray_cli.boards import board_panel
 from affray_cli.screen.cards import Fighters
-from affray_cli.screen.ink import Flow, ink, spaced
 from affray_cli.screen.order import draw_order
 from affray_cli.screen.panels import draw_panel
+from affray_cli.screen.styled import Flow, spaced, styled
 from affray_protocol.views import Board, Order, Panel, TableInfo, View, piece, pieces
 
 
 def draw_title(view: View, width: int, badge: str = "") -> RenderableType:
-    you = spaced([ink(f"You are {phrases.who_you_are(view)}"), ink(badge and f"[{badge}]")])
+    you = spaced([styled(f"You are {formatting.who_you_are(view)}"), styled(badge and f"[{badge}]")])
     table = piece(view, TableInfo)
-    name = ink(table.title if table else "", "bold")
-    game = ink(f" · {table.game}" if table and table.game != table.title else "")
+    name = styled(table.title if table else "", "bold")
+    game = styled(f" · {table.game}" if table and table.game != table.title else "")
     grid = Table.grid(expand=True, padding=(0, 1))
     grid.add_column(ratio=1, no_wrap=True)
     grid.add_column(no_wrap=True, max_width=width * 3 // 4)
@@ -24,8 +24,12 @@ def draw_title(view: View, width: int, badge: str = "") -> RenderableType:
     return grid
 
 
-def draw_moment(view: View, clock: str = "") -> RenderableType:
-    parts = [ink(phrases.moment(view), "bold"), ink(phrases.waiting(view), "yellow"), ink(clock, "bold")]
+def draw_status(view: View, clock: str = "") -> RenderableType:
+    parts = [
+        styled(formatting.phase_words(view), "bold"),
+        styled(formatting.waiting(view), "yellow"),
+        styled(clock, "bold"),
+    ]
     return Flow(parts, " · ")
 
 
@@ -42,7 +46,7 @@ def draw_table(view: View, width: int, *, roomy: bool) -> RenderableType:
     parts.append(fighters.cards() if roomy else fighters.rows(width))
     parts += [draw_panel(board_panel(board)) for board in pieces(view, Board)]
     parts += [draw_panel(panel) for panel in panels if not panel.leading]
-    parts += [ink(note, "dim italic") for note in (info.notes if info else ())]
-    if (players := phrases.players(view)) and (roomy or phrases.status(view) == "gathering"):
-        parts.append(ink(f"Players: {players}", "dim"))
+    parts += [styled(note, "dim italic") for note in (info.notes if info else ())]
+    if (players := formatting.players(view)) and (roomy or formatting.status(view) == "gathering"):
+        parts.append(styled(f"Players: {players}", "dim"))
     return Group(*parts)

@@ -1,4 +1,4 @@
-"""Small things in words, shared by the full-screen app and the plain mode."""
+"""Pieces of a view as short texts, shared by the full-screen app and the plain mode."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -98,7 +98,7 @@ def is_over(view: View) -> bool:
     return status(view) == "over"
 
 
-def moment(view: View) -> str:
+def phase_words(view: View) -> str:
     """Where the fight stands."""
     table, phase = piece(view, TableInfo), piece(view, Phase) or Phase()
     if table and table.status == "over":

@@ -1,7 +1,7 @@
 """The client's commands about a table's past: replays, stories and the export."""
 
-from affray_cli.routing import STRIDES, Errand
-from affray_cli.session import Place, Report, Session, saved
+from affray_cli.routing import REPLAY_MOVES, LocalCommand
+from affray_cli.session import ReplayPosition, Report, Session, saved
 from affray_protocol.errors import Refused
 from affray_protocol.requests import Fights, ListFights, Replay, Replayed, Seen, Story, TellStory
 from affray_protocol.text import fold
@@ -11,26 +11,26 @@ from affray_protocol.views import Download, Panel
 _NO_FIGHT = "There has been no fight at this table yet."
 
 
-async def replay(session: Session, errand: Errand) -> Report:
-    if not errand.rest:
+async def replay(session: Session, command: LocalCommand) -> Report:
+    if not command.rest:
         return await _list(session)
-    asked = _step_meant(session.place, fold(errand.rest).split())
+    asked = _step_meant(session.place, fold(command.rest).split())
     shown = await session.client.request(asked, Replayed)
-    session.place = Place(asked.fight, shown.step, shown.steps)
+    session.place = ReplayPosition(asked.fight, shown.step, shown.steps)
     seen = Seen(shown.view, shown.log[len(shown.log) - shown.fresh :])
     return Report(f"Fight {asked.fight}, step {shown.step} of {shown.steps}", seen=seen, place=session.place)
 
 
-async def story(session: Session, errand: Errand) -> Report:
-    fight = _number(errand.rest) if errand.rest else (await _fights(session)).fights[-1].number
+async def story(session: Session, command: LocalCommand) -> Report:
+    fight = _number(command.rest) if command.rest else (await _fights(session)).fights[-1].number
     if not fight:
         raise Refused('Give a fight\'s number, as in "story 1", or none for the latest.')
     told = await session.client.request(TellStory(fight), Story)
     return saved(told.file)
 
 
-async def export(session: Session, errand: Errand) -> Report:
-    if errand.rest:
+async def export(session: Session, command: LocalCommand) -> Report:
+    if command.rest:
         raise Refused('"export" names its own file, in the current folder. `affray export` takes a name.')
     exported, data = await download_export(session.client)
     return saved(Download(exported.name, data.decode()), *exported.notes)
@@ -52,13 +52,13 @@ async def _list(session: Session) -> Report:
     return Report("Replays", panels=(Panel("Fights", advice, rows=rows),))
 
 
-def _step_meant(place: Place | None, words: list[str]) -> Replay:
+def _step_meant(place: ReplayPosition | None, words: list[str]) -> Replay:
     match words:
-        case [stride] if stride in STRIDES:
+        case [move] if move in REPLAY_MOVES:
             if place is None:
                 raise Refused('No replay is under way. Begin one, as in "replay 1".')
             steps = place.step + 1, max(place.step - 1, 1), 1, 0
-            return Replay(place.fight, steps[STRIDES.index(stride)])
+            return Replay(place.fight, steps[REPLAY_MOVES.index(move)])
         case [fight] if _number(fight):
             return Replay(_number(fight), 1)
         case [fight, step] if _number(fight) and (_number(step) or step == "last"):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from affray_cli.offers import Offer, aim, field_help, offers
-from affray_cli.routing import ERRANDS, pick
+from affray_cli.routing import LOCAL_COMMANDS, pick
 from affray_protocol.prompts import Action
 from affray_protocol.views import Panel, Prompt, View, commands
 
@@ -15,9 +15,9 @@ _GRAMMAR = 'A prefix is enough. "NAME: answer" picks a prompt; "/word" is always
 def explain(actions: Sequence[Action], word: str) -> list[str]:
     """Everything about one word that a line may begin with."""
     known = {offer.word: offer for offer in reversed(offers(actions))}
-    word = pick(word.removeprefix("/"), [(name, name) for name in [*known, *ERRANDS]], "command")
+    word = pick(word.removeprefix("/"), [(name, name) for name in [*known, *LOCAL_COMMANDS]], "command")
     if word not in known:
-        return [errand_shape(word), ERRANDS[word][1]]
+        return [local_usage(word), LOCAL_COMMANDS[word][1]]
     offer = known[word]
     action = next((a for a in actions if a.id == word), Action(word, word))
     lines = [offer.shape, offer.about, offer.disabled and f"Not now: {offer.disabled}", aim(offer)]
@@ -29,12 +29,12 @@ def help_panels(view: View, prompt: Prompt | None) -> tuple[Panel, ...]:
     panels = [_panel(f"Answers: {prompt.title}", prompt.actions)] if prompt else []
     groups = groupby(commands(view), lambda action: action.group)
     panels += [_panel(group or "At the table", list(actions)) for group, actions in groups]
-    own = tuple((errand_shape(word), about) for word, (_, about) in ERRANDS.items())
+    own = tuple((local_usage(word), about) for word, (_, about) in LOCAL_COMMANDS.items())
     return (*panels, Panel("In this client", _GRAMMAR, rows=own))
 
 
-def errand_shape(word: str) -> str:
-    return f"{word} {ERRANDS[word][0]}".strip()
+def local_usage(word: str) -> str:
+    return f"{word} {LOCAL_COMMANDS[word][0]}".strip()
 
 
 def _panel(title: str, actions: Sequence[Action]) -> Panel:

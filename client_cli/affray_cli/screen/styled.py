@@ -1,4 +1,4 @@
-"""The small marks that everything is drawn with. Each has a shape or a word, so none rests on colour."""
+"""Styled text, bars and dice. Each has a shape or a word, so none rests on colour."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -7,22 +7,22 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.text import Text
 
 from affray_cli.escapes import safe
-from affray_cli.phrases import figures
+from affray_cli.formatting import figures
 from affray_protocol.views import Band, Die, Meter
 
 ALARM_STYLES = ("green", "yellow", "red", "bold red")
 ALARM_MARKS = ("", "", "!", "!!")
-_VERDICTS = {"✗": "red", "Tab:": "dim", "Enter:": "dim"}
+_STYLE_BY_MARK = {"✗": "red", "Tab:": "dim", "Enter:": "dim"}
 
 
-def ink(text: str, style: str = "") -> Text:
-    """The one way in for other people's words: never markup, never an escape."""
+def styled(text: str, style: str = "") -> Text:
+    """Users' text must pass through here, so that it is never read as markup or as an escape."""
     return Text.assemble((safe(text), style))
 
 
-def verdict(line: str, warnings: tuple[str, ...] = ()) -> Text:
+def styled_line(line: str, warnings: tuple[str, ...] = ()) -> Text:
     """A line of a preview or a report: a warning, or in the style of the mark that this client gave it."""
-    return ink(line, "bold yellow" if line in warnings else _VERDICTS.get(line.partition(" ")[0], ""))
+    return styled(line, "bold yellow" if line in warnings else _STYLE_BY_MARK.get(line.partition(" ")[0], ""))
 
 
 def spaced(parts: Iterable[Text], between: str = " ") -> Text:
@@ -67,8 +67,8 @@ def gauge(meter: Meter, width: int, *, state: bool = False) -> Text:
     """A bar and its figures; or its state in words, for who may not know the figures."""
     style, mark = _alarm(meter)
     numbers = figures(meter, "/")
-    words = ink(meter.state if state or not numbers else "", style)
-    return spaced([bar(meter, width), ink(numbers), words]) + ink(
+    words = styled(meter.state if state or not numbers else "", style)
+    return spaced([bar(meter, width), styled(numbers), words]) + styled(
         mark if numbers and not words else "", style
     )
 
@@ -81,12 +81,14 @@ def dice(held: Iterable[Die], *, notes: bool = False) -> Text:
         if die.face:
             face = f"{die.face}:d{die.sides}" if die.sides not in (0, 6) else str(die.face)
             note = "" if die.spent or not die.note else f" {die.note}" if notes else "*"
-            drawn.append(ink(f"({face}{note})", "dim") if die.spent else ink(f"[{face}{note}]", "bold cyan"))
+            drawn.append(
+                styled(f"({face}{note})", "dim") if die.spent else styled(f"[{face}{note}]", "bold cyan")
+            )
     heaps = []
     for (note, spent), count in Counter((die.note, die.spent) for die in held if not die.face).items():
         token = "○" if spent else "●"
         heap = token * count if count < 6 else f"{token}×{count}"
-        heaps.append(ink(f"{heap} {note}".strip(), "dim" if spent else "bold cyan"))
+        heaps.append(styled(f"{heap} {note}".strip(), "dim" if spent else "bold cyan"))
     return spaced([spaced(drawn, ""), *heaps])
 
 

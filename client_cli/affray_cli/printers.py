@@ -9,26 +9,26 @@ from typing import TextIO
 import msgspec
 
 from affray_cli.escapes import safe
-from affray_cli.session import Place, Report
-from affray_cli.telling import WAYS, Topics, line_words, news, report_lines, topics, unheard
+from affray_cli.plain_text import USAGE, Topics, changes, line_words, new_lines, report_lines, topics
+from affray_cli.session import ReplayPosition, Report
 from affray_protocol.text import printable
 from affray_protocol.views import Line, View
 
-RECAP = 20  # how many old log lines a newcomer is told
+RECAP = 20  # how many old log lines are printed on joining
 
 
-class PlainVoice:
+class PlainPrinter:
     def __init__(self) -> None:
-        self._told: Topics = {}
-        self._heard: list[Line] = []
-        self._replayed: tuple[Place | None, Topics] = None, {}
+        self._printed: Topics = {}
+        self._log: list[Line] = []
+        self._replayed: tuple[ReplayPosition | None, Topics] = None, {}
 
     def table(self, view: View, log: Sequence[Line]) -> None:
         now = topics(view)
-        lines = [line_words(line) for line in (unheard(self._heard, log) if self._told else log[-RECAP:])]
-        _write(sys.stdout, [*lines, *news(self._told, now, "\n".join(lines))])
-        kept = {WAYS: self._told[WAYS]} if WAYS in self._told else {}  # from one prompt to the next
-        self._told, self._heard = kept | now, list(log)
+        lines = [line_words(line) for line in (new_lines(self._log, log) if self._printed else log[-RECAP:])]
+        _write(sys.stdout, [*lines, *changes(self._printed, now, "\n".join(lines))])
+        kept = {USAGE: self._printed[USAGE]} if USAGE in self._printed else {}  # from one prompt to the next
+        self._printed, self._log = kept | now, list(log)
 
     def report(self, report: Report, view: View, log: Sequence[Line]) -> None:
         _write(sys.stdout, list(report_lines(report, self._known(report))) or ["There is nothing to show."])
@@ -40,11 +40,11 @@ class PlainVoice:
         (last, told), self._replayed = self._replayed, (report.place, topics(report.seen.view))
         return told if last and (last.fight, last.step + 1) == (report.place.fight, report.place.step) else {}
 
-    def aside(self, text: str) -> None:
+    def notice(self, text: str) -> None:
         _write(sys.stdout, [text])
 
 
-class JsonVoice:
+class JsonPrinter:
     """Every line holds the view and the log, so a reader needs only the last."""
 
     def __init__(self) -> None:
@@ -58,14 +58,14 @@ class JsonVoice:
     def report(self, report: Report, view: View, log: Sequence[Line]) -> None:
         print(_json({"view": view, "log": log, "reply": report}), flush=True)
 
-    def aside(self, text: str) -> None:
-        """A program needs no small talk."""
+    def notice(self, text: str) -> None:
+        """Notices are for people, so JSON output leaves them out."""
 
 
-Voice = PlainVoice | JsonVoice
+Printer = PlainPrinter | JsonPrinter
 
 
-def complain(text: str) -> None:
+def print_error(text: str) -> None:
     _write(sys.stderr, [text])
 
 

@@ -8,11 +8,11 @@ from textual.widgets import Input
 from affray_protocol.text import printable
 
 
-class Entry(Input):
+class InputLine(Input):
     def __init__(self, complete: Callable[[str], list[str]], submit: Callable[[], None]) -> None:
         super().__init__(compact=True, select_on_focus=False)
         self.cursor_blink = False  # an idle table draws nothing
-        self._ways = complete
+        self._completions = complete
         self._keys: dict[str, Callable[[], None]] = {
             "enter": submit,
             "backspace": self.action_delete_left,
@@ -22,7 +22,7 @@ class Entry(Input):
             "down": lambda: self._recall(1),
         }
         self._candidates: list[str] = []
-        self._earlier: list[str] = []
+        self._history: list[str] = []
         self._recalled = 0
 
     def on_key(self, event: Key) -> None:
@@ -39,11 +39,11 @@ class Entry(Input):
         self.value = line
         self.cursor_position = len(self.value)
 
-    def put_away(self) -> None:
+    def clear_to_history(self) -> None:
         """Clears the line, keeping it for the up arrow."""
-        if self.value.strip() and self._earlier[-1:] != [self.value]:
-            self._earlier.append(self.value)
-        self._recalled = len(self._earlier)
+        if self.value.strip() and self._history[-1:] != [self.value]:
+            self._history.append(self.value)
+        self._recalled = len(self._history)
         self.fill("")
 
     def _complete(self, step: int) -> None:
@@ -51,11 +51,11 @@ class Entry(Input):
         if len(self._candidates) > 1 and self.value in self._candidates:
             self.fill(self._candidates[(self._candidates.index(self.value) + step) % len(self._candidates)])
             return
-        self._candidates = self._ways(self.value)
+        self._candidates = self._completions(self.value)
         if self._candidates:
             self.fill(self._candidates[min(step, 0)])
 
     def _recall(self, step: int) -> None:
-        if 0 <= self._recalled + step <= len(self._earlier):
+        if 0 <= self._recalled + step <= len(self._history):
             self._recalled += step
-            self.fill([*self._earlier, ""][self._recalled])
+            self.fill([*self._history, ""][self._recalled])

@@ -4,23 +4,23 @@ import asyncio
 import contextlib
 import time
 
-from affray_cli.errands import run_errand
+from affray_cli.formatting import is_over
 from affray_cli.keyboard import Typed, at_a_terminal, typed_lines
-from affray_cli.phrases import is_over
-from affray_cli.routing import Errand, NoPrompt
+from affray_cli.local_commands import run_local_command
+from affray_cli.printers import Printer, print_error
+from affray_cli.routing import LocalCommand, NoPrompt
 from affray_cli.seats import only_watches
 from affray_cli.session import Report, Session
-from affray_cli.voices import Voice, complain
 from affray_protocol.encoding import decode
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.messages import FromServer, Patch, Snapshot
 
 
-async def converse(session: Session, voice: Voice) -> bool:
+async def run_line_mode(session: Session, printer: Printer) -> bool:
     """Runs until input ends, or the link dies. False if the last line was refused."""
     if at_a_terminal():
-        voice.aside('Type "help" for all that you can type, and "quit" to leave.')
-    return await _Conversation(session, voice).run()
+        printer.notice('Type "help" for all that you can type, and "quit" to leave.')
+    return await _LineMode(session, printer).run()
 
 
 class _Quit(Exception):
@@ -32,47 +32,49 @@ class _LeftOver(AffrayError):
         super().__init__("The fight ended before the answers did. The rest of the input was not sent.")
 
 
-class _Conversation:
-    def __init__(self, session: Session, voice: Voice) -> None:
-        self.session, self.client, self.voice = session, session.client, voice
+class _LineMode:
+    def __init__(self, session: Session, printer: Printer) -> None:
+        self.session, self.client, self.printer = session, session.client, printer
         self.answered: dict[str, float] = {}  # prompts that I locked an answer for, and when
         self.frames = 0
         self.in_play = not is_over(self.client.view)
         self.last_in_play = 0.0  # when the last frame of the fight came
         self.offline = False
         self.warned_of_encoding = False
-        self.deaf = False  # whatever read standard output has gone
+        self.stdout_closed = False  # whatever read standard output has gone
 
     async def run(self) -> bool:
-        self.client.listeners.append(self._hear)
-        self.session.warn = complain
+        self.client.listeners.append(self._on_frame)
+        self.session.warn = print_error
         tasks = [asyncio.create_task(self._read()), asyncio.create_task(self._watch())]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             return done.pop().result()
         finally:
-            self.client.listeners.remove(self._hear)
+            self.client.listeners.remove(self._on_frame)
             for task in tasks:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _watch(self) -> bool:
-        await self.client.until(lambda: self.deaf)
+        await self.client.until(lambda: self.stdout_closed)
         raise BrokenPipeError(32, "Broken pipe")  # which the command takes as a quiet end
 
-    def _hear(self, message: FromServer | None) -> None:
+    def _on_frame(self, message: FromServer | None) -> None:
         try:
             if self.offline == self.client.online and not self.client.failure:
                 self.offline = not self.offline
-                complain("Offline. Reconnecting; nothing typed is lost." if self.offline else "Online again.")
+                print_error(
+                    "Offline. Reconnecting; nothing typed is lost." if self.offline else "Online again."
+                )
             if isinstance(message, Snapshot | Patch):
                 self.frames += 1
                 if self.in_play:
                     self.last_in_play = time.monotonic()
                 self.in_play = not is_over(self.client.view)
-                self.voice.table(self.client.view, self.client.log)
+                self.printer.table(self.client.view, self.client.log)
         except OSError:
-            self.deaf = True
+            self.stdout_closed = True
 
     async def _read(self) -> bool:
         accepted = True
@@ -83,7 +85,7 @@ class _Conversation:
                         await self._take(line, typed.at)
                         accepted = True
                 except Refused as refusal:
-                    complain(str(refusal))
+                    print_error(str(refusal))
                     accepted = False
             if only_watches(self.client.view):
                 await asyncio.Event().wait()
@@ -94,19 +96,19 @@ class _Conversation:
         decoded = decode(typed.data, "The input")
         if (warning := decoded.warning("The input")) and not self.warned_of_encoding:
             self.warned_of_encoding = True
-            complain(warning)
+            print_error(warning)
         return decoded.text if decoded.text.strip() else ""
 
     async def _take(self, line: str, arrived: float) -> None:
         if report := await self._when_asked(line, arrived):
-            self.voice.report(report, self.client.view, self.client.log)
+            self.printer.report(report, self.client.view, self.client.log)
 
     async def _when_asked(self, line: str, arrived: float) -> Report | None:
         """A piped answer waits for its prompt, as long as one may yet come."""
         told = False
         while True:
             try:
-                return await self._carry_out(line, arrived)
+                return await self._execute(line, arrived)
             except NoPrompt:
                 if at_a_terminal() or only_watches(self.client.view):
                     raise
@@ -115,7 +117,7 @@ class _Conversation:
                         raise _LeftOver from None
                     raise
             if not told:
-                self.voice.aside(f'Keeping "{line.strip()[:60]}" until you are asked.')
+                self.printer.notice(f'Keeping "{line.strip()[:60]}" until you are asked.')
             told = True
             await self._next_change()
 
@@ -123,14 +125,14 @@ class _Conversation:
         seen = self.frames
         await self.client.until(lambda: self.frames > seen)
 
-    async def _carry_out(self, line: str, arrived: float) -> Report | None:
+    async def _execute(self, line: str, arrived: float) -> Report | None:
         # A line that came before my last answer was sent is no change of mind: it is the next answer.
         passing = frozenset(id for id, when in self.answered.items() if arrived <= when)
         meant = self.session.route(line, passing=passing)
-        if isinstance(meant, Errand):
+        if isinstance(meant, LocalCommand):
             if meant.word == "quit":
                 raise _Quit
-            return await run_errand(self.session, meant)
+            return await run_local_command(self.session, meant)
         sent = time.monotonic()
         report = await self.session.send(meant)
         if meant.prompt and not meant.action.preview_only:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from affray_cli.helping import errand_shape
-from affray_cli.phrases import sentence
-from affray_cli.routing import ERRANDS, Draft, Errand
+from affray_cli.formatting import sentence
+from affray_cli.help import local_usage
+from affray_cli.routing import LOCAL_COMMANDS, Draft, LocalCommand
 from affray_cli.session import Report, Session, long_texts
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.prompts import Value
@@ -15,7 +15,7 @@ from affray_protocol.spelling import spell_answer
 from affray_protocol.words import plain
 
 
-class SecondLook(NamedTuple):
+class Confirmation(NamedTuple):
     line: str
     why: str
     filled: Mapping[str, Value] = {}  # what the server put on the line
@@ -32,44 +32,44 @@ class SecondLook(NamedTuple):
         return draft._replace(answer=replace(draft.answer, values=changed))
 
 
-async def foresee(session: Session, line: str) -> Report:
+async def preview_line(session: Session, line: str) -> Report:
     try:
         return await _preview(session, line)
     except AffrayError as refusal:
-        return _saying(_endings(session, line, str(refusal)) or f"✗ {refusal}")
+        return _one_line(_endings(session, line, str(refusal)) or f"✗ {refusal}")
 
 
-async def second_look(session: Session, draft: Draft, line: str) -> SecondLook | None:
+async def confirmation_for(session: Session, draft: Draft, line: str) -> Confirmation | None:
     """Whether a line should come back before it is sent: filled in, or with a doubt to be waved away."""
     action = draft.action
     if action.prefill and list(draft.answer.values) == [field.id for field in action.fields[:1]]:
         line = await session.prefilled(draft)
         filled = meant.answer.values if isinstance(meant := session.route(line), Draft) else {}
-        return SecondLook(line, "Change what you like, then press Enter.", filled)
+        return Confirmation(line, "Change what you like, then press Enter.", filled)
     doubts = [action.confirm] if action.confirm else []
     guard = ""
     if action.preview_first:
         previewed = await session.client.preview(draft.prompt_id, draft.answer)
         doubts, guard = [*doubts, *map(sentence, previewed.lines)], previewed.guard
     why = " ".join([*doubts, "Enter again to go ahead, Esc to leave it."])
-    return SecondLook(line, why, guard=guard) if doubts else None
+    return Confirmation(line, why, guard=guard) if doubts else None
 
 
 async def _preview(session: Session, line: str) -> Report:
     meant = session.route(line)
-    if isinstance(meant, Errand):
-        return _saying(f"{errand_shape(meant.word)}: {ERRANDS[meant.word][1]}")
+    if isinstance(meant, LocalCommand):
+        return _one_line(f"{local_usage(meant.word)}: {LOCAL_COMMANDS[meant.word][1]}")
     if not session.client.online:
-        return _saying("There is no preview while offline. Enter sends this once you are back.")
+        return _one_line("There is no preview while offline. Enter sends this once you are back.")
     # No file is read on the strength of a half-typed name.
     if any(meant.answer.text(id).startswith("@") for id in long_texts(meant)):
-        return _saying('Enter reads the file. Put "preview" first to see what it would do.')
+        return _one_line('Enter reads the file. Put "preview" first to see what it would do.')
     report = await session.preview(meant)
     if report.lines or report.panels:
         return report
     # How the line was read shows where a text has swallowed a mistyped word.
     reading = spell_answer([meant.action], meant.answer) if len(meant.answer.values) > 1 else ""
-    return _saying(f"Enter: {reading or meant.action.label}")
+    return _one_line(f"Enter: {reading or meant.action.label}")
 
 
 def _endings(session: Session, line: str, refusal: str) -> str:
@@ -90,5 +90,5 @@ def _reading_fails(session: Session, line: str) -> str:
     return ""
 
 
-def _saying(line: str) -> Report:
+def _one_line(line: str) -> Report:
     return Report(lines=(line,))

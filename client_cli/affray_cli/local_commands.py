@@ -3,9 +3,9 @@
 from collections.abc import Awaitable, Callable
 from typing import Literal, cast
 
-from affray_cli import past
-from affray_cli.helping import explain, help_panels
-from affray_cli.routing import LINKS, Errand, NoPrompt, pick, prompt_for, route
+from affray_cli import history_commands
+from affray_cli.help import explain, help_panels
+from affray_cli.routing import LINKS, LocalCommand, NoPrompt, pick, prompt_for, route
 from affray_cli.seats import me, remember
 from affray_cli.session import Report, Session, saved
 from affray_protocol.errors import Refused
@@ -13,52 +13,56 @@ from affray_protocol.requests import History, Invitations, Invite, Lines, Reissu
 from affray_protocol.views import Card, Seat, commands, pieces
 
 
-async def run_errand(session: Session, errand: Errand) -> Report:
+async def run_local_command(session: Session, command: LocalCommand) -> Report:
     """Any but `quit`, which is each mode's own business."""
-    return await _ERRANDS[errand.word](session, errand)
+    return await _HANDLERS[command.word](session, command)
 
 
-async def _help(session: Session, errand: Errand) -> Report:
-    view, prompt = session.client.view, errand.prompt
-    if errand.rest:
+async def _help(session: Session, command: LocalCommand) -> Report:
+    view, prompt = session.client.view, command.prompt
+    if command.rest:
         return Report(
-            "Help", tuple(explain([*(prompt.actions if prompt else ()), *commands(view)], errand.rest))
+            "Help", tuple(explain([*(prompt.actions if prompt else ()), *commands(view)], command.rest))
         )
     return Report("Help", panels=help_panels(view, prompt))
 
 
-async def _look(session: Session, _: Errand) -> Report:
+async def _look(session: Session, _: LocalCommand) -> Report:
     return Report("The table", seen=Seen(dict(session.client.view)))
 
 
-async def _sheet(session: Session, errand: Errand) -> Report:
+async def _sheet(session: Session, command: LocalCommand) -> Report:
     cards = pieces(session.client.view, Card)
     own = me(session.client.view).controls
     ids = (
-        own if own and not errand.rest else [pick(errand.rest, [(c.name, c.id) for c in cards], "combatant")]
+        own
+        if own and not command.rest
+        else [pick(command.rest, [(c.name, c.id) for c in cards], "combatant")]
     )
     return Report("Sheet", cards=tuple(card for card in cards if card.id in ids))
 
 
-async def _suggest(session: Session, errand: Errand) -> Report:
-    prompt, prompts = errand.prompt, session.client.prompts
-    if errand.rest:
-        prompt = prompt_for(prompts, pick(errand.rest, [(p.name, p.name) for p in prompts], "prompt"), prompt)
+async def _suggest(session: Session, command: LocalCommand) -> Report:
+    prompt, prompts = command.prompt, session.client.prompts
+    if command.rest:
+        prompt = prompt_for(
+            prompts, pick(command.rest, [(p.name, p.name) for p in prompts], "prompt"), prompt
+        )
     if prompt is None:
         raise NoPrompt("Nothing is being asked of you just now, so there is nothing to suggest.")
     return await session.suggest(prompt)
 
 
-async def _preview(session: Session, errand: Errand) -> Report:
-    if not errand.rest:
+async def _preview(session: Session, command: LocalCommand) -> Report:
+    if not command.rest:
         raise Refused('Say what to preview: "preview", then the answer or the command.')
-    draft = route(session.client.view, session.client.prompts, errand.prompt, errand.rest)
-    if isinstance(draft, Errand):
+    draft = route(session.client.view, session.client.prompts, command.prompt, command.rest)
+    if isinstance(draft, LocalCommand):
         raise Refused(f'"{draft.word}" has no preview.')
     return await session.preview(draft)
 
 
-async def _history(session: Session, _: Errand) -> Report:
+async def _history(session: Session, _: LocalCommand) -> Report:
     client = session.client
     shown, older, more = list(client.log), list(client.log[:0]), client.mirror.more
     while more:
@@ -71,15 +75,15 @@ async def _history(session: Session, _: Errand) -> Report:
     return Report("History", log=(*older, *shown))
 
 
-async def _save(session: Session, errand: Errand) -> Report:
+async def _save(session: Session, command: LocalCommand) -> Report:
     offered = {download.name: download for download in reversed(session.downloads)}
     if not offered:
         raise Refused("No file is on offer.")
-    only = next(iter(offered)) if len(offered) == 1 and not errand.rest else ""
-    return saved(offered[only or pick(errand.rest, [(name, name) for name in offered], "file")])
+    only = next(iter(offered)) if len(offered) == 1 and not command.rest else ""
+    return saved(offered[only or pick(command.rest, [(name, name) for name in offered], "file")])
 
 
-async def _verify(session: Session, _: Errand) -> Report:
+async def _verify(session: Session, _: LocalCommand) -> Report:
     await session.witness.settled()
     lines = tuple(line for standing in session.witness.standings() for line in standing.words)
     return Report(
@@ -87,12 +91,12 @@ async def _verify(session: Session, _: Errand) -> Report:
     )
 
 
-async def _invite(session: Session, _: Errand) -> Report:
+async def _invite(session: Session, _: LocalCommand) -> Report:
     return _links(await session.client.request(Invite(), Invitations))
 
 
-async def _reissue(session: Session, errand: Errand) -> Report:
-    word, _, name = errand.rest.partition(" ")
+async def _reissue(session: Session, command: LocalCommand) -> Report:
+    word, _, name = command.rest.partition(" ")
     link = pick(word, [(link, link) for link in LINKS], "link")
     if name and link != "seat":
         raise Refused(f'"reissue {link}" takes no name.')
@@ -107,9 +111,9 @@ async def _reissue(session: Session, errand: Errand) -> Report:
     return _links(await client.request(asked, Invitations))
 
 
-async def _as(session: Session, errand: Errand) -> Report:
+async def _as(session: Session, command: LocalCommand) -> Report:
     seats = [*_seats(session), ("a spectator", "-"), ("spectator", "-")]
-    seat = pick(errand.rest, seats, "seat")
+    seat = pick(command.rest, seats, "seat")
     seen = await session.client.request(ViewAs("" if seat == "-" else seat), Seen)
     return Report(f"As {next(name for name, id in seats if id == seat)} sees it", seen=seen)
 
@@ -122,16 +126,16 @@ def _links(invitations: Invitations) -> Report:
     return Report("Links", (invitations.note,) if invitations.note else (), links=invitations.links)
 
 
-_ERRANDS: dict[str, Callable[[Session, Errand], Awaitable[Report]]] = {
+_HANDLERS: dict[str, Callable[[Session, LocalCommand], Awaitable[Report]]] = {
     "help": _help,
     "look": _look,
     "sheet": _sheet,
     "suggest": _suggest,
     "preview": _preview,
     "history": _history,
-    "replay": past.replay,
-    "story": past.story,
-    "export": past.export,
+    "replay": history_commands.replay,
+    "story": history_commands.story,
+    "export": history_commands.export,
     "save": _save,
     "verify": _verify,
     "invite": _invite,

@@ -6,8 +6,8 @@ from typing import get_args
 import pytest
 from msgspec.structs import replace
 
-from affray_cli.telling import unheard
-from affray_cli.voices import JsonVoice, PlainVoice
+from affray_cli.plain_text import new_lines
+from affray_cli.printers import JsonPrinter, PlainPrinter
 from affray_protocol.views import Line, Phase, Piece
 from tests.support.stage import HEALTH, NASTY, NASTY_SHOWN, every_piece
 
@@ -17,7 +17,7 @@ def test_the_sample_has_every_kind_of_piece():
 
 
 def test_every_piece_is_told(capsys):
-    PlainVoice().table(every_piece(), [Line("Psst.", private=True)])
+    PlainPrinter().table(every_piece(), [Line("Psst.", private=True)])
     told = capsys.readouterr().out
     for sentence in [
         "(Private) Psst.",
@@ -43,21 +43,21 @@ def test_every_piece_is_told(capsys):
 def test_a_declaration_from_the_last_round_is_not_told_as_current(capsys):
     view = every_piece()
     view["declaration/b"] = replace(view["declaration/b"], past=True)
-    PlainVoice().table(view, [])
+    PlainPrinter().table(view, [])
     told = capsys.readouterr().out
     assert "Hugin has locked in." in told
     assert "Ivy declared" not in told
 
 
 def test_only_what_changed_is_told(capsys):
-    voice, view = PlainVoice(), every_piece()
-    voice.table(view, [Line("One.")])
+    printer, view = PlainPrinter(), every_piece()
+    printer.table(view, [Line("One.")])
     capsys.readouterr()
     view["card/a"] = replace(view["card/a"], meters=(replace(HEALTH, value=3),))
     view["card/b"] = replace(view["card/b"], tags=())
     del view["trouble"]
     for _ in range(2):
-        voice.table(view, [Line("One."), Line("Two.")])
+        printer.table(view, [Line("One."), Line("Two.")])
     assert capsys.readouterr().out.splitlines() == [
         "Two.",
         "The trouble has passed.",
@@ -67,9 +67,9 @@ def test_only_what_changed_is_told(capsys):
 
 
 def test_a_dwindling_wait_is_told_only_when_one_is_left(capsys):
-    voice = PlainVoice()
+    printer = PlainPrinter()
     for names in ("ABCD", "ABC", "AB", "B"):
-        voice.table({"phase": Phase(awaited=tuple(names))}, [])
+        printer.table({"phase": Phase(awaited=tuple(names))}, [])
     told = [line for line in capsys.readouterr().out.splitlines() if line.startswith("Waiting")]
     assert told == ["Waiting for A, B and 2 more.", "Waiting for B."]
 
@@ -78,14 +78,14 @@ def test_a_dwindling_wait_is_told_only_when_one_is_left(capsys):
     ("heard", "log", "new"),
     [("abab", "ababab", "ab"), ("abcd", "cde", "e"), ("abc", "axbc", "x"), ("ab", "a", ""), ("", "a", "a")],
 )
-def test_no_log_line_is_told_twice_or_missed(heard, log, new):
-    assert list(unheard([*map(Line, heard)], [*map(Line, log)])) == [*map(Line, new)]
+def test_no_log_line_is_told_twice_or_missed(printed, log, new):
+    assert list(new_lines([*map(Line, printed)], [*map(Line, log)])) == [*map(Line, new)]
 
 
 def test_escapes_are_shown_and_never_run(capsys):
-    PlainVoice().table(every_piece(NASTY), [Line(NASTY)])
+    PlainPrinter().table(every_piece(NASTY), [Line(NASTY)])
     plain = capsys.readouterr().out
-    JsonVoice().table(every_piece(NASTY), [Line("Snöri")])
+    JsonPrinter().table(every_piece(NASTY), [Line("Snöri")])
     as_json = capsys.readouterr().out
     assert not {"\x1b", "\x9b"} & set(plain + as_json)
     assert f"Waiting for {NASTY_SHOWN}" in plain

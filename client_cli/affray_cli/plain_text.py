@@ -1,7 +1,7 @@
 """The table in sentences, for pipes and screen readers.
 
-A view is told as topics, each a subject and what is said of it. Telling only the sayings that are new
-gives a listener what changed, and no more.
+A view becomes topics, each a subject and some statements about it. Printing only the statements that are
+new tells the reader what changed, and no more.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,10 +9,10 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import NamedTuple
 
-from affray_cli import phrases
+from affray_cli import formatting
 from affray_cli.boards import board_panel
+from affray_cli.formatting import sentence
 from affray_cli.offers import by_reason, by_shape, choices, field_help, hands, offers
-from affray_cli.phrases import sentence
 from affray_cli.session import Report
 from affray_protocol.prompts import Text
 from affray_protocol.text import listed
@@ -35,17 +35,17 @@ from affray_protocol.views import (
 )
 from affray_protocol.vocabulary import blanks_of
 
-WAYS = "ways"  # the topic of what can be typed
-UNDONE = 200  # how many lines that were told a fresh log may lack
+USAGE = "usage"  # the topic of what can be typed
+UNDONE = 200  # how many printed lines a fresh log may lack
 
 
 class Topic(NamedTuple):
-    subject: str  # if there is one, the sayings follow it on one line
-    sayings: Sequence[str]
-    states: Sequence[str] = ()  # sayings whose passing is news too
-    parting: str = ""  # said when the topic goes
-    gist: str = ""  # where the log has just said this, the topic is passed over
-    roll: frozenset[str] = frozenset()  # while these names only dwindle, it is passed over until the last
+    subject: str  # if there is one, the statements follow it on one line
+    statements: Sequence[str]
+    states: Sequence[str] = ()  # statements whose end is reported too
+    when_gone: str = ""  # printed when the topic disappears
+    summary: str = ""  # the topic is skipped if the log has just said this
+    awaited: frozenset[str] = frozenset()  # skipped while these names only get fewer, until one is left
 
 
 Topics = dict[str, Topic]
@@ -55,12 +55,12 @@ def topics(view: View) -> Topics:
     found: Topics = {}
     if table := piece(view, TableInfo):
         found["table"] = Topic("", [f"{table.title}, a game of {table.game}.", *table.notes])
-    found["you"] = Topic("", [f"You are {phrases.who_you_are(view)}.", phrases.next_step(view)])
+    found["you"] = Topic("", [f"You are {formatting.who_you_are(view)}.", formatting.next_step(view)])
     if trouble := piece(view, Trouble):
-        found["trouble"] = Topic("", [f"Trouble: {trouble.text}"], parting="The trouble has passed.")
-    found["seats"] = Topic("Players", [phrases.players(view)])
-    found["moment"] = Topic("", [sentence(phrases.moment(view))])
-    for _, cards in phrases.sides(view):
+        found["trouble"] = Topic("", [f"Trouble: {trouble.text}"], when_gone="The trouble has passed.")
+    found["seats"] = Topic("Players", [formatting.players(view)])
+    found["status"] = Topic("", [sentence(formatting.phase_words(view))])
+    for _, cards in formatting.sides(view):
         found |= {f"card/{card.id}": _card(card) for card in cards}
     awaited = (piece(view, Phase) or Phase()).awaited
     for key, shown in view.items():
@@ -73,22 +73,28 @@ def topics(view: View) -> Topics:
                 found[key] = Topic("", panel_lines(shown))
             case Declaration() if shown.state in ("locked", "revealed") and not shown.past:
                 verb = "has locked in" if shown.state == "locked" else "declared"
-                saying = sentence(f"{shown.name} {verb}{shown.text and ': '}{shown.text}")
-                found[key] = Topic("", [saying], gist=shown.text if shown.state == "revealed" else "")
-    found["waiting"] = Topic("", [sentence(phrases.waiting(view))], roll=frozenset(awaited))
+                statement = sentence(f"{shown.name} {verb}{shown.text and ': '}{shown.text}")
+                found[key] = Topic("", [statement], summary=shown.text if shown.state == "revealed" else "")
+    found["waiting"] = Topic("", [sentence(formatting.waiting(view))], awaited=frozenset(awaited))
     if clock := piece(view, Clock):
-        found["clock"] = Topic("Clock", [phrases.clock_words(clock.left, paused=clock.paused)])
+        found["clock"] = Topic("Clock", [formatting.clock_words(clock.left, paused=clock.paused)])
     return found | _prompts(view)
 
 
-def news(before: Topics, now: Topics, logged: str = "") -> Iterator[str]:
-    yield from (topic.parting for key, topic in before.items() if key not in now and topic.parting)
+def changes(before: Topics, now: Topics, logged: str = "") -> Iterator[str]:
+    yield from (topic.when_gone for key, topic in before.items() if key not in now and topic.when_gone)
     for key, topic in now.items():
         old = before.get(key, Topic("", ()))
-        if (topic.gist and topic.gist in logged) or (len(topic.roll) > 1 and topic.roll < old.roll):
+        if (topic.summary and topic.summary in logged) or (
+            len(topic.awaited) > 1 and topic.awaited < old.awaited
+        ):
             continue
-        said = {*old.sayings, *old.states} if old.subject == topic.subject else set()
-        fresh = [saying for saying in (*topic.sayings, *topic.states) if saying and saying not in said]
+        said = {*old.statements, *old.states} if old.subject == topic.subject else set()
+        fresh = [
+            statement
+            for statement in (*topic.statements, *topic.states)
+            if statement and statement not in said
+        ]
         fresh += [f"no longer {state}" for state in old.states if state not in topic.states]
         if topic.subject and fresh:
             yield sentence(f"{topic.subject}: {'; '.join(fresh)}")
@@ -96,12 +102,12 @@ def news(before: Topics, now: Topics, logged: str = "") -> Iterator[str]:
             yield from fresh
 
 
-def unheard(heard: Sequence[Line], log: Sequence[Line]) -> Sequence[Line]:
+def new_lines(printed: Sequence[Line], log: Sequence[Line]) -> Sequence[Line]:
     """The new lines. After a reconnection, `log` starts anywhere and may have gained old lines."""
-    for overlap in range(min(len(heard), len(log)), 0, -1):
-        if heard[-overlap] == log[0] and heard[-overlap:] == log[:overlap]:
+    for overlap in range(min(len(printed), len(log)), 0, -1):
+        if printed[-overlap] == log[0] and printed[-overlap:] == log[:overlap]:
             return log[overlap:]
-    edits = SequenceMatcher(None, heard[-len(log) - UNDONE :], log, autojunk=False).get_opcodes()
+    edits = SequenceMatcher(None, printed[-len(log) - UNDONE :], log, autojunk=False).get_opcodes()
     return [line for edit, _, _, start, end in edits if edit != "equal" for line in log[start:end]]
 
 
@@ -120,7 +126,7 @@ def panel_lines(panel: Panel) -> list[str]:
         ]
         lines.append(sentence(f"{cells[0]}: {'; '.join(cells[1:])}" if cells[1:] else "".join(cells)))
     lines += [f"{bar.label}: {bar.text or f'{bar.value:g}'}" for bar in panel.bars]
-    lines += map(phrases.save_words, panel.downloads)
+    lines += map(formatting.save_words, panel.downloads)
     return [line for line in lines if line]
 
 
@@ -128,12 +134,12 @@ def report_lines(report: Report, known: Topics | None = None) -> Iterator[str]:
     """Of a view that it holds, what is `known` already is left out."""
     if report.draft:
         yield f"Suggestion: {report.draft}"
-    yield from (f"{phrases.LINK_ROLES[link.role]}: {link.url}" for link in report.links)
+    yield from (f"{formatting.LINK_ROLES[link.role]}: {link.url}" for link in report.links)
     yield from report.lines
     for panel in report.panels:
         yield from panel_lines(panel)
     for card in report.cards:
-        yield from news({}, {"card": _card(card)})
+        yield from changes({}, {"card": _card(card)})
         yield from (sentence(f"{stat.label}: {stat.value}") for stat in card.details)
         yield from (sentence(f"{tag.label}: {tag.hint}") for tag in card.tags if tag.hint)
     yield from (line_words(line, sums=True) for line in report.log)
@@ -141,24 +147,26 @@ def report_lines(report: Report, known: Topics | None = None) -> Iterator[str]:
         yield f"{report.title}:"
         yield from map(line_words, report.seen.log)
         logged = "\n".join(line.text for line in report.seen.log) if known else ""
-        yield from news(known or {}, topics(report.seen.view), logged)
+        yield from changes(known or {}, topics(report.seen.view), logged)
 
 
 def _meter(meter: Meter) -> str:
-    return f"{meter.label} {', '.join(filter(None, [phrases.figures(meter), meter.state]))}"
+    return f"{meter.label} {', '.join(filter(None, [formatting.figures(meter), meter.state]))}"
 
 
 def _card(card: Card) -> Topic:
-    sayings = [f"side {card.side}", card.player and f"played by {card.player}", *map(_meter, card.meters)]
-    sayings += [f"{stat.label} {stat.value}" for stat in card.stats]
+    statements = [f"side {card.side}", card.player and f"played by {card.player}", *map(_meter, card.meters)]
+    statements += [f"{stat.label} {stat.value}" for stat in card.stats]
     held = "dice" if any(die.face for die in card.dice) else "holds"
-    sayings += [f"{held} {phrases.dice_words(card.dice)}"] if card.dice else []
-    return Topic(card.name, sayings, phrases.marks(card))
+    statements += [f"{held} {formatting.dice_words(card.dice)}"] if card.dice else []
+    return Topic(card.name, statements, formatting.marks(card))
 
 
 def _order(order: Order, awaited: Sequence[str]) -> Topic:
     acting = listed(turn.label for turn in order.turns if turn.active and turn.label not in awaited)
-    return Topic(order.title, [", ".join(map(phrases.turn_words, order.turns)), acting and f"now {acting}"])
+    return Topic(
+        order.title, [", ".join(map(formatting.turn_words, order.turns)), acting and f"now {acting}"]
+    )
 
 
 def _prompts(view: View) -> Topics:
@@ -166,21 +174,23 @@ def _prompts(view: View) -> Topics:
     found: Topics = {}
     mine = sorted((p for p in pieces(view, Prompt) if p.mine), key=lambda p: (p.order, p.name))
     for prompt in mine:
-        sayings = [sentence(f"Your answer? {phrases.heading(prompt)}"), prompt.text]
+        statements = [sentence(f"Your answer? {formatting.heading(prompt)}"), prompt.text]
         for label, items in hands(prompt.actions):
-            sayings.append(f"{label}: {phrases.dice_words(phrases.as_dice(items)) or 'none'}.")
+            statements.append(f"{label}: {formatting.dice_words(formatting.as_dice(items)) or 'none'}.")
         if prompt.locked:  # a declaration may have told what is locked already
-            declared = phrases.declared_words(view, prompt)
-            sayings.append("Answer again to change it." if declared else phrases.lock_words(view, prompt))
-        found[f"prompt/{prompt.id}"] = Topic("", sayings)
+            declared = formatting.declared_words(view, prompt)
+            statements.append(
+                "Answer again to change it." if declared else formatting.lock_words(view, prompt)
+            )
+        found[f"prompt/{prompt.id}"] = Topic("", statements)
     if due := min((p for p in mine if not p.locked), key=lambda p: not p.awaited, default=None):
         if len(mine) > 1:
             found[f"next/{due.id}"] = Topic("", [f"Your next answer is for {due.name or due.title}."])
-        found[WAYS] = Topic("", _ways(due))
+        found[USAGE] = Topic("", _usage(due))
     return found
 
 
-def _ways(prompt: Prompt) -> list[str]:
+def _usage(prompt: Prompt) -> list[str]:
     offered = offers(prompt.actions)
     alike = by_shape(offer.shape for offer in offered if not offer.disabled)
     shapes = (f"{listed(words, 'or')}{rest and ', then '}{rest}" for words, rest in alike)
