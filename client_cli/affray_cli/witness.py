@@ -13,7 +13,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct, field
 
-from affray_cli.phrases import status
+from affray_cli.formatting import status
 from affray_cli.seats import folder_of, me, write_privately
 from affray_protocol import fairness
 from affray_protocol.client import Client, Disconnected

@@ -87,7 +87,7 @@ async def test_one_browser_is_gm_and_player_at_once(browser, server):
     for tab, who in ((gm, "GM"), (ann, "Ann"), (again, "Ann")):
         await tab.online()
         await tab.page.reload()
-        await expect(tab.page.locator(".masthead-words p")).to_contain_text(who)
+        await expect(tab.page.locator(".title-bar-words p")).to_contain_text(who)
         assert "#" not in tab.page.url
     await expect(again.card("Aslaug")).to_contain_text("you")
 
@@ -142,7 +142,7 @@ async def test_with_storage_blocked_the_seat_stays_in_the_address(browser, links
     await ann.give_name("Ann")
     await ann.online()
     await ann.page.reload()
-    await expect(ann.page.locator(".masthead-words p")).to_contain_text("Ann")
+    await expect(ann.page.locator(".title-bar-words p")).to_contain_text("Ann")
 
 
 async def test_a_player_whose_browser_forgot_the_seat_asks_for_it_at_a_locked_table(browser, links):

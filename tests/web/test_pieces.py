@@ -170,9 +170,9 @@ async def test_a_card_from_the_last_round_says_so(exhibit):
 
 async def test_a_phone_tells_what_has_just_happened_above_the_prompt(exhibit):
     tab, puppet = await exhibit(PHONE)
-    lately = tab.page.locator(".lately")
+    recent = tab.page.locator(".recent-log")
     puppet.patch(log=(views.Line("Hugin fails a save.", tone="roll"),))
-    await expect(lately.locator("span")).to_have_text(
+    await expect(recent.locator("span")).to_have_text(
         [
             "Round 2",
             "Snöri hits Goblin 5 for 18 damage.",
@@ -181,8 +181,8 @@ async def test_a_phone_tells_what_has_just_happened_above_the_prompt(exhibit):
             "Hugin fails a save.",
         ]
     )
-    await expect(lately.locator(".mine")).to_have_text(["Snöri hits Goblin 5 for 18 damage."])
-    await expect(lately.locator("span").last).to_be_in_viewport()
+    await expect(recent.locator(".mine")).to_have_text(["Snöri hits Goblin 5 for 18 damage."])
+    await expect(recent.locator("span").last).to_be_in_viewport()
 
 
 async def test_targets_show_how_they_fare_and_a_missing_one_is_pointed_out(exhibit):

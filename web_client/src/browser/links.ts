@@ -2,7 +2,7 @@
 // all are also listed for the home page. A secret leaves the address bar as soon as it is stored.
 import type { Greeting } from "../protocol/client";
 import type { Invitation, Invitations, Role } from "../protocol/types";
-import { Shelf } from "./shelf";
+import { StoredValue } from "./storage";
 
 export interface Visit {
   table: string;
@@ -18,9 +18,10 @@ export interface Visit {
   via?: string;
 }
 
-const everyVisit = new Shelf<Visit[]>("localStorage", "visits", []);
-const hostKey = new Shelf("localStorage", "host-key", "");
-const tabGreeting = (table: string) => new Shelf<Greeting | null>("sessionStorage", `link:${table}`, null);
+const everyVisit = new StoredValue<Visit[]>("localStorage", "visits", []);
+const hostKey = new StoredValue("localStorage", "host-key", "");
+const tabGreeting = (table: string) =>
+  new StoredValue<Greeting | null>("sessionStorage", `link:${table}`, null);
 
 /** The newest first. */
 export function visits(table?: string): Visit[] {

@@ -1,8 +1,8 @@
 // This browser's preferences.
-import { Shelf } from "./shelf";
+import { StoredValue } from "./storage";
 
-export const theme = new Shelf<"auto" | "light" | "dark">("localStorage", "theme", "auto");
-export const sound = new Shelf("localStorage", "sound", true);
+export const theme = new StoredValue<"auto" | "light" | "dark">("localStorage", "theme", "auto");
+export const sound = new StoredValue("localStorage", "sound", true);
 
 const prefersLight = matchMedia("(prefers-color-scheme: light)");
 prefersLight.addEventListener("change", applyTheme);

@@ -1,6 +1,6 @@
 // Keeps the commitments that this browser sees, adds its randomness, and checks each seed that is published.
 import { bytesToHex } from "@noble/hashes/utils.js";
-import { Shelf } from "../browser/shelf";
+import { StoredValue } from "../browser/storage";
 import { type Client, OFFLINE } from "../protocol/client";
 import { token } from "../protocol/codec";
 import type { View } from "../protocol/mirror";
@@ -21,7 +21,7 @@ const WITHDRAWN = "The server has dropped this commitment, and so will never ans
 
 export class Witness {
   /** By commitment. A seat's tabs share them, and so add the same randomness. */
-  private notes?: Shelf<Record<string, Note>>;
+  private notes?: StoredValue<Record<string, Note>>;
   private seat?: string;
   private before: View = {};
   private readonly tried = new Set<string>();
@@ -44,7 +44,7 @@ export class Witness {
     const { view } = this.client.mirror;
     this.before = view;
     const seat = piece(view, "you")?.seat ?? "";
-    if (seat !== this.seat) this.notes = new Shelf("localStorage", `dice:${this.table}:${seat}`, {});
+    if (seat !== this.seat) this.notes = new StoredValue("localStorage", `dice:${this.table}:${seat}`, {});
     // A spectator's patch may hold several moves, and so a change of mind along with the reveal.
     else if (seat) this.noteReveals(before, view);
     this.seat = seat;

@@ -1,6 +1,6 @@
 // Two ways to pick from options: tiles for a few, and a drop-down list for many.
 import { useId } from "preact/hooks";
-import { tincture } from "../pieces/Crest";
+import { sideClass } from "../pieces/Avatar";
 import { Track } from "../pieces/Meter";
 import type { View } from "../protocol/mirror";
 import type { Option } from "../protocol/types";
@@ -33,7 +33,7 @@ export function Tiles({ options, picked, name, several, view, onPick }: TilesPro
           <span class="tile-face">
             <b>{option.label}</b>
             {(option.disabled || option.hint) && <small>{option.disabled || option.hint}</small>}
-            {view && <Faring view={view} who={option.id} />}
+            {view && <OptionStatus view={view} who={option.id} />}
           </span>
         </label>
       ))}
@@ -42,10 +42,10 @@ export function Tiles({ options, picked, name, several, view, onPick }: TilesPro
 }
 
 /** On a phone the cards are out of sight, so a target's tile shows its side and its first meter. */
-function Faring({ view, who }: { view: View; who: string }) {
+function OptionStatus({ view, who }: { view: View; who: string }) {
   const { side, meters: [meter] = [] } = card(view, who) ?? {};
   return meter ? (
-    <span class={`faring ${tincture(view, side)}`}>
+    <span class={`option-status ${sideClass(view, side)}`}>
       <Track meter={meter} />
     </span>
   ) : null;

@@ -4,7 +4,7 @@ import type { View } from "../protocol/mirror";
 import type { Board, Marker, Sector } from "../protocol/types";
 import { card, pieces } from "../protocol/view";
 import { abridged, classes, listed } from "../ui/words";
-import { tincture } from "./Crest";
+import { sideClass } from "./Avatar";
 import { DieFace, DieShape, describeDie } from "./Die";
 import {
   baseline,
@@ -47,7 +47,7 @@ function Mandala({ board, view }: { board: Board; view: View }) {
       >
         <Frame board={board} />
         {board.sectors.map((sector, index) => (
-          <g key={index} class={tincture(view, card(view, sector.who)?.side)}>
+          <g key={index} class={sideClass(view, card(view, sector.who)?.side)}>
             <Slice sector={sector} span={span(board, index)} />
           </g>
         ))}

@@ -2,7 +2,7 @@
 import type { Card, Stat } from "../protocol/types";
 import { Icon } from "../ui/Icon";
 import { classes } from "../ui/words";
-import { Crest } from "./Crest";
+import { Avatar } from "./Avatar";
 import { Dice } from "./Die";
 import { Meters } from "./Meter";
 
@@ -21,7 +21,7 @@ export function CardBox({ card, mine, active, onOpen }: Props) {
       data-card={card.name}
     >
       <div class="card-head">
-        <Crest card={card} />
+        <Avatar card={card} />
         <h4>
           <Name card={card} onOpen={onOpen} />
           {(mine || card.player) && <small>{mine ? "you" : card.player}</small>}
@@ -47,7 +47,7 @@ export function GroupBox({ members }: { members: Props[] }) {
   return (
     <article class={classes("card group", { out: !standing })}>
       <div class="card-head">
-        <Crest card={first} />
+        <Avatar card={first} />
         <h4>
           {first.group}
           <small>{`${standing} of ${cards.length} standing`}</small>

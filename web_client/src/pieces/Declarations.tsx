@@ -5,7 +5,7 @@ import type { Declaration } from "../protocol/types";
 import { card, piece, pieces } from "../protocol/view";
 import { Icon } from "../ui/Icon";
 import { classes } from "../ui/words";
-import { tincture } from "./Crest";
+import { sideClass } from "./Avatar";
 
 const CROWD = 6;
 const LINGER = 3500;
@@ -42,11 +42,11 @@ function PlayingCard({ declaration, view }: { declaration: Declaration; view: Vi
   const seenIn = useRef<number>(null);
   if (revealed) seenIn.current = past ? round - 1 : round;
   const unseen = !!previous && seenIn.current !== round - 1;
-  const lingering = useChangedLately(`${round}/${previous}`) && empty && unseen;
+  const lingering = useChangedRecently(`${round}/${previous}`) && empty && unseen;
   const faceUp = revealed || lingering;
   return (
     <li
-      class={classes(`declaration ${state} ${tincture(view, card(view, who)?.side)}`, { "face-up": faceUp })}
+      class={classes(`declaration ${state} ${sideClass(view, card(view, who)?.side)}`, { "face-up": faceUp })}
     >
       <div class="card-back" aria-hidden={revealed}>
         <b>{name}</b>
@@ -70,7 +70,7 @@ function PlayingCard({ declaration, view }: { declaration: Declaration; view: Vi
   );
 }
 
-function useChangedLately(value: string): boolean {
+function useChangedRecently(value: string): boolean {
   const [settled, settle] = useState(value);
   useEffect(() => {
     const timer = setTimeout(() => settle(value), LINGER);

@@ -4,7 +4,7 @@ import type { Order, Turn } from "../protocol/types";
 import { card, piece } from "../protocol/view";
 import { Icon } from "../ui/Icon";
 import { classes } from "../ui/words";
-import { tincture } from "./Crest";
+import { sideClass } from "./Avatar";
 
 const MOST_TICKS = 10;
 
@@ -19,7 +19,7 @@ export function OrderOfPlay({ view }: { view: View }) {
         {order.turns.map((turn, index) => (
           <li
             key={index}
-            class={classes(`turn ${tincture(view, card(view, turn.who)?.side)}`, {
+            class={classes(`turn ${sideClass(view, card(view, turn.who)?.side)}`, {
               active: turn.active,
               done: turn.done,
             })}

@@ -3,8 +3,8 @@ import type { View } from "../protocol/mirror";
 import type { Card, Side } from "../protocol/types";
 import { card, piece } from "../protocol/view";
 import { grouped } from "../ui/words";
+import { sideClass } from "./Avatar";
 import { CardBox, GroupBox } from "./Card";
-import { tincture } from "./Crest";
 
 /** Fewer of a kind than this keep their full cards. */
 const SMALLEST_GROUP = 3;
@@ -30,7 +30,7 @@ export function Sides({ view, sides = piece(view, "roster")?.sides, onOpen }: Pr
       {sides?.map((side) => {
         const cards = side.combatants.flatMap((id) => card(view, id) ?? []);
         return (
-          <div key={side.name} class={`side ${tincture(view, side.name)}`}>
+          <div key={side.name} class={`side ${sideClass(view, side.name)}`}>
             <h3>{side.name}</h3>
             {grouped(cards, (card) => (card.group ? `group/${card.group}` : card.id)).flatMap(
               ([key, members]) =>

@@ -3,8 +3,8 @@
 import { Store } from "../ui/store";
 import { pack, Refused, token } from "./codec";
 import { applied, BLANK } from "./mirror";
+import { ReconnectingSocket } from "./socket";
 import type { Ask, Body, Command, FromServer, Hello, Line, Reject, Request, Respond } from "./types";
-import { Wire } from "./wire";
 
 export type Greeting = Omit<Hello, "type">;
 
@@ -48,19 +48,19 @@ export class Client extends Store {
   /** The lines that the last frame added. */
   news: readonly Line[] = [];
   private readonly unanswered = new Map<string, Unanswered>();
-  private readonly wire: Wire;
+  private readonly socket: ReconnectingSocket;
 
   constructor(
     path: string,
     public greeting: Greeting,
   ) {
     super();
-    this.wire = new Wire(path, {
-      opened: () => this.wire.send({ type: "hello", edits: true, ...this.greeting }),
+    this.socket = new ReconnectingSocket(path, {
+      opened: () => this.socket.send({ type: "hello", edits: true, ...this.greeting }),
       received: (message) => this.receive(message),
       lost: () => this.lose(),
     });
-    this.wire.open();
+    this.socket.open();
   }
 
   get online(): boolean {
@@ -70,7 +70,7 @@ export class Client extends Store {
   /** Starts over, as somebody else if a greeting is given. */
   reconnect(greeting = this.greeting): void {
     this.greeting = greeting;
-    this.wire.open();
+    this.socket.open();
     this.status = "connecting";
     this.reason = "";
     this.cause = undefined;
@@ -109,8 +109,8 @@ export class Client extends Store {
   }
 
   private transmit(message: Unanswered["message"]): void {
-    this.wire.send(message);
-    if (message.type !== "request") this.wire.listen("expecting");
+    this.socket.send(message);
+    if (message.type !== "request") this.socket.listen("expecting");
   }
 
   private receive(message: FromServer): void {
@@ -129,7 +129,7 @@ export class Client extends Store {
       case "patch": {
         const mirror = applied(this.mirror, message);
         if (!mirror) {
-          this.wire.drop();
+          this.socket.drop();
           break;
         }
         this.mirror = mirror;
@@ -156,8 +156,8 @@ export class Client extends Store {
   }
 
   private hangUp({ reason, retry, cause }: Reject): void {
-    if (retry) this.wire.drop();
-    else this.wire.close();
+    if (retry) this.socket.drop();
+    else this.socket.close();
     this.status = retry ? "offline" : "refused";
     this.reason = reason;
     this.cause = cause;

@@ -1,7 +1,7 @@
 // The box under the log, for the "Talk" commands: say, whisper, tell my side, roll dice.
 // The server reads any /command in the line.
 import { useMemo, useState } from "preact/hooks";
-import { Shelf } from "../browser/shelf";
+import { StoredValue } from "../browser/storage";
 import { answerTo, type Values } from "../forms/draft";
 import { Select } from "../forms/Options";
 import type { Action, Field, Value } from "../protocol/types";
@@ -27,7 +27,10 @@ const textField = (action: Action) => action.fields?.find((field) => field.kind 
 /** Each tab keeps its own box. A new one starts with the selectors that this seat last used. */
 function useBox(name: string): [Box, (change: (box: Box) => Box) => void] {
   const [tab, browser] = useMemo(
-    () => [new Shelf<Box | null>("sessionStorage", name, null), new Shelf<Box>("localStorage", name, {})],
+    () => [
+      new StoredValue<Box | null>("sessionStorage", name, null),
+      new StoredValue<Box>("localStorage", name, {}),
+    ],
     [name],
   );
   const [, redraw] = useState<Box>();

@@ -1,6 +1,6 @@
 // A command's form. What is entered stays in the tab's storage until it is sent or cancelled.
 import { useEffect, useState } from "preact/hooks";
-import { Shelf } from "../browser/shelf";
+import { StoredValue } from "../browser/storage";
 import { answerTo, changesOnly, missingField, type Values } from "../forms/draft";
 import { Fields, goToField } from "../forms/Fields";
 import { Preview } from "../forms/Preview";
@@ -83,12 +83,12 @@ export function CommandDialog({ offered, given }: { offered: Action; given: Valu
 function useKept(action: Action, given: Values) {
   const { session, view } = useTable();
   const name = ["form", session.table, piece(view, "you")?.seat, action.id, given.who].join(":");
-  const shelf = new Shelf<Values | null>("sessionStorage", name, null);
-  const [earlier] = useState(() => (action.preview_first ? null : shelf.get()));
+  const stored = new StoredValue<Values | null>("sessionStorage", name, null);
+  const [earlier] = useState(() => (action.preview_first ? null : stored.get()));
   const [entered, setEntered] = useState(earlier ?? given);
   const keep = (values: Values | null) => {
     // A form that has been turned to another combatant must not come back on this one's card.
-    shelf.set(given.who && String(values?.who) !== given.who && action.prefill ? null : values);
+    stored.set(given.who && String(values?.who) !== given.who && action.prefill ? null : values);
     if (values) setEntered(values);
   };
   return { entered, keep, restored: !!earlier };

@@ -8,7 +8,7 @@ import { OrderOfPlay } from "../pieces/Order";
 import { Sides } from "../pieces/Roster";
 import { Status } from "../pieces/Status";
 import { piece } from "../protocol/view";
-import { Doorway } from "../ui/Doorway";
+import { CenteredPage } from "../ui/CenteredPage";
 import { Banner } from "./Banners";
 import type { Session } from "./session";
 
@@ -24,11 +24,11 @@ export function Overlay({ session }: { session: Session }) {
   }, [title]);
   if (piece(view, "you")?.role !== "spectator") {
     return (
-      <Doorway title="Not with this link">
+      <CenteredPage title="Not with this link">
         <p>
           It would put secrets on the stream. The overlay’s own link is under <b>Invite</b>, on the GM’s page.
         </p>
-      </Doorway>
+      </CenteredPage>
     );
   }
   return (

@@ -64,7 +64,7 @@ export function PromptForm({ prompt, pin }: { prompt: Prompt; pin(pinned: boolea
     pin(null);
     // The form is about to fold. Unless the user has gone on to something else, show what came of it.
     const focused = document.activeElement;
-    if (focused === document.body || form.current?.contains(focused)) jumpTo("stage");
+    if (focused === document.body || form.current?.contains(focused)) jumpTo("play-area");
   };
   const submit = (event: Event) => {
     event.preventDefault();

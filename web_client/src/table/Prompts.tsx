@@ -1,6 +1,6 @@
 // The open questions. The most pressing one is unfolded; the others are a line each, a tap away.
 import { useState } from "preact/hooks";
-import { Crest, tincture } from "../pieces/Crest";
+import { Avatar, sideClass } from "../pieces/Avatar";
 import { Meters } from "../pieces/Meter";
 import type { Prompt } from "../protocol/types";
 import { card, due, prompts } from "../protocol/view";
@@ -33,13 +33,13 @@ function PromptBox({ prompt, pressing }: { prompt: Prompt; pressing: boolean }) 
   const { mine, awaited, locked } = prompt;
   return (
     <article
-      class={classes(`prompt ${tincture(view, actor?.side)}`, { mine, awaited, locked, unfolded })}
+      class={classes(`prompt ${sideClass(view, actor?.side)}`, { mine, awaited, locked, unfolded })}
       data-prompt={prompt.id}
       data-name={prompt.name}
     >
       <h3>
         <button type="button" class="prompt-head" aria-expanded={unfolded} onClick={() => pin(!unfolded)}>
-          {actor && <Crest card={actor} />}
+          {actor && <Avatar card={actor} />}
           <span class="prompt-words">
             <b>{prompt.name || prompt.title}</b>
             {prompt.name && <small>{prompt.title}</small>}

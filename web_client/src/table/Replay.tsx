@@ -1,4 +1,4 @@
-// A past fight, a step at a time. The room draws each step as it would the table; this is the bar above.
+// A past fight, a step at a time. The page draws each step as it would the table; this is the bar above.
 import { useLayoutEffect } from "preact/hooks";
 import type { Replay, Replayed } from "../protocol/types";
 import { due } from "../protocol/view";

@@ -1,7 +1,7 @@
 // All that is known of one combatant, and the commands that apply to it.
 import { useEffect } from "preact/hooks";
+import { sideClass } from "../pieces/Avatar";
 import { Stats, Tags } from "../pieces/Card";
-import { tincture } from "../pieces/Crest";
 import { Dice } from "../pieces/Die";
 import { Meters } from "../pieces/Meter";
 import type { Card, Stat } from "../protocol/types";
@@ -22,7 +22,7 @@ export function Sheet({ id }: { id: string }) {
   );
   return (
     <Dialog title={found.name} onClose={close}>
-      <div class={`sheet stack ${tincture(view, found.side)}`}>
+      <div class={`sheet stack ${sideClass(view, found.side)}`}>
         <p class="hint">
           {[found.side, found.player && `played by ${found.player}`].filter(Boolean).join(" · ")}
         </p>

@@ -4,13 +4,13 @@ import { forget, greetingFor, visits } from "../browser/links";
 import { VisitButton } from "../home/Tables";
 import { piece, pieces } from "../protocol/view";
 import { Button } from "../ui/Button";
-import { Doorway } from "../ui/Doorway";
+import { CenteredPage } from "../ui/CenteredPage";
 import { Problem } from "../ui/Notices";
 import { useStore } from "../ui/store";
 import { listed } from "../ui/words";
 import { Overlay } from "./Overlay";
-import { Room } from "./Room";
 import { Session } from "./session";
+import { TableLayout } from "./TableLayout";
 
 export function TablePage({ id, overlay }: { id: string; overlay: boolean }) {
   const [session] = useState(() => {
@@ -26,12 +26,12 @@ function Connected({ session, overlay }: { session: Session; overlay: boolean })
   if (status === "refused" && !session.greeting.seat && !canAsk) return <DeadLink session={session} />;
   if (waiting) return <Waiting session={session} />;
   if (nameless && !overlay) return <NameForm session={session} />;
-  if (mirror.seq >= 0) return overlay ? <Overlay session={session} /> : <Room session={session} />;
+  if (mirror.seq >= 0) return overlay ? <Overlay session={session} /> : <TableLayout session={session} />;
   if (overlay || status === "connecting") return <p class="unseen">Connecting…</p>;
   return (
-    <Doorway title="No answer yet">
+    <CenteredPage title="No answer yet">
       <p role="status">{reason || "The server cannot be reached."} This page keeps trying.</p>
-    </Doorway>
+    </CenteredPage>
   );
 }
 
@@ -48,7 +48,7 @@ function NameForm({ session }: { session: Session }) {
     join(locked);
   };
   return (
-    <Doorway title={table?.title ?? "Take a seat"}>
+    <CenteredPage title={table?.title ?? "Take a seat"}>
       <p class="hint">
         {table && `You are invited to a game of ${table.game}. `}
         {seated.length > 0 && `At the table: ${listed(seated, 6)}.`}
@@ -72,19 +72,19 @@ function NameForm({ session }: { session: Session }) {
         {taken && <Button onClick={() => join(true)}>Ask for my seat</Button>}
         {locked && <Button onClick={() => join(false)}>Take a new seat</Button>}
       </form>
-    </Doorway>
+    </CenteredPage>
   );
 }
 
 function Waiting({ session }: { session: Session }) {
   return (
-    <Doorway title="Waiting for the GM">
+    <CenteredPage title="Waiting for the GM">
       <p role="status">{session.reason || "Asking…"}</p>
       <p class="hint">
         Tell the GM your code. This page opens {session.greeting.name}’s seat as soon as they let you in.
       </p>
       <Button onClick={() => session.stopWaiting()}>Use another name</Button>
-    </Doorway>
+    </CenteredPage>
   );
 }
 
@@ -97,7 +97,7 @@ function DeadLink({ session }: { session: Session }) {
     session.become(via);
   };
   return (
-    <Doorway title="This link does not work">
+    <CenteredPage title="This link does not work">
       <Problem text={session.reason} />
       <p class="hint">
         A player can open the players’ link, and ask for their seat by name. A GM can get a new link on the{" "}
@@ -110,27 +110,27 @@ function DeadLink({ session }: { session: Session }) {
           <VisitButton key={other.seat} visit={other} />
         ))}
       </div>
-    </Doorway>
+    </CenteredPage>
   );
 }
 
 function NoSecret({ table }: { table: string }) {
   const known = visits(table);
   return known[0] ? (
-    <Doorway title={known[0].title}>
+    <CenteredPage title={known[0].title}>
       <p>This browser has more than one place at this table.</p>
       <div class="row">
         {known.map((visit) => (
           <VisitButton key={visit.seat} visit={visit} />
         ))}
       </div>
-    </Doorway>
+    </CenteredPage>
   ) : (
-    <Doorway title="This link is not whole">
+    <CenteredPage title="This link is not whole">
       <p>
         It has lost its secret, the part after the #. An address copied from a browser’s bar never has one.
         Ask the GM for a link from <b>Invite</b>.
       </p>
-    </Doorway>
+    </CenteredPage>
   );
 }

@@ -1,6 +1,6 @@
 // This tab's place at a table: who it is, and the drafts and unsent answers that outlive a reload.
 import { keepGreeting, readLink, remember } from "../browser/links";
-import { Shelf } from "../browser/shelf";
+import { StoredValue } from "../browser/storage";
 import { Witness } from "../fairness/witness";
 import type { Draft } from "../forms/draft";
 import { Client, type Greeting, OFFLINE } from "../protocol/client";
@@ -12,14 +12,14 @@ import { complain } from "../ui/Notices";
 const SEAT_SECRET_LENGTH = 24;
 
 /** Both are keyed by the prompt's id. */
-interface Papers {
-  drafts: Shelf<Record<string, Draft>>;
-  outbox: Shelf<Record<string, Respond>>;
+interface SeatStorage {
+  drafts: StoredValue<Record<string, Draft>>;
+  outbox: StoredValue<Record<string, Respond>>;
 }
 
 export class Session extends Client {
   readonly witness: Witness;
-  private papers?: Papers;
+  private storage?: SeatStorage;
   private readonly underWay = new Map<string, Promise<unknown>>();
   private remembered = "";
 
@@ -72,7 +72,7 @@ export class Session extends Client {
   }
 
   draft(prompt: string): Draft | undefined {
-    return this.papers?.drafts.get()[prompt];
+    return this.storage?.drafts.get()[prompt];
   }
 
   /** Null throws the draft away. Those for prompts that have closed go too. */
@@ -81,12 +81,12 @@ export class Session extends Client {
       const kept = id === prompt ? draft : this.draft(id);
       return kept ? [[id, kept]] : [];
     });
-    this.papers?.drafts.set(Object.fromEntries(open));
+    this.storage?.drafts.set(Object.fromEntries(open));
     this.changed();
   }
 
   unsent(prompt: string): Respond | undefined {
-    return this.papers?.outbox.get()[prompt];
+    return this.storage?.outbox.get()[prompt];
   }
 
   /** The same answer, given again before it is acknowledged, is the same message. A new one replaces it. */
@@ -112,7 +112,7 @@ export class Session extends Client {
   }
 
   private post(message: Respond): Promise<unknown> {
-    const { outbox } = this.papers as Papers;
+    const { outbox } = this.storage as SeatStorage;
     return this.once(message.id, async () => {
       outbox.set({ ...outbox.get(), [message.prompt]: message });
       this.changed();
@@ -137,13 +137,13 @@ export class Session extends Client {
     if (this.greeting.seat) this.adopt(this.greeting.seat, this.greeting.secret);
     if (this.nameless) return;
     this.rememberVisit();
-    if (this.papers) return;
+    if (this.storage) return;
     const seat = `${this.table}:${piece(this.mirror.view, "you")?.seat ?? ""}`;
-    this.papers = {
-      drafts: new Shelf("localStorage", `drafts:${seat}`, {}),
-      outbox: new Shelf("localStorage", `outbox:${seat}`, {}),
+    this.storage = {
+      drafts: new StoredValue("localStorage", `drafts:${seat}`, {}),
+      outbox: new StoredValue("localStorage", `outbox:${seat}`, {}),
     };
-    for (const message of Object.values(this.papers.outbox.get())) this.post(message).catch(complain);
+    for (const message of Object.values(this.storage.outbox.get())) this.post(message).catch(complain);
   }
 
   private adopt(secret: string, via?: string): void {

@@ -3,7 +3,7 @@ import type { View } from "../protocol/mirror";
 import type { Card } from "../protocol/types";
 import { piece } from "../protocol/view";
 
-const TINCTURES = 6;
+const SIDE_COLORS = 6;
 const SHIELD = "M2 2h20v12c0 6-6 10-10 12C8 24 2 20 2 14z";
 const CHARGES = [
   "M12 2h10v12c0 6-6 10-10 12z",
@@ -18,21 +18,21 @@ const CHARGES = [
 ];
 
 /** The class that sets `--side` for whatever belongs to a side. */
-export function tincture(view: View, side: string | undefined): string {
+export function sideClass(view: View, side: string | undefined): string {
   const index = piece(view, "roster")?.sides?.findIndex(({ name }) => name === side) ?? -1;
-  return index < 0 ? "" : `side-${index % TINCTURES}`;
+  return index < 0 ? "" : `side-${index % SIDE_COLORS}`;
 }
 
-export function Crest({ card }: { card: Card }) {
+export function Avatar({ card }: { card: Card }) {
   const hash = [...(card.group ?? card.name)].reduce(
     (sum, letter) => (sum * 31 + letter.charCodeAt(0)) >>> 0,
     7,
   );
   return (
-    <svg class="crest" viewBox="0 0 24 28" aria-hidden="true">
-      <path class="crest-field" d={SHIELD} />
-      <path class="crest-charge" d={CHARGES[hash % CHARGES.length]} />
-      <path class="crest-rim" d={SHIELD} />
+    <svg class="avatar" viewBox="0 0 24 28" aria-hidden="true">
+      <path class="avatar-field" d={SHIELD} />
+      <path class="avatar-charge" d={CHARGES[hash % CHARGES.length]} />
+      <path class="avatar-rim" d={SHIELD} />
     </svg>
   );
 }

@@ -2,19 +2,19 @@
 import { DiceBadge } from "../fairness/Badge";
 import { Boards } from "../pieces/Board";
 import { Declarations, givesWay } from "../pieces/Declarations";
-import { Lately } from "../pieces/Lately";
 import { Lines } from "../pieces/Log";
 import { PanelBox } from "../pieces/Panel";
+import { RecentLog } from "../pieces/RecentLog";
 import { Status } from "../pieces/Status";
 import type { Line } from "../protocol/types";
 import { piece, pieces } from "../protocol/view";
 import { classes } from "../ui/words";
 import { useTable } from "./context";
-import { Interlude } from "./Interlude";
+import { NextSteps } from "./NextSteps";
 import { Prompts } from "./Prompts";
 
 /** `fresh` are the lines that a replay's step added. */
-export function Stage({ fresh }: { fresh?: readonly Line[] }) {
+export function PlayArea({ fresh }: { fresh?: readonly Line[] }) {
   const { view, log } = useTable();
   const table = piece(view, "table");
   const panels = (leading: boolean) =>
@@ -22,17 +22,17 @@ export function Stage({ fresh }: { fresh?: readonly Line[] }) {
       (panel) => !!panel.leading === leading && <PanelBox key={panel.title} panel={panel} />,
     );
   return (
-    <div class="stage" id="stage" tabIndex={-1}>
+    <div class="play-area" id="play-area" tabIndex={-1}>
       <Status view={view} />
       {fresh ? (
         <div class="fresh" role="status">
           {fresh.length > 0 && <Lines lines={fresh} />}
         </div>
       ) : (
-        <Lately view={view} log={log} />
+        <RecentLog view={view} log={log} />
       )}
       {panels(true)}
-      <Interlude />
+      <NextSteps />
       <div class={classes("decisions", { "prompts-first": givesWay(view) })}>
         <Declarations view={view} />
         <Prompts />

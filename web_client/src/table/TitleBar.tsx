@@ -8,7 +8,7 @@ import { Invite } from "./Invite";
 import { MainMenu } from "./Menu";
 import { Seats } from "./Seats";
 
-export function Masthead() {
+export function TitleBar() {
   const { session, borrowed, open } = useTable();
   const { view } = session.mirror;
   const table = piece(view, "table");
@@ -16,11 +16,11 @@ export function Masthead() {
   const players = pieces(view, "seat").filter((seat) => seat.role === "player");
   const online = players.filter((seat) => seat.online).length;
   return (
-    <div class="masthead">
+    <div class="title-bar">
       <a href="/" aria-label="Affray: my tables">
         <Logo />
       </a>
-      <div class="masthead-words">
+      <div class="title-bar-words">
         <h1>{table?.title}</h1>
         <p>
           {you?.role === "gm" ? "GM" : (you?.name ?? "Watching")} · {table?.game}
@@ -29,7 +29,7 @@ export function Masthead() {
       {you?.role === "gm" && (
         <>
           {!borrowed && (
-            <span class="masthead-menus">
+            <span class="title-bar-menus">
               {menus(view)
                 .filter(([group]) => group !== TOOLBAR)
                 .map(([group]) => (

@@ -12,7 +12,7 @@ import { SeatList } from "./Seats";
 const AFTERMATH = ["rest", "clear", "bring", "add", "open"];
 const STATS_SKETCHED = 2;
 
-export function Interlude() {
+export function NextSteps() {
   const { view, borrowed } = useTable();
   const you = piece(view, "you");
   const status = piece(view, "table")?.status;

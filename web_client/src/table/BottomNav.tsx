@@ -6,17 +6,17 @@ import { classes } from "../ui/words";
 import { jumpTo } from "./attention";
 import { useTable } from "./context";
 
-export function Dock() {
+export function BottomNav() {
   const { view } = useTable();
   const yours = due(view).length > 0;
   const clock = piece(view, "clock");
   const jump = (id: string) => () => jumpTo(id);
   return (
-    <nav class="dock" aria-label="Parts of the table">
+    <nav class="bottom-nav" aria-label="Parts of the table">
       <Button
         icon="swords"
         class={classes("quiet", { lit: yours })}
-        onClick={jump(yours ? "prompts" : "stage")}
+        onClick={jump(yours ? "prompts" : "play-area")}
       >
         {yours ? "Act now" : "Fight"}
       </Button>

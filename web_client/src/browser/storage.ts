@@ -1,6 +1,6 @@
 // One value in the browser's storage. Where storage is blocked or full, it lasts as long as the page.
 
-export class Shelf<T> {
+export class StoredValue<T> {
   private readonly key: string;
   private unsaved?: T;
 

@@ -2,9 +2,9 @@
 import type { ComponentChildren } from "preact";
 import { Logo } from "./Icon";
 
-export function Doorway({ title, children }: { title: string; children?: ComponentChildren }) {
+export function CenteredPage({ title, children }: { title: string; children?: ComponentChildren }) {
   return (
-    <main class="doorway">
+    <main class="centered-page">
       <a class="brand" href="/">
         <Logo />
         Affray

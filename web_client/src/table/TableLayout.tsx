@@ -11,20 +11,20 @@ import { complain } from "../ui/Notices";
 import { useReply } from "../ui/useReply";
 import { useAttention } from "./attention";
 import { Banners, SeeingAs } from "./Banners";
+import { BottomNav } from "./BottomNav";
 import { Chat } from "./Chat";
 import { type Table, TableContext, useTable } from "./context";
-import { Dock } from "./Dock";
-import { Masthead } from "./Masthead";
+import { PlayArea } from "./PlayArea";
 import { ReplayBar } from "./Replay";
 import { Sheet } from "./Sheet";
-import { Stage } from "./Stage";
 import type { Session } from "./session";
+import { TitleBar } from "./TitleBar";
 import { Toolbar } from "./Toolbar";
 
 /** Milliseconds. A slider dragged over many steps asks only for those on which it lingers. */
 const SCRUBBING = 25;
 
-export function Room({ session }: { session: Session }) {
+export function TableLayout({ session }: { session: Session }) {
   const [dialog, open] = useState<ComponentChild>(null);
   const [ask, borrow] = useState<ViewAs | Replay | null>(null);
   const { reply, refusal } = useReply(session, ask, { after: session.mirror, delay: SCRUBBING });
@@ -36,21 +36,21 @@ export function Room({ session }: { session: Session }) {
   useAttention(session);
   return (
     <TableContext.Provider value={table}>
-      <div class={`room as-${piece(view, "you")?.role}`} data-connection={session.status}>
+      <div class={`table-layout as-${piece(view, "you")?.role}`} data-connection={session.status}>
         <header>
-          <Masthead />
+          <TitleBar />
           <Toolbar />
           <Banners />
           {seen?.kind === "seen" && <SeeingAs />}
           {ask?.kind === "replay" && <ReplayBar asked={ask} shown={replayed} refusal={refusal} />}
         </header>
         <main>
-          <Stage fresh={replayed && log.slice(log.length - (replayed.fresh ?? 0))} />
+          <PlayArea fresh={replayed && log.slice(log.length - (replayed.fresh ?? 0))} />
           <OrderOfPlay view={view} />
           <Fighters />
           <Story />
         </main>
-        <Dock />
+        <BottomNav />
       </div>
       {dialog}
     </TableContext.Provider>

@@ -7,14 +7,14 @@ import { classes } from "../ui/words";
 /** A busy round's worth. Those that do not fit are a swipe away. */
 const LINES_KEPT = 30;
 
-export function Lately({ view, log }: { view: View; log: readonly Line[] }) {
+export function RecentLog({ view, log }: { view: View; log: readonly Line[] }) {
   const lines = deeds(log).slice(-LINES_KEPT);
   const you = piece(view, "you");
   const mine = you?.role === "player" ? (you.controls ?? []).flatMap((id) => card(view, id)?.name ?? []) : [];
   if (lines.every((line) => line.tone === "heading")) return null;
   return (
     // A screen reader is told every line as it comes.
-    <div class="lately" aria-hidden="true" tabIndex={-1}>
+    <div class="recent-log" aria-hidden="true" tabIndex={-1}>
       <p>
         {lines.map(({ text, tone }, index) => (
           <span

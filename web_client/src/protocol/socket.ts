@@ -8,7 +8,7 @@ const LONGEST_PAUSE = 3000;
 const CONNECT_WITHIN = 10_000;
 
 /** How long to bear silence before probing, and then how long to wait for any frame, in milliseconds. */
-const PATIENCE = {
+const SILENCE_LIMITS = {
   idle: [20_000, 10_000],
   expecting: [3000, 5000],
   woken: [0, 2500],
@@ -27,7 +27,7 @@ interface Listener {
   lost(): void;
 }
 
-export class Wire {
+export class ReconnectingSocket {
   private socket?: WebSocket;
   private timer?: number;
   private pause = FIRST_PAUSE;
@@ -83,8 +83,8 @@ export class Wire {
     if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(frame);
   }
 
-  listen(patience: keyof typeof PATIENCE): void {
-    const [quiet, grace] = PATIENCE[patience];
+  listen(state: keyof typeof SILENCE_LIMITS): void {
+    const [quiet, grace] = SILENCE_LIMITS[state];
     this.after(quiet, () => {
       this.send(PROBE);
       this.after(grace, () => this.drop());
