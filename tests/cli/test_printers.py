@@ -75,7 +75,7 @@ def test_a_dwindling_wait_is_told_only_when_one_is_left(capsys):
 
 
 @pytest.mark.parametrize(
-    ("heard", "log", "new"),
+    ("printed", "log", "new"),
     [("abab", "ababab", "ab"), ("abcd", "cde", "e"), ("abc", "axbc", "x"), ("ab", "a", ""), ("", "a", "a")],
 )
 def test_no_log_line_is_told_twice_or_missed(printed, log, new):
