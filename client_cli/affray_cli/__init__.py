@@ -8,5 +8,5 @@ The modules, by what they serve:
     wording        formatting, offers, boards, escapes
     line modes     line_mode, keyboard, printers, plain_text
     full screen    screen/
-    on disk        seats, witness, files
+    on disk        seats, verifier, files
 """

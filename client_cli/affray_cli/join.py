@@ -74,7 +74,7 @@ async def _full_screen(link: Link, name: str, *, reclaim: bool) -> None:
 
     async with seated(link, name, reclaim=reclaim) as client:
         app = TableApp(Session(client))
-        async with app.session.witness.attending():
+        async with app.session.verifier.running():
             await app.run_async()
         if client.failure:
             raise client.failure
@@ -88,8 +88,8 @@ async def _in_lines(link: Link, name: str, printer: Printer, *, once: bool, recl
         if once:
             return True
         session = Session(client)
-        session.witness.listeners.append(
+        session.verifier.listeners.append(
             lambda done: printer.notice(" ".join([f"{done.headline}.", *done.findings]))
         )
-        async with session.witness.attending():
+        async with session.verifier.running():
             return await run_line_mode(session, printer)

@@ -84,8 +84,8 @@ async def _save(session: Session, command: LocalCommand) -> Report:
 
 
 async def _verify(session: Session, _: LocalCommand) -> Report:
-    await session.witness.settled()
-    lines = tuple(line for standing in session.witness.standings() for line in standing.words)
+    await session.verifier.settled()
+    lines = tuple(line for result in session.verifier.results() for line in result.words)
     return Report(
         "Fair dice", lines or ("This table's dice are not committed to, so they cannot be checked.",)
     )

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from affray_cli.completion import completions
 from affray_cli.files import read_upload, save
 from affray_cli.routing import Draft, LocalCommand, route
-from affray_cli.witness import Witness
+from affray_cli.verifier import DiceVerifier
 from affray_protocol.client import Client
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.prompts import Answer, Text
@@ -59,7 +59,7 @@ def saved(download: Download, *notes: str) -> Report:
 class Session:
     def __init__(self, client: Client) -> None:
         self.client = client
-        self.witness = Witness(client)
+        self.verifier = DiceVerifier(client)
         self.warn: Callable[[str], None] = lambda warning: None  # each mode shows one in its own way
         self.chosen = ""  # the id of a prompt that is to be answered out of its turn
         self.place: ReplayPosition | None = None

@@ -1,4 +1,4 @@
-"""The browser as a witness of the dice, on plain http, at a server with real chance."""
+"""The browser checks the dice, on plain http, at a server with real randomness."""
 
 import asyncio
 

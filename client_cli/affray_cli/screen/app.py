@@ -19,7 +19,7 @@ from affray_cli.screen.styled import styled
 from affray_cli.screen.table import draw_status, draw_table, draw_title, has_room_for_cards
 from affray_cli.seats import only_watches
 from affray_cli.session import Session
-from affray_cli.witness import Standing
+from affray_cli.verifier import CheckResult
 from affray_protocol.messages import FromServer, Patch, Snapshot
 from affray_protocol.views import Clock, Trouble, piece
 
@@ -72,7 +72,7 @@ class TableApp(App[None]):
 
     def on_mount(self) -> None:
         self.client.listeners.append(self._on_frame)
-        self.session.witness.listeners.append(lambda _: self._on_frame(None))
+        self.session.verifier.listeners.append(lambda _: self._on_frame(None))
         self.session.warn = partial(self.notify, severity="warning", timeout=WARNING_SECONDS, markup=False)
         self.set_interval(0.5, self._tick)
         self.panes["log"].anchor()
@@ -102,7 +102,7 @@ class TableApp(App[None]):
             self._draw_status()
 
     def _draw(self) -> None:
-        view, badge = self.client.view, self.session.witness.badge()
+        view, badge = self.client.view, self.session.verifier.badge()
         alert = self._alert(badge)
         self.parts["alert"].display = bool(alert)
         self.parts["alert"].update(styled(alert))
@@ -114,7 +114,7 @@ class TableApp(App[None]):
         self.parts["keys"].update(styled("  ".join([*keys, "PgUp ⇧↓ scroll", "^Q quit"])))
         self.command_bar.draw()
 
-    def _alert(self, badge: Standing | None) -> str:
+    def _alert(self, badge: CheckResult | None) -> str:
         if not self.client.online:
             return "OFFLINE. Reconnecting; nothing that you sent is lost."
         if trouble := piece(self.client.view, Trouble):

@@ -5,7 +5,7 @@ import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import type { IconName } from "../ui/Icon";
 import type { Verdict } from "./proof";
-import type { Standing } from "./witness";
+import type { CheckResult } from "./verifier";
 
 const LOOKS: Record<Verdict, [IconName, string]> = {
   sealed: ["lock", "The seed stays secret until the GM opens the finished fight. It is checked here then."],
@@ -15,16 +15,16 @@ const LOOKS: Record<Verdict, [IconName, string]> = {
   "not witnessed": ["hidden", "This browser did not see the commitment while the seed was secret."],
 };
 
-const headline = ({ fight, verdict }: Standing) =>
+const headline = ({ fight, verdict }: CheckResult) =>
   `${fight ? `Fight ${fight}: dice` : "Dice"} ${verdict === "failed" ? "failed the check" : verdict}`;
 
 export function DiceBadge() {
   const { session, borrowed, open } = useTable();
-  const { standings } = session.witness;
+  const { results } = session.verifier;
   const shown =
-    standings.find((each) => each.verdict === "failed") ??
-    standings.find((each) => each.verdict !== "sealed") ??
-    standings[0];
+    results.find((each) => each.verdict === "failed") ??
+    results.find((each) => each.verdict !== "sealed") ??
+    results[0];
   if (!shown || borrowed) return null;
   return (
     <p class="fairness" data-verdict={shown.verdict} aria-live="polite">
@@ -43,7 +43,7 @@ function Commitments() {
         The server commits to its dice before a fight. To check an export too, run{" "}
         <code>affray verify FILE --commitment …</code>
       </p>
-      {session.witness.standings.map((each) => (
+      {session.verifier.results.map((each) => (
         <section key={each.commitment} class="fairness" data-verdict={each.verdict}>
           <h3>{headline(each)}</h3>
           <p>{LOOKS[each.verdict][1]}</p>

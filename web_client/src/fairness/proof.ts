@@ -8,7 +8,7 @@ import type { Proof } from "../protocol/types";
 export type Verdict = "sealed" | "being checked" | "checked" | "failed" | "not witnessed";
 
 /** All that was seen under one commitment. */
-export interface Note {
+export interface Observation {
   /** The fight was on already. */
   late: boolean;
   randomness: string;
@@ -24,7 +24,11 @@ const BY_HAND = -1;
 const counted = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 const commitmentTo = (...lines: string[]) => bytesToHex(sha256(utf8ToBytes(lines.join("\n"))));
 
-export function judge(commitment: string, note: Note, proof: Proof): Pick<Note, "verdict" | "findings"> {
+export function checkProof(
+  commitment: string,
+  note: Observation,
+  proof: Proof,
+): Pick<Observation, "verdict" | "findings"> {
   const { stirs = [], rolls = [], declarations = [] } = proof;
   const mine = stirs.find((stir) => stir.randomness === note.randomness);
   const faults = [...wrongDice(commitment, proof), ...wrongDeclarations(note, proof)];
@@ -60,7 +64,7 @@ function* wrongDice(commitment: string, { seed, stirs = [], rolls = [] }: Proof)
   }
 }
 
-function* wrongDeclarations({ reveals = {} }: Note, { declarations = [] }: Proof): Generator<string> {
+function* wrongDeclarations({ reveals = {} }: Observation, { declarations = [] }: Proof): Generator<string> {
   for (const { name, commitment, salt, answer, words } of declarations) {
     if (commitmentTo(salt, answer, words) !== commitment)
       yield `The declaration of ${name}, "${words}", is not the one that was locked.`;

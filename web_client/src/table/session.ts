@@ -1,7 +1,7 @@
 // This tab's place at a table: who it is, and the drafts and unsent answers that outlive a reload.
 import { keepGreeting, readLink, remember } from "../browser/links";
 import { StoredValue } from "../browser/storage";
-import { Witness } from "../fairness/witness";
+import { DiceVerifier } from "../fairness/verifier";
 import type { Draft } from "../forms/draft";
 import { Client, type Greeting, OFFLINE } from "../protocol/client";
 import { Refused, token } from "../protocol/codec";
@@ -18,7 +18,7 @@ interface SeatStorage {
 }
 
 export class Session extends Client {
-  readonly witness: Witness;
+  readonly verifier: DiceVerifier;
   private storage?: SeatStorage;
   private readonly underWay = new Map<string, Promise<unknown>>();
   private remembered = "";
@@ -29,7 +29,7 @@ export class Session extends Client {
   ) {
     super(table, greeting);
     keepGreeting(table, greeting);
-    this.witness = new Witness(this, table);
+    this.verifier = new DiceVerifier(this, table);
     this.watch(() => this.online && this.settleIn());
   }
 

@@ -1,4 +1,4 @@
-"""The terminal client as a witness of the dice, at a server with real chance."""
+"""The terminal client checks the dice, at a server with real randomness."""
 
 import asyncio
 import json
@@ -30,9 +30,9 @@ async def house(tmp_path):
 
 
 @asynccontextmanager
-async def witnessing(link, name=""):
-    async with seated(Link.parse(link), name) as client, (session := Session(client)).witness.attending():
-        await session.witness.settled()
+async def verifying(link, name=""):
+    async with seated(Link.parse(link), name) as client, (session := Session(client)).verifier.running():
+        await session.verifier.settled()
         yield session
 
 
@@ -40,7 +40,7 @@ async def fought(house):
     """A finished fight, with Hugin's client closed again."""
     links = await house.new_table("duel", options={"declare": "sealed"})
     gm = await house.join(links["gm"])
-    async with witnessing(links["players"], "Hugin") as hugin:
+    async with verifying(links["players"], "Hugin") as hugin:
         await order(gm, "start")
         await reply(hugin.client, "pass")
         await reply(gm, "pass", "Snöri")
@@ -58,14 +58,14 @@ async def test_a_fight_is_checked_after_a_restart_and_its_export_verifies(house,
         await gm.request(Prove(commitment), Proof)
     await order(gm, "open")
     assert {roll.stream for roll in (await gm.request(Prove(commitment), Proof)).rolls} == {"Hugin", "Snöri"}
-    async with witnessing(links["players"], "Hugin") as hugin, witnessing(links["watch"]) as latecomer:
+    async with verifying(links["players"], "Hugin") as hugin, verifying(links["watch"]) as latecomer:
         lines = (await run_local_command(hugin, hugin.route("verify"))).lines
         assert lines[1] == f"Fight 1: dice checked. Commitment: {commitment}"
         assert lines[3:] == (
             "2 declarations opened, 1 as you saw them locked.",
             "Hugin added randomness before the first roll.",
         )
-        assert latecomer.witness.badge().verdict == "not witnessed"
+        assert latecomer.verifier.badge().verdict == "not witnessed"
         async with (app := TableApp(hugin)).run_test(size=(80, 24)):
             assert "[Fight 1: dice checked]" in app.parts["title"].render_line(0).text
 
@@ -86,15 +86,15 @@ async def test_a_server_that_lies_is_caught(house, monkeypatch, named):
     links, gm = await fought(house)
     lying(monkeypatch, LIES[named])
     await order(gm, "open")
-    async with witnessing(links["players"], "Hugin") as hugin:
-        assert hugin.witness.badge().verdict == "failed"
-        assert any(named in each for each in hugin.witness.badge().findings)
+    async with verifying(links["players"], "Hugin") as hugin:
+        assert hugin.verifier.badge().verdict == "failed"
+        assert any(named in each for each in hugin.verifier.badge().findings)
 
 
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
 async def test_an_honest_server_passes_in_every_game(house, ruleset):
     links = await house.new_table(next(iter(ruleset.scenarios())), ruleset=ruleset.id)
-    async with witnessing(links["gm"]) as session:
+    async with verifying(links["gm"]) as session:
         gm = session.client
         await order(gm, "start")
         for turn in range(20):
@@ -104,18 +104,18 @@ async def test_an_honest_server_passes_in_every_game(house, ruleset):
                 await order(gm, "undo")
         for typed in ["end"] * (not is_over(gm)) + ["open"]:
             await order(gm, typed)
-        await session.witness.settled()
-        assert {each.verdict for each in session.witness.standings()[1:]} == {"checked"}
+        await session.verifier.settled()
+        assert {each.verdict for each in session.verifier.results()[1:]} == {"checked"}
 
 
 async def test_an_import_commits_anew_and_its_later_dice_are_checked(house):
     gm = await house.join((links := await house.new_table("duel", start=True))["gm"])
-    async with witnessing((await imported(house, await exported(links["gm"])))["gm"]) as session:
+    async with verifying((await imported(house, await exported(links["gm"])))["gm"]) as session:
         assert session.client.view["seeds"].commitment not in ("", gm.view["seeds"].commitment)
         for typed in ("roll 2d6", "end", "open"):
             await order(session.client, typed)
-        await session.witness.settled()
-        assert session.witness.badge().findings[0].startswith("2 dice recomputed, 2 with your randomness")
+        await session.verifier.settled()
+        assert session.verifier.badge().findings[0].startswith("2 dice recomputed, 2 with your randomness")
 
 
 async def test_an_old_fight_is_checked_by_clients_that_are_there_or_come_back(house, monkeypatch):
@@ -123,11 +123,11 @@ async def test_an_old_fight_is_checked_by_clients_that_are_there_or_come_back(ho
     links = await house.new_table("duel")
 
     async def verdicts(session):
-        await session.witness.settled()
-        return [(each.fight, each.verdict) for each in session.witness.standings()]
+        await session.verifier.settled()
+        return [(each.fight, each.verdict) for each in session.verifier.results()]
 
-    async with witnessing(links["gm"]) as gm:
-        async with witnessing(links["players"], "Hugin"):
+    async with verifying(links["gm"]) as gm:
+        async with verifying(links["players"], "Hugin"):
             first = gm.client.view["seeds"].commitment
         for typed in ("start", "end") * 3:
             await order(gm.client, typed)
@@ -136,9 +136,9 @@ async def test_an_old_fight_is_checked_by_clients_that_are_there_or_come_back(ho
             await gm.client.request(Prove(first), Proof)
         await order(gm.client, "open 1")
         assert await verdicts(gm) == [(0, "sealed"), (3, "sealed"), (2, "sealed"), (1, "checked")]
-    async with witnessing(links["players"], "Hugin") as hugin:
+    async with verifying(links["players"], "Hugin") as hugin:
         assert await verdicts(hugin) == [(0, "sealed"), (3, "sealed"), (2, "sealed"), (1, "checked")]
 
     monkeypatch.setattr(SeedIndex, "spent", lambda *_: ())
-    async with witnessing(links["players"], "Hugin") as hugin:
-        assert (hugin.witness.badge().commitment, hugin.witness.badge().verdict) == (first, "failed")
+    async with verifying(links["players"], "Hugin") as hugin:
+        assert (hugin.verifier.badge().commitment, hugin.verifier.badge().verdict) == (first, "failed")

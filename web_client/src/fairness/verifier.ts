@@ -7,9 +7,9 @@ import type { View } from "../protocol/mirror";
 import type { Declaration, Seeds, SpentSeed } from "../protocol/types";
 import { piece, pieces } from "../protocol/view";
 import { reasonOf } from "../ui/words";
-import { judge, type Note, type Verdict } from "./proof";
+import { checkProof, type Observation, type Verdict } from "./proof";
 
-export interface Standing {
+export interface CheckResult {
   commitment: string;
   /** None for the seed in use. */
   fight?: number;
@@ -19,9 +19,9 @@ export interface Standing {
 
 const WITHDRAWN = "The server has dropped this commitment, and so will never answer for it.";
 
-export class Witness {
+export class DiceVerifier {
   /** By commitment. A seat's tabs share them, and so add the same randomness. */
-  private notes?: StoredValue<Record<string, Note>>;
+  private notes?: StoredValue<Record<string, Observation>>;
   private seat?: string;
   private before: View = {};
   private readonly tried = new Set<string>();
@@ -30,7 +30,7 @@ export class Witness {
   /** The seeds of the whole campaign, where the piece lacks some, and the piece that they were asked for. */
   private listing?: { seeds: Seeds; spent: readonly SpentSeed[] };
   /** The latest first. */
-  standings: Standing[] = [];
+  results: CheckResult[] = [];
 
   constructor(
     private readonly client: Client,
@@ -100,7 +100,7 @@ export class Witness {
 
   private meet(commitment: string, late: boolean): void {
     const fresh = () => ({ late, randomness: bytesToHex(crypto.getRandomValues(new Uint8Array(16))) });
-    const note: Note = this.notes?.get()[commitment] ?? fresh();
+    const note: Observation = this.notes?.get()[commitment] ?? fresh();
     this.write(commitment, note);
     if (!this.seat || note.stirred || !this.first(`stir ${this.seat} ${commitment}`)) return;
     const answer = { action: "stir", values: { commitment, randomness: note.randomness } };
@@ -110,11 +110,11 @@ export class Witness {
     );
   }
 
-  private async check(commitment: string, note: Note): Promise<void> {
+  private async check(commitment: string, note: Observation): Promise<void> {
     try {
       this.write(
         commitment,
-        judge(commitment, note, await this.client.request({ kind: "prove", commitment })),
+        checkProof(commitment, note, await this.client.request({ kind: "prove", commitment })),
       );
     } catch (error) {
       if (reasonOf(error) === OFFLINE) this.tried.delete(`check ${commitment}`);
@@ -127,7 +127,7 @@ export class Witness {
   private updateStandings(): void {
     const seeds = piece(this.client.mirror.view, "seeds");
     const notes = this.notes?.get() ?? {};
-    const found: Standing[] = this.spent().map(({ commitment, fight, published }) => {
+    const found: CheckResult[] = this.spent().map(({ commitment, fight, published }) => {
       const [note, why] = [notes[commitment], this.unproven.get(commitment)];
       if (why) return { commitment, fight, verdict: "failed", findings: [why] };
       const verdict = note?.verdict ?? (!published ? "sealed" : note ? "being checked" : "not witnessed");
@@ -139,16 +139,16 @@ export class Witness {
     const listed = (commitment: string) => found.some((each) => each.commitment === commitment);
     const withdrawn = Object.keys(complete ? notes : {})
       .filter((commitment) => !listed(commitment))
-      .map((commitment): Standing => ({ commitment, verdict: "failed", findings: [WITHDRAWN] }));
-    this.standings = [...found.reverse(), ...withdrawn];
+      .map((commitment): CheckResult => ({ commitment, verdict: "failed", findings: [WITHDRAWN] }));
+    this.results = [...found.reverse(), ...withdrawn];
   }
 
   private first(task: string): boolean {
     return !this.tried.has(task) && !!this.tried.add(task);
   }
 
-  private write(commitment: string, news: Partial<Note>): void {
+  private write(commitment: string, news: Partial<Observation>): void {
     const notes = this.notes?.get() ?? {};
-    this.notes?.set({ ...notes, [commitment]: { ...notes[commitment], ...news } as Note });
+    this.notes?.set({ ...notes, [commitment]: { ...notes[commitment], ...news } as Observation });
   }
 }

@@ -1,6 +1,7 @@
 """Keeps the commitments that this client sees, adds its randomness, and checks each seed that is published.
 
-The notes lie beside the seat's secret, so they outlive a restart. docs/fair-dice.md says what a check proves.
+What it saw is stored beside the seat's secret, to outlive a restart.
+docs/fair-dice.md says what a check proves.
 """
 
 import asyncio
@@ -28,7 +29,7 @@ Verdict = Literal["sealed", "being checked", "checked", "failed", "not witnessed
 WITHDRAWN = "The server has dropped this commitment, and so will never answer for it."
 
 
-class Note(Struct):
+class Observation(Struct):
     """All that was seen under one commitment."""
 
     late: bool  # the fight was on already
@@ -39,7 +40,7 @@ class Note(Struct):
     findings: tuple[str, ...] = ()
 
 
-class Standing(Struct, frozen=True):
+class CheckResult(Struct, frozen=True):
     commitment: str
     fight: int  # 0 for the seed in use
     verdict: Verdict
@@ -55,11 +56,11 @@ class Standing(Struct, frozen=True):
         return f"{self.headline}. Commitment: {self.commitment}", *self.findings
 
 
-class Witness:
+class DiceVerifier:
     def __init__(self, client: Client) -> None:
-        self.listeners: list[Callable[[Standing], None]] = []  # each is told when a check is done
+        self.listeners: list[Callable[[CheckResult], None]] = []  # each is told when a check is done
         self._client = client
-        self._notes: dict[str, Note] = {}  # by commitment
+        self._observations: dict[str, Observation] = {}  # by commitment
         self._unproven: dict[str, str] = {}  # why; not kept, so the next run asks again
         self._file: Path | None = None
         self._before: View = {}
@@ -68,17 +69,17 @@ class Witness:
         self._listed_for: Seeds | None = None  # the piece at the time when they were asked for
 
     @contextlib.asynccontextmanager
-    async def attending(self) -> AsyncIterator[None]:
+    async def running(self) -> AsyncIterator[None]:
         self._file = folder_of(self._client.link) / f"{_file_stem(me(self._client.view).seat)}.dice"
         with contextlib.suppress(OSError, msgspec.MsgspecError):
-            self._notes = msgspec.json.decode(self._file.read_bytes(), type=dict[str, Note])
-        self._look(())
-        self._client.listeners.append(self._hear)
+            self._observations = msgspec.json.decode(self._file.read_bytes(), type=dict[str, Observation])
+        self._observe(())
+        self._client.listeners.append(self._on_frame)
         try:
             yield
         finally:
             with contextlib.suppress(ValueError):  # a client that has failed keeps no listeners
-                self._client.listeners.remove(self._hear)
+                self._client.listeners.remove(self._on_frame)
             for task in self._tasks.values():
                 task.cancel()
             await self.settled()
@@ -87,56 +88,58 @@ class Witness:
         while running := [task for task in self._tasks.values() if not task.done()]:
             await asyncio.wait(running)
 
-    def standings(self) -> list[Standing]:
+    def results(self) -> list[CheckResult]:
         """Of every commitment, the latest first."""
         seeds = piece(self._client.view, Seeds) or Seeds()
-        found = [Standing(seeds.commitment, 0, "sealed")] if seeds.commitment else []
+        found = [CheckResult(seeds.commitment, 0, "sealed")] if seeds.commitment else []
         for each in reversed(self._spent(seeds)):
-            note = self._notes.get(each.commitment)
-            if note and note.verdict != "sealed":
-                found.append(Standing(each.commitment, each.fight, note.verdict, note.findings))
+            observed = self._observations.get(each.commitment)
+            if observed and observed.verdict != "sealed":
+                found.append(CheckResult(each.commitment, each.fight, observed.verdict, observed.findings))
             elif why := self._unproven.get(each.commitment):
-                found.append(Standing(each.commitment, each.fight, "failed", (why,)))
+                found.append(CheckResult(each.commitment, each.fight, "failed", (why,)))
             else:
                 verdict: Verdict = (
-                    "sealed" if not each.published else "being checked" if note else "not witnessed"
+                    "sealed" if not each.published else "being checked" if observed else "not witnessed"
                 )
-                found.append(Standing(each.commitment, each.fight, verdict))
+                found.append(CheckResult(each.commitment, each.fight, verdict))
         if not me(self._client.view).seat:  # a stream's delay may take a spectator back in time
             return found
         if seeds.lapsed and self._listed_for != seeds:  # the list is on its way
             return found
         listed = {each.commitment for each in found}
         return found + [
-            Standing(each, 0, "failed", (WITHDRAWN,)) for each in self._notes if each not in listed
+            CheckResult(each, 0, "failed", (WITHDRAWN,)) for each in self._observations if each not in listed
         ]
 
     def _spent(self, seeds: Seeds) -> list[SpentSeed]:
         earlier = self._all_spent if seeds.lapsed else ()
         return list({each.commitment: each for each in (*earlier, *seeds.spent)}.values())
 
-    def badge(self) -> Standing | None:
+    def badge(self) -> CheckResult | None:
         """Any failure; else the latest seed that was published; else the one in use."""
         order = {"failed": 0, "sealed": 2}
-        return min(self.standings(), key=lambda each: order.get(each.verdict, 1), default=None)
+        return min(self.results(), key=lambda each: order.get(each.verdict, 1), default=None)
 
-    def _hear(self, message: FromServer | None) -> None:
+    def _on_frame(self, message: FromServer | None) -> None:
         if isinstance(message, Snapshot | Patch):
             # A spectator's patch may hold several moves, and so a change of mind along with the reveal.
             lines = message.log if isinstance(message, Patch) and me(self._client.view).seat else ()
-            self._look(tuple(line.text for line in lines if line.tone == "declaration"))
+            self._observe(tuple(line.text for line in lines if line.tone == "declaration"))
 
-    def _look(self, declared: tuple[str, ...]) -> None:
+    def _observe(self, declared: tuple[str, ...]) -> None:
         view, before, self._before = self._client.view, self._before, dict(self._client.view)
-        note = self._notes.get((piece(before, Seeds) or Seeds()).commitment)
-        if note and declared and (reveals := dict(_reveals(before, view, declared))):
-            note.reveals |= reveals
+        observed = self._observations.get((piece(before, Seeds) or Seeds()).commitment)
+        if observed and declared and (reveals := dict(_reveals(before, view, declared))):
+            observed.reveals |= reveals
             self._save()
         seeds = piece(view, Seeds) or Seeds()
-        if seeds.commitment and seeds.commitment not in self._notes:
-            self._notes[seeds.commitment] = Note(status(view) == "fighting", secrets.token_hex(16))
+        if seeds.commitment and seeds.commitment not in self._observations:
+            self._observations[seeds.commitment] = Observation(
+                status(view) == "fighting", secrets.token_hex(16)
+            )
             self._save()
-        if seeds.commitment and me(view).seat and not self._notes[seeds.commitment].stirred:
+        if seeds.commitment and me(view).seat and not self._observations[seeds.commitment].stirred:
             self._once(self._stir, seeds.commitment)
         if seeds.lapsed and seeds != piece(before, Seeds):
             self._tasks[f"list/{len(self._tasks)}"] = asyncio.create_task(self._list_all(seeds))
@@ -155,7 +158,11 @@ class Witness:
 
     def _check_published(self, seeds: Seeds) -> None:
         for each in self._spent(seeds):
-            if each.published and (note := self._notes.get(each.commitment)) and note.verdict == "sealed":
+            if (
+                each.published
+                and (observed := self._observations.get(each.commitment))
+                and observed.verdict == "sealed"
+            ):
                 self._once(self._check, each.commitment)
 
     def _once(self, job: Callable[[str], Coroutine[Any, Any, None]], commitment: str) -> None:
@@ -163,18 +170,18 @@ class Witness:
             self._tasks[key] = asyncio.create_task(job(commitment))
 
     async def _stir(self, commitment: str) -> None:
-        note = self._notes[commitment]
-        values = {"commitment": commitment, "randomness": note.randomness}
+        observed = self._observations[commitment]
+        values = {"commitment": commitment, "randomness": observed.randomness}
         with contextlib.suppress(Refused, Disconnected):  # another of this seat's devices may have been first
             await self._client.command(Answer(fairness.STIR, dict(values)))
-            note.stirred = True
+            observed.stirred = True
             self._save()
 
     async def _check(self, commitment: str) -> None:
-        note = self._notes[commitment]
+        observed = self._observations[commitment]
         try:
-            note.verdict, note.findings = judge(
-                commitment, note, await self._client.request(Prove(commitment), Proof)
+            observed.verdict, observed.findings = check_proof(
+                commitment, observed, await self._client.request(Prove(commitment), Proof)
             )
             self._save()
         except Refused as refusal:
@@ -182,12 +189,12 @@ class Witness:
         except Disconnected:
             return
         for listener in self.listeners:
-            listener(next(each for each in self.standings() if each.commitment == commitment))
+            listener(next(each for each in self.results() if each.commitment == commitment))
 
     def _save(self) -> None:
         if self._file:
             with contextlib.suppress(OSError):  # then they last as long as this run
-                write_privately(self._file, msgspec.json.encode(self._notes).decode())
+                write_privately(self._file, msgspec.json.encode(self._observations).decode())
 
 
 def _file_stem(seat: str) -> str:
@@ -205,13 +212,13 @@ def _reveals(before: View, after: View, declared: tuple[str, ...]) -> Iterator[t
                 yield was.commitment, text
 
 
-def judge(commitment: str, note: Note, proof: Proof) -> tuple[Verdict, tuple[str, ...]]:
+def check_proof(commitment: str, observed: Observation, proof: Proof) -> tuple[Verdict, tuple[str, ...]]:
     faults = list(fairness.faults(msgspec.structs.replace(proof, commitment=commitment)))
-    mine = next((stir for stir in proof.stirs if stir.randomness == note.randomness), None)
-    if note.stirred and not mine:
+    mine = next((stir for stir in proof.stirs if stir.randomness == observed.randomness), None)
+    if observed.stirred and not mine:
         faults.append("Your randomness was acknowledged, but not used.")
     shown = {(each.commitment, each.shown or each.words) for each in proof.declarations}
-    unbound = (text for seal, text in note.reveals.items() if (seal, text) not in shown)
+    unbound = (text for seal, text in observed.reveals.items() if (seal, text) not in shown)
     faults += (f'"{text}" was revealed, but is not what you saw locked.' for text in unbound)
     if faults:
         return "failed", tuple(faults)
@@ -221,8 +228,8 @@ def judge(commitment: str, note: Note, proof: Proof) -> tuple[Verdict, tuple[str
         f"{counted(len(derived), 'die', 'dice')} recomputed, {stirred} with your randomness; "
         f"{len(proof.rolls) - len(derived)} rolled by hand.",
         f"{counted(len(proof.declarations), 'declaration')} opened, "
-        f"{len(note.reveals)} as you saw them locked.",
+        f"{len(observed.reveals)} as you saw them locked.",
     ]
-    if note.late:
+    if observed.late:
         findings.append("You first saw this commitment during the fight: it vouches for the dice after that.")
     return "checked", (*findings, *fairness.remarks(proof))
