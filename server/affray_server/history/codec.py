@@ -13,9 +13,9 @@ of kinds, steps and events are stored, never a Python path.
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import takewhile
-from operator import eq
+from operator import eq, or_
 from typing import Any
 
 import msgspec
@@ -81,6 +81,7 @@ class LogDecoder:
         """`state` is what today's version left. Given `only` some kinds, it ignores all others."""
         self._ruleset, self.state, self._only = ruleset, state or {}, only
         self._upgrader: Upgrader | None = None
+        self._version = current_version(ruleset) if state else Version(1, 1)  # none after it may be older
 
     @classmethod
     def from_snapshot(cls, ruleset: Ruleset[Any], body: bytes) -> "LogDecoder":
@@ -122,6 +123,9 @@ class LogDecoder:
                 f"This table was stored by a newer {ruleset.name} (version {version.ruleset} of its data; "
                 f"this one reads up to {current.ruleset}). Upgrade that ruleset to open it."
             )
+        if version.format < self._version.format or version.ruleset < self._version.ruleset:
+            raise ValueError("its version is older than that of the commit before it")
+        self._version = version
         if version == current:
             self._upgrader = None
         elif self._upgrader:
@@ -206,8 +210,16 @@ def _refuse_unknown_fields(kind: str, plain: Plain, value: Any) -> None:
         parts = [(plain[name], each) for name, each in known.items() if name in plain]
     elif isinstance(value, dict):
         parts = list(zip(plain.values(), value.values(), strict=False))
-    elif isinstance(value, Struct | tuple | list):
-        parts = list(zip(plain, astuple(value) if isinstance(value, Struct) else value, strict=False))
+    elif isinstance(value, Struct):  # stored as an array, after its tag if it has one
+        items, fields = plain[value.__struct_config__.tag is not None :], astuple(value)
+        if len(items) > len(fields):
+            raise ValueError(f'a "{kind}" has too many fields, and no upgrade removes them')
+        parts = list(zip(items, fields, strict=False))
+    elif isinstance(value, tuple | list):
+        parts = list(zip(plain, value, strict=False))
+    elif isinstance(value, frozenset) and value and all(isinstance(each, Struct) for each in value):
+        shape: Any = reduce(or_, map(type, value))
+        parts = [(each, msgspec.convert(each, shape, dec_hook=_step)) for each in plain]
     else:
         return
     for stored, read in parts:

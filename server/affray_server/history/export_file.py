@@ -225,7 +225,10 @@ def _document(text: str) -> _Document:
                 f"This export is from a newer Affray: its format is version {label.version}, "
                 f"and this one reads up to {FORMAT}. Upgrade to import it."
             )
-        return msgspec.json.decode(data, type=_Document)
+        document = msgspec.json.decode(data, type=_Document)
+        if document.version == 1 < document.ruleset_version:  # its checksum would not show that edit
+            raise Unreadable("The export is damaged: one of version 1 has no ruleset_version.")
+        return document
     except (msgspec.DecodeError, RecursionError) as error:
         if "truncated" in str(error):
             raise Unreadable(TRUNCATED) from None

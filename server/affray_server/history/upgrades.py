@@ -5,9 +5,10 @@ store, and each ruleset declares its own.
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack, structs
 
 from affray_protocol.prompts import Action, Answer
 from affray_server.engine import THE_GM, Game, Offer, Question, Reader, Ruleset, Sight, Upgrade
@@ -30,19 +31,27 @@ def current_version(ruleset: Ruleset[Any]) -> Version:
 
 def upgrades_between(ruleset: Ruleset[Any], old: Version, new: Version) -> list[Upgrade]:
     unused = dict.fromkeys(["vacant", "dice-kept", "dice-owed"], lambda *_: None)
-    of_the_format = [Upgrade(facts=unused | {ruleset.sheet.name: _take_effects_off_the_sheet})]
+    on_the_sheet = partial(_take_effects_off_the_sheet, ruleset.sheet.shape)
+    of_the_format = [Upgrade(facts=unused | {ruleset.sheet.name: on_the_sheet})]
     return [
         *of_the_format[old.format - 1 : new.format - 1],
         *ruleset.upgrades[old.ruleset - 1 : new.ruleset - 1],
     ]
 
 
-def _take_effects_off_the_sheet(sheet: Plain, facts: Mapping[str, Plain]) -> Plain:
+def _take_effects_off_the_sheet(shape: type[Struct], sheet: Plain, facts: Mapping[str, Plain]) -> Plain:
     """Format 1 added an effect's modifiers to the sheet itself."""
     for effect in (*facts.get("effects", ()), *facts.get("secret-effects", ())):
-        for field, by in effect.get("adjusts", ()):
-            sheet[field] -= by
+        for name, by in effect.get("adjusts", ()):
+            key, default = _stored_fields(shape).get(name, (name, None))
+            sheet[key] = sheet.get(key, default) - by
     return sheet
+
+
+@cache
+def _stored_fields(shape: type[Struct]) -> dict[str, tuple[str, Any]]:
+    """Each field's key and default: a plug-in's sheet may rename its fields, or omit defaults."""
+    return {each.name: (each.encode_name, each.default) for each in structs.fields(shape)}
 
 
 class RemovedStep(Question, frozen=True, tag="removed"):

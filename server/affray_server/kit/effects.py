@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, inspect
 from msgspec.structs import replace
 
 from affray_protocol.text import counted, fold, listed
 from affray_protocol.views import Tag
 from affray_server.engine import EVERYONE, GM, ONLOOKER, AnyStep, Game, Kind, Life, Reader
 from affray_server.engine.modifiers import MODIFYING, Modifier, with_modifiers
+from affray_server.engine.sheet_fields import sheet_fields
 
 Moment = Literal["round-end", "turn-start", "turn-end", "fight-end", "lifted"]
 
@@ -162,5 +163,16 @@ def _change(game: Game, event: str, text: str, who: str, effect: Effect, now: tu
         game.record(event, change, who=who, effect=effect.name)
     if (sheet := game.need(game.ruleset.sheet, who)) != before:
         # The stored sheet stays as it is. What is public of it follows the values in force.
-        game.record("effect.adjusted", game.ruleset.sheet.put(who, sheet))
+        game.record("effect.adjusted", game.ruleset.sheet.put(who, _floored(game, who, sheet, before)))
         game.ruleset.revised(game, who, before)
+
+
+def _floored(reader: Reader, who: str, sheet: Any, before: Any) -> Any:
+    """Play may have lowered a running field, such as wounds, so that its last modifier leaves it too low."""
+    still_modified = {name for name, _ in reader.modifiers(who)}
+    for name, field in sheet_fields(type(sheet)).items():
+        if field.running and name not in still_modified and getattr(sheet, name) != getattr(before, name):
+            least = field.shape.ge if isinstance(field.shape, inspect.IntType) else None
+            if least is not None and getattr(sheet, name) < least:
+                sheet = replace(sheet, **{name: least})
+    return sheet
