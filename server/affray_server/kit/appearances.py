@@ -8,6 +8,11 @@ def in_the_open(reader: Reader, who: str) -> bool:
     return reader.active(who) and not reader.hidden(who)
 
 
+def visible_fighters(reader: Reader) -> list[str]:
+    """The fighters that the flow of play is worked out from, so that a hidden one changes nothing."""
+    return [each.id for each in reader.fighters() if not each.hidden]
+
+
 def in_sight(reader: Reader, who: str) -> bool:
     """Even its foes can see it, standing or fallen."""
     combatant = reader.combatant(who)

@@ -96,7 +96,7 @@ class Paste(Command):
         found = self._sorted(answer)
         check_room(sight, sum(dice.parse(str(entry.count)).minimum for entry in found.ready))
         rows = tuple(
-            (str(entry.line), _billing(entry), _as_read(entry), self.figures(entry, answer))
+            (str(entry.line), _name_and_count(entry), _as_read(entry), self.figures(entry, answer))
             for entry in found.ready
         )
         panels = (
@@ -153,7 +153,7 @@ class Paste(Command):
         ids = enlist(game, name[:MAX_NAME], answer.text("side"), sheets[0], hidden=hidden, count=count)
         game.tell(
             "paste.mustered",
-            f"{_billing(entry)}: hit points {', '.join(map(str, points))}.",
+            f"{_name_and_count(entry)}: hit points {', '.join(map(str, points))}.",
             *(game.ruleset.sheet.put(who, sheet) for who, sheet in zip(ids, sheets, strict=True)),
             to=GM,
             about=(),
@@ -189,7 +189,7 @@ def _hit_points(entry: Entry, count: int, roller: dice.Roller) -> list[int]:
     return given + [max(dice.roll(entry.hit_dice.roll, roller).total, 1) for _ in range(count - len(given))]
 
 
-def _billing(entry: Entry) -> str:
+def _name_and_count(entry: Entry) -> str:
     return entry.name if entry.count == 1 else f"{entry.name} × {entry.count}"
 
 

@@ -1,13 +1,15 @@
 """Games that are played in rounds."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from random import Random
+from typing import Any, ClassVar, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Answer
-from affray_protocol.views import Card, Phase
+from affray_protocol.requests import Suggestion
+from affray_protocol.views import Card, Order, Phase
 from affray_server.engine import (
     EVERYONE,
     Command,
@@ -29,6 +31,7 @@ from affray_server.engine.declarations import PAST
 from affray_server.engine.kinds import COMBATANT, FIGHT
 from affray_server.engine.roster import party_sides
 from affray_server.kit import effects
+from affray_server.kit.conditions import wake
 from affray_server.kit.effect_commands import AddEffect, LiftEffect
 
 S = TypeVar("S", bound=Struct)
@@ -70,11 +73,52 @@ def back_from_flight(reader: Reader, who: str, sheet: S) -> S:
     return replace(sheet, status="fighting") if ours and free else sheet
 
 
+class NewRound(Step, frozen=True):
+    """Begins a round, unless the fight is decided. A subclass gives the `plan`."""
+
+    stage: ClassVar[str] = ""  # the one that the round begins in
+    lapsing: ClassVar[Sequence[Kind[Any]]] = ()  # the facts that hold for one round
+
+    def run(self, game: Game) -> None:
+        if end_if_decided(game):
+            return
+        begin_round(game)
+        if self.stage:
+            set_stage(game, self.stage)
+        game.record("round.cleared", *(kind.drop(each) for kind in self.lapsing for each in game.all(kind)))
+        self.plan(game)
+
+    def plan(self, game: Game) -> None:
+        """Plans the round's steps. The last of them leads to the next round."""
+        raise NotImplementedError
+
+
+class EndRound(Step, frozen=True):
+    """Ends the round for each fighter, and then counts timed effects down."""
+
+    def run(self, game: Game) -> None:
+        for each in game.fighters():
+            self.end_for(game, each.id)
+        effects.tick(game, "round-end")
+        self.afterwards(game)
+
+    def end_for(self, game: Game, who: str) -> None:
+        """The place for the turn of a fighter who had none to pass all the same."""
+
+    def afterwards(self, game: Game) -> None:
+        """The place to plan the next round."""
+
+
 class EndIfDecided(Step, frozen=True):
     """Plan it after all the harm of one deed or ruling, so that two sides who fall together draw."""
 
     def run(self, game: Game) -> None:
         end_if_decided(game)
+
+
+def may_recover(reader: Reader, who: str) -> bool:
+    """Whether it is under an effect that runs out as rounds pass."""
+    return any(each.until == "round-end" for each in effects.on(reader, who))
 
 
 class InFight(Command):
@@ -88,10 +132,19 @@ class Lull(Question, frozen=True):
     """Asks the GM whether to go on. Without it, a fight in which nobody can act would run on for ever."""
 
     def cause(self, sight: Sight) -> str:
-        raise NotImplementedError
+        return "Nobody in sight can act"
+
+    def may_change(self, sight: Sight) -> bool:
+        """Whether the bot should wait."""
+        return True
 
     def offer(self, sight: Sight) -> Offer:
         return Offer(self.cause(sight), [FIGHT_ON, DRAW], Answer(FIGHT_ON.id))
+
+    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
+        if self.may_change(sight):
+            return Suggestion(Answer(FIGHT_ON.id), "Somebody may yet recover.")
+        return Suggestion(Answer(DRAW.id), "Waiting will change nothing.")
 
     def resolve(self, game: Game, answer: Answer) -> None:
         if answer.action == DRAW.id:
@@ -107,12 +160,31 @@ class RoundGame(Ruleset[S]):
     adjustable: Sequence[str] = ()
     not_adjustable: Sequence[str] = ()
 
+    def harm(self, game: Game, who: str, amount: int) -> None:
+        sheet = game.need(self.sheet, who)
+        game.record(
+            f"{self.id}.harmed", self.sheet.put(who, self.harmed(sheet, amount)), who=who, damage=amount
+        )
+        wake(game, who, amount)
+        self.revised(game, who, sheet)
+
+    def harmed(self, sheet: S, amount: int) -> S:
+        """For `harm`: the sheet after this much damage or, if `amount` is negative, healing."""
+        raise NotImplementedError
+
     def between_fights(self, reader: Reader, who: str) -> S:
         sheet: S = effects.between_fights(reader, who)
         return sheet
 
     def phase(self, sight: Sight) -> Phase:
         return Phase((sight.get(STAGE) or "") if sight.fighting else "", round_of(sight))
+
+    def order(self, sight: Sight) -> Order | None:
+        return self.turn_order(sight) if sight.fighting else None
+
+    def turn_order(self, sight: Sight) -> Order | None:
+        """The `order` while a fight is on."""
+        return None
 
     def card(self, sight: Sight, card: Card) -> Card:
         tags = effects.tags(sight, card.id)

@@ -1,23 +1,20 @@
 """The round: initiative, surprise, Tokens, declarations slowest first, and actions fastest first."""
 
-from random import Random
-
 from msgspec.structs import replace
 
-from affray_protocol.prompts import Answer
-from affray_protocol.requests import Suggestion
 from affray_server.engine import (
     THE_GM,
     Game,
     Reader,
     Sight,
     Step,
-    declare,
     end_if_decided,
     set_unseen,
 )
 from affray_server.kit import effects, rounds, severity
-from affray_server.kit.rounds import begin_declaring, begin_round, set_stage
+from affray_server.kit.appearances import visible_fighters
+from affray_server.kit.initiative import ask_to_declare
+from affray_server.kit.rounds import begin_declaring
 from affray_server.kit.sums import spelled
 from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.arithmetic import bonus, tokens_for
@@ -38,17 +35,18 @@ def go_into_hiding(game: Game, who: str) -> None:
         set_unseen(game, who, True)
 
 
-class NewRound(Step, frozen=True, tag="be67.new-round"):
+class NewRound(rounds.NewRound, frozen=True, tag="be67.new-round"):
+    stage = "Initiative"
+    lapsing = (HAND, PLAN, MODIFIER, WAITS_FOR, DIFFICULTY)
+
     def run(self, game: Game) -> None:
-        if end_if_decided(game):
-            return
+        if not end_if_decided(game):
+            for each in game.fighters():
+                go_into_hiding(game, each.id)
+            super().run(game)
+
+    def plan(self, game: Game) -> None:
         fighters = [each.id for each in game.fighters()]
-        for who in fighters:
-            go_into_hiding(game, who)
-        begin_round(game)
-        set_stage(game, "Initiative")
-        kinds = (HAND, PLAN, MODIFIER, WAITS_FOR, DIFFICULTY)
-        game.record("be67.cleared", *(kind.drop(each.id) for kind in kinds for each in game.combatants()))
         bleeding = (Morale(who) for who in fighters if effects.has(game, who, severity.BLEEDING_OUT))
         game.then(
             *bleeding, *map(RollInitiative, fighters), SpringSurprise(), Declaring(), Resolving(), EndRound()
@@ -94,30 +92,25 @@ class Declaring(Step, frozen=True, tag="be67.declaring"):
                 tokens=tokens,
             )
         game.record("be67.savings-spent", *(SAVED_UP.drop(who) for who in game.all(SAVED_UP)))
-        game.then(declare(map(Declare, ready), options.declare, lambda who: initiative(game, who)))
+        ask_to_declare(game, map(Declare, ready), initiative)
         if all(map(game.hidden, ready)):
             game.then(Lull(THE_GM))
 
 
 class Lull(rounds.Lull, frozen=True, tag="be67.lull"):
-    def cause(self, sight: Sight) -> str:
-        return "Nobody in sight can act"
-
-    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
-        if any(_will_change(sight, each.id) for each in sight.fighters() if not each.hidden):
-            return Suggestion(Answer("continue"), "Time will tell.")
-        return Suggestion(Answer("draw"), "Nobody is going to get up.")
+    def may_change(self, sight: Sight) -> bool:
+        return any(_will_change(sight, who) for who in visible_fighters(sight))
 
 
 def _will_change(reader: Reader, who: str) -> bool:
     hand = reader.get(HAND, who)
-    return not hand or hand.surprised or any(each.until == "round-end" for each in effects.on(reader, who))
+    return not hand or hand.surprised or rounds.may_recover(reader, who)
 
 
-class EndRound(Step, frozen=True, tag="be67.end-round"):
-    def run(self, game: Game) -> None:
-        for each in game.fighters():
-            if game.get(PLAN, each.id) is None:
-                effects.pass_turn(game, each.id)
-        effects.tick(game, "round-end")
+class EndRound(rounds.EndRound, frozen=True, tag="be67.end-round"):
+    def end_for(self, game: Game, who: str) -> None:
+        if game.get(PLAN, who) is None:
+            effects.pass_turn(game, who)
+
+    def afterwards(self, game: Game) -> None:
         game.then(NewRound())

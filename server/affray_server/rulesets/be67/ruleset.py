@@ -17,7 +17,7 @@ from affray_server.engine import (
     Step,
 )
 from affray_server.kit import severity
-from affray_server.kit.conditions import wake
+from affray_server.kit.initiative import highest_first
 from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.kit.telling import announce
 from affray_server.rulesets.be67 import funk, glory, rulings, standing, wounds
@@ -57,12 +57,8 @@ class Be67(RoundGame[Sheet]):
             raise Refused(f"A group has {MAX_MEMBERS} members at most. Make two of it.")
         return [replace(sheet, hit_points=sheet.hit_points * count)]
 
-    def harm(self, game: Game, who: str, amount: int) -> None:
-        before = game.need(SHEET, who)
-        after = wounds.wounded(before, amount) if amount > 0 else wounds.healed(before, -amount)
-        game.record("be67.harmed", SHEET.put(who, after), who=who, damage=amount)
-        wake(game, who, amount)
-        self.revised(game, who, before)
+    def harmed(self, sheet: Sheet, amount: int) -> Sheet:
+        return wounds.wounded(sheet, amount) if amount > 0 else wounds.healed(sheet, -amount)
 
     def rest(self, sheet: Sheet) -> Sheet:
         if sheet.status == "dead":
@@ -77,7 +73,7 @@ class Be67(RoundGame[Sheet]):
         return NewRound()
 
     def joined(self, game: Game, who: str) -> None:
-        wounds.reckon(game, who, game.need(SHEET, who))
+        wounds.apply_deaths(game, who, game.need(SHEET, who))
 
     def revised(self, game: Game, who: str, before: Sheet) -> None:
         sheet = game.need(SHEET, who)
@@ -87,7 +83,7 @@ class Be67(RoundGame[Sheet]):
         if sheet.level > before.level and sheet.funk_spent:
             text, fresh = f"{game.name(who)}'s Funk is back.", SHEET.put(who, replace(sheet, funk_spent=0))
             announce(game, "be67.funk-returned", text, who, fresh)
-        if shaken := wounds.reckon(game, who, before):
+        if shaken := wounds.apply_deaths(game, who, before):
             game.then(wounds.Morale(who))
         if (shaken or game.need(SHEET, who).status != before.status) and not game.hidden(who):
             game.then(EndIfSettled())
@@ -105,9 +101,7 @@ class Be67(RoundGame[Sheet]):
             stats = (Stat("AC", str(standing.armor_now(sight, card.id, sheet, plan))), *stats[1:])
         return replace(card, stats=stats, dice=_tokens(hand, plan))
 
-    def order(self, sight: Sight) -> Order | None:
-        if not sight.fighting:
-            return None
+    def turn_order(self, sight: Sight) -> Order:
         hands, plans, acting = sight.all(HAND), sight.all(PLAN), sight.all(ACTING)
         busy, turns = set(acting) or set(sight.all(AWAITED)), []
         for each in sight.combatants():
@@ -116,7 +110,7 @@ class Be67(RoundGame[Sheet]):
                 plan, active = plans.get(each.id), each.id in busy
                 done = not active and (hand.surprised or bool(plan and plan.done))
                 turns.append(Turn(each.name, each.id, hand.initiative, note, active, done))
-        return Order("Initiative, fastest first", tuple(sorted(turns, key=lambda turn: -(turn.value or 0))))
+        return highest_first("Initiative, fastest first", turns)
 
 
 def _tokens(hand: Hand, plan: Plan | None) -> tuple[Die, ...]:

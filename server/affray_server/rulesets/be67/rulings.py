@@ -14,11 +14,11 @@ from affray_server.engine import (
     Refused,
     Sight,
     options_for,
-    reorder_declarations,
     ruling,
     sheet_audience,
     who_field,
 )
+from affray_server.kit.initiative import ReorderCommand, sort_undeclared
 from affray_server.kit.rounds import InFight
 from affray_server.rulesets.be67 import glory, precedence
 from affray_server.rulesets.be67.arithmetic import tokens_for
@@ -117,8 +117,7 @@ class Modify(InFight):
         precedence.attach_modifier(game, answer.text("who"), answer.number("modifier"))
 
 
-class Reorder(InFight):
-    id, label, group = "reorder", "Set initiative", "Rulings"
+class Reorder(ReorderCommand):
     hint = "Tokens follow, unless they are declared."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
@@ -134,7 +133,7 @@ class Reorder(InFight):
             )
         text = f"The GM sets {game.name(who)}'s initiative to {value}."
         ruling(game, "be67.reordered", text, HAND.put(who, replace(hand, initiative=value)), about=[who])
-        reorder_declarations(game, options.declare, lambda each: initiative(game, each))
+        sort_undeclared(game, initiative)
 
 
 class Vehicle(Command):

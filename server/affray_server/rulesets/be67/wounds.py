@@ -36,10 +36,10 @@ def wound(game: Game, who: str, damage: int) -> bool:
     before = game.need(SHEET, who)
     game.record("be67.wounded", SHEET.put(who, wounded(before, damage)), who=who, damage=damage)
     conditions.wake(game, who, damage)
-    return reckon(game, who, before)
+    return apply_deaths(game, who, before)
 
 
-def reckon(game: Game, who: str, before: Sheet) -> bool:
+def apply_deaths(game: Game, who: str, before: Sheet) -> bool:
     """Tells of deaths since `before`, and returns whether they call for a morale check."""
     sheet, name = game.need(SHEET, who), game.name(who)
     if not sheet.standing and sheet.status != "dead":

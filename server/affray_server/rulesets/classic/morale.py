@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from affray_protocol.text import listed
 from affray_server.engine import COMBATANT, EVERYONE, GM, THE_GM, Game, Kind, Life, Step
-from affray_server.kit.appearances import if_open, in_the_open
+from affray_server.kit.appearances import if_open, in_the_open, visible_fighters
 from affray_server.kit.entries import changed
 from affray_server.kit.morale import check_morale
 from affray_server.kit.severity import helpless
-from affray_server.rulesets.classic.plan import ENGAGED, sides, visible_fighters
+from affray_server.rulesets.classic.plan import ENGAGED, sides
 from affray_server.rulesets.classic.sheet import SHEET
 
 FIRST_DEATH, HALF = "the first death", "the loss of half the side"

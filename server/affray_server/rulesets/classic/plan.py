@@ -27,10 +27,5 @@ def has_acted(reader: Reader, who: str) -> bool:
     return bool(reader.get(ACTED, reader.need(COMBATANT, who).side))
 
 
-def visible_fighters(reader: Reader) -> list[str]:
-    """The fighters that the flow of play is worked out from, so that a hidden one changes nothing."""
-    return [each.id for each in reader.fighters() if not each.hidden]
-
-
 def sides(reader: Reader) -> list[str]:
     return list(dict.fromkeys(each.side for each in reader.fighters() if not each.hidden))

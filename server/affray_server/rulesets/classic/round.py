@@ -1,46 +1,31 @@
 """The round: all declare, the sides roll initiative and act in turn, and time takes its toll."""
 
-from random import Random
-from typing import Any
-
-from affray_protocol.prompts import Answer
-from affray_protocol.requests import Suggestion
 from affray_protocol.text import listed
 from affray_server.engine import (
     COMBATANT,
     EVERYONE,
     THE_GM,
     Game,
-    Kind,
     Reader,
     Sight,
     Step,
-    declare,
     end_if_decided,
 )
 from affray_server.kit import conditions, effects, rounds, severity
+from affray_server.kit.appearances import visible_fighters
 from affray_server.kit.entries import changed
-from affray_server.kit.rounds import begin_declaring, begin_round, set_stage
+from affray_server.kit.initiative import ask_to_declare
+from affray_server.kit.rounds import begin_declaring, set_stage
 from affray_server.kit.telling import announce
 from affray_server.rulesets.classic.declaring import Declare, can_act, obstacle
 from affray_server.rulesets.classic.deeds import Retreat, deeds
 from affray_server.rulesets.classic.figures import PRIMED
 from affray_server.rulesets.classic.morale import CountLosses, Shake
-from affray_server.rulesets.classic.plan import (
-    ACTED,
-    ENGAGED,
-    INITIATIVE,
-    PLAN,
-    WAS_HIT,
-    doing,
-    sides,
-    visible_fighters,
-)
+from affray_server.rulesets.classic.plan import ACTED, ENGAGED, INITIATIVE, PLAN, WAS_HIT, doing, sides
 from affray_server.rulesets.classic.sheet import OPTIONS, SHEET
 from affray_server.rulesets.classic.wounds import die_if_spent, leave
 
 IDLE_ROUNDS = 3  # with no foe in sight, the GM is asked this often whether to go on
-_FOR_ONE_ROUND: tuple[Kind[Any], ...] = (PLAN, WAS_HIT, INITIATIVE, ACTED)
 
 
 def engage(game: Game, who: str) -> None:
@@ -56,17 +41,17 @@ def speed(reader: Reader, who: str) -> int:
     return (combatant and reader.get(INITIATIVE, combatant.side)) or 0
 
 
-class NewRound(Step, frozen=True, tag="classic.new-round"):
+class NewRound(rounds.NewRound, frozen=True, tag="classic.new-round"):
+    lapsing = (PLAN, WAS_HIT, INITIATIVE, ACTED)
+
     def run(self, game: Game) -> None:
         for each in game.fighters():
             die_if_spent(game, each.id)
             engage(game, each.id)
-        if end_if_decided(game):
-            return
-        number = begin_round(game)
-        stale = (kind.drop(each) for kind in _FOR_ONE_ROUND for each in game.all(kind))
-        game.record("classic.cleared", *stale)
-        idle = len(sides(game)) == 1 and number % IDLE_ROUNDS == 0
+        super().run(game)
+
+    def plan(self, game: Game) -> None:
+        idle = len(sides(game)) == 1 and rounds.round_of(game) % IDLE_ROUNDS == 0
         if idle or not any(can_act(game, who) for who in visible_fighters(game)):
             set_stage(game, "A lull")
             game.then(Lull(THE_GM))
@@ -79,20 +64,15 @@ class Lull(rounds.Lull, frozen=True, tag="classic.lull"):
     def cause(self, sight: Sight) -> str:
         return "Nobody can strike a blow"
 
-    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
+    def may_change(self, sight: Sight) -> bool:
         waning = (each for who in visible_fighters(sight) for each in sight.get(effects.EFFECTS, who) or ())
-        if len(sides(sight)) > 1 and any(each.until == "round-end" for each in waning):
-            return Suggestion(Answer("continue"), "Somebody may yet recover.")
-        return Suggestion(Answer("draw"), "Waiting will change nothing.")
+        return len(sides(sight)) > 1 and any(each.until == "round-end" for each in waning)
 
 
 class Declaring(Step, frozen=True, tag="classic.declaring"):
     def run(self, game: Game) -> None:
-        manner = game.need(OPTIONS).declare
-        begin_declaring(game, manner)
-        game.then(
-            declare((Declare(each.id) for each in game.fighters()), manner, lambda who: speed(game, who))
-        )
+        begin_declaring(game, game.need(OPTIONS).declare)
+        ask_to_declare(game, (Declare(each.id) for each in game.fighters()), speed)
 
 
 class RollInitiative(Step, frozen=True, tag="classic.roll-initiative"):
@@ -145,14 +125,14 @@ class EndTurn(Step, frozen=True, tag="classic.end-turn"):
             effects.tick(game, "turn-end", who)
 
 
-class EndRound(Step, frozen=True, tag="classic.end-round"):
-    def run(self, game: Game) -> None:
-        for each in game.fighters():
-            if each.hidden:
-                effects.pass_turn(game, each.id)
-            elif doing(game, each.id) in ("attack", "cast"):
-                _weary(game, each.id)
-        effects.tick(game, "round-end")
+class EndRound(rounds.EndRound, frozen=True, tag="classic.end-round"):
+    def end_for(self, game: Game, who: str) -> None:
+        if game.hidden(who):
+            effects.pass_turn(game, who)
+        elif doing(game, who) in ("attack", "cast"):
+            _weary(game, who)
+
+    def afterwards(self, game: Game) -> None:
         bleeding = (who for who in visible_fighters(game) if effects.has(game, who, severity.BLEEDING_OUT))
         game.then(*(Shake((who,), "the loss of blood") for who in bleeding))
 

@@ -9,6 +9,7 @@ from affray_server.engine import Game, Portrait, Reader, Sight, Step
 from affray_server.kit import severity
 from affray_server.kit.conditions import wake
 from affray_server.kit.entries import changed
+from affray_server.kit.initiative import highest_first
 from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.rulesets.classic.experience import note_removal, plan_sharing
 from affray_server.rulesets.classic.figures import PRIMED, is_like
@@ -18,7 +19,7 @@ from affray_server.rulesets.classic.portrait import portrait
 from affray_server.rulesets.classic.round import NewRound, engage
 from affray_server.rulesets.classic.rulings import Critical, Reorder
 from affray_server.rulesets.classic.sheet import OPTIONS, SHEET, Sheet, Weapon
-from affray_server.rulesets.classic.wounds import Reckon, wounded
+from affray_server.rulesets.classic.wounds import ApplyConsequences, wounded
 
 
 class Classic(RoundGame[Sheet]):
@@ -75,7 +76,7 @@ class Classic(RoundGame[Sheet]):
             # Else it would die again at once of the wounds that the GM has just overruled.
             spared = changed(game, who, hit_points_lost=sheet.hit_points - 1)
             game.record("classic.recovered", spared, who=who)
-        game.then(Reckon(who))
+        game.then(ApplyConsequences(who))
 
     def leaving(self, game: Game, who: str) -> None:
         note_removal(game, who)
@@ -96,12 +97,10 @@ class Classic(RoundGame[Sheet]):
                 "classic.fight-left", changed(game, each.id, insights=tuple(insights), rounds_fought=fought)
             )
 
-    def order(self, sight: Sight) -> Order | None:
-        if not sight.fighting:
-            return None
+    def turn_order(self, sight: Sight) -> Order:
         turns = []
         for side in sides(sight):
             value = sight.get(INITIATIVE, side)
             note = "yet to roll" if value is None else ""
             turns.append(Turn(side, value=value, note=note, done=bool(sight.get(ACTED, side))))
-        return Order("Initiative by side", tuple(sorted(turns, key=lambda turn: -(turn.value or 0))))
+        return highest_first("Initiative by side", turns)

@@ -10,23 +10,22 @@ from affray_server.engine import (
     Refused,
     Sight,
     options_for,
-    reorder_declarations,
     ruling,
     who_field,
 )
 from affray_server.kit import severity
 from affray_server.kit.forms import by_name
+from affray_server.kit.initiative import ReorderCommand, sort_undeclared
 from affray_server.kit.rounds import InFight
 from affray_server.rulesets.classic.criticals import inflict
 from affray_server.rulesets.classic.deeds import BonusAttack
 from affray_server.rulesets.classic.plan import ACTED, INITIATIVE, sides
 from affray_server.rulesets.classic.round import speed
-from affray_server.rulesets.classic.sheet import OPTIONS, SHEET
-from affray_server.rulesets.classic.wounds import Reckon
+from affray_server.rulesets.classic.sheet import SHEET
+from affray_server.rulesets.classic.wounds import ApplyConsequences
 
 
-class Reorder(InFight):
-    id, label, group = "reorder", "Set initiative", "Rulings"
+class Reorder(ReorderCommand):
     hint = "For this round, in place of the side's d6. 7 always goes first, and 0 last."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
@@ -37,7 +36,7 @@ class Reorder(InFight):
         side, value = answer.text("side"), answer.number("initiative")
         text = f"The GM sets the initiative of {side} to {value}."
         ruling(game, "classic.reordered", text, INITIATIVE.put(side, value))
-        reorder_declarations(game, game.need(OPTIONS).declare, lambda who: speed(game, who))
+        sort_undeclared(game, speed)
 
 
 class Critical(InFight):
@@ -60,4 +59,4 @@ class Critical(InFight):
         ruling(game, "classic.critical-ruled", text, to=GM, about=[victim])
         bonus = BonusAttack(killer, game.need(SHEET, killer).blows("")[0]) if killer else None
         inflict(game, row, killer, victim, bonus, fame=game.roll(THE_GM, 6) if row.fame and killer else 0)
-        game.then(Reckon(victim))
+        game.then(ApplyConsequences(victim))

@@ -77,7 +77,7 @@ class Succumb(Step, frozen=True, tag="classic.succumb"):
             die(game, self.who, f"{game.name(self.who)} sinks down, and dies.", killer=self.killer)
 
 
-class Reckon(Step, frozen=True, tag="classic.reckon"):
+class ApplyConsequences(Step, frozen=True, tag="classic.reckon"):
     """Draws the consequences of a sheet that was changed from outside the rules."""
 
     who: str

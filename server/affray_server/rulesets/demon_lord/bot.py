@@ -20,7 +20,7 @@ from affray_server.rulesets.demon_lord.strikes import arsenal, attribute_for, ro
 from affray_server.rulesets.demon_lord.turn import cannot_pay, pace_of, yards_left
 
 EVEN_CHANCE = 9  # in twenty: to hit a middling Defense with no modifier
-EFFECT_WORTH = 3  # an affliction, reckoned as damage
+EFFECT_WORTH = 3  # an affliction, counted as damage
 
 
 def vetted(me: Fighter, action: Action, deed: Deed, answer: Answer) -> Answer:

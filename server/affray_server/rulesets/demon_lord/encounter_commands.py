@@ -92,12 +92,12 @@ def bestiary(text: str) -> dict[str, Sheet]:
     except Refused as error:
         raise Refused(f"Creatures: {error}") from None
     kinds: dict[str, list[Sheet]] = {}
-    for billing, sheet in cast:
+    for entry, sheet in cast:
         fresh = replace(sheet, position=0)
         if sheet.status != "fighting":
             fresh = replace(fresh, damage=0, status="fighting")
-        if sheet.npc and fresh not in kinds.setdefault(billing.name, []):
-            kinds[billing.name].append(fresh)
+        if sheet.npc and fresh not in kinds.setdefault(entry.name, []):
+            kinds[entry.name].append(fresh)
     creatures = {
         f"{name} ({number})" if number > 1 else name: sheet
         for name, sheets in kinds.items()

@@ -13,6 +13,7 @@ from affray_server.engine import (
     Step,
 )
 from affray_server.engine.kinds import STANDING
+from affray_server.kit.appearances import visible_fighters
 from affray_server.rulesets.demon_lord import bot
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.turn import (
@@ -24,7 +25,7 @@ from affray_server.rulesets.demon_lord.turn import (
 
 def choosers(reader: Reader) -> list["ChoosePace"]:
     """Nobody is asked who is hidden, has no choice, or has a habit."""
-    visible = (each.id for each in reader.fighters() if not each.hidden)
+    visible = visible_fighters(reader)
     return [ChoosePace(who) for who in visible if has_choice(reader, who) and not _habit(reader, who)]
 
 

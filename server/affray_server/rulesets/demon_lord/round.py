@@ -14,8 +14,8 @@ from affray_server.engine import (
     declare,
     end_if_decided,
 )
-from affray_server.kit import effects
-from affray_server.kit.rounds import begin_round, round_of, set_stage
+from affray_server.kit import effects, rounds
+from affray_server.kit.rounds import round_of, set_stage
 from affray_server.rulesets.demon_lord.afflictions import loosen_grabs
 from affray_server.rulesets.demon_lord.attempts import Attempt
 from affray_server.rulesets.demon_lord.compelling import directions
@@ -46,15 +46,16 @@ class Opening(Step, frozen=True, tag="demon-lord.opening"):
         game.then(NewRound())
 
 
-class NewRound(Step, frozen=True, tag="demon-lord.new-round"):
-    def run(self, game: Game) -> None:
-        if end_if_decided(game):
-            return
-        number = begin_round(game)
+class NewRound(rounds.NewRound, frozen=True, tag="demon-lord.new-round"):
+    lapsing = (WINDOW, TURN)
+
+    def plan(self, game: Game) -> None:
         # The incapacitated get a turn too, to take if they are healed in time.
         turns = (TURN.put(each.id, Turn()) for each in game.combatants() if not each.benched)
-        game.record("demon-lord.turns-dealt", WINDOW.drop(), *map(TURN.drop, game.all(TURN)), *turns)
-        game.then(*(TakeTurn(each.id, number, lurking=True) for each in game.fighters() if each.hidden))
+        game.record("demon-lord.turns-dealt", *turns)
+        game.then(
+            *(TakeTurn(each.id, round_of(game), lurking=True) for each in game.fighters() if each.hidden)
+        )
         if game.need(OPTIONS).declare == "sealed":
             set_stage(game, "Fast or slow?")
             game.then(declare(choosers(game), "sealed"))

@@ -116,9 +116,7 @@ class DemonLord(RoundGame[Sheet]):
                 tags.append(Tag("prepared", f"If {prepared.when}."))
         return replace(card, stats=stats, tags=tuple(tags))
 
-    def order(self, sight: Sight) -> Order | None:
-        if not sight.fighting:
-            return None
+    def turn_order(self, sight: Sight) -> Order:
         turns, awaited = sight.all(TURN), sight.all(AWAITED)
         # Once the windows open, who had no choice is slow. At an open table it may yet be fast.
         settled = sight.get(WINDOW) is not None and sight.need(OPTIONS).declare == "sealed"

@@ -6,6 +6,7 @@ from typing import cast, get_args
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Toggle
 from affray_server.engine import GLIMPSE, Command, Game, Refused, Sight, options_for, ruling, who_field
 from affray_server.kit import effect_commands, positions
+from affray_server.kit.initiative import ReorderCommand
 from affray_server.kit.rounds import InFight
 from affray_server.rulesets.demon_lord.afflictions import (
     AFFLICTIONS,
@@ -29,8 +30,8 @@ def _choice(id: str, label: str, names: Iterable[str]) -> Choice:
     return Choice(id, label, tuple(Option(name, name.capitalize()) for name in names))
 
 
-class Reorder(InFight):
-    id, label, group = "reorder", "Set fast or slow", "Rulings"
+class Reorder(ReorderCommand):
+    label = "Set fast or slow"
 
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [who_field(sight.combatants()), _choice("pace", "Turn", ("fast", "slow"))]

@@ -16,9 +16,9 @@ from affray_server.engine import (
     ask_aside,
     set_unseen,
 )
-from affray_server.kit import effects
+from affray_server.kit import effects, rounds
 from affray_server.kit.entries import changed
-from affray_server.kit.rounds import EndIfDecided, round_of
+from affray_server.kit.rounds import round_of
 from affray_server.kit.telling import announce
 from affray_server.rulesets.demon_lord.afflictions import afflict, apply_consequences, effect_on, loosen_grabs
 from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Sheet, Status
@@ -70,7 +70,7 @@ def settle(game: Game, who: str, before: Sheet) -> None:
         if game.fighting:
             afflict(game, who, "prone")
     elif sheet.status != before.status and not game.hidden(who):
-        game.then(Decide())
+        game.then(EndIfDecided())
 
 
 def _drop(game: Game, who: str, *, npc: bool) -> None:
@@ -99,10 +99,10 @@ def become(game: Game, who: str, status: Status, news: str) -> None:
     apply_consequences(game, who)
     loosen_grabs(game)
     if not game.hidden(who):
-        game.then(Decide())
+        game.then(EndIfDecided())
 
 
-class Decide(EndIfDecided, frozen=True, tag="demon-lord.decide"):
+class EndIfDecided(rounds.EndIfDecided, frozen=True, tag="demon-lord.decide"):
     pass
 
 

@@ -49,7 +49,7 @@ def last_bands(sheet: Sheet) -> tuple[str, ...]:
     return tuple(name for name, track in bands if track and track.in_last_band)
 
 
-def take_note(game: Game, who: str) -> None:
+def note_strain(game: Game, who: str) -> None:
     """Who comes to the fight wounded does not become so in it, and so checks no morale for that."""
     game.record("lost-songs.arrived", STRAIN.put(who, Strain(last_bands(game.need(SHEET, who)))))
 
@@ -58,7 +58,7 @@ class Consequence(Step, frozen=True):
     """A step that may put a fighter out of the fight."""
 
 
-class Reckon(Consequence, frozen=True, tag="lost-songs.reckon"):
+class CheckTracks(Consequence, frozen=True, tag="lost-songs.reckon"):
     """Draws the consequences of a fighter's tracks as they now stand."""
 
     who: str
@@ -77,8 +77,8 @@ class Reckon(Consequence, frozen=True, tag="lost-songs.reckon"):
             _feel_strain(game, self.who)
 
 
-class Decide(Step, frozen=True, tag="lost-songs.decide"):
-    """After harm from outside the round. Ending the fight drops the agenda, so all are reckoned first."""
+class EndIfSettled(Step, frozen=True, tag="lost-songs.decide"):
+    """After harm from outside the round. Ending the fight drops the agenda, so all are checked first."""
 
     def run(self, game: Game) -> None:
         if not is_planned(game, Consequence):

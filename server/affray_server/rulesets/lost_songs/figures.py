@@ -1,4 +1,4 @@
-"""The figures of a fighter that others may reckon with."""
+"""The figures of a fighter that others may know."""
 
 from msgspec import Struct
 

@@ -11,17 +11,15 @@ from affray_server.engine import (
     Game,
     Refused,
     Sight,
-    reorder_declarations,
     ruling,
     who_field,
 )
-from affray_server.kit.rounds import InFight
+from affray_server.kit.initiative import ReorderCommand, sort_undeclared
 from affray_server.rulesets.lost_songs.figures import figures_of
-from affray_server.rulesets.lost_songs.groups.ranks import ASSIGNED, billing, groups
+from affray_server.rulesets.lost_songs.groups.ranks import ASSIGNED, group_name, groups
 from affray_server.rulesets.lost_songs.plan import PLAN
 from affray_server.rulesets.lost_songs.pool import POOL
 from affray_server.rulesets.lost_songs.reach import initiative
-from affray_server.rulesets.lost_songs.sheet import OPTIONS
 
 
 def order(sight: Sight) -> Order:
@@ -42,13 +40,11 @@ def order(sight: Sight) -> Order:
         note = "" if armed else "no dice"
         if first in grouped and (known := figures_of(sight, first)):
             note = f"attack {known.attack}, AC {known.armor_class}"
-        turns.append(Turn(billing(sight, members), first, pools[first].initiative, note, active, done))
+        turns.append(Turn(group_name(sight, members), first, pools[first].initiative, note, active, done))
     return Order("Initiative, slowest first", tuple(sorted(turns, key=lambda turn: turn.value or 0)))
 
 
-class Reorder(InFight):
-    id, label, group = "reorder", "Set initiative", "Rulings"
-
+class Reorder(ReorderCommand):
     def fields(self, sight: Sight) -> Sequence[Field]:
         return [who_field(sight.combatants()), Number("initiative", "Initiative", 0, 200)]
 
@@ -59,6 +55,6 @@ class Reorder(InFight):
         group = next((group for group in groups(game) if who in group), (who,))
         pools = ((each, game.get(POOL, each)) for each in group)
         changes = [POOL.put(each, replace(pool, initiative=value)) for each, pool in pools if pool]
-        text = f"The GM sets the initiative of {billing(game, group)} to {value}."
+        text = f"The GM sets the initiative of {group_name(game, group)} to {value}."
         ruling(game, "lost-songs.reordered", text, *changes, about=[who])
-        reorder_declarations(game, game.need(OPTIONS).declare, lambda each: initiative(game, each))
+        sort_undeclared(game, initiative)

@@ -56,4 +56,4 @@ def predict(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
     if edge and not uses(plan, "cast"):
         yield f"{edge} mana for the cantrip."
     if uses(plan, FORCE_MANA):
-        yield mana.forcing_foretold(sheet)
+        yield mana.predict_forcing(sheet)

@@ -10,14 +10,14 @@ from affray_server.engine import (
     Sight,
     Step,
     ask_aside,
-    declare,
     end_fight,
-    end_if_decided,
 )
-from affray_server.kit import effects
-from affray_server.kit.rounds import DRAW, FIGHT_ON, begin_declaring, begin_round, set_stage
+from affray_server.kit import effects, rounds
+from affray_server.kit.appearances import visible_fighters
+from affray_server.kit.initiative import ask_to_declare
+from affray_server.kit.rounds import DRAW, FIGHT_ON, begin_declaring
 from affray_server.rulesets.lost_songs import figures
-from affray_server.rulesets.lost_songs.aftermath import Reckon, take_note
+from affray_server.rulesets.lost_songs.aftermath import CheckTracks, note_strain
 from affray_server.rulesets.lost_songs.blows import Blows
 from affray_server.rulesets.lost_songs.declaring import Declare
 from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, DropDice
@@ -36,25 +36,17 @@ from affray_server.rulesets.lost_songs.sheet import OPTIONS, SHEET
 class Opening(Step, frozen=True, tag="lost-songs.opening"):
     def run(self, game: Game) -> None:
         for each in game.combatants():
-            take_note(game, each.id)
-        game.then(*(Reckon(each.id) for each in game.fighters()), NewRound())
+            note_strain(game, each.id)
+        game.then(*(CheckTracks(each.id) for each in game.fighters()), NewRound())
 
 
-class NewRound(Step, frozen=True, tag="lost-songs.new-round"):
-    def run(self, game: Game) -> None:
-        if end_if_decided(game):
-            return
-        begin_round(game)
-        set_stage(game, "Rolling the dice")
-        game.record(
-            "lost-songs.cleared",
-            *(kind.drop(each.id) for kind in (POOL, PLAN, WITHDRAWN) for each in game.combatants()),
-            *(
-                change
-                for who, sheet in game.all(SHEET).items()
-                for change in figures.outward(game, who, sheet)
-            ),
-        )
+class NewRound(rounds.NewRound, frozen=True, tag="lost-songs.new-round"):
+    stage = "Rolling the dice"
+    lapsing = (POOL, PLAN, WITHDRAWN)
+
+    def plan(self, game: Game) -> None:
+        for who, sheet in game.all(SHEET).items():
+            game.record("lost-songs.figures-shown", *figures.outward(game, who, sheet))
         groups = ranks.groups(game)
         alone = [each.id for each in game.fighters() if not any(each.id in group for group in groups)]
         game.record("lost-songs.disbanded", *(ranks.ASSIGNED.drop(who) for who in alone))
@@ -79,7 +71,7 @@ class Stragglers(Step, frozen=True, tag="lost-songs.stragglers"):
     """Asks whoever a ruling kept from declaring, such as a group whose first creature was removed."""
 
     def run(self, game: Game) -> None:
-        visible = (each.id for each in game.fighters() if not each.hidden)
+        visible = visible_fighters(game)
         if late := [who for who in visible if has_dice(game, who) and game.get(PLAN, who) is None]:
             _ask(game, late)
 
@@ -90,19 +82,19 @@ def _ask(game: Game, ready: list[str]) -> None:
     for group in groups:  # those without dice too, but not the newly come, nor who has declared
         due = (who for who in group if game.get(POOL, who) and game.get(PLAN, who) is None)
         questions.append(DeclareTogether.of(game, tuple(due)))
-    game.then(declare(questions, game.need(OPTIONS).declare, lambda who: initiative(game, who)))
+    ask_to_declare(game, questions, initiative)
 
 
 class EndRound(Step, frozen=True, tag="lost-songs.end-round"):
     def run(self, game: Game) -> None:
-        game.then(*(Reckon(each.id) for each in game.fighters()), TimePasses(), NewRound())
+        game.then(*(CheckTracks(each.id) for each in game.fighters()), TimePasses(), NewRound())
 
 
-class TimePasses(Step, frozen=True, tag="lost-songs.time-passes"):
-    def run(self, game: Game) -> None:
-        for each in game.fighters():
-            effects.tick(game, "turn-end", each.id)
-        effects.tick(game, "round-end")
+class TimePasses(rounds.EndRound, frozen=True, tag="lost-songs.time-passes"):
+    def end_for(self, game: Game, who: str) -> None:
+        effects.tick(game, "turn-end", who)
+
+    def afterwards(self, game: Game) -> None:
         quiet = 0 if any(map(is_hostile, game.all(PLAN).values())) else (game.get(QUIET) or 0) + 1
         game.record("lost-songs.round-ended", QUIET.set(quiet))
         if quiet == QUIET_ROUNDS:

@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from affray_protocol.views import Board, Card, Die, Order, Panel, Stat
 from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step
 from affray_server.kit import positions
-from affray_server.kit.conditions import NAMES, wake
+from affray_server.kit.conditions import NAMES
 from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.rulesets.lost_songs import figures
-from affray_server.rulesets.lost_songs.aftermath import Decide, Reckon, sink_further, take_note
+from affray_server.rulesets.lost_songs.aftermath import CheckTracks, EndIfSettled, note_strain, sink_further
 from affray_server.rulesets.lost_songs.characters.advancing import Advance
 from affray_server.rulesets.lost_songs.characters.checks import CallForCheck
 from affray_server.rulesets.lost_songs.characters.draining import DrainPool
@@ -66,15 +66,11 @@ class LostSongs(RoundGame[Sheet]):
         return [*positions.outward(who, sheet), *figures.outward(reader, who, sheet)]
 
     def harm(self, game: Game, who: str, amount: int) -> None:
-        before = game.need(SHEET, who)
-        if before.status == "dead":
-            return
-        lost = max(before.health_lost + amount, 0)
-        game.record(
-            "lost-songs.harmed", SHEET.put(who, replace(before, health_lost=lost)), who=who, damage=amount
-        )
-        wake(game, who, amount)
-        self.revised(game, who, before)
+        if game.need(SHEET, who).status != "dead":
+            super().harm(game, who, amount)
+
+    def harmed(self, sheet: Sheet, amount: int) -> Sheet:
+        return replace(sheet, health_lost=max(sheet.health_lost + amount, 0))
 
     def rest(self, sheet: Sheet) -> Sheet:
         return rested(sheet)
@@ -89,7 +85,7 @@ class LostSongs(RoundGame[Sheet]):
         return Opening()
 
     def joined(self, game: Game, who: str) -> None:
-        take_note(game, who)
+        note_strain(game, who)
 
     def revised(self, game: Game, who: str, before: Sheet) -> None:
         sheet = game.need(SHEET, who)
@@ -99,9 +95,9 @@ class LostSongs(RoundGame[Sheet]):
             game.record("lost-songs.recovered", SHEET.put(who, raised(sheet)), who=who)
         elif before.status != "fighting":
             sink_further(game, who, before)
-        game.then(Reckon(who))
+        game.then(CheckTracks(who))
         if not game.hidden(who):
-            game.then(Decide())
+            game.then(EndIfSettled())
 
     def card(self, sight: Sight, card: Card) -> Card:
         card, stats = super().card(sight, card), card.stats
@@ -113,8 +109,8 @@ class LostSongs(RoundGame[Sheet]):
         dice += [Die(1, 6, "discarded", spent=True)] * (pool.discarded if pool else 0)
         return replace(card, stats=stats, dice=tuple(dice))
 
-    def order(self, sight: Sight) -> Order | None:
-        return order(sight) if sight.fighting else None
+    def turn_order(self, sight: Sight) -> Order:
+        return order(sight)
 
     def board(self, sight: Sight) -> Board | None:
         return mandala(sight) if sight.fighting else None

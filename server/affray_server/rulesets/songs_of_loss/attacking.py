@@ -19,7 +19,7 @@ from affray_server.rulesets.songs_of_loss.defending import DEFENDED, Defend
 from affray_server.rulesets.songs_of_loss.points import purse_of
 from affray_server.rulesets.songs_of_loss.sheet import SHEET
 from affray_server.rulesets.songs_of_loss.trials import attempt
-from affray_server.rulesets.songs_of_loss.wounds import BlastHidden, Reckon, Wound, still_coming
+from affray_server.rulesets.songs_of_loss.wounds import BlastHidden, EndIfDecided, Wound, still_coming
 
 _VERBS = {"melee": "attacks", "missile": "shoots at", "gun": "fires at", "explosive": "throws at"}
 
@@ -54,7 +54,7 @@ class Strike(Step, frozen=True, tag="songs-of-loss.strike"):
         if outcome.succeeds:
             weight = force(game.need(SHEET, who), attack.weapon)
             game.then(*(BlastHidden(each, weight) for each in in_blast(game, attack) if game.hidden(each)))
-            game.then(*(Threaten(blow, weight) for blow in blows_of(game, attack)), Reckon())
+            game.then(*(Threaten(blow, weight) for blow in blows_of(game, attack)), EndIfDecided())
 
 
 class Threaten(Step, frozen=True, tag="songs-of-loss.threaten"):

@@ -1,56 +1,49 @@
 """The round: intents, initiative, and the countdown until nobody has points to act with."""
 
 from itertools import takewhile
-from random import Random
 
 from msgspec.structs import replace
 
-from affray_protocol.prompts import Answer
-from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted
 from affray_server.engine import (
     THE_GM,
     Game,
     Sight,
     Step,
-    declare,
     end_if_decided,
 )
 from affray_server.engine.prompts import PROMPT
 from affray_server.kit import conditions, effects, rounds
-from affray_server.kit.rounds import begin_round, round_of, set_stage
+from affray_server.kit.appearances import visible_fighters
+from affray_server.kit.initiative import ask_to_declare
+from affray_server.kit.rounds import round_of, set_stage
 from affray_server.kit.sums import spelled
 from affray_server.kit.telling import announce
 from affray_server.rulesets.songs_of_loss.acting import Act, Ambush
 from affray_server.rulesets.songs_of_loss.intent import INTENT, StateIntent
 from affray_server.rulesets.songs_of_loss.points import PURSE, Purse, next_up, purse_of, queue
-from affray_server.rulesets.songs_of_loss.sheet import OPTIONS, SHEET
+from affray_server.rulesets.songs_of_loss.sheet import SHEET
 
 COUNTDOWN = "Countdown"
 
 
-class NewRound(Step, frozen=True, tag="songs-of-loss.new-round"):
-    def run(self, game: Game) -> None:
-        if end_if_decided(game):
-            return
-        begin_round(game)
-        set_stage(game, "Stating intents")
-        game.record("songs-of-loss.intents-cleared", *map(INTENT.drop, game.all(INTENT)))
-        questions = [StateIntent(each.id) for each in game.fighters()]
-        intents = declare(questions, game.need(OPTIONS).declare, lambda who: game.need(SHEET, who).initiative)
-        if all(each.hidden or conditions.helpless(game, each.id) for each in game.fighters()):
+class NewRound(rounds.NewRound, frozen=True, tag="songs-of-loss.new-round"):
+    stage = "Stating intents"
+    lapsing = (INTENT,)
+
+    def plan(self, game: Game) -> None:
+        fighters = tuple(each.id for each in game.fighters())
+        if all(conditions.helpless(game, who) for who in visible_fighters(game)):
             game.then(Lull(THE_GM))
-        game.then(intents, Initiative(tuple(question.actor for question in questions)), Countdown())
+        ask_to_declare(
+            game, map(StateIntent, fighters), lambda reader, who: reader.need(SHEET, who).initiative
+        )
+        game.then(Initiative(fighters), Countdown())
 
 
 class Lull(rounds.Lull, frozen=True, tag="songs-of-loss.lull"):
-    def cause(self, sight: Sight) -> str:
-        return "Nobody in sight can act"
-
-    def suggest(self, sight: Sight, rng: Random) -> Suggestion:
-        if any(each.until == "round-end" for who in sight.fighters() for each in effects.on(sight, who.id)):
-            return Suggestion(Answer("continue"), "Somebody may yet recover.")
-        return Suggestion(Answer("draw"), "Waiting will change nothing.")
+    def may_change(self, sight: Sight) -> bool:
+        return any(rounds.may_recover(sight, each.id) for each in sight.fighters())
 
 
 class Initiative(Step, frozen=True, tag="songs-of-loss.initiative"):
@@ -95,12 +88,12 @@ class Countdown(Step, frozen=True, tag="songs-of-loss.countdown"):
             game.then(EndRound())
 
 
-class EndRound(Step, frozen=True, tag="songs-of-loss.end-round"):
-    def run(self, game: Game) -> None:
-        for each in game.fighters():
-            if game.get(PURSE, each.id):
-                _end_turn(game, each.id)
-        effects.tick(game, "round-end")
+class EndRound(rounds.EndRound, frozen=True, tag="songs-of-loss.end-round"):
+    def end_for(self, game: Game, who: str) -> None:
+        if game.get(PURSE, who):
+            _end_turn(game, who)
+
+    def afterwards(self, game: Game) -> None:
         game.then(NewRound())
 
 

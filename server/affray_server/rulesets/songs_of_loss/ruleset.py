@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from affray_protocol.views import Card, Order
 from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step
 from affray_server.kit import positions
-from affray_server.kit.conditions import NAMES, wake
+from affray_server.kit.conditions import NAMES
 from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.rulesets.songs_of_loss.defending import STANDING_ANSWERS, Defend
 from affray_server.rulesets.songs_of_loss.henchmen import AddHenchmen, Paste
@@ -17,7 +17,7 @@ from affray_server.rulesets.songs_of_loss.round import NewRound
 from affray_server.rulesets.songs_of_loss.sheet import HENCHMAN, OPTIONS, SHEET, Sheet, Weapon
 from affray_server.rulesets.songs_of_loss.track import Reorder, counting_down, track
 from affray_server.rulesets.songs_of_loss.trials import HINDRANCES
-from affray_server.rulesets.songs_of_loss.wounds import Reckon, fall_if_spent
+from affray_server.rulesets.songs_of_loss.wounds import EndIfDecided, fall_if_spent
 
 
 class SongsOfLoss(RoundGame[Sheet]):
@@ -39,13 +39,8 @@ class SongsOfLoss(RoundGame[Sheet]):
     def outward(self, reader: Reader, who: str, sheet: Sheet) -> Iterable[Change]:
         return [*positions.outward(who, sheet), HENCHMAN.put(who, sheet.rank == "henchman")]
 
-    def harm(self, game: Game, who: str, amount: int) -> None:
-        before = game.need(SHEET, who)
-        lost = max(min(before.health_lost, sum(before.bands)) + amount, 0)
-        harmed = SHEET.put(who, replace(before, health_lost=lost))
-        game.record("songs-of-loss.harmed", harmed, who=who, damage=amount)
-        wake(game, who, amount)
-        self.revised(game, who, before)
+    def harmed(self, sheet: Sheet, amount: int) -> Sheet:
+        return replace(sheet, health_lost=max(min(sheet.health_lost, sum(sheet.bands)) + amount, 0))
 
     def rest(self, sheet: Sheet) -> Sheet:
         return replace(
@@ -70,7 +65,7 @@ class SongsOfLoss(RoundGame[Sheet]):
             game.record("songs-of-loss.recovered", SHEET.put(who, spared), who=who)
         fall_if_spent(game, who)
         if not game.hidden(who):
-            game.then(Reckon())
+            game.then(EndIfDecided())
 
     def ended(self, game: Game) -> None:
         super().ended(game)
@@ -82,5 +77,5 @@ class SongsOfLoss(RoundGame[Sheet]):
         card = super().card(sight, card)
         return replace(card, stats=card.stats + positions.whereabouts(sight, card.id, "m"))
 
-    def order(self, sight: Sight) -> Order | None:
+    def turn_order(self, sight: Sight) -> Order | None:
         return track(sight) if counting_down(sight) else None

@@ -8,12 +8,12 @@ from affray_protocol.prompts import Answer, Field, Number
 from affray_protocol.views import Order, Turn
 from affray_server.engine import (
     AWAITED,
-    Command,
     Game,
     Sight,
     ruling,
     who_field,
 )
+from affray_server.kit.initiative import ReorderCommand
 from affray_server.kit.rounds import STAGE, round_of
 from affray_server.rulesets.songs_of_loss.points import PURSE, Purse, purse_of
 from affray_server.rulesets.songs_of_loss.round import COUNTDOWN
@@ -38,8 +38,8 @@ def track(sight: Sight) -> Order:
     return Order("Action points", tuple(turns), track=longest)
 
 
-class Reorder(Command):
-    id, label, group = "reorder", "Set action points", "Rulings"
+class Reorder(ReorderCommand):
+    label = "Set action points"
     hint = "It also brings a newcomer into this round."
 
     def barred(self, sight: Sight) -> str:

@@ -14,10 +14,9 @@ from affray_server.engine import (
     ask_aside,
     ruling,
 )
-from affray_server.kit import conditions, effects
+from affray_server.kit import conditions, effects, rounds
 from affray_server.kit.appearances import if_open, in_the_open
 from affray_server.kit.forms import LEAVE_IT
-from affray_server.kit.rounds import EndIfDecided
 from affray_server.kit.sums import Term, spelled
 from affray_server.kit.telling import Sum, announce, tell_cut_short
 from affray_server.rulesets.songs_of_loss.blows import Blow, damage, protection
@@ -159,5 +158,5 @@ class WordStunt(Question, frozen=True, tag="songs-of-loss.word-stunt"):
             ruling(game, "songs-of-loss.stunt-worded", text, about=[self.who])
 
 
-class Reckon(EndIfDecided, frozen=True, tag="songs-of-loss.reckon"):
+class EndIfDecided(rounds.EndIfDecided, frozen=True, tag="songs-of-loss.reckon"):
     pass

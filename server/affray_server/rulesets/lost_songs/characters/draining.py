@@ -8,7 +8,7 @@ from affray_protocol.requests import Previewed
 from affray_server.engine import Command, Game, Sight, ruling, who_field
 from affray_server.kit.entries import changed
 from affray_server.kit.telling import announce, tell_keepers
-from affray_server.rulesets.lost_songs.aftermath import Consequence, Decide
+from affray_server.rulesets.lost_songs.aftermath import Consequence, EndIfSettled
 from affray_server.rulesets.lost_songs.characters import marks
 from affray_server.rulesets.lost_songs.characters.qualities import (
     LOSSES,
@@ -32,7 +32,7 @@ def drained_by(sheet: Sheet, quality: Quality, amount: int) -> dict[str, Any]:
     return {"drained": adding(sheet.drained, quality, amount)}
 
 
-def foretold(before: Standing, amount: int) -> str:
+def predict_drain(before: Standing, amount: int) -> str:
     after = before._replace(drained=max(before.drained + amount, 0))
     text = f"{before.quality.title()} from {before.current} to {after.current}"
     if amount > before.current:
@@ -54,7 +54,7 @@ class Drain(Consequence, frozen=True, tag="lost-songs.drain"):
         change = changed(game, who, **drained_by(sheet, quality, self.amount))
         tell_keepers(game, "lost-songs.drained", text, who, change)
         below_zero, on_a_track = after.drained - after.value, track_over(sheet, quality) is not None
-        if below_zero > 0 and not on_a_track:  # a track's loss is reckoned with the fall
+        if below_zero > 0 and not on_a_track:  # a track's loss is counted with the fall
             emptied = adding(game.need(SHEET, who).drained, quality, -min(2 * below_zero, after.drained))
             text = f"is harmed in {quality.title()} for good"
             marks.lose_for_good(game, who, before, below_zero, "maimed", text, drained=emptied)
@@ -63,7 +63,7 @@ class Drain(Consequence, frozen=True, tag="lost-songs.drain"):
         if on_a_track:
             game.ruleset.revised(game, who, sheet)
         elif not game.hidden(who):
-            game.then(Decide())
+            game.then(EndIfSettled())
 
 
 def _save_against_scar(game: Game, who: str, pool: Standing) -> None:
@@ -92,7 +92,9 @@ class DrainPool(Command):
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         pools = ((who, need_standing(sight, who, chosen_quality(answer))) for who in answer.picked("who"))
         return Previewed(
-            tuple(f"{sight.name(who)}: {foretold(pool, answer.number('amount'))}." for who, pool in pools)
+            tuple(
+                f"{sight.name(who)}: {predict_drain(pool, answer.number('amount'))}." for who, pool in pools
+            )
         )
 
     def run(self, game: Game, answer: Answer) -> None:

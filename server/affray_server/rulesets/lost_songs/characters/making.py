@@ -96,14 +96,14 @@ class Make(MakeCharacter):
         return [*name_and_side_fields(sight, npc=False), Choice("way", "Qualities", _WAYS, value=("assign",))]
 
     def run(self, game: Game, answer: Answer) -> None:
-        maker, billing = self.maker(game), RosterEntry(answer.text("name"), answer.text("side"))
+        maker, entry = self.maker(game), RosterEntry(answer.text("name"), answer.text("side"))
         match answer.text("way"):
             case "roll":
-                game.then(RollCharacter(maker, billing))
+                game.then(RollCharacter(maker, entry))
             case "assign":
-                ask_aside(game, AssignQualities(maker, billing))
+                ask_aside(game, AssignQualities(maker, entry))
             case _:
-                ask_aside(game, Review(maker, billing, game.ruleset.example))
+                ask_aside(game, Review(maker, entry, game.ruleset.example))
 
 
 class RollCharacter(Step, frozen=True, tag="lost-songs.roll-character"):

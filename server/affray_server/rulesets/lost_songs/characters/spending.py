@@ -19,7 +19,7 @@ from affray_server.kit.entries import changed
 from affray_server.kit.telling import tell_keepers
 from affray_server.rulesets.lost_songs.characters import traits
 from affray_server.rulesets.lost_songs.characters.qualities import QUALITY_FIELD, chosen_quality
-from affray_server.rulesets.lost_songs.characters.traits import MASTERY, WARES, Ware
+from affray_server.rulesets.lost_songs.characters.traits import MASTERY, TRAITS_FOR_SALE, TraitForSale
 from affray_server.rulesets.lost_songs.downtime import Downtime
 from affray_server.rulesets.lost_songs.magic.mana import roll_mana
 from affray_server.rulesets.lost_songs.sheet import MOST_MANA, SHEET, Sheet, Spell, named
@@ -70,7 +70,7 @@ class Spend(Question, frozen=True, tag="lost-songs.spend"):
 
     def check(self, sight: Sight, answer: Answer) -> None:
         sheet = sight.need(SHEET, self.actor)
-        if answer.action == "other" and (reason := traits.trait_barred(sheet, _ware(answer))):
+        if answer.action == "other" and (reason := traits.trait_barred(sheet, _chosen_trait(answer))):
             raise Refused(reason)
         if answer.action == "spell":
             _new_spell(answer).vet()
@@ -87,7 +87,7 @@ class Spend(Question, frozen=True, tag="lost-songs.spend"):
             case "skill":
                 _train(game, who, sheet, answer.text("name"), answer.number("points"))
             case _:
-                _buy(game, who, sheet, _ware(answer))
+                _buy(game, who, sheet, _chosen_trait(answer))
         offer_to_spend(game, who)
 
 
@@ -103,7 +103,7 @@ def _trait(sheet: Sheet) -> Action:
             traits.trait_barred(sheet, each),
             f"{counted(traits.trait_price(sheet, each), 'point')}. {each.about}.",
         )
-        for each in WARES
+        for each in TRAITS_FOR_SALE
     )
     return Action(
         "trait", "Trait of Wits", (Choice("name", "Trait", options),), _offered(options, options[0].disabled)
@@ -146,24 +146,24 @@ def _skill(sheet: Sheet) -> Action:
     return Action("skill", "Skill", fields, "There is no skill point left." * (sheet.skill_points < 1))
 
 
-def _ware(answer: Answer) -> Ware:
+def _chosen_trait(answer: Answer) -> TraitForSale:
     """A listed trait keeps its price, under whichever action it is named."""
     name = answer.text("name")
-    listed = next((each for each in WARES if fold(each.name) == fold(name)), None)
-    return listed or Ware(name, chosen_quality(answer), (answer.number("price"),) * len(MASTERY))
+    listed = next((each for each in TRAITS_FOR_SALE if fold(each.name) == fold(name)), None)
+    return listed or TraitForSale(name, chosen_quality(answer), (answer.number("price"),) * len(MASTERY))
 
 
 def _new_spell(answer: Answer) -> Spell:
     return Spell(answer.text("name"), answer.text("effect"), answer.text("damage"), int(answer.text("level")))
 
 
-def _buy(game: Game, who: str, sheet: Sheet, ware: Ware) -> None:
-    price, step = traits.trait_price(sheet, ware), MASTERY[traits.mastery(sheet, ware)]
-    text = f"{game.name(who)} buys {ware.name} ({step}) for {counted(price, 'point')}."
-    now = traits.with_step(sheet.traits, ware)
+def _buy(game: Game, who: str, sheet: Sheet, wanted: TraitForSale) -> None:
+    price, step = traits.trait_price(sheet, wanted), MASTERY[traits.mastery(sheet, wanted)]
+    text = f"{game.name(who)} buys {wanted.name} ({step}) for {counted(price, 'point')}."
+    now = traits.with_step(sheet.traits, wanted)
     change = changed(game, who, traits=now, trait_points=sheet.trait_points - price)
     tell_keepers(game, "lost-songs.trait-bought", text, who, change)
-    if ware is traits.MANA:
+    if wanted is traits.MANA:
         game.then(RollManaDie(who))
 
 

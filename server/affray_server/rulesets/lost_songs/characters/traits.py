@@ -12,43 +12,48 @@ from affray_server.rulesets.lost_songs.sheet import Quality, Sheet, Trait, named
 MASTERY = ("basic", "skilled", "expert", "master", "grand master")
 
 
-class Ware(NamedTuple):
+class TraitForSale(NamedTuple):
     name: str
     quality: Quality
     prices: tuple[int, ...]  # of each step of mastery
     about: str = ""
 
 
-MANA = Ware("Mana", "wits", (1,) * 5, "1d6 mana for each step, and cantrips")
-SPELLCASTING = Ware("Spellcasting", "wits", (1, 2, 3, 4, 5), "Each step opens a level of spells")
-FORCE_MANA = Ware("Force mana", "wits", (2,) * 5, "1d6 from the living for each step")
-WARES = (MANA, SPELLCASTING, FORCE_MANA, Ware("Minor magic items", "wits", (3,), "Create them"))
+MANA = TraitForSale("Mana", "wits", (1,) * 5, "1d6 mana for each step, and cantrips")
+SPELLCASTING = TraitForSale("Spellcasting", "wits", (1, 2, 3, 4, 5), "Each step opens a level of spells")
+FORCE_MANA = TraitForSale("Force mana", "wits", (2,) * 5, "1d6 from the living for each step")
+TRAITS_FOR_SALE = (
+    MANA,
+    SPELLCASTING,
+    FORCE_MANA,
+    TraitForSale("Minor magic items", "wits", (3,), "Create them"),
+)
 
 
-def mastery(sheet: Sheet, ware: Ware) -> int:
-    trait = named(sheet.traits, ware.name)
+def mastery(sheet: Sheet, wanted: TraitForSale) -> int:
+    trait = named(sheet.traits, wanted.name)
     return trait.mastery if trait else 0
 
 
-def trait_price(sheet: Sheet, ware: Ware) -> int:
-    return ware.prices[min(mastery(sheet, ware), len(ware.prices) - 1)]
+def trait_price(sheet: Sheet, wanted: TraitForSale) -> int:
+    return wanted.prices[min(mastery(sheet, wanted), len(wanted.prices) - 1)]
 
 
-def trait_barred(sheet: Sheet, ware: Ware) -> str:
+def trait_barred(sheet: Sheet, wanted: TraitForSale) -> str:
     """Why its next step cannot be bought, if so."""
-    step, core, name = mastery(sheet, ware), by_quality(sheet.core)[ware.quality], ware.quality.title()
-    if step >= len(ware.prices):
+    step, core, name = mastery(sheet, wanted), by_quality(sheet.core)[wanted.quality], wanted.quality.title()
+    if step >= len(wanted.prices):
         return "It has no further step of mastery."
-    if not step and sum(trait.quality == ware.quality for trait in sheet.traits) >= core:
+    if not step and sum(trait.quality == wanted.quality for trait in sheet.traits) >= core:
         return f"A Core Value of {core} in {name} holds {counted(core, 'basic trait')}."
-    return _too_dear(sheet, trait_price(sheet, ware))
+    return _too_dear(sheet, trait_price(sheet, wanted))
 
 
-def with_step(traits: Iterable[Trait], ware: Ware) -> tuple[Trait, ...]:
+def with_step(traits: Iterable[Trait], wanted: TraitForSale) -> tuple[Trait, ...]:
     traits = tuple(traits)
-    if had := named(traits, ware.name):
+    if had := named(traits, wanted.name):
         return tuple(replace(each, mastery=each.mastery + 1) if each is had else each for each in traits)
-    return (*traits, Trait(ware.name, ware.quality))
+    return (*traits, Trait(wanted.name, wanted.quality))
 
 
 def spell_price(sheet: Sheet, level: int) -> int:

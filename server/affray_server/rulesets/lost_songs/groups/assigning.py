@@ -8,7 +8,7 @@ from affray_protocol.prompts import Action, Answer, Number
 from affray_protocol.requests import Suggestion
 from affray_server.engine import EVERYONE, Game, Offer, Reader, Refused, Sight, Step, Together
 from affray_server.kit.rounds import set_stage
-from affray_server.rulesets.lost_songs.groups.ranks import ASSIGNED, ForGroup, against, billing, groups
+from affray_server.rulesets.lost_songs.groups.ranks import ASSIGNED, ForGroup, against, group_name, groups
 from affray_server.rulesets.lost_songs.pool import throw
 from affray_server.rulesets.lost_songs.reach import initiative
 
@@ -93,7 +93,7 @@ def _roll(game: Game, members: list[str]) -> None:
     throws = [throw(game, who) for who in members]
     game.tell(
         "lost-songs.group-rolled",
-        f"{billing(game, members)} roll{'s' * (len(members) == 1)}: {throws[0].pool.initiative_in_words}.",
+        f"{group_name(game, members)} roll{'s' * (len(members) == 1)}: {throws[0].pool.initiative_in_words}.",
         *(change for each in throws for change in each.changes),
         to=EVERYONE,
         about=members,

@@ -27,7 +27,7 @@ def in_a_group(reader: Reader, who: str) -> bool:
     return reader.get(ASSIGNED, who) is not None and not reader.get(CONTROL, who)
 
 
-def billing(reader: Reader, creatures: Sequence[str]) -> str:
+def group_name(reader: Reader, creatures: Sequence[str]) -> str:
     """`Goblin × 12`, or the name of just one."""
     first = reader.need(COMBATANT, creatures[0])
     return f"{first.breed} × {len(creatures)}" if len(creatures) > 1 else first.name
@@ -75,4 +75,4 @@ class ForGroup(Question, frozen=True):
 
     def speaker(self, reader: Reader) -> str:
         alike = [who for who in self.members(reader) if reader.hidden(who) == reader.hidden(self.actor)]
-        return billing(reader, alike or [self.actor])
+        return group_name(reader, alike or [self.actor])

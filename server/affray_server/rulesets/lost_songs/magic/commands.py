@@ -51,7 +51,7 @@ class ForceMana(Downtime):
         return mana.forcing_dice(sheet) > 0 and sheet.status == "fighting"
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        return Previewed((mana.forcing_foretold(sight.need(SHEET, answer.text("who"))),))
+        return Previewed((mana.predict_forcing(sight.need(SHEET, answer.text("who"))),))
 
     def run(self, game: Game, answer: Answer) -> None:
         game.then(Force(answer.text("who")))

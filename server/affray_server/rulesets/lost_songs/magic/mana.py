@@ -6,7 +6,7 @@ from affray_server import dice
 from affray_server.engine import Refused
 from affray_server.kit.forms import one_of
 from affray_server.rulesets.lost_songs.characters import traits
-from affray_server.rulesets.lost_songs.characters.draining import foretold
+from affray_server.rulesets.lost_songs.characters.draining import predict_drain
 from affray_server.rulesets.lost_songs.characters.qualities import standing
 from affray_server.rulesets.lost_songs.sheet import Sheet, Spell, named
 
@@ -30,7 +30,7 @@ def forcing_dice(sheet: Sheet) -> int:
     return traits.mastery(sheet, traits.FORCE_MANA) if sheet.traits else 0
 
 
-def forcing_foretold(sheet: Sheet) -> str:
+def predict_forcing(sheet: Sheet) -> str:
     gain = f"{forcing_dice(sheet)}d6 mana, up to the {min(sheet.mana_spent, sheet.mana)} that you lack"
     return f"Gains {gain}. Friend and foe take as much damage, or half with a save against magic."
 
@@ -73,5 +73,5 @@ def bill(sheet: Sheet, name: str, from_wits: int, reserved: int = 0) -> str:
     spell = check_casting(sheet, name, from_wits, reserved)
     spent = casting_cost(spell.level, sheet.armor) - from_wits + reserved
     wits = standing(sheet, "wits")
-    strain = f"; {foretold(wits, from_wits)}" if wits and from_wits else ""
+    strain = f"; {predict_drain(wits, from_wits)}" if wits and from_wits else ""
     return f"{spent} mana, leaving {mana_left(sheet) - spent}{strain}."
