@@ -24,7 +24,7 @@ def declaration(sight: Sight, who: str, rng: Random) -> Suggestion:
         return Suggestion(Answer("pass"), "It means its foes no harm.")
     friends = [who, *(each.id for each in sight.allies(who))]
     patient = next((each for each in friends if how_hurt(sight, each) >= _BADLY_WOUNDED), "")
-    target = mark(sight, who, rng)
+    target = choose_target(sight, who, rng)
     for spell in sheet.spells_left:
         if spell.heals and patient:
             answer = Answer("cast", {"spell": spell.name, "target": patient})
@@ -38,7 +38,7 @@ def declaration(sight: Sight, who: str, rng: Random) -> Suggestion:
     return Suggestion(Answer("attack", {"target": target, **weapon}), why)
 
 
-def mark(sight: Sight, who: str, rng: Random) -> str:
+def choose_target(sight: Sight, who: str, rng: Random) -> str:
     return max(sight.foes(who), key=lambda foe: (how_hurt(sight, foe.id), rng.random())).id
 
 

@@ -136,7 +136,9 @@ class BonusAttack(Question, frozen=True, tag="classic.bonus-attack"):
         return previews.attack(sight, self.actor, target, (self.weapon,)) if target else ()
 
     def suggest(self, sight: Sight, rng: Random) -> Suggestion:
-        return Suggestion(Answer("attack", {"target": bot.mark(sight, self.actor, rng)}), "It costs nothing.")
+        return Suggestion(
+            Answer("attack", {"target": bot.choose_target(sight, self.actor, rng)}), "It costs nothing."
+        )
 
     def resolve(self, game: Game, answer: Answer) -> None:
         if target := answer.text("target"):

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from affray_server.engine import EVERYONE, ONLOOKER, Game, Reader, Step
+from affray_server.engine import ONLOOKER, THE_GM, Game, Reader, Step
 from affray_server.kit import conditions
 from affray_server.kit.appearances import in_the_open
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.kit.rounds import set_stage
-from affray_server.kit.telling import announce
+from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.lost_songs import reach
 from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, fastest_first
 from affray_server.rulesets.lost_songs.figures import figures_of, shielded
@@ -102,25 +102,25 @@ def _attack(game: Game, who: str, target: str) -> int:
     blow = Blow(
         sheet.attack, dice, penalty, game.need(SHEET, target).armor_class, _tally(game, target).defend, shot
     )
-    _tell_blow(game, who, target, blow)
+    _announce_blow(game, who, target, blow)
     return blow.damage if blow.hits else 0
 
 
-def _tell_blow(game: Game, who: str, target: str, blow: Blow) -> None:
+def _announce_blow(game: Game, who: str, target: str, blow: Blow) -> None:
     name, other, public = game.name(who), game.name(target), game.sight(ONLOOKER)
     if blow.hits:
         text = f"{name} {'shoots' if blow.shot else 'hits'} {other} for {blow.damage}."
     else:
         text = f"{name} {'shoots at and misses' if blow.shot else 'misses'} {other}."
-    game.tell(
+    known = _working(blow, bool(figures_of(public, who)), bool(figures_of(public, target)))
+    announce(
+        game,
         "lost-songs.attack-hit" if blow.hits else "lost-songs.attack-missed",
         text,
-        to=EVERYONE,
-        about=[who, target],
-        detail=_working(blow, bool(figures_of(public, who)), bool(figures_of(public, target))),
-        gm_detail=_working(blow, True, True),
+        who,
+        others=[target],
+        sums=[Sum(_working(blow, True, True), [THE_GM], otherwise=known)],
         tone="blow" if blow.hits else "",
-        who=who,
         target=target,
         attack=blow.total,
         against=blow.to_meet,

@@ -32,7 +32,7 @@ HOPELESS, SAFE = 0.05, 0.8  # chances of a defence
 
 
 def intend(sight: Sight, who: str, rng: Random) -> Suggestion:
-    if not (target := _quarry(sight, who, "", rng)):
+    if not (target := _choose_target(sight, who, "", rng)):
         return Suggestion(Answer("wait"), NO_FOE)
     if hindrances(sight, who):
         return Suggestion(Answer("stand"), "Every test is harder until you do.")
@@ -48,7 +48,7 @@ def act(sight: Sight, who: str, intended: str, rng: Random) -> Suggestion:
         return Suggestion(Answer("stand"), "Every test is harder until you do.")
     if condition := conditions.restraint(sight, who):
         return Suggestion(Answer("pass"), f"It is {condition}.")
-    if not (target := _quarry(sight, who, intended, rng)):
+    if not (target := _choose_target(sight, who, intended, rng)):
         return Suggestion(Answer("pass"), NO_FOE)
     sheet, weapon = sight.need(SHEET, who), _best_weapon(sight, who, target)
     if weapon not in (BARE_HANDS, sheet.weapon):
@@ -83,7 +83,7 @@ def _apart(sight: Sight, who: str, other: str) -> int:
     return max(distance(sight, who, other), REACH) if ranges_count(sight, who) else REACH
 
 
-def _quarry(sight: Sight, who: str, intended: str, rng: Random) -> str:
+def _choose_target(sight: Sight, who: str, intended: str, rng: Random) -> str:
     """One of the nearest foes: the intended one, if it is among them."""
     apart = {foe.id: _apart(sight, who, foe.id) for foe in sight.foes(who)}
     least = min(apart.values(), default=0)
