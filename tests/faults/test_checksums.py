@@ -2,19 +2,24 @@
 
 import json
 import sqlite3
+import zlib
 from contextlib import closing
 from random import Random
 
 import pytest
+from msgspec import msgpack
 
 from affray_protocol.client import Client, Disconnected
 from affray_protocol.errors import Refused
 from affray_protocol.requests import Replay, Replayed
 from affray_protocol.transfers import download_export
 from affray_protocol.views import Card, pieces
-from affray_server.history.event_log import SNAPSHOT_EVERY
+from affray_server.engine.facts import apply
+from affray_server.engine.kinds import TITLE
+from affray_server.history.event_log import SNAPSHOT_EVERY, EventLog, now
+from affray_server.history.upgrades import current_version
 from affray_server.offline.table import GAME_MASTER
-from affray_server.store import open_store
+from affray_server.store import Commit, open_store
 from tests.faults.load import saying, table_id, trouble
 from tests.support.evening import hosted, imported, let_bots_answer, long_duel
 from tests.support.postgres import run_sql
@@ -66,6 +71,25 @@ async def test_a_flipped_bit_is_never_served_and_all_before_it_is(store, flip, d
                 assert pieces(gm.view, Card) == pieces(duel.view(GAME_MASTER, after=n - 1), Card)
                 with pytest.raises(Refused, match="damaged"):
                     await gm.command(saying("on we go"))
+
+
+async def test_a_catch_up_stops_before_a_commit_that_decodes_only_in_part(store, duel):
+    async with venue(store) as house:
+        id, n = table_id(await hosted(house, duel)), len(duel.entries)
+    await (log := EventLog(store, id, duel.ruleset)).load()
+    before = log.latest
+
+    def commit(n, *kinds):
+        events = [("renamed", [(kind, "", (f"Title {n}", ["all"]))], {}, None) for kind in kinds]
+        body = msgpack.encode([*current_version(duel.ruleset), "", events, []])
+        return Commit(id, n, now(), f"other node {n}", zlib.compress(body))
+
+    for each in (commit(n + 1, "title"), commit(n + 2, "title", "unheard-of"), commit(n + 3, "title")):
+        assert await store.append(each)
+    assert [each.n async for each in log.catch_up()] == [n + 1]
+    assert [each.n async for each in log.catch_up()] == []
+    assert (log.damage.n, log.writable) == (n + 2, False)
+    assert log.latest.state == apply(before.state, [TITLE.set(f"Title {n + 1}")])
 
 
 async def test_a_table_whose_first_commit_is_damaged_is_refused(store, flip, duel):

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from affray_server.engine.facts import State
 from affray_server.engine.kinds import SEAT
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
+from affray_server.engine.undo import REWOUND
 from affray_server.history.codec import (
     LogDecoder,
     TooNew,
@@ -81,6 +82,7 @@ class EventLog:
         self.on_damage: Callable[[], None] = lambda: None
         self.writable = True  # unless damage hides the end of the log
         self._decoder = LogDecoder(ruleset)  # has read up to `latest`
+        self._recalled: dict[int, State] = {}  # the last `states_up_to`: undos often come in a row
         self._saving: set[asyncio.Task[None]] = set()
 
     async def load(self) -> None:
@@ -103,6 +105,8 @@ class EventLog:
             return 0
         self.latest = StateAt(commit.n, commit.at, state, entry)
         self._decoder = LogDecoder(self.ruleset, state)
+        if self._recalled and all(event.name != REWOUND for event in entry.events):
+            self._recalled = {}
         if commit.n % SNAPSHOT_EVERY == 0:
             self._save_snapshot()
         return len(body)
@@ -127,11 +131,13 @@ class EventLog:
                 if each.n > after:
                     yield each
 
-    async def states_up_to(self, n: int) -> dict[int, State]:
-        """After commit `n`, and after those back to the snapshot before it, which come free."""
-        start, decoder = await self._snapshot(n)
-        states = {start: decoder.state}
-        return states | {each.n: each.state async for each in self._decoded(decoder, start, n)}
+    async def states_up_to(self, n: int) -> Mapping[int, State]:
+        """After commit `n`, and after those around it that were decoded on the way."""
+        if n not in self._recalled:
+            start, decoder = await self._snapshot(n)
+            states = {start: decoder.state}
+            self._recalled = states | {each.n: each.state async for each in self._decoded(decoder, start, n)}
+        return self._recalled
 
     async def commits(self, after: int, until: int | None) -> AsyncIterator[Commit]:
         """As they are stored. It raises `Damaged` at the first that is missing or fails its checksum."""
@@ -157,7 +163,7 @@ class EventLog:
         Each is judged by whom the viewer played when it was logged.
         """
         found: list[Line] = []
-        states: dict[int, State] = {}
+        states: Mapping[int, State] = {}
         with suppress(Damaged):  # the lines end there, and `on_damage` has said why
             async for commit in self._backwards(until):
                 with self.decoding(commit.n):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct, msgpack, structs
 
 from affray_protocol.prompts import Action, Answer
+from affray_server.commands import moves  # noqa: F401 (declares every kind and step that is not a ruleset's)
 from affray_server.engine import THE_GM, Game, Offer, Question, Reader, Ruleset, Sight, Upgrade
 from affray_server.engine.facts import Change, Fact
 from affray_server.engine.ruleset import Plain

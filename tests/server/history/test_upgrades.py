@@ -1,6 +1,8 @@
 """Reading a log that several versions wrote. tests/plugins has a plug-in's own upgrades, at a real server."""
 
 import json
+import subprocess
+import sys
 import zlib
 
 import msgspec
@@ -93,6 +95,14 @@ def test_a_released_export_that_is_given_a_ruleset_version_is_refused(monkeypatc
     document = json.loads(zlib.decompress(released.export_of(FOLDERS[0], "classic").read_bytes(), 31))
     with pytest.raises(Unreadable, match="damaged"):
         list(ExportReader(json.dumps(document | {"ruleset_version": 2})).commits())
+
+
+def test_reading_an_export_needs_no_other_import():
+    program = (
+        "import gzip, sys; from affray_server.history.export_file import ExportReader\n"
+        "list(ExportReader(gzip.open(sys.argv[1]).read().decode()).commits())"
+    )
+    subprocess.run([sys.executable, "-c", program, released.export_of(FOLDERS[0], "classic")], check=True)
 
 
 def test_the_end_of_a_released_effect_on_wounds_heals_no_further_than_full():
