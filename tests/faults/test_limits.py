@@ -6,6 +6,7 @@ import time
 from contextlib import AsyncExitStack
 from pathlib import Path
 from socket import SO_SNDBUF, SOL_SOCKET
+from types import SimpleNamespace
 
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidMessage
@@ -118,7 +119,7 @@ async def test_made_up_addresses_run_into_the_limit_of_the_whole_tunnel(limited,
 
 
 async def test_wrong_links_from_made_up_addresses(limited, plug, monkeypatch):
-    monkeypatch.setattr(limits, "time", type("Clock", (), {"monotonic": lambda: 0.0}))
+    monkeypatch.setattr(limits, "time", SimpleNamespace(monotonic=lambda: 0.0, thread_time=time.thread_time))
     house = await limited(behind_proxy=False, wrong_secrets_per_minute=1)
     tries = [await plug(house.host._replace(secret="x"), **coming_from(f"192.0.2.{n}")) for n in range(11)]
     assert [each.greeting.retry for each in tries] == [False] * 10 + [True]
@@ -127,7 +128,9 @@ async def test_wrong_links_from_made_up_addresses(limited, plug, monkeypatch):
 
 async def test_wrong_secrets_from_one_address(limited, plug, monkeypatch):
     clock = [0.0]
-    monkeypatch.setattr(limits, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
+    monkeypatch.setattr(
+        limits, "time", SimpleNamespace(monotonic=lambda: clock[0], thread_time=time.thread_time)
+    )
     house = await limited(wrong_secrets_per_minute=3)
     link = Link.parse((await house.new_table())["watch"])
     seated = await plug(link, **HOME)
@@ -253,11 +256,11 @@ async def test_a_client_that_stops_reading_is_dropped_and_nobody_waits_for_it(li
     house = await limited(unsent_bytes=100_000)
     links = await house.new_table()
     deaf, gm = await stop_reading(plug, links["watch"]), await plug(links["gm"])
-    watcher, stage = await plug(links["watch"]), house.registry.live[table_id(links)].broadcaster
-    for each in stage.connections():  # or the system would buffer megabytes first
-        each._socket.transport.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_SNDBUF, 16_384)
+    watcher, broadcaster = await plug(links["watch"]), house.registry.live[table_id(links)].broadcaster
+    for each in broadcaster.connections():  # or the system would buffer megabytes first
+        each._socket.tcp.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_SNDBUF, 16_384)
     said = 0
-    while len(list(stage.connections())) == 3:
+    while len(list(broadcaster.connections())) == 3:
         said += 1
         assert isinstance(await gm.send(Command(str(said), saying("🎲" * 2000))), Patch)
         assert (await watcher.receive()).seq == said
@@ -287,7 +290,7 @@ async def test_an_address_that_has_had_its_share_of_time_waits_and_no_other_does
         return FileText("")
 
     monkeypatch.setattr(textfiles, "decode", hard_work)
-    monkeypatch.setattr(limits, "BURST_SECONDS", 0.3)
+    monkeypatch.setattr(limits, "CPU_BURST_SECONDS", 0.3)
     links = await (await limited(busy_percent=1)).new_table()
     ann, bo = await plug(links["players"], "Ann", **HOME), await plug(links["players"], "Bo", **ELSEWHERE)
     await ann.ask(ReadFile(b""))
@@ -327,9 +330,9 @@ async def test_time_in_the_worker_thread_is_charged_too():
 
 async def test_a_debt_of_time_passes():
     debtor = limits.CpuQuota(100)
-    debtor.charge(limits.BURST_SECONDS + 0.05)
-    await debtor.turn()
-    assert not debtor.rested
+    debtor.charge(limits.CPU_BURST_SECONDS + 0.05)
+    await debtor.wait_turn()
+    assert debtor.in_debt
 
 
 async def test_a_long_look_into_the_past_holds_up_only_those_who_share_it(house, plug, monkeypatch):
@@ -362,8 +365,9 @@ def test_the_menu_does_not_grow_with_the_number_of_fights():
     table = OfflineTable(built_in("duel"), SeededRandomSource(1))
     table.play(GAME_MASTER, lambda game: game.record("aged", FIGHT.set(Fight("over", 2000))))
     table.command("open 2000")
-    [offered] = next(each.fields for each in table.menu(GAME_MASTER) if each.id == "open")
+    offered, earlier = next(each.fields for each in table.menu(GAME_MASTER) if each.id == "open")
     assert [each.id for each in offered.options] == [str(n) for n in range(1999, 1899, -1)]
+    assert (earlier.min, earlier.max) == (1, 1899)
 
 
 def test_the_manual_states_every_limit_that_can_be_set():
@@ -376,4 +380,4 @@ def test_the_manual_states_every_limit_that_can_be_set():
 def test_made_up_addresses_spend_the_time_of_the_whole_tunnel():
     tunnel = limits.CpuQuota(50)
     limits.CpuQuota(25, tunnel).charge(60)
-    assert not tunnel.rested
+    assert tunnel.in_debt

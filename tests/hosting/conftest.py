@@ -11,7 +11,7 @@ from tests.support.server import venue
 @pytest.fixture
 async def open_node(postgres_url, tmp_path, monkeypatch):
     """Opens servers in this process, on one database. They make no rounds, unless a test asks for them."""
-    monkeypatch.setattr(cluster, "ROUND_SECONDS", 3600)
+    monkeypatch.setattr(cluster, "POLL_SECONDS", 3600)
     async with AsyncExitStack() as stack:
 
         async def open_node(url=postgres_url, **settings):

@@ -25,7 +25,7 @@ def ticking(client):
 
 @pytest.fixture
 def quick_to_forget(monkeypatch):
-    monkeypatch.setattr(cluster, "REPEAT_SECONDS", 0.05)
+    monkeypatch.setattr(cluster, "HEARTBEAT_SECONDS", 0.05)
     monkeypatch.setattr(cluster, "SILENCE_SECONDS", 0.5)
 
 

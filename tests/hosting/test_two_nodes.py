@@ -3,18 +3,22 @@
 import asyncio
 
 import pytest
+from prometheus_client import REGISTRY
 
 from affray_protocol.client import Client, Disconnected
 from affray_protocol.links import Link
 from affray_protocol.requests import DeleteTable, Done, Invitations, RecoverTable, Reissue
 from affray_server.net import cluster
 from affray_server.net.broadcast import DELETED
-from affray_server.net.monitoring import COUNTERS
 from affray_server.net.presence import KICKED, LINK_REPLACED
 from affray_server.store.notifications import Notifier
 from tests.hosting.probes import at, soon, texts
 from tests.support.proxy import Proxy
 from tests.support.server import card, let_in, order
+
+
+def conflict_count():
+    return REGISTRY.get_sample_value("affray_conflicts_total")
 
 
 @pytest.fixture
@@ -41,10 +45,10 @@ async def test_the_hosts_key_works_on_every_node(pair):
 async def test_a_node_that_is_behind_loses_its_insert_catches_up_and_decides_again(no_news, pair):
     links = await pair[0].new_table()
     here, there = [await node.join(at(node, links["gm"])) for node in pair]
-    conflicts = COUNTERS.conflicts
+    conflicts = conflict_count()
     await order(here, "harm Hugin 1")
     await order(there, "harm Hugin 2")
-    assert (health(here), health(there), COUNTERS.conflicts) == (20, 18, conflicts + 1)
+    assert (health(here), health(there), conflict_count()) == (20, 18, conflicts + 1)
     await order(here, "harm Hugin 4")
     assert health(here) == 14 and here.log[:-1] == there.log
 
@@ -59,7 +63,7 @@ async def test_whoever_comes_to_a_node_without_news_gets_all_that_was_acknowledg
 
 
 async def test_the_rounds_find_what_was_never_announced(no_news, open_node, monkeypatch):
-    monkeypatch.setattr(cluster, "ROUND_SECONDS", 0.05)
+    monkeypatch.setattr(cluster, "POLL_SECONDS", 0.05)
     one, two = await open_node(), await open_node()
     links = await one.new_table()
     gm, spectator = await one.join(links["gm"]), await two.join(at(two, links["watch"]))

@@ -12,7 +12,7 @@ from affray_protocol.links import Link
 from affray_protocol.prompts import Answer
 from affray_server.cli.process import JsonLines
 from affray_server.cli.serve import serve
-from affray_server.net import monitoring
+from affray_server.net import http
 from affray_server.net.server import running
 from affray_server.net.settings import Settings
 from affray_server.store import open_store
@@ -34,7 +34,7 @@ async def test_without_its_database_a_node_is_alive_but_not_ready(open_node, pos
         assert (await get(f"{node.url}/readyz")).status == 200
         line.freeze()
         with monkeypatch.context() as hurried:
-            hurried.setattr(monitoring, "PATIENCE", 0.1)
+            hurried.setattr(http, "READY_SECONDS", 0.1)
             assert (await get(f"{node.url}/readyz")).status == 503
         assert (await get(f"{node.url}/healthz")).status == 200
         line.thaw()

@@ -41,13 +41,13 @@ class Pipe:
 
 
 class ServerEnd:
-    """What the server uses of a websockets connection, of its protocol and of its transport."""
+    """What the server uses of a `Socket` and of its transport."""
 
     remote_address = ("127.0.0.1", 0)
 
     def __init__(self, table, up, down, stamp):
         self.request = Request(f"/ws/{table}", Headers(Host="127.0.0.1"))
-        self.protocol = self.transport = self
+        self.tcp = self
         self.state = State.OPEN
         self._up, self._down, self._stamp = up, down, stamp
 
@@ -64,11 +64,11 @@ class ServerEnd:
     def get_write_buffer_size(self):
         return 0
 
-    def send_close(self, code=None):
+    async def close(self, code=None):
         self.state = State.CLOSING
         self._down.put(_END)
 
-    def send_data(self):
+    def end_handshake(self):
         pass
 
     def abort(self):

@@ -10,7 +10,7 @@ from tests.protocol import test_codec as frames
 from tests.protocol import test_typed as typed
 from tests.server.content import test_scenarios as scenarios
 from tests.server.dice import test_notation as dice
-from tests.server.net import test_moving as exports
+from tests.server.history import test_export_and_import as exports
 from tests.server.rulesets.songs_of_loss import test_henchmen as henchmen
 from tests.server.statlines import test_any_text as stat_lines
 from tests.support.server import venue

@@ -75,7 +75,7 @@ def a_rule_raises(real, *_):
     raise ZeroDivisionError
 
 
-@instead(LiveTable, "_time_out")
+@instead(LiveTable, "_on_expiry")
 def time_is_never_up(real, *_):
     pass
 

@@ -91,7 +91,7 @@ class WorldsChance(SeededRandomSource):
 class Node:
     """A real server, to which this is the listening socket."""
 
-    sockets, connections = [SimpleNamespace(getsockname=lambda: ("127.0.0.1", 8420))], ()
+    sockets = (SimpleNamespace(getsockname=lambda: ("127.0.0.1", 8420)),)
 
     def __init__(self, world):
         self._world, self._store = world, MemoryStore(world.disk)
@@ -99,7 +99,7 @@ class Node:
 
     async def start(self):
         async def listen(handler, *_):
-            self._reception = handler
+            self._handler = handler
             return self
 
         with patch.multiple(server, _listen=listen, Website=lambda *_: None):
@@ -111,12 +111,12 @@ class Node:
     def accept(self, socket):
         async def visit():
             try:
-                await self._reception.visit(socket)
+                await self._handler.handle(socket)
             except Exception:
                 logging.getLogger("affray_server").exception("A connection's handler crashed")
             finally:
                 del self._visits[socket]
-                socket.send_close()
+                await socket.close()
 
         self._visits[socket] = asyncio.create_task(visit())
 

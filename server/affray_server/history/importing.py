@@ -1,13 +1,17 @@
-"""An imported table: whether its log holds together, and how play takes up again.
+"""Turns an export into a new table's log: checks that it holds together, and takes play up again.
 
 Its seats come without links. Each player's waits, with their characters, until they ask for it.
 """
 
-from typing import Any
+import asyncio
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from affray_server.commands.moves import Move, rules_running
+from affray_protocol.errors import AffrayError
+from affray_protocol.text import printable
+from affray_server.commands.moves import Move, decide, rules_running
 from affray_server.commands.seats import FIRST_GM, SEAT_REQUEST
 from affray_server.engine.agenda import run_agenda
 from affray_server.engine.audiences import ANY_GM, ONLOOKER
@@ -18,11 +22,65 @@ from affray_server.engine.facts import NO_FACTS, Kind, State
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT, CONTROL, FIGHT, GLIMPSE, SEAT, TITLE
 from affray_server.engine.prompts import PROMPT
+from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.seeds import abandon_seeds, commit_to_seed
 from affray_server.engine.undo import MARK, REDO, REWOUND
+from affray_server.history.codec import Unreadable, encode_commit, encode_snapshot
+from affray_server.history.event_log import SNAPSHOT_EVERY, now
+from affray_server.history.export_file import ExportReader, blaming
+from affray_server.store import Commit
 from affray_server.views.projection import Projection
+
+CHECKSUM_MISMATCH = (
+    "The export is damaged: it does not match its checksum. Copy or export it again; "
+    'or, if you edited it on purpose, empty its "sha256".'
+)
+
+
+class ImportedLog(NamedTuple):
+    ruleset: str
+    title: str
+    commits: list[Commit]
+    snapshots: dict[int, bytes]  # by commit
+
+
+async def read_export(export: str, table: str, random_source: Callable[[int], RandomSource]) -> ImportedLog:
+    """`table` is the new table's id, and `random_source` is given the number of commits that it has."""
+    file = ExportReader(export)
+    commits, snapshots, state = await _read_commits(file, table)
+    if file.has_checksum and not file.intact:
+        raise Unreadable(CHECKSUM_MISMATCH)
+    game = Game(file.ruleset, state, len(commits), ANY_GM, random_source(len(commits)), {})
+    try:
+        arrival = encode_commit(
+            file.ruleset, decide(game, resume_import(edited=not file.has_checksum)), state
+        )
+        check_views(file.ruleset, game.state)
+    except AffrayError as error:
+        cause = repr(error.__cause__ or error)[:300]
+        raise Unreadable(f"The export is damaged: the game in it cannot be played on ({cause}).") from None
+    commits.append(Commit(table, len(commits) + 1, now(), f"import/{len(commits) + 1}", arrival))
+    return ImportedLog(file.ruleset.id, printable(game.need(TITLE)), commits, snapshots)
+
+
+async def _read_commits(file: ExportReader, table: str) -> tuple[list[Commit], dict[int, bytes], State]:
+    commits: list[Commit] = []
+    snapshots: dict[int, bytes] = {}
+    state: State = {}
+    for n, at, entry, after in file.commits():
+        with blaming(n):
+            check_commit(file.ruleset, n, entry, after)
+            body, state = encode_commit(file.ruleset, entry, state), after
+            # A time to come would keep a delayed stream waiting for it.
+            commits.append(Commit(table, n, min(at, now()), f"import/{n}", body))
+        if n % SNAPSHOT_EVERY == 0:
+            snapshots[n] = encode_snapshot(file.ruleset, state)
+        await asyncio.sleep(0)
+    if not commits:
+        raise Unreadable("The export is damaged: it has no commits.")
+    return commits, snapshots, state
 
 
 def check_commit(ruleset: Ruleset[Any], n: int, entry: Entry, state: State) -> None:

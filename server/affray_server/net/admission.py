@@ -1,4 +1,4 @@
-"""Who a hello turns out to be."""
+"""Who gets in, and as whom: checking a hello, giving out seats, and replacing links."""
 
 import re
 from collections.abc import Callable
@@ -7,10 +7,7 @@ from contextlib import suppress
 from affray_protocol.errors import Refused
 from affray_protocol.links import TOKEN
 from affray_protocol.messages import Hello
-from affray_protocol.requests import (
-    Invitations,
-    Reissue,
-)
+from affray_protocol.requests import Invitations, Reissue
 from affray_protocol.views import Role
 from affray_server.commands import moves
 from affray_server.commands.recap import tell_recap
@@ -27,51 +24,43 @@ from affray_server.engine.audiences import ANY_GM
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import CLOSED, SEAT
 from affray_server.net import links
-from affray_server.net.cluster import is_behind
 from affray_server.net.connection import Connection
 from affray_server.net.limits import ConnectionRejected, WrongSecret
 from affray_server.net.presence import KICKED, LINK_REPLACED
-from affray_server.net.registry import NO_SUCH_LINK
 from affray_server.net.table import LiveTable
 from affray_server.store import Link
+
+DECLINED = "The GM has not let you into that seat."
+FOR_THE_GM = "That is for the GM."
+SEAT_LOST = "This table is damaged, and your seat is not in what is left of it. Ask the GM for a new link."
 
 
 async def admit(table: LiveTable, hello: Hello, connection: Connection) -> None:
     """Gives the connection its role and its seat, or raises `ConnectionRejected`."""
-    # News or no news: what another node has acknowledged must show here, and what it revoked be dead.
-    if table.store.shared and await is_behind(table):
+    # Notifications lag, and what another node has acknowledged or revoked must hold here too.
+    if table.store.shared and await table.is_behind():
         await table.catch_up()
     own = None
     if hello.seat:
-        own = await granted_link(table, hello.seat) or links.find_link(table.presence.links, hello.seat)
+        own = await _granted_link(table, hello.seat) or links.find_link(table.presence.links, hello.seat)
     link = links.find_link(table.presence.links, hello.secret)
     if own and own.role in ("seat", links.PENDING) and (link is None or link.role == "players"):
         # A seat outlives the players' link by which it was taken.
         link = own if link is None or await _is_seated(table, own) else link
     if link is None:
-        raise WrongSecret(NO_SUCH_LINK)
+        raise WrongSecret(links.NO_SUCH_LINK)
     if link.role == "players" and hello.name:
         link = await _take_seat(table, hello, own)
     if link.role == links.PENDING:
-        await activate_link(table, link)
+        await _activate_link(table, link)
     connection.digest, connection.seat = link.digest, link.seat
     if not link.seat:
         connection.role = "player" if link.role == "players" else "spectator"
     elif await _is_seated(table, link):
         connection.role = table.truth.need(SEAT, link.seat).role
     else:
-        raise ConnectionRejected(KICKED)
-
-
-async def seat_newcomer(table: LiveTable, link: Link, name: str, role: Role) -> None:
-    """The link is stored first: one without a seat is harmless, and a seat without one would be lost."""
-    move, latest = moves.take_seat(link.seat, name, role), table.event_log.latest
-    moves.decide(
-        Game(table.ruleset, latest.state, latest.n, ANY_GM, table.random_source, {}), move
-    )  # may refuse
-    await table.store.replace_links(table.id, (), [link])
-    await table.reload_links()
-    await table.play(f"seat/{link.seat}", move)
+        # A damaged table does not know of the seats that were taken after the damage.
+        raise ConnectionRejected(KICKED if table.event_log.writable else SEAT_LOST)
 
 
 async def _is_seated(table: LiveTable, link: Link) -> bool:
@@ -81,6 +70,7 @@ async def _is_seated(table: LiveTable, link: Link) -> bool:
 
 
 async def _take_seat(table: LiveTable, hello: Hello, begun: Link | None) -> Link:
+    """`begun` is the link that the hello's `seat` is already, if an earlier try got as far as storing it."""
     if (
         len(hello.seat) < links.SHORTEST_SECRET
         or not re.fullmatch(TOKEN, hello.seat)
@@ -92,7 +82,7 @@ async def _take_seat(table: LiveTable, hello: Hello, begun: Link | None) -> Link
     participant = table.truth.get(SEAT, seat_named(table.truth, hello.name))
     if participant and participant.role == "player" and not begun:
         if hello.reclaim:
-            raise await ask_for_seat(table, hello)
+            raise await _ask_for_seat(table, hello)
         raise ConnectionRejected(name_taken(participant.name), cause="taken")
     if hello.reclaim and not begun:
         raise ConnectionRejected(f"No player here is named {hello.name}.", cause="declined")
@@ -100,13 +90,24 @@ async def _take_seat(table: LiveTable, hello: Hello, begun: Link | None) -> Link
         table.id, "seat", hello.seat, table.random_source.token(f"seat/{hello.name}")
     )
     try:
-        await seat_newcomer(table, link, hello.name, "player")
+        await _seat_newcomer(table, link, hello.name, "player")
     except Refused as refusal:
         raise ConnectionRejected(str(refusal), cause="locked" if table.truth.get(CLOSED) else "") from None
     return link
 
 
-DECLINED = "The GM has not let you into that seat."
+async def _seat_newcomer(table: LiveTable, link: Link, name: str, role: Role) -> None:
+    """The link is stored first: one without a seat is harmless, and a seat without one would be lost."""
+    table.check_writable()
+    move, latest = moves.take_seat(link.seat, name, role), table.event_log.latest
+    # A dry run, so that a refusal leaves no link behind.
+    moves.decide(Game(table.ruleset, latest.state, latest.n, ANY_GM, table.random_source, {}), move)
+    await table.store.replace_links(table.id, (), [link])
+    await table.reload_links()
+    await table.play(f"seat/{link.seat}", move)
+
+
+# Asking the GM for a seat whose link is lost
 
 
 def _request_id(secret: str) -> str:
@@ -114,7 +115,7 @@ def _request_id(secret: str) -> str:
     return links.digest_of(f"request/{secret}")[:32]
 
 
-async def ask_for_seat(table: LiveTable, hello: Hello) -> ConnectionRejected:
+async def _ask_for_seat(table: LiveTable, hello: Hello) -> ConnectionRejected:
     """Files the request, once for each `reclaim`, and returns what its asker is to be told."""
     id = _request_id(hello.seat)
     if not table.truth.get(SEAT_REQUEST, id):
@@ -130,10 +131,10 @@ async def ask_for_seat(table: LiveTable, hello: Hello) -> ConnectionRejected:
     )
 
 
-async def granted_link(table: LiveTable, secret: str) -> Link | None:
+async def _granted_link(table: LiveTable, secret: str) -> Link | None:
     """Makes the secret a link to the seat that the GM has granted its holder, if there is one."""
     request = table.truth.get(SEAT_REQUEST, id := _request_id(secret))
-    if not (request and request.granted):
+    if not (request and request.granted and table.event_log.writable):
         return None
 
     def sit_down_again(game: Game) -> None:
@@ -152,7 +153,7 @@ async def granted_link(table: LiveTable, secret: str) -> Link | None:
     return links.find_link(table.presence.links, secret)
 
 
-async def cancel_requests(table: LiveTable, seat: str) -> None:
+async def _cancel_requests(table: LiveTable, seat: str) -> None:
     def cancel(game: Game) -> None:
         if not (dropped := dropped_requests(game, seat)):
             raise Refused("Nobody is asking for that seat.")
@@ -162,17 +163,7 @@ async def cancel_requests(table: LiveTable, seat: str) -> None:
         await table.play(f"cancel/{links.new_secret()}", cancel)
 
 
-async def activate_link(table: LiveTable, link: Link) -> None:
-    """A pending link is in use, so all the others of its seat end."""
-    async with table.presence.links_lock:
-        own = [each for each in await table.store.links(table.id) if each.seat == link.seat]
-        if link in own:
-            active = link._replace(role=links.kind_for(link.seat))
-            await table.store.replace_links(table.id, [each.digest for each in own], [active])
-    await table.reload_links()
-
-
-FOR_THE_GM = "That is for the GM."
+# Replacing links
 
 
 async def reissue(table: LiveTable, connection: Connection, ask: Reissue) -> Invitations:
@@ -183,7 +174,7 @@ async def reissue(table: LiveTable, connection: Connection, ask: Reissue) -> Inv
     if ask.link == "second-gm":
         kind, names = "seat", {participant.name.casefold() for participant in table.truth.all(SEAT).values()}
         name = next(f"GM {n}" for n in range(2, len(names) + 3) if f"gm {n}" not in names)
-        await seat_newcomer(
+        await _seat_newcomer(
             table, links.stored_link(table.id, kind, secret, table.random_source.token("seat")), name, "gm"
         )
     elif ask.link == "seat":
@@ -195,7 +186,7 @@ async def reissue(table: LiveTable, connection: Connection, ask: Reissue) -> Inv
         if seat == connection.seat and (ask.until_used or connection.role != "gm"):
             await _add_pending_link(table, secret, connection)
         else:
-            await cancel_requests(table, seat)
+            await _cancel_requests(table, seat)
             await replace_link(table, links.kind_for(seat), secret, seat, keeping=connection)
     else:
         await replace_link(table, kind := ask.link, secret)
@@ -205,18 +196,30 @@ async def reissue(table: LiveTable, connection: Connection, ask: Reissue) -> Inv
 async def replace_link(
     table: LiveTable, kind: links.Kind, secret: str, seat: str = "", keeping: Connection | None = None
 ) -> None:
-    """Whoever came by the old link is shown out, except the connection that asked for the new one."""
+    """Whoever came by the old link is disconnected, except the connection that asked for the new one."""
     new = links.stored_link(table.id, kind, secret, seat)
-    await _swap(table, new, lambda old: bool(seat) or old.role == kind, keeping)
+    await _swap_links(table, new, lambda old: bool(seat) or old.role == kind, keeping)
 
 
 async def _add_pending_link(table: LiveTable, secret: str, asker: Connection) -> None:
     """The reply may be lost, so whichever link the asker holds lives on. Other unused ones end."""
     new = links.stored_link(table.id, "seat", secret, asker.seat)._replace(role=links.PENDING)
-    await _swap(table, new, lambda old: old.role == links.PENDING and old.digest != asker.digest, asker)
+    await _swap_links(table, new, lambda old: old.role == links.PENDING and old.digest != asker.digest, asker)
 
 
-async def _swap(table: LiveTable, new: Link, ends: Callable[[Link], bool], asker: Connection | None) -> None:
+async def _activate_link(table: LiveTable, link: Link) -> None:
+    """A pending link is in use, so all the others of its seat end."""
+    async with table.presence.links_lock:
+        own = [each for each in await table.store.links(table.id) if each.seat == link.seat]
+        if link in own:
+            active = link._replace(role=links.kind_for(link.seat))
+            await table.store.replace_links(table.id, [each.digest for each in own], [active])
+    await table.reload_links()
+
+
+async def _swap_links(
+    table: LiveTable, new: Link, ends: Callable[[Link], bool], asker: Connection | None
+) -> None:
     async with table.presence.links_lock:
         own = [link for link in await table.store.links(table.id) if link.seat == new.seat]
         if asker and asker.seat != new.seat:

@@ -1,7 +1,7 @@
 """Several nodes on one Postgres: catching up with their commits, and sharing who is at each table.
 
-A node sends a note when a table's visitors change, and answers one from a node that it does not know. It
-repeats itself only for a table that is on several nodes, and forgets a node that falls silent.
+A node sends its status when somebody comes to a table or leaves it, and in answer to a node that it does not
+know. It sends heartbeats only for a table that is on several nodes, and forgets a node that falls silent.
 """
 
 import asyncio
@@ -16,38 +16,18 @@ from affray_server.net.registry import TableRegistry
 from affray_server.net.table import LiveTable
 from affray_server.store import StoreUnavailable
 
-ROUND_SECONDS = 5.0
-SHORTEST_PAUSE = 0.05  # between two tables: a fuller hall makes the round longer, not the load heavier
-
-
-async def is_behind(table: LiveTable) -> bool:
-    """Two reads by key, which hold up nobody's command."""
-    if await table.store.links(table.id) != table.presence.links:
-        return True
-    return bool(await table.store.commits(table.id, after=table.event_log.latest.n, limit=1))
-
-
-async def poll_tables(registry: TableRegistry) -> None:
-    """Looks in on each table in memory, slowly and for ever."""
-    while True:
-        ids = list(registry.live) or [""]
-        for id in ids:
-            await asyncio.sleep(max(ROUND_SECONDS / len(ids), SHORTEST_PAUSE))
-            with suppress(StoreUnavailable):  # the next round will do
-                if (table := registry.live.get(id)) and await is_behind(table):
-                    registry.on_news(id)
-
-
-REPEAT_SECONDS = 4.0
+POLL_SECONDS = 5.0  # for one pass over the tables in memory
+SHORTEST_POLL_PAUSE = 0.05  # between two tables: more of them make the pass longer, not the load heavier
+HEARTBEAT_SECONDS = 4.0
 SILENCE_SECONDS = 10.0
 
 
-class Note(msgspec.Struct, frozen=True):
-    """For other nodes alone. The seats reach the GM, and the clock everybody, as they do on one node."""
+class Status(msgspec.Struct, frozen=True):
+    """One table on one node. Its seats reach the GM, and its clock everybody, as they do on a single node."""
 
     table: str
     sender: str
-    serial: int  # notes that travel together may change places
+    serial: int  # statuses that travel together may change places
     seats: frozenset[str]
     gm: bool
     n: int  # the commit that `time_left` goes with
@@ -55,81 +35,90 @@ class Note(msgspec.Struct, frozen=True):
 
 
 class _Peers:
-    """What has been said about one table since it was loaded here."""
+    """The statuses of one table that have been sent and received since it was loaded here."""
 
     def __init__(self) -> None:
-        self.name, self.serial = secrets.token_urlsafe(6), 0
-        self.seats: frozenset[str] | None = None  # as last told
-        self.heard: dict[str, tuple[Note, float]] = {}  # by sender, with when
+        self.own_name, self.serial = secrets.token_urlsafe(6), 0
+        self.seats_sent: frozenset[str] | None = None
+        self.received: dict[str, tuple[Status, float]] = {}  # by sender, with its time of arrival
 
 
 class Cluster:
     def __init__(self, registry: TableRegistry) -> None:
         self._registry = registry
-        self._circles: WeakKeyDictionary[LiveTable, _Peers] = WeakKeyDictionary()
+        self._peers: WeakKeyDictionary[LiveTable, _Peers] = WeakKeyDictionary()
 
-    def note_presence(self, table: LiveTable) -> None:
+    def share_presence(self, table: LiveTable) -> None:
         """Call it when somebody has come or gone."""
-        if (
-            self._registry.store.shared
-            and not table.closed
-            and self._circle(table).seats != table.broadcaster.seats
-        ):
-            self._tell(table)
-
-    def on_news(self, news: str | None) -> None:
-        if news and news.startswith("{"):
-            with suppress(msgspec.DecodeError):  # from another version, during an upgrade
-                self._hear(msgspec.json.decode(news, type=Note))
+        if not table.store.shared or table.closed:
             return
-        self._registry.on_news(news)
-        if news is None:
+        if self._peers_of(table).seats_sent != table.broadcaster.seats:
+            self._send_status(table)
+
+    def on_notification(self, payload: str | None) -> None:
+        """It is a status as JSON, or the id of a table that has changed; None if some may have been lost."""
+        if payload and payload.startswith("{"):
+            self._receive_status(msgspec.json.decode(payload, type=Status))
+            return
+        self._registry.catch_up(payload)
+        if payload is None:
             for table in self._registry.live.values():
-                self._tell(table)
+                self._send_status(table)
+
+    async def poll_tables(self) -> None:
+        """Finds the changes whose notification was never sent. It runs for ever."""
+        while True:
+            ids = list(self._registry.live) or [""]
+            for id in ids:
+                await asyncio.sleep(max(POLL_SECONDS / len(ids), SHORTEST_POLL_PAUSE))
+                with suppress(StoreUnavailable):  # the next pass will do
+                    if (table := self._registry.live.get(id)) and await table.is_behind():
+                        self._registry.catch_up(id)
 
     async def send_heartbeats(self) -> None:
+        """It runs for ever."""
         while True:
-            await asyncio.sleep(REPEAT_SECONDS)
-            for table, circle in list(self._circles.items()):
-                if circle.heard and not table.closed:
-                    self._tell(table)
-                    self._forget_the_silent(table, circle)
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            for table, peers in list(self._peers.items()):
+                if peers.received and not table.closed:
+                    self._send_status(table)
+                    self._forget_silent_nodes(table, peers)
 
-    def _circle(self, table: LiveTable) -> _Peers:
-        return self._circles.get(table) or self._circles.setdefault(table, _Peers())
+    def _peers_of(self, table: LiveTable) -> _Peers:
+        return self._peers.get(table) or self._peers.setdefault(table, _Peers())
 
-    def _tell(self, table: LiveTable) -> None:
-        circle, broadcaster = self._circle(table), table.broadcaster
-        circle.serial, circle.seats = circle.serial + 1, broadcaster.seats
-        clock = table.event_log.latest.n, table.timer.time_left()
-        note = Note(table.id, circle.name, circle.serial, broadcaster.seats, broadcaster.gm_here, *clock)
-        self._registry.store.announce([msgspec.json.encode(note).decode()])
+    def _send_status(self, table: LiveTable) -> None:
+        peers, seats, gm = self._peers_of(table), table.broadcaster.seats, table.broadcaster.gm_here
+        peers.serial, peers.seats_sent = peers.serial + 1, seats
+        n, time_left = table.event_log.latest.n, table.timer.time_left()
+        status = Status(table.id, peers.own_name, peers.serial, seats, gm, n, time_left)
+        table.store.announce([msgspec.json.encode(status).decode()])
 
-    def _hear(self, note: Note) -> None:
-        table = self._registry.live.get(note.table)
+    def _receive_status(self, status: Status) -> None:
+        table = self._registry.live.get(status.table)
         if table is None or table.closed:
             return
-        circle = self._circle(table)
-        known = circle.heard.get(note.sender)
-        if known and known[0].serial > note.serial:
+        peers = self._peers_of(table)
+        known = peers.received.get(status.sender)
+        if known and known[0].serial > status.serial:
             return
-        circle.heard[note.sender] = note, time.monotonic()
-        if note.n == table.event_log.latest.n:
-            table.timer.hurry_to(table.truth, note.time_left)
-        _show(table, circle)
+        peers.received[status.sender] = status, time.monotonic()
+        if status.n == table.event_log.latest.n:
+            table.timer.sync_with(status.time_left)
+        _show_presence(table, peers)
         if not known:
-            self._tell(table)
+            self._send_status(table)
 
-    def _forget_the_silent(self, table: LiveTable, circle: _Peers) -> None:
+    def _forget_silent_nodes(self, table: LiveTable, peers: _Peers) -> None:
         since = time.monotonic() - SILENCE_SECONDS
-        if silent := [sender for sender, (_, when) in circle.heard.items() if when < since]:
+        if silent := [sender for sender, (_, arrived) in peers.received.items() if arrived < since]:
             for sender in silent:
-                del circle.heard[sender]
-            _show(table, circle)
-            self._registry.on_news(table.id)  # it may have died with news unsent
+                del peers.received[sender]
+            _show_presence(table, peers)
+            self._registry.catch_up(table.id)  # the node may have died before it could notify
 
 
-def _show(table: LiveTable, circle: _Peers) -> None:
-    notes = [note for note, _ in circle.heard.values()]
-    seats = frozenset(seat for note in notes for seat in note.seats)
-    table.presence.note_elsewhere(seats, gm=any(note.gm for note in notes))
+def _show_presence(table: LiveTable, peers: _Peers) -> None:
+    statuses = [status for status, _ in peers.received.values()]
+    seats = frozenset(seat for status in statuses for seat in status.seats)
+    table.presence.set_elsewhere(seats, gm=any(status.gm for status in statuses))

@@ -1,9 +1,9 @@
-"""One socket. Frames are written straight to it, with no queue or task of its own."""
+"""One client's connection: frames in, frames out, and closing. Sending never waits, and has no queue."""
 
 import asyncio
-import time
 from collections.abc import Sized
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from typing import Any, cast
 
 import msgpack
 from websockets.asyncio.server import ServerConnection
@@ -11,13 +11,17 @@ from websockets.frames import CloseCode, Frame, Opcode
 from websockets.protocol import State
 
 from affray_protocol.codec import MalformedFrame, decode_from_client, encode
-from affray_protocol.messages import Cause, FromClient, FromServer, Hello, Reject
+from affray_protocol.messages import Command, FromServer, Hello, Reject, Request, Respond
 from affray_protocol.views import Role
-from affray_server.net.limits import CpuQuota
-from affray_server.net.settings import Limits, Origins
+from affray_server.net.limits import AddressLimits, CpuQuota, FrameRate
+from affray_server.net.links import Origins
+from affray_server.net.settings import Limits
 
-FRAME_BURST_SECONDS = 5
-LAST_WORDS_SECONDS = 1
+CLOSE_SECONDS = 1  # that a client gets to read its last frame and close
+LONGEST_HELLO = 4096  # bytes
+MOST_VALUES = 30_000  # in one frame
+
+ClientMessage = Respond | Command | Request
 
 
 def framed(payload: bytes) -> bytes:
@@ -27,98 +31,103 @@ def framed(payload: bytes) -> bytes:
     return Frame(Opcode.BINARY, payload).serialize(mask=False)
 
 
-class Connection:
-    __slots__ = (
-        "_allowance",
-        "_counted",
-        "_limits",
-        "_socket",
-        "cpu_quota",
-        "digest",
-        "origins",
-        "role",
-        "seat",
-        "takes_edits",
-    )
+class Socket(ServerConnection):
+    """Adds two things to a websockets connection, through the callbacks of `asyncio.Protocol`.
 
-    def __init__(self, socket: ServerConnection, origins: Origins, limits: Limits) -> None:
-        self._socket, self.origins, self._limits = socket, origins, limits
+    It is counted from its first byte, so that one address cannot take every socket with half-sent requests.
+    And it keeps asyncio's transport, since websockets offers no way to drop a client that does not read.
+    """
+
+    tcp: asyncio.Transport
+
+    def __init__(self, *arguments: Any, address_limits: AddressLimits, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._address_limits, self._handshake_count = address_limits, ExitStack()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self.tcp = cast(asyncio.Transport, transport)
+        if not self._handshake_count.enter_context(self._address_limits.count_handshake(self.remote_address)):
+            self.tcp.abort()
+
+    def end_handshake(self) -> None:
+        self._handshake_count.close()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.end_handshake()
+        super().connection_lost(exc)
+
+
+class Connection:
+    def __init__(self, socket: Socket, origins: Origins, limits: Limits) -> None:
+        self._socket, self._most_unsent = socket, limits.unsent_bytes
+        self._closing: asyncio.Task[None] | None = None
+        self.origins = origins
+        self.frame_rate = FrameRate(limits.frames_per_second)
+        self.cpu_quota: CpuQuota | None = None
+        # The hello settles the rest.
         self.role: Role = "spectator"
         self.seat = ""
         self.digest = ""  # of the link that let it in
         self.takes_edits = False
-        self.cpu_quota: CpuQuota | None = None
-        self._allowance, self._counted = (
-            float(limits.frames_per_second * FRAME_BURST_SECONDS),
-            time.monotonic(),
-        )
 
     @property
     def open(self) -> bool:
-        return self._socket.protocol.state is State.OPEN and not self._socket.transport.is_closing()
+        return not self._closing and self._socket.state is State.OPEN and not self._socket.tcp.is_closing()
 
     async def receive(self, seconds: float | None = None) -> str | bytes:
-        """The next frame, once its address has had no more than its share of the server's time."""
+        """The next frame, once its address is within its CPU quota."""
         if seconds:
             async with asyncio.timeout(seconds):
                 frame = await self._socket.recv()
         else:
             frame = await self._socket.recv()
         if self.cpu_quota:
-            await self.cpu_quota.turn()
+            await self.cpu_quota.wait_turn()
         return frame
-
-    def write(self, frame: bytes) -> None:
-        transport = self._socket.transport
-        if self._socket.protocol.state is not State.OPEN or transport.is_closing():
-            return
-        # Pings do not catch a client that has stopped reading, and its buffer would grow without end.
-        if transport.get_write_buffer_size() > self._limits.unsent_bytes:
-            transport.abort()
-        else:
-            transport.write(frame)
 
     def send(self, message: FromServer) -> None:
         self.write(framed(encode(message)))
 
-    def reject(self, reason: str, *, retry: bool = False, cause: Cause = "") -> None:
-        """Says why, and closes. A client that does not take the hint is cut off."""
-        self.send(Reject(reason, retry=retry, cause=cause))
+    def write(self, frame: bytes) -> None:
+        if not self.open:
+            return
+        # Pings do not catch a client that has stopped reading, and its buffer would grow without end.
+        if self._socket.tcp.get_write_buffer_size() > self._most_unsent:
+            self._socket.tcp.abort()
+        else:
+            self._socket.tcp.write(frame)
+
+    def close(self, rejection: Reject) -> None:
+        """Says why, and begins to close."""
+        self.send(rejection)
         if self.open:
-            self._socket.protocol.send_close(
-                CloseCode.TRY_AGAIN_LATER if retry else CloseCode.POLICY_VIOLATION
-            )
-            self._socket.send_data()
-            asyncio.get_running_loop().call_later(LAST_WORDS_SECONDS, self._socket.transport.abort)
+            code = CloseCode.TRY_AGAIN_LATER if rejection.retry else CloseCode.POLICY_VIOLATION
+            self._closing = asyncio.create_task(self._socket.close(code))
+            # The library's own timeout starts only once the client has read all that was sent.
+            asyncio.get_running_loop().call_later(CLOSE_SECONDS, self._socket.tcp.abort)
 
-    def within_rate(self) -> bool:
-        """Counts a frame against a bucket that refills."""
-        now, rate = time.monotonic(), self._limits.frames_per_second
-        self._allowance = min(self._allowance + (now - self._counted) * rate, rate * FRAME_BURST_SECONDS)
-        self._counted = now
-        if self._allowance < 1:
-            return False
-        self._allowance -= 1
-        return True
+    async def finish_closing(self) -> None:
+        """A handler that returned before this would have websockets close with its own code."""
+        if self._closing:
+            await self._closing
 
 
-LONGEST_HELLO = 4096  # bytes
-MOST_VALUES = 30_000  # in one frame
-
-
-def read_hello(frame: bytes | str) -> Hello:
+def decode_hello(frame: bytes | str) -> Hello:
     if len(frame) > LONGEST_HELLO or not isinstance(hello := decode_from_client(frame), Hello):
         raise MalformedFrame(f"the first frame is a hello, of up to {LONGEST_HELLO:,} bytes")
     return hello
 
 
-def read_frame(frame: bytes | str) -> FromClient:
+def decode_message(frame: bytes | str) -> ClientMessage:
     if len(frame) > MOST_VALUES:  # each takes a byte at least
-        _count_values(frame)
-    return decode_from_client(frame)
+        _check_value_count(frame)
+    if isinstance(message := decode_from_client(frame), Hello):
+        raise MalformedFrame("hello comes only once")
+    return message
 
 
-def _count_values(frame: bytes | str) -> None:
+def _check_value_count(frame: bytes | str) -> None:
     found = 0
 
     def count(values: Sized) -> None:

@@ -30,16 +30,16 @@ class ForecastSlots:
     """The share of the machine that all of a server's forecasts may take."""
 
     def __init__(self, limits: Limits) -> None:
-        self._places, self.seconds = asyncio.Semaphore(limits.forecasts), limits.forecast_seconds
+        self._semaphore, self.seconds = asyncio.Semaphore(limits.forecasts), limits.forecast_seconds
         self.workers = min(max((cores() - 1) // limits.forecasts, 1), MOST_WORKERS)
 
     @property
     def full(self) -> bool:
-        return self._places.locked()
+        return self._semaphore.locked()
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
-        async with self._places, asyncio.timeout(self.seconds):
+        async with self._semaphore, asyncio.timeout(self.seconds):
             yield
 
 
@@ -51,10 +51,10 @@ class TableForecast:
         self._running: asyncio.Task[None] | None = None
         self._quiet_until = 0.0
 
-    def takes(self, answer: Answer) -> bool:
+    def handles(self, answer: Answer) -> bool:
         return commands_of(self._broadcaster.ruleset).get(answer.action) in (ASK, DISMISS)
 
-    def obey(self, viewer: Viewer, answer: Answer) -> None:
+    def run_command(self, viewer: Viewer, answer: Answer) -> None:
         sight = self._shown.sight(viewer)
         with moves.rules_running():
             command, legal = moves.vetted_command(sight, answer)

@@ -1,22 +1,27 @@
-"""Plain HTTP on the WebSocket's port: the web client's files, from memory, and the health checks."""
+"""Plain HTTP: the web client's files and the health checks and, on a port of their own, the metrics."""
 
+import asyncio
 import gzip
 import hashlib
+import ipaddress
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from http import HTTPStatus
 from importlib.resources import files
 from pathlib import PurePath
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from prometheus_client import CONTENT_TYPE_LATEST, Gauge, disable_created_metrics, generate_latest
 from websockets.asyncio.server import ServerConnection
 from websockets.datastructures import Headers
 from websockets.http11 import Request, Response
 
 from affray_protocol.links import TOKEN
-from affray_server.net.settings import header
+from affray_protocol.views import Role
+from affray_server.store import Store
 
+READY_SECONDS = 2.0  # so that a proxy gets an answer even when the database gives none
 _TYPES = {
     ".html": "text/html; charset=utf-8",
     ".js": "text/javascript; charset=utf-8",
@@ -34,27 +39,41 @@ _SOCKET = re.compile(rf"/ws/({TOKEN})(\?.*)?")
 _PAGE = re.compile(rf"/|/t/{TOKEN}/?")
 _INDEX = "/static/index.html"
 
+# No metric names a table or a person. The counters are defined where they count.
+READY = Gauge("affray_ready", "1 if /readyz says so.")
+TABLES = Gauge("affray_tables", "Tables in memory.")
+CONNECTIONS = Gauge("affray_connections", "Sockets at tables.", ["role"])
 
-class File(NamedTuple):
+
+class Readiness:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.draining = False
+
+    async def check(self) -> bool:
+        try:
+            async with asyncio.timeout(READY_SECONDS):
+                return not self.draining and await self._store.ping()
+        except TimeoutError:
+            return False
+
+
+class _File(NamedTuple):
     type: str
     body: bytes
     gzipped: bytes
-    tag: str
-
-
-def socket_path(path: str) -> str:
-    """The table, or "host", that a path leads to; empty if it is no socket's."""
-    found = _SOCKET.fullmatch(path)
-    return found[1] if found else ""
+    etag: str
 
 
 class Website:
-    def __init__(self, public_url: str, ready: Callable[[], Awaitable[bool]]) -> None:
-        self._public_host, self._ready = urlsplit(public_url).netloc, ready
+    """Answers the requests on the WebSocket's port, from memory."""
+
+    def __init__(self, public_url: str, readiness: Readiness) -> None:
+        self._public_host, self._readiness = urlsplit(public_url).netloc, readiness
         folder = files("affray_web") / "static"
         # Paths arrive unchecked, so none of them ever reaches the file system.
         self._files = {
-            f"/static/{file.name}": _file(file.name, file.read_bytes())
+            f"/static/{file.name}": _load(file.name, file.read_bytes())
             for file in (folder.iterdir() if folder.is_dir() else ())
             if file.is_file()
         }
@@ -69,36 +88,68 @@ class Website:
     async def _route(self, request: Request) -> Response | None:
         path, host = request.path.partition("?")[0], header(request.headers, "Host")
         if request.method not in ("GET", "HEAD"):
-            return plain_text(HTTPStatus.METHOD_NOT_ALLOWED, "Only GET and HEAD are served.")
+            return _text(HTTPStatus.METHOD_NOT_ALLOWED, "Only GET and HEAD are served.")
         if path == "/healthz":
-            return plain_text(HTTPStatus.OK, "ok")
+            return _text(HTTPStatus.OK, "ok")
         if path == "/readyz":
-            ready = await self._ready()
-            return (
-                plain_text(HTTPStatus.OK, "ready")
-                if ready
-                else plain_text(HTTPStatus.SERVICE_UNAVAILABLE, "not ready")
-            )
+            if await self._readiness.check():
+                return _text(HTTPStatus.OK, "ready")
+            return _text(HTTPStatus.SERVICE_UNAVAILABLE, "not ready")
         if not _is_host(host):
-            return plain_text(HTTPStatus.BAD_REQUEST, "The Host header is missing or malformed.")
+            return _text(HTTPStatus.BAD_REQUEST, "The Host header is missing or malformed.")
         if socket_path(path):
-            return (
-                None
-                if self._same_origin(request.headers, host)
-                else plain_text(HTTPStatus.FORBIDDEN, "Wrong Origin.")
-            )
+            if self._same_origin(request.headers, host):
+                return None
+            return _text(HTTPStatus.FORBIDDEN, "Wrong Origin.")
         if file := self._files.get(_INDEX if _PAGE.fullmatch(path) else path):
-            return _served(file, request.headers, self._public_host or host)
+            return _file_response(file, request.headers, self._public_host or host)
         if _PAGE.fullmatch(path):
-            return plain_text(
-                HTTPStatus.SERVICE_UNAVAILABLE, "The web client is not built. Install Affray again."
-            )
-        return plain_text(HTTPStatus.NOT_FOUND, "There is no such page.")
+            return _text(HTTPStatus.SERVICE_UNAVAILABLE, "The web client is not built. Install Affray again.")
+        return _text(HTTPStatus.NOT_FOUND, "There is no such page.")
 
     def _same_origin(self, headers: Headers, host: str) -> bool:
         """Only browsers send an Origin, and another site's page must not reach a server on the LAN."""
         allowed = (host.lower(), self._public_host.lower() or None)
         return all(origin.lower().partition("://")[2] in allowed for origin in headers.get_all("Origin"))
+
+
+class MetricsPage:
+    """Answers Prometheus, on the server's own loop, so that a scrape sees no table half changed."""
+
+    def __init__(self, roles_by_table: Callable[[], list[list[Role]]], readiness: Readiness) -> None:
+        self._roles_by_table, self._readiness = roles_by_table, readiness
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+
+    async def respond(self, _: ServerConnection, request: Request) -> Response:
+        if (request.method, request.path.partition("?")[0]) != ("GET", "/metrics"):
+            return _text(HTTPStatus.NOT_FOUND, "This port serves only GET /metrics.")
+        READY.set(await self._readiness.check())
+        TABLES.set(len(tables := self._roles_by_table()))
+        for role in ("gm", "player", "spectator"):
+            CONNECTIONS.labels(role).set(sum(roles.count(role) for roles in tables))
+        return _response(HTTPStatus.OK, CONTENT_TYPE_LATEST, generate_latest(), {})
+
+
+# Reading requests
+
+
+def socket_path(path: str) -> str:
+    """The table, or "host", that a path leads to; empty if it is no socket's."""
+    found = _SOCKET.fullmatch(path)
+    return found[1] if found else ""
+
+
+def header(headers: Headers, name: str) -> str:
+    """The last of that name: `Headers.get` raises on a repeated one."""
+    values = headers.get_all(name)
+    return values[-1] if values else ""
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host or "").is_loopback
+    except ValueError:
+        return False
 
 
 def _is_host(host: str) -> bool:
@@ -108,25 +159,28 @@ def _is_host(host: str) -> bool:
         return False
 
 
-def _file(name: str, body: bytes) -> File:
+# Making responses
+
+
+def _load(name: str, body: bytes) -> _File:
     kind = _TYPES.get(PurePath(name).suffix, "application/octet-stream")
-    return File(kind, body, gzip.compress(body), f'W/"{hashlib.sha256(body).hexdigest()[:16]}"')
+    return _File(kind, body, gzip.compress(body), f'W/"{hashlib.sha256(body).hexdigest()[:16]}"')
 
 
-def _served(file: File, asked: Headers, host: str) -> Response:
-    headers = {"ETag": file.tag, "Vary": "Accept-Encoding", "Content-Security-Policy": _POLICY.format(host)}
-    if header(asked, "If-None-Match") == file.tag:
-        return response_of(HTTPStatus.NOT_MODIFIED, file.type, b"", headers)
+def _file_response(file: _File, asked: Headers, host: str) -> Response:
+    headers = {"ETag": file.etag, "Vary": "Accept-Encoding", "Content-Security-Policy": _POLICY.format(host)}
+    if header(asked, "If-None-Match") == file.etag:
+        return _response(HTTPStatus.NOT_MODIFIED, file.type, b"", headers)
     if "gzip" in header(asked, "Accept-Encoding"):
-        return response_of(HTTPStatus.OK, file.type, file.gzipped, headers | {"Content-Encoding": "gzip"})
-    return response_of(HTTPStatus.OK, file.type, file.body, headers)
+        return _response(HTTPStatus.OK, file.type, file.gzipped, headers | {"Content-Encoding": "gzip"})
+    return _response(HTTPStatus.OK, file.type, file.body, headers)
 
 
-def plain_text(status: HTTPStatus, text: str) -> Response:
-    return response_of(status, "text/plain; charset=utf-8", f"{text}\n".encode(), {})
+def _text(status: HTTPStatus, text: str) -> Response:
+    return _response(status, "text/plain; charset=utf-8", f"{text}\n".encode(), {})
 
 
-def response_of(status: HTTPStatus, kind: str, body: bytes, more: dict[str, str]) -> Response:
+def _response(status: HTTPStatus, kind: str, body: bytes, more: dict[str, str]) -> Response:
     headers = {
         "Content-Type": kind,
         "Content-Length": str(len(body)),

@@ -1,10 +1,7 @@
-"""Limits on visitors: connections and wrong links by address, processor time, and what a seat may store.
-
-A tunnel's visitors all come from this machine. Most tunnels add each one's address to X-Forwarded-For.
-Others, such as `ssh -R`, pass on what the visitor wrote, and their first honest visitor gives them away.
-"""
+"""What one client may use: connections and tries by address, frames, processor time, and storage."""
 
 import asyncio
+import ipaddress
 import math
 import time
 import types
@@ -13,64 +10,225 @@ from collections.abc import Callable, Coroutine, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
-from websockets.asyncio.server import ServerConnection
+from websockets.datastructures import Headers
 
 from affray_protocol.errors import AffrayError, Refused
-from affray_protocol.messages import Cause
+from affray_protocol.messages import Cause, Reject
 from affray_protocol.prompts import Answer
 from affray_protocol.text import counted
 from affray_server.engine.audiences import Viewer
-from affray_server.net.settings import (
-    Settings,
-    forwarded_address,
-    is_loopback,
-    is_relayed,
-    peer_address,
-)
+from affray_server.net.http import header, is_loopback
+from affray_server.net.settings import Settings
+
+UNKNOWN, LOCAL = "unknown", "local"  # in place of an address
+FORWARDED = "forwarded"  # all the addresses that a tunnel names, which a client may have made up
+FORWARDED_LIMITS, FORWARDED_CPU = 10, 2  # together they get so many times what one address does
+_PROXY_HEADERS = ("X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Forwarded", "Via")
+
+FRAME_BURST_SECONDS = 5
+CPU_BURST_SECONDS = 2.0  # of processor time, which an address with no debt may spend at once
+LONG_TEXT = 2_000  # characters; more than this can take the rules long enough for other tables to notice
+_WORKER = ThreadPoolExecutor(1, "long-text")  # one, since each further thread would slow the loop
+
+DAY = 86_400
+COMMIT_OVERHEAD = 500  # bytes besides its body: its row, its indexes, its share of snapshots
+GM_STORAGE_FACTOR = 10  # a GM pastes bestiaries, and answers for every monster
+FEWEST_TO_PRUNE = 1000
+
+Addresses = tuple[str, ...]  # that a client counts under, its own first; none if it is exempt
+Peer = tuple[Any, ...] | None  # a socket's remote address
+T = TypeVar("T")
 
 
 class ConnectionRejected(AffrayError):
-    """Ends a connection. With `retry`, the cause will pass."""
+    """Ends a connection, with `frame` as its last. With `retry`, the cause will pass."""
 
     def __init__(self, reason: str, *, retry: bool = False, cause: Cause = "") -> None:
         super().__init__(reason)
-        self.retry, self.cause = retry, cause
+        self.frame = Reject(reason, retry=retry, cause=cause)
 
 
 class WrongSecret(ConnectionRejected):
-    pass
+    """It counts against the client's address."""
 
 
-CPU_BURST_SECONDS = 2.0  # of processor time, which a rested address may spend at once
-LONG_TEXT = 2_000  # characters; more than this can take the rules long enough for other tables to notice
-T = TypeVar("T")
-_WORKER = ThreadPoolExecutor(1, "long-text")  # one, since each further thread would slow the loop
+class TooManyConnections(ConnectionRejected):
+    """It comes before the hello has been read."""
+
+
+# By address
+
+
+class AddressLimits:
+    """Counts connections, wrong secrets and processor time for each address. This machine is exempt.
+
+    A tunnel's clients all come from this machine. Most tunnels add each one's address to X-Forwarded-For.
+    Others, such as `ssh -R`, pass on what the client wrote, and their first honest client gives them away.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self._limits, self._behind_proxy = settings.limits, settings.behind_proxy
+        self._raw_tunnel = False  # one has been seen that adds no address, so any header may be forged
+        self._handshakes: Counter[str] = Counter()
+        self._connections: Counter[str] = Counter()
+        self._wrong_secrets: Counter[str] = Counter()  # in this minute
+        self._minute = 0
+        # They outlast a connection, or reconnecting would wipe a debt.
+        self._cpu_quotas: dict[str, CpuQuota] = {}
+        self._forwarded_quota = CpuQuota(self._limits.busy_percent * FORWARDED_CPU)
+
+    @contextmanager
+    def count_handshake(self, peer: Peer) -> Iterator[bool]:
+        """For as long as an HTTP request takes. It gives whether there is room for it."""
+        address = _peer_address(peer)
+        # A proxy that reads HTTP sends whole requests, and only it knows yet who is calling.
+        exempt = not self._raw_tunnel if is_loopback(address) else self._behind_proxy
+        with _counting(self._handshakes, (address,)):
+            yield exempt or self._handshakes[address] <= self._limits.connections_per_address
+
+    def identify(self, peer: Peer, headers: Headers) -> Addresses:
+        address, forwarded = _peer_address(peer), _forwarded_address(headers)
+        if forwarded and self._behind_proxy:
+            return (forwarded,)
+        if not is_loopback(address):
+            return (address,)
+        if not _is_relayed(headers):
+            return (LOCAL,) if self._raw_tunnel else ()
+        self._raw_tunnel |= "X-Forwarded-For" not in headers
+        return (forwarded, FORWARDED) if forwarded and not self._raw_tunnel else (UNKNOWN,)
+
+    @contextmanager
+    def count_connection(self, addresses: Addresses) -> Iterator["CpuQuota | None"]:
+        """For as long as a WebSocket is open. It gives the address's CPU quota, unless that is exempt."""
+        self._expire_old_counts()
+        if most := _limit_reached(self._connections, addresses, self._limits.connections_per_address):
+            raise TooManyConnections(
+                f"Your address has {most} connections open already. Close some.", retry=True
+            )
+        cpu_quota = None
+        if addresses:
+            parent = self._forwarded_quota if FORWARDED in addresses else None
+            cpu_quota = self._cpu_quotas.setdefault(addresses[0], CpuQuota(self._limits.busy_percent, parent))
+        with _counting(self._connections, addresses):
+            yield cpu_quota
+
+    def check_wrong_secrets(self, addresses: Addresses) -> None:
+        """Call it at each hello, so that sockets which were opened beforehand get no more tries."""
+        self._expire_old_counts()
+        if _limit_reached(self._wrong_secrets, addresses, self._limits.wrong_secrets_per_minute):
+            raise ConnectionRejected(
+                "Too many wrong links came from your address. Wait a minute.", retry=True
+            )
+
+    def count_wrong_secret(self, addresses: Addresses) -> None:
+        self._wrong_secrets.update(addresses)
+
+    def _expire_old_counts(self) -> None:
+        if (minute := int(time.monotonic() // 60)) != self._minute:
+            self._minute, self._wrong_secrets = minute, Counter()
+            self._cpu_quotas = {
+                address: cpu_quota
+                for address, cpu_quota in self._cpu_quotas.items()
+                if address in self._connections or cpu_quota.in_debt
+            }
+
+
+def _limit_reached(counts: Counter[str], addresses: Addresses, limit: int) -> int:
+    """The limit that one of the addresses has reached, or 0."""
+    limits = {each: limit * (FORWARDED_LIMITS if each == FORWARDED else 1) for each in addresses}
+    return next((most for each, most in limits.items() if counts[each] >= most), 0)
+
+
+@contextmanager
+def _counting(counts: Counter[str], addresses: Addresses) -> Iterator[None]:
+    counts.update(addresses)
+    try:
+        yield
+    finally:
+        for address in addresses:
+            counts[address] -= 1
+            if not counts[address]:
+                del counts[address]
+
+
+def _peer_address(peer: Peer) -> str:
+    address: str = peer[0] if peer else ""
+    return _normalized(address) or address
+
+
+def _forwarded_address(headers: Headers) -> str:
+    """The last one: a proxy wrote that, and the client any before it. Empty if it is this machine's."""
+    address = _normalized(header(headers, "X-Forwarded-For").rpartition(",")[2].strip())
+    return "" if is_loopback(address) else address
+
+
+def _is_relayed(headers: Headers) -> bool:
+    """Whether a request from this machine shows that it began on another."""
+    named = [f"//{header(headers, 'Host')}", *headers.get_all("Origin")]
+    return any(name in headers for name in _PROXY_HEADERS) or not all(
+        is_loopback(urlsplit(each).hostname) for each in named
+    )
+
+
+def _normalized(text: str) -> str:
+    try:
+        address = ipaddress.ip_address(text)
+    except ValueError:
+        return ""
+    if isinstance(address, ipaddress.IPv6Address):
+        if address.ipv4_mapped or address.is_loopback:
+            return str(address.ipv4_mapped or address)
+        return str(ipaddress.ip_network((address, 64), strict=False))  # one household has all of these
+    return str(address)
+
+
+# Frames
+
+
+class FrameRate:
+    """A token bucket for one connection."""
+
+    def __init__(self, per_second: int) -> None:
+        self._per_second, self._burst = per_second, float(per_second * FRAME_BURST_SECONDS)
+        self._tokens, self._refilled = self._burst, time.monotonic()
+
+    def count_frame(self) -> None:
+        now = time.monotonic()
+        self._tokens = min(self._tokens + (now - self._refilled) * self._per_second, self._burst)
+        self._refilled = now
+        if self._tokens < 1:
+            raise Refused("Too many messages a second. Slow down, and send that again.")
+        self._tokens -= 1
+
+
+# Processor time
 
 
 class CpuQuota:
-    def __init__(self, percent: int, within: "CpuQuota | None" = None) -> None:
-        """What it spends also counts against the share that it is `within`."""
-        self._fraction, self._within = percent / 100, within
+    def __init__(self, percent: int, parent: "CpuQuota | None" = None) -> None:
+        """What it spends also counts against its `parent`."""
+        self._fraction, self._parent = percent / 100, parent
         self._paid_off = float("-inf")  # when all that it has spent will have been earned back
         self._queue = asyncio.Lock()
 
     @property
-    def rested(self) -> bool:
-        return self._paid_off <= time.monotonic()
+    def in_debt(self) -> bool:
+        return self._paid_off > time.monotonic()
 
     def charge(self, seconds: float) -> None:
         self._paid_off = max(self._paid_off, time.monotonic()) + seconds / self._fraction
-        if self._within:
-            self._within.charge(seconds)
+        if self._parent:
+            self._parent.charge(seconds)
 
-    async def turn(self) -> None:
+    async def wait_turn(self) -> None:
         """Waits out any debt. The address's connections queue, or all would go ahead when it is paid."""
         async with self._queue:
             if (wait := self._paid_off - time.monotonic() - CPU_BURST_SECONDS / self._fraction) > 0:
                 await asyncio.sleep(wait)
-            if self._within:
-                await self._within.turn()
+            if self._parent:
+                await self._parent.wait_turn()
 
     @types.coroutine
     def metered(self, work: Coroutine[Any, Any, None]) -> Generator[Any, Any, None]:
@@ -113,10 +271,7 @@ async def in_worker_thread(work: Callable[[], T], cpu_quota: CpuQuota | None) ->
             cpu_quota.charge(spent)
 
 
-DAY = 86_400
-OVERHEAD = 500  # bytes that a commit costs besides its body: its row, its indexes, its share of snapshots
-GM_FACTOR = 10  # a GM pastes bestiaries, and answers for every monster
-FEWEST_TO_PRUNE = 1000
+# Storage
 
 
 class StorageQuotas:
@@ -136,122 +291,9 @@ class StorageQuotas:
             )
 
     def charge(self, table: str, by: Viewer, size: int) -> None:
-        now, allowed = time.monotonic(), self._bytes_per_day * (GM_FACTOR if by.role == "gm" else 1)
+        now, allowed = time.monotonic(), self._bytes_per_day * (GM_STORAGE_FACTOR if by.role == "gm" else 1)
         full_at = max(self._full_at.get((table, by.seat), now), now)
-        self._full_at[table, by.seat] = full_at + DAY * (size + OVERHEAD) / allowed
+        self._full_at[table, by.seat] = full_at + DAY * (size + COMMIT_OVERHEAD) / allowed
         if len(self._full_at) >= self._prune_at:
             self._full_at = {key: at for key, at in self._full_at.items() if at > now}
             self._prune_at = max(2 * len(self._full_at), FEWEST_TO_PRUNE)
-
-
-# What a visitor counts under, their own address first. Empty for one who is exempt.
-Addresses = tuple[str, ...]
-UNKNOWN, LOCAL = "unknown", "local"
-FORWARDED = "forwarded"  # all the addresses that a tunnel names, which a visitor may have made up
-FORWARDED_LIMITS, FORWARDED_SHARES = 10, 2  # together they get so many times what one address does
-
-
-class TooManyConnections(ConnectionRejected):
-    pass
-
-
-class RateLimits:
-    def __init__(self, settings: Settings) -> None:
-        self._limits, self._behind_proxy = settings.limits, settings.behind_proxy
-        self._raw_tunnel = False  # one has been seen that adds no address, so any header may be forged
-        self._http_requests: Counter[str] = Counter()
-        self._connections: Counter[str] = Counter()
-        self._wrong: Counter[str] = Counter()
-        self._cpu_quotas: dict[
-            str, CpuQuota
-        ] = {}  # they outlast a connection, or reconnecting would wipe a debt
-        self._forwarded_share = CpuQuota(self._limits.busy_percent * FORWARDED_SHARES)
-        self._minute = 0
-
-    def identify(self, socket: ServerConnection) -> Addresses:
-        assert socket.request
-        peer, headers = peer_address(socket), socket.request.headers
-        forwarded = forwarded_address(headers)
-        if forwarded and self._behind_proxy:
-            return (forwarded,)
-        if not is_loopback(peer):
-            return (peer,)
-        if not is_relayed(headers):
-            return (LOCAL,) if self._raw_tunnel else ()
-        self._raw_tunnel |= "X-Forwarded-For" not in headers
-        return (forwarded, FORWARDED) if forwarded and not self._raw_tunnel else (UNKNOWN,)
-
-    @contextmanager
-    def http_request(self, peer: str) -> Iterator[bool]:
-        """For as long as an HTTP request takes to arrive. Says whether there is room for it."""
-        # A proxy that reads HTTP sends whole requests, and only it knows yet who is calling.
-        exempt = not self._raw_tunnel if is_loopback(peer) else self._behind_proxy
-        with _counted(self._http_requests, (peer,)):
-            yield exempt or self._http_requests[peer] <= self._limits.connections_per_address
-
-    @contextmanager
-    def visit(self, addresses: Addresses) -> Iterator[CpuQuota | None]:
-        """For as long as a WebSocket is open. Gives the address's share of the server's time, if limited."""
-        self._turn_the_minute()
-        if most := _reached(self._connections, addresses, self._limits.connections_per_address):
-            raise TooManyConnections(
-                f"Your address has {most} connections open already. Close some.", retry=True
-            )
-        cpu_quota = None
-        if addresses:
-            within = self._forwarded_share if FORWARDED in addresses else None
-            cpu_quota = self._cpu_quotas.setdefault(addresses[0], CpuQuota(self._limits.busy_percent, within))
-        with _counted(self._connections, addresses):
-            yield cpu_quota
-
-    def allow_a_try(self, addresses: Addresses) -> None:
-        """Asked at each hello, so that sockets which were opened beforehand get no more tries."""
-        self._turn_the_minute()
-        if _reached(self._wrong, addresses, self._limits.wrong_secrets_per_minute):
-            raise ConnectionRejected(
-                "Too many wrong links came from your address. Wait a minute.", retry=True
-            )
-
-    def note_wrong_secret(self, addresses: Addresses) -> None:
-        self._wrong.update(addresses)
-
-    def _turn_the_minute(self) -> None:
-        if (minute := int(time.monotonic() // 60)) != self._minute:
-            self._minute, self._wrong = minute, Counter()
-            self._cpu_quotas = {
-                address: cpu_quota
-                for address, cpu_quota in self._cpu_quotas.items()
-                if address in self._connections or not cpu_quota.rested
-            }
-
-
-class CountedConnection(ServerConnection):
-    """A socket that is counted from its first moment, so that one address cannot take all that there are."""
-
-    def __init__(self, *arguments: Any, rate_limits: RateLimits, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self._rate_limits = rate_limits
-
-    async def handshake(self, *arguments: Any, **options: Any) -> None:
-        with self._rate_limits.http_request(peer_address(self)) as room:
-            if not room:
-                self.transport.abort()
-            return await super().handshake(*arguments, **options)
-
-
-def _reached(counts: Counter[str], addresses: Addresses, limit: int) -> int:
-    """The limit that one of the addresses has reached, or 0."""
-    limits = {each: limit * (FORWARDED_LIMITS if each == FORWARDED else 1) for each in addresses}
-    return next((most for each, most in limits.items() if counts[each] >= most), 0)
-
-
-@contextmanager
-def _counted(counts: Counter[str], addresses: Addresses) -> Iterator[None]:
-    counts.update(addresses)
-    try:
-        yield
-    finally:
-        for address in addresses:
-            counts[address] -= 1
-            if not counts[address]:
-                del counts[address]

@@ -1,23 +1,37 @@
-"""The secrets in links. A GM's and a seat's are stored only as hashes; none is ever in the log."""
+"""The links that lead to a table: their secrets, and the address in them.
+
+A GM's secret and a seat's are stored only as hashes, and no secret is ever in the log.
+"""
 
 import hashlib
 import hmac
 import secrets
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
 
+import ifaddr
 import segno
+from websockets.datastructures import Headers
 
 from affray_protocol import links
 from affray_protocol.requests import Invitation, Invitations
 from affray_server.commands.seats import FIRST_GM
-from affray_server.net.settings import Origins
+from affray_server.net.http import header, is_loopback
+from affray_server.net.settings import Settings
 from affray_server.store import Link
 
 Kind = Literal["gm", "players", "watch", "seat"]
 SHARED: tuple[Kind, ...] = ("players", "watch")  # these can be shown to the GM again
 SHORTEST_SECRET = 22
 PENDING = "pending"  # the stored role of a seat's new link, until its first use ends the old one
+NO_SUCH_LINK = "This link does not open any table here. Check that it is whole, or ask the GM for a new one."
+ONLY_HERE = "Only this machine can connect. To let others in, start the server with --lan."
+_ANYWHERE = ("0.0.0.0", "::", "")
+_VIRTUAL_ADAPTERS = ("docker", "br-", "veth", "virbr", "vmnet", "vboxnet", "tun", "utun")
+
+
+# Secrets
 
 
 def kind_for(seat: str) -> Kind:
@@ -44,6 +58,56 @@ def find_link(known: Iterable[Link], secret: str) -> Link | None:
 def shared_secrets(known: Iterable[Link]) -> dict[Kind, str]:
     by_kind = {link.role: link.secret for link in known}
     return {kind: by_kind[kind] for kind in SHARED if kind in by_kind}
+
+
+# Addresses
+
+
+class Origins(NamedTuple):
+    own: str  # as this client reached the server
+    others: str  # as everybody else would
+    note: str = ""
+
+
+def lan_address() -> str | None:
+    """From the list of interfaces: a real one's, and a home network's, before any other."""
+    found = [
+        (adapter.nice_name.startswith(_VIRTUAL_ADAPTERS), not ip.ip.startswith("192.168."), ip.ip)
+        for adapter in ifaddr.get_adapters()
+        for ip in adapter.ips
+        if isinstance(ip.ip, str) and not is_loopback(ip.ip) and not ip.ip.startswith("169.254.")
+    ]
+    return min(found)[2] if found else None
+
+
+def url_of(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def server_origins(settings: Settings, port: int) -> Origins:
+    anywhere = settings.host in _ANYWHERE
+    own = url_of(("::1" if settings.host == "::" else "127.0.0.1") if anywhere else settings.host, port)
+    if settings.public_url:
+        return Origins(own, settings.public_url)
+    if is_loopback(settings.host):
+        return Origins(own, own, ONLY_HERE)
+    lan = lan_address() if anywhere else None
+    return Origins(own, url_of(lan, port) if lan else own)
+
+
+def origins_for(headers: Headers, settings: Settings, server: Origins) -> Origins:
+    """For the links that one client is given, going by how it reached the server."""
+    forwarded = header(headers, "X-Forwarded-Proto") if settings.behind_proxy else ""
+    secure = header(headers, "Origin").startswith("https:") or forwarded == "https"
+    own = f"{'https' if secure else 'http'}://{header(headers, 'Host')}"
+    if settings.public_url:
+        return Origins(settings.public_url, settings.public_url)
+    if forwarded or not is_loopback(urlsplit(own).hostname):  # a link must not lead past the proxy
+        return Origins(own, own)
+    return server._replace(own=own)
+
+
+# Whole links
 
 
 def invitations(table: str, by_kind: dict[Kind, str], origins: Origins) -> Invitations:

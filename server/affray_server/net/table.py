@@ -1,106 +1,70 @@
-"""A table that is being played: it decides one command at a time, stores it, and only then shows it."""
+"""A table in play. It takes one move at a time: decides it, stores it, and only then shows it."""
 
 import asyncio
 import logging
+from collections.abc import Coroutine
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from prometheus_client import Counter, Summary
+
 from affray_protocol.errors import Refused
 from affray_protocol.messages import Ack
-from affray_protocol.prompts import Answer
 from affray_protocol.text import printable
 from affray_server.commands import moves
-from affray_server.commands.moves import RuleFailure
-from affray_server.engine.audiences import ANY_GM, GM, Viewer
-from affray_server.engine.facts import State
+from affray_server.engine.audiences import ANY_GM, GM
+from affray_server.engine.autopilot import due_for_autopilot
+from affray_server.engine.events import Entry
+from affray_server.engine.facts import Change, State
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import AUTOPILOT, CLOSED, DAMAGE, SEAT, TITLE, TROUBLE
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
-from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.seeds import SecretSeed, SeedsNeeded
 from affray_server.engine.transaction import PastNeeded
-from affray_server.history.event_log import Damaged, EventLog, StateAt, now
+from affray_server.history.event_log import EventLog, now
 from affray_server.history.queries import HistoryQueries
-from affray_server.net.background import BackgroundTasks, BotRunner, TurnTimer
 from affray_server.net.broadcast import DELETED, Broadcaster, Receipt
 from affray_server.net.connection import Connection
 from affray_server.net.forecasts import ForecastSlots, TableForecast
-from affray_server.net.limits import StorageQuotas, in_worker_thread
-from affray_server.net.monitoring import COUNTERS
+from affray_server.net.limits import ConnectionRejected, StorageQuotas, in_worker_thread
 from affray_server.net.presence import Presence
+from affray_server.net.timer import TurnTimer
 from affray_server.store import Link, StoreUnavailable
 
+FIRST_RETRY_PAUSE, LONGEST_RETRY_PAUSE = 0.1, 1.0  # seconds, while the database is away
+BOT_PAUSE = 0.25  # seconds before each of the bot's moves, so that people can follow
+DRAFT_GRACE = 0.3  # seconds; nodes' timers differ by less
 DATABASE_AWAY = "The server cannot write to its database. Nothing is lost, and play will go on by itself."
-log = logging.getLogger(__name__)
-
-
-class Trouble:
-    def __init__(self, table: str, broadcaster: Broadcaster) -> None:
-        self._table, self._broadcaster = table, broadcaster
-
-    def rules_failed(self, failure: RuleFailure) -> None:
-        self._broadcaster.set_transient(TROUBLE.put("", str(failure), to=GM))
-        self._broadcaster.refresh()
-
-    def log_damaged(self, damage: Damaged, *, playable: bool) -> None:
-        rest = "Its present state is sound." if playable else "It shows the game as it was before the damage."
-        self._broadcaster.set_transient(
-            DAMAGE.set(f"{damage} {rest}"), DAMAGE.put("gm", f"{damage.for_gm} {rest}", to=GM)
-        )
-        self._broadcaster.refresh()
-
-    def database_away(self, error: StoreUnavailable) -> None:
-        if not self._in_outage():
-            log.warning("Table %s: %s", self._table, error)
-            self._broadcaster.set_transient(TROUBLE.set(DATABASE_AWAY))
-            self._broadcaster.refresh()
-
-    def database_back(self) -> None:
-        if self._in_outage():
-            self.clear()
-            self._broadcaster.refresh()
-
-    def clear(self) -> None:
-        """The stage's next `show` shows it."""
-        if self._in_outage():
-            log.warning("Table %s: the database is back.", self._table)
-        self._broadcaster.set_transient(TROUBLE.drop())
-
-    def _in_outage(self) -> bool:
-        return Reader(self._broadcaster.ruleset, self._broadcaster.shown).get(TROUBLE) == DATABASE_AWAY
-
-
-LONGEST_RETRY_PAUSE = 1.0
 READ_ONLY = "This table is damaged, so it can be read and exported, but not played on."
-DRAFT_GRACE = 0.3  # seconds; nodes' clocks differ by less
+
+COMMIT_SECONDS = Summary("affray_commit_seconds", "Waits for the store.")
+CONFLICTS = Counter("affray_conflicts", "Commits whose place in the log or whose command was already taken.")
+log = logging.getLogger(__name__)
 
 
 class LiveTable:
     def __init__(
         self,
-        ruleset: Ruleset[Any],
         event_log: EventLog,
         links: list[Link],
+        listed_title: str,
         random_source: RandomSource,
         slots: ForecastSlots,
         quotas: StorageQuotas,
     ) -> None:
-        self.id, self.store = event_log.table, event_log.store
-        self.ruleset, self.event_log, self.random_source = ruleset, event_log, random_source
-        self.broadcaster = Broadcaster(ruleset, event_log)
-        self.timer = TurnTimer(self._time_out)
-        self.presence = Presence(self.broadcaster, event_log, self.timer, links)
-        self.archive = HistoryQueries(ruleset, event_log)
+        self.id, self.store, self.ruleset = event_log.table, event_log.store, event_log.ruleset
+        self.event_log, self.random_source = event_log, random_source
+        self.broadcaster = Broadcaster(self.ruleset, event_log)
+        self.timer = TurnTimer(event_log, self._on_expiry)
+        self.presence = Presence(event_log, self.broadcaster, self.timer, links)
+        self.history = HistoryQueries(self.ruleset, event_log)
         self.forecast = TableForecast(self.broadcaster, slots)
-        self.tasks = BackgroundTasks(self.id)
-        self._bot = BotRunner(self.broadcaster, event_log, self.tasks, self.play)
-        self._trouble = Trouble(self.id, self.broadcaster)
-        self._quotas = quotas
-        self._deciding = asyncio.Lock()
-        self._recovering = False
-        self._listed = self.truth.get(TITLE) or ""  # the title in the store's list of tables
+        self._listed_title, self._quotas = listed_title, quotas
+        self._move_lock = asyncio.Lock()
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._bot_running = self._awaiting_database = False
         event_log.on_damage = self._show_damage
         self._show_damage()
 
@@ -108,172 +72,240 @@ class LiveTable:
     def truth(self) -> Reader:
         return Reader(self.ruleset, self.event_log.latest.state)
 
-    # Commands
+    @property
+    def closed(self) -> bool:
+        return self.presence.closed_by is not None
+
+    async def enter(self, connection: Connection) -> None:
+        await self.presence.enter(connection)
+        self._wake_bot()
+
+    def close(self, reason: str, *, retry: bool = False) -> None:
+        self.timer.stop()
+        self.forecast.stop()
+        self.presence.disconnect_all(ConnectionRejected(reason, retry=retry))
+        for task in self._tasks - {asyncio.current_task()}:
+            task.cancel()
+
+    # One move, from top to bottom
 
     async def play(self, command: str, move: moves.Move, receipt: Receipt | None = None) -> None:
-        """Applies a move once, however often its `command` id comes. With no receipt, it is the table's.
+        """Applies a move once, however often its `command` id comes. With no receipt, it is the table's own.
 
         While the database is away this waits, and everybody is told why.
         """
-        async with self._deciding:
-            pause = 0.05
+        async with self._move_lock:
+            pause = FIRST_RETRY_PAUSE
             while True:
                 try:
-                    await self._play(command, move, receipt)
-                    break
+                    if await self._try_move(command, move, receipt):
+                        break
                 except moves.RuleFailure as failure:
-                    self._trouble.rules_failed(failure)
+                    self._show_notice(TROUBLE.put("", str(failure), to=GM))
                     raise
                 except StoreUnavailable as error:
-                    self._trouble.database_away(error)
-                    if not self._recovering:  # this command may be given up before the database is back
-                        self._recovering = True
-                        self.tasks.start(self._await_database())
+                    self._begin_outage(error)
                     if receipt and not receipt.connection.open:  # its client will send it again
                         raise
-                    await asyncio.sleep(pause := min(pause * 2, LONGEST_RETRY_PAUSE))
-            await self.list_title(self._listed)
+                    await asyncio.sleep(pause)
+                    pause = min(pause * 2, LONGEST_RETRY_PAUSE)
+            await self.update_listed_title()
 
-    async def list_title(self, listed: str) -> None:
-        """The list of tables has a copy of the title. If this fails, the next move or load mends it."""
-        self._listed, title = listed, self.truth.get(TITLE) or ""
-        if title != listed:
+    async def _try_move(self, command: str, move: moves.Move, receipt: Receipt | None) -> bool:
+        """Decides, stores and shows. False means that the log had moved on, so it must be decided again."""
+        self.check_writable()
+        before = self.event_log.latest
+        try:
+            game, entry = await self._decide(move, receipt)
+        except Refused:
+            # Perhaps only because it has been applied already, or because this node is behind.
+            applied = await self._was_applied(command, receipt)
+            if not applied and self.event_log.latest is before:
+                raise
+            return applied
+
+        if not (size := await self.event_log.append(command, entry, game.state)):
+            CONFLICTS.inc()
+            applied = await self._was_applied(command, receipt)
+            if not applied and self.event_log.latest is before and self.event_log.writable:
+                self.close(DELETED)  # nobody else has written, so the table itself is gone
+            return applied
+        COMMIT_SECONDS.observe((now() - self.event_log.latest.at) / 1000)
+        if receipt:
+            self._quotas.charge(self.id, game.by, size)
+
+        self._show_latest(receipt)
+        return True
+
+    def check_writable(self) -> None:
+        if self.presence.closed_by:
+            raise self.presence.closed_by
+        if not self.event_log.writable:
+            raise Refused(READ_ONLY)
+
+    async def _decide(self, move: moves.Move, receipt: Receipt | None) -> tuple[Game, Entry]:
+        latest = self.event_log.latest
+        # The engine does no I/O. It raises for what it needs from the log, and is run again with that.
+        past: dict[int, State] = {}
+        secret_seeds: list[SecretSeed] | None = None
+        while True:
+            feed = self.broadcaster.feed_with(receipt.connection) if receipt else None
+            by = feed.projection.viewer if feed else ANY_GM
+            game = Game(self.ruleset, latest.state, latest.n, by, self.random_source, past)
+            game.secret_seeds = secret_seeds
+            if feed:
+                self._quotas.check(self.id, by)
+                if feed.n == latest.n:
+                    game.reuse(feed.projection.offers())
+            decide = partial(moves.decide, game, move)
+            try:
+                if receipt and receipt.slow:
+                    return game, await in_worker_thread(decide, receipt.connection.cpu_quota)
+                return game, decide()
+            except PastNeeded as needed:
+                past |= await self.event_log.states_up_to(needed.n)
+            except SeedsNeeded as needed:
+                secret_seeds = await self.history.secret_seeds(needed.n)
+
+    async def _was_applied(self, command: str, receipt: Receipt | None) -> bool:
+        """Catches up with the log, and acknowledges the command if it is there."""
+        applied = await self.store.find_command(self.id, command) is not None
+        await self._show_new_commits()
+        if applied and receipt:
+            receipt.connection.send(Ack(receipt.id))
+        return applied
+
+    def _show_latest(self, receipt: Receipt | None = None) -> None:
+        """Renders the latest commit and sends its patches, with the clock and notices that go with it."""
+        shown, latest = self.broadcaster.shown, self.event_log.latest
+        if shown[SEAT.name] is not latest.state[SEAT.name] or CLOSED.name in latest.state:
+            self.presence.disconnect_revoked()
+        self._update_clock()
+        if TROUBLE.name in shown:
+            self._clear_trouble()
+        self.broadcaster.show(latest, receipt)
+        if AUTOPILOT.name in latest.state:
+            self._wake_bot()
+
+    async def update_listed_title(self) -> None:
+        """The store's list of tables has a copy of the title. The next move or load mends a failure."""
+        if (title := self.truth.get(TITLE) or "") != self._listed_title:
             with suppress(StoreUnavailable):
                 await self.store.rename_table(self.id, printable(title))
-                self._listed = title
+                self._listed_title = title
 
-    def order_forecast(self, answer: Answer, receipt: Receipt) -> None:
-        self.forecast.obey(self._viewer(receipt), answer)
-        receipt.connection.send(Ack(receipt.id))
+    # Moves that the table makes by itself
 
-    def _time_out(self, prompt: str) -> None:
-        self.tasks.start(self._answer_at_expiry(prompt))
+    def _update_clock(self) -> None:
+        if self.timer.in_use:
+            self.broadcaster.set_transient(*self.timer.update(gm_present=self.broadcaster.gm_present))
 
-    async def _answer_at_expiry(self, prompt: str) -> None:
+    def _on_expiry(self, prompt: str) -> None:
+        self.spawn(self._time_out(prompt))
+
+    async def _time_out(self, prompt: str) -> None:
         if self.store.shared and not self.timer.draft_for(prompt):
-            await asyncio.sleep(DRAFT_GRACE)  # another node may hold one, and then goes first
+            await asyncio.sleep(DRAFT_GRACE)  # another node may hold a draft, and then goes first
         if self.timer.has_run_out(prompt):
             move = moves.time_out(prompt, self.timer.draft_for(prompt))
             # A prompt keeps its id through an undo, and may then run out again.
             await self.play(f"timer/{prompt}/{self.event_log.latest.n}", move)
 
-    async def _play(self, command: str, move: moves.Move, receipt: Receipt | None) -> None:
-        past: dict[int, State] = {}
-        secret_seeds: dict[int, list[SecretSeed]] = {}  # by the commit up to which they were read
-        while not (why_closed := self.presence.closed_by):
-            if not self.event_log.writable:
-                raise Refused(READ_ONLY)
-            latest = self.event_log.latest
-            try:
-                game = Game(
-                    self.ruleset, latest.state, latest.n, self._viewer(receipt), self.random_source, past
-                )
-                game.secret_seeds = secret_seeds.get(latest.n)
-                if receipt:
-                    self._quotas.check(self.id, game.by)
-                    if (feed := self.broadcaster.feed_with(receipt.connection)).n == latest.n:
-                        game.reuse(feed.projection.offers())
-                if receipt and receipt.slow:
-                    entry = await in_worker_thread(
-                        partial(moves.decide, game, move), receipt.connection.cpu_quota
-                    )
-                else:
-                    entry = moves.decide(game, move)
-            except SeedsNeeded as needed:
-                secret_seeds[needed.n] = await self.archive.secret_seeds(needed.n)
-                continue
-            except PastNeeded as needed:
-                past |= await self.event_log.states_up_to(needed.n)
-                continue
-            except Refused:
-                # Perhaps only because it has been applied already, or because this node is behind.
-                if await self._was_applied(command, receipt):
-                    return
-                if self.event_log.latest is latest:
-                    raise
-                continue
-            if size := await self.event_log.append(command, entry, game.state):
-                COUNTERS.commits += 1
-                COUNTERS.commit_ms += now() - self.event_log.latest.at
-                if receipt:
-                    self._quotas.charge(self.id, game.by, size)
-                self._show(self.event_log.latest, receipt)
-                return
-            COUNTERS.conflicts += 1
-            if await self._was_applied(command, receipt):
-                return
-            if (
-                self.event_log.latest is latest and self.event_log.writable
-            ):  # nobody else has written, so the table is no more
-                self.close(DELETED)
-        raise why_closed
+    def _wake_bot(self) -> None:
+        if not self._bot_running and self._bot_is_due():
+            self._bot_running = True
+            self.spawn(self._run_bot())
 
-    async def _was_applied(self, command: str, receipt: Receipt | None) -> bool:
-        applied = await self.store.find_command(self.id, command) is not None
-        await self._catch_up()
-        if applied and receipt:
-            receipt.connection.send(Ack(receipt.id))
-        return applied
+    def _bot_is_due(self) -> bool:
+        return self.event_log.writable and not self.broadcaster.empty and bool(due_for_autopilot(self.truth))
 
-    def _viewer(self, receipt: Receipt | None) -> Viewer:
-        return self.broadcaster.feed_with(receipt.connection).projection.viewer if receipt else ANY_GM
+    async def _run_bot(self) -> None:
+        try:
+            while self._bot_is_due():
+                await asyncio.sleep(BOT_PAUSE)
+                await self.play(f"bot/{self.event_log.latest.n}", moves.play_bot)
+        finally:
+            self._bot_running = False
 
-    def _show(self, moment: StateAt, receipt: Receipt | None = None) -> None:
-        before, table = self.broadcaster.shown, Reader(self.ruleset, moment.state)
-        if before[SEAT.name] is not moment.state[SEAT.name] or CLOSED.name in moment.state:
-            self.presence.disconnect_revoked(table)
-        if not self.timer.idle(table):
-            self.broadcaster.set_transient(*self.timer.update(table, gm_present=self.broadcaster.gm_present))
-        if TROUBLE.name in before:
-            self._trouble.clear()
-        self.broadcaster.show(moment, receipt)
-        if AUTOPILOT.name in moment.state:
-            self._bot.wake()
+    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        """Runs `work` in the background, until the table closes."""
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._on_task_done)
 
-    def _show_damage(self) -> None:
-        if damage := self.event_log.damage:
-            self._trouble.log_damaged(damage, playable=self.event_log.writable)
+    def _on_task_done(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        error = None if task.cancelled() else task.exception()
+        if error and not isinstance(error, Refused | ConnectionRejected):  # those mean that play has moved on
+            traceback = None if isinstance(error, StoreUnavailable) else error
+            log.error("Table %s: %s", self.id, error, exc_info=traceback)
 
-    # Keeping up with the store
+    # What other nodes have written
+
+    async def is_behind(self) -> bool:
+        """Two reads by key, which hold up nobody's command."""
+        if await self.store.links(self.id) != self.presence.links:
+            return True
+        if not self.event_log.writable:  # the commits past the damage will never be read
+            return False
+        return bool(await self.store.commits(self.id, after=self.event_log.latest.n, limit=1))
 
     async def catch_up(self) -> None:
-        async with self._deciding:
+        async with self._move_lock:
             await self.reload_links()
-            await self._catch_up()
+            await self._show_new_commits()
 
     async def reload_links(self) -> None:
         async with self.presence.links_lock:
             self.presence.links = await self.store.links(self.id)
         if self.presence.links:
-            self.presence.disconnect_revoked(self.truth)
+            self.presence.disconnect_revoked()
         else:
             self.close(DELETED)
 
-    async def _catch_up(self) -> None:
-        async for moment in self.event_log.catch_up():
-            self._show(moment)
-        self._trouble.database_back()
+    async def _show_new_commits(self) -> None:
+        async for _ in self.event_log.catch_up():
+            self._show_latest()
+        if self._in_outage():
+            self._clear_trouble()
+            self.broadcaster.refresh()
+
+    # Notices of what is wrong
+
+    def _show_notice(self, *changes: Change) -> None:
+        self.broadcaster.set_transient(*changes)
+        self.broadcaster.refresh()
+
+    def _show_damage(self) -> None:
+        if not (damage := self.event_log.damage):
+            return
+        if self.event_log.writable:
+            rest = "Its present state is sound."
+        else:
+            rest = "It shows the game as it was before the damage."
+            self._update_clock()
+        self._show_notice(DAMAGE.set(f"{damage} {rest}"), DAMAGE.put("gm", f"{damage.for_gm} {rest}", to=GM))
+
+    def _in_outage(self) -> bool:
+        return Reader(self.ruleset, self.broadcaster.shown).get(TROUBLE) == DATABASE_AWAY
+
+    def _begin_outage(self, error: StoreUnavailable) -> None:
+        if not self._in_outage():
+            log.warning("Table %s: %s", self.id, error)
+            self._show_notice(TROUBLE.set(DATABASE_AWAY))
+        if not self._awaiting_database:  # the move that failed may be given up before the database is back
+            self._awaiting_database = True
+            self.spawn(self._await_database())
 
     async def _await_database(self) -> None:
-        while self._recovering and not self.closed:
+        while self._awaiting_database and not self.closed:
             try:
                 await self.catch_up()
-                self._recovering = False
+                self._awaiting_database = False
             except StoreUnavailable:
                 await asyncio.sleep(LONGEST_RETRY_PAUSE)
 
-    # Opening and closing
-
-    async def enter(self, connection: Connection) -> None:
-        await self.presence.enter(connection)
-        self._bot.wake()
-
-    def close(self, reason: str, *, retry: bool = False) -> None:
-        self.timer.stop()
-        self.forecast.stop()
-        self.presence.disconnect_all(reason, retry=retry)
-        self.tasks.stop()
-
-    @property
-    def closed(self) -> bool:
-        return self.presence.closed_by is not None
+    def _clear_trouble(self) -> None:
+        """It goes out with the next patch."""
+        if self._in_outage():
+            log.warning("Table %s: the database is back.", self.id)
+        self.broadcaster.set_transient(TROUBLE.drop())

@@ -51,7 +51,7 @@ async def test_a_load_that_fails_after_its_visitor_has_gone_logs_nothing(house, 
         raise StoreUnavailable("The database is away.")
 
     monkeypatch.setattr(house.registry.store, "table", fail_late)
-    visitor = asyncio.create_task(house.registry.visit("some-table").__aenter__())
+    visitor = asyncio.create_task(house.registry.use("some-table").__aenter__())
     await asked.wait()
     visitor.cancel()
     await asyncio.wait([visitor])

@@ -85,7 +85,7 @@ async def test_whoever_joins_as_the_fight_starts_ends_with_the_same_view(store, 
             while any(
                 each.role == "spectator"
                 for t in house.registry.live.values()
-                for each in t.stage.connections()
+                for each in t.broadcaster.connections()
             ):
                 await asyncio.sleep(0.001)
             async with wire(links["watch"]) as fresh:

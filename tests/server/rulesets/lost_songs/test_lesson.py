@@ -8,12 +8,12 @@ from affray_protocol.client import Client
 from affray_protocol.errors import Refused
 from affray_protocol.requests import Games, Invitations, ListGames, OpenLesson
 from affray_protocol.views import Panel, Phase, piece
+from affray_server.content.catalog import lesson_of
 from affray_server.engine import ONLOOKER
 from affray_server.engine.kinds import FIGHT
 from affray_server.engine.plugins import ruleset_named
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.kit.rounds import round_of
-from affray_server.net.registry import lesson_of
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from affray_server.rulesets.lost_songs.lesson import STEPS
 from tests.support.lost_songs import ann, begun, bo

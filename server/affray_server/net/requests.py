@@ -1,0 +1,161 @@
+"""Replies to requests, which change nothing in a game: a viewer's to its table, and the host's."""
+
+import asyncio
+from functools import partial
+
+from msgspec.structs import replace
+
+from affray_protocol.errors import Refused
+from affray_protocol.requests import (
+    ArchiveAsk,
+    Ask,
+    Body,
+    DeleteTable,
+    Done,
+    Games,
+    History,
+    ImportTable,
+    Invitations,
+    Invite,
+    Lines,
+    ListGames,
+    ListTables,
+    OpenLesson,
+    OpenTable,
+    Preview,
+    ReadFile,
+    RecoverTable,
+    Reissue,
+    Seen,
+    Suggest,
+    Tables,
+    TableSummary,
+    Upload,
+    ViewAs,
+)
+from affray_server import textfiles
+from affray_server.commands import moves
+from affray_server.commands.seats import FIRST_GM
+from affray_server.content.catalog import chosen_scenario, game_info, ruleset_or_first
+from affray_server.engine.audiences import ONLOOKER, PLAYERS, SPECTATORS, Viewer
+from affray_server.engine.kinds import SEAT, TITLE
+from affray_server.engine.plugins import rulesets
+from affray_server.engine.reader import Sight
+from affray_server.history.event_log import RECENT_LINES
+from affray_server.history.export_file import export_text, too_large
+from affray_server.net import links
+from affray_server.net.admission import FOR_THE_GM, reissue, replace_link
+from affray_server.net.connection import Connection
+from affray_server.net.limits import has_long_text, in_worker_thread
+from affray_server.net.registry import TableRegistry
+from affray_server.net.table import LiveTable
+from affray_server.store import TableRecord
+from affray_server.views.projection import Projection
+
+MAX_HISTORY = 50_000  # lines; an export has the rest
+
+
+async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> Body:
+    feed = table.broadcaster.feed_with(connection)
+    viewer, is_gm = feed.projection.viewer, connection.role == "gm"
+    match ask:
+        case History():
+            if not 0 <= ask.skip <= MAX_HISTORY:
+                raise Refused(f"History goes back {MAX_HISTORY:,} lines. An export holds all of it.")
+            async with feed.browsing:
+                lines, more = await table.event_log.lines(viewer, feed.n, ask.skip, RECENT_LINES)
+            return Lines(tuple(lines), more)
+        case _ if isinstance(ask, ArchiveAsk):
+            async with feed.browsing:
+                return await table.history.reply(ask, feed.projection, feed.n)
+        case _ if not connection.seat:
+            raise Refused("That is for those with a seat.")
+        case Preview():
+            if ask.keep:
+                table.timer.keep_draft(connection.seat, ask.prompt, ask.answer)
+            preview = partial(moves.preview, Sight(table.ruleset, table.broadcaster.shown, viewer), ask)
+            if has_long_text(ask.answer):
+                return await in_worker_thread(preview, connection.cpu_quota)
+            return preview()
+        case Suggest():
+            return moves.suggest(table.truth.sight(viewer), ask, table.random_source)
+        case ReadFile():
+            return textfiles.decode(ask.data)
+        case Reissue():
+            return await reissue(table, connection, ask)
+        case Invite() if is_gm:
+            return links.invitations(table.id, links.shared_secrets(table.presence.links), connection.origins)
+        case ViewAs() if is_gm:
+            return await _view_as(table, viewer, ask.seat)
+        case Invite() | ViewAs():
+            raise Refused(FOR_THE_GM)
+    raise Refused("That is for the host: ask it at /ws/host.")
+
+
+async def _view_as(table: LiveTable, gm: Viewer, seat: str) -> Seen:
+    if seat and not table.truth.get(SEAT, seat):
+        raise Refused("There is no such seat.")
+    viewer = table.truth.viewer_at(seat) if seat else ONLOOKER
+    viewer = viewer._replace(through=gm.groups | PLAYERS | SPECTATORS)
+    view, n = Projection(table.ruleset, table.broadcaster.shown, viewer).view, table.event_log.latest.n
+    lines, _ = await table.event_log.lines(viewer, n, 0, RECENT_LINES)
+    return Seen(view, tuple(lines))
+
+
+async def reply_to_host(registry: TableRegistry, connection: Connection, ask: Ask) -> Body:
+    match ask:
+        case ListGames():
+            return Games(tuple(map(game_info, rulesets())))
+        case OpenTable():
+            id, secrets = await registry.open_table(chosen_scenario(ask), start=ask.start)
+            return links.invitations(id, secrets, connection.origins)
+        case OpenLesson():
+            id, secrets = await registry.open_lesson(ruleset_or_first(ask.ruleset))
+            return links.invitations(id, secrets, connection.origins)
+        case Upload():
+            _receive_chunk(registry, ask)
+            return Done()
+        case ImportTable():
+            return await _import_upload(registry, ask.id, connection.origins)
+        case ListTables():
+            return Tables(tuple(_summary(registry, each) for each in await registry.store.tables()))
+        case RecoverTable() | DeleteTable() if await registry.store.table(ask.table) is None:
+            raise Refused("There is no such table.")
+        case RecoverTable():
+            async with registry.use(ask.table) as table:
+                await replace_link(table, "gm", secret := links.new_secret(), FIRST_GM)
+                secrets = {"gm": secret, **links.shared_secrets(table.presence.links)}
+            return links.invitations(ask.table, secrets, connection.origins)
+        case DeleteTable():
+            await registry.delete(ask.table)
+            return Done()
+        case ReadFile():
+            return textfiles.decode(ask.data)
+    raise Refused("That is for a table: ask it at /ws/<table>.")
+
+
+def _receive_chunk(registry: TableRegistry, chunk: Upload) -> None:
+    """A chunk that comes again, after a reconnect, does no harm."""
+    if not chunk.offset:
+        registry.uploads.hold(chunk.id, bytearray())
+    data, end = registry.uploads.get(chunk.id), chunk.offset + len(chunk.data)
+    if not 0 <= chunk.offset <= len(data):
+        raise Refused("Part of the upload is missing. Start it again.")
+    if end > registry.limits.import_bytes:
+        registry.uploads.take(chunk.id)
+        raise too_large(registry.limits.import_bytes)
+    data[chunk.offset : end] = chunk.data
+
+
+async def _import_upload(registry: TableRegistry, upload: str, origins: links.Origins) -> Invitations:
+    data = bytes(registry.uploads.take(upload))
+    export = await asyncio.to_thread(export_text, data, registry.limits.import_bytes)
+    id, secrets = await registry.import_table(export.text)
+    return replace(links.invitations(id, secrets, origins), warning=export.warning)
+
+
+def _summary(registry: TableRegistry, record: TableRecord) -> TableSummary:
+    """A new title is acknowledged just before the store's list has it."""
+    table = registry.live.get(record.id)
+    title = table.truth.need(TITLE) if table else record.title
+    return TableSummary(record.id, title, record.ruleset, record.played)
