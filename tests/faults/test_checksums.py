@@ -1,5 +1,6 @@
 """A commit with one bit flipped is named, and the table is served and exported as far as it is sound."""
 
+import asyncio
 import json
 import sqlite3
 import zlib
@@ -11,13 +12,18 @@ from msgspec import msgpack
 
 from affray_protocol.client import Client, Disconnected
 from affray_protocol.errors import Refused
-from affray_protocol.requests import Replay, Replayed
+from affray_protocol.requests import DeleteTable, Done, Replay, Replayed
 from affray_protocol.transfers import download_export
+<<<<<<< Updated upstream
 from affray_protocol.views import Card, pieces
 from affray_server.engine.facts import apply
 from affray_server.engine.kinds import TITLE
 from affray_server.history.event_log import SNAPSHOT_EVERY, EventLog, now
 from affray_server.history.upgrades import current_version
+=======
+from affray_protocol.views import Card, Clock, piece, pieces
+from affray_server.history.event_log import SNAPSHOT_EVERY
+>>>>>>> Stashed changes
 from affray_server.offline.table import GAME_MASTER
 from affray_server.store import Commit, open_store
 from tests.faults.load import saying, table_id, trouble
@@ -73,6 +79,7 @@ async def test_a_flipped_bit_is_never_served_and_all_before_it_is(store, flip, d
                     await gm.command(saying("on we go"))
 
 
+<<<<<<< Updated upstream
 async def test_a_catch_up_stops_before_a_commit_that_decodes_only_in_part(store, duel):
     async with venue(store) as house:
         id, n = table_id(await hosted(house, duel)), len(duel.entries)
@@ -90,6 +97,50 @@ async def test_a_catch_up_stops_before_a_commit_that_decodes_only_in_part(store,
     assert [each.n async for each in log.catch_up()] == []
     assert (log.damage.n, log.writable) == (n + 2, False)
     assert log.latest.state == apply(before.state, [TITLE.set(f"Title {n + 1}")])
+=======
+async def test_a_damaged_table_keeps_its_seats_and_says_why_it_has_no_later_or_new_one(store, flip):
+    async with venue(store) as house:
+        links = await house.new_table()
+        hugin, late = await house.join(links["players"], "Hugin"), await house.join(links["players"], "Late")
+    flip(links, len(await store.commits(table_id(links))), Random(1))
+    stored = await store.links(table_id(links))
+    async with venue(store) as house:
+        players = hugin.link._replace(origin=house.url)
+        assert "damaged" in trouble(await house.join(players, "Hugin", seat=hugin.seat))
+        for name, options in (("Late", {"seat": late.seat}), ("New", {}), ("Hugin", {"reclaim": True})):
+            with pytest.raises(Disconnected, match="damaged"):
+                await house.join(players, name, **options)
+        with pytest.raises(Disconnected, match="damaged"):
+            await house.join(players._replace(secret=late.seat))
+    assert await store.links(table_id(links)) == stored
+
+
+async def test_at_a_damaged_table_the_clock_stands_still_and_the_bot_is_idle(store, flip, monkeypatch):
+    monkeypatch.setattr("affray_server.net.table.BOT_PAUSE", 3600)
+    async with venue(store) as house:
+        links = await house.new_table(start=True, options={"timer": 600, "declare": "sealed"})
+        gm = await house.join(links["gm"])
+        await house.join(links["players"], "Hugin")
+        await order(gm, "autopilot monsters")
+        await gm.command(saying("the last commit"))
+    flip(links, len(await store.commits(table_id(links))), Random(1))
+    async with venue(store) as house:
+        gm = await house.join(gm.link._replace(origin=house.url))
+        assert piece(gm.view, Clock) == Clock(600_000, 600_000, paused=True)
+        assert not [task for task in asyncio.all_tasks() if "_run_bot" in repr(task)]
+
+
+async def test_a_damaged_table_is_behind_no_other_node_and_can_be_deleted(store, flip, duel):
+    async with venue(store) as house, venue(store) as other:
+        flip(links := await hosted(house, duel), 9, Random(1))
+        gm = await house.join(links["gm"])
+        table = house.registry.live[table_id(links)]
+        assert not await table.is_behind()
+        await (await other.join(other.host)).request(DeleteTable(table.id), Done)
+        await table.catch_up()  # as a notification or a poll has it do
+        with pytest.raises(Disconnected, match="deleted"):
+            await gm.until(lambda: False)
+>>>>>>> Stashed changes
 
 
 async def test_a_table_whose_first_commit_is_damaged_is_refused(store, flip, duel):
