@@ -6,10 +6,17 @@ import sys
 from pathlib import Path
 from typing import get_args
 
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec import inspect
 
-from affray_protocol.messages import FromClient, FromServer
+from affray_protocol.edits import edits_between
+from affray_protocol.messages import MAX_FRAME, FromClient, FromServer, Patch
+from affray_protocol.prompts import Answer
+from affray_protocol.requests import Preview, Previewed, ReadFile
 from affray_server.store import open_store
+from tests.protocol.test_edits import cards, prompts
+from tests.server.conftest import house, plug, sqlite  # noqa: F401
 from tests.support.server import order, venue
 
 ROOT = Path(__file__).parents[2]
@@ -41,11 +48,40 @@ def test_the_page_names_every_message_kind_and_field():
             assert (names | {shape.tag}) - words - {None, ""} == set(), shape.cls
 
 
+async def test_the_servers_frames_may_pass_the_limit_of_a_clients(house, plug):  # noqa: F811
+    gm = await plug((await house.new_table())["gm"], max_size=None)
+    await gm.ask(ReadFile("é ".encode("cp1252") * 400_000))
+    assert len(gm.frames[-1]) > MAX_FRAME
+
+
+async def test_a_key_is_in_only_one_of_drop_set_and_edit(house):  # noqa: F811
+    gm, heard = await house.join((await house.new_table())["gm"], edits=True), []
+    gm.listeners.append(heard.append)
+    for command in ("start", "harm Hugin 1", "accept", "undo", "undo", "undo"):
+        await order(gm, command)
+    patches = [(each.drop, each.set, each.edit) for each in heard if isinstance(each, Patch)]
+    assert all(map(any, zip(*patches, strict=True))), "each of the three was used"
+    for drop, whole, edit in patches:
+        assert len({*drop, *whole, *edit}) == len(drop) + len(whole) + len(edit)
+
+
+@given(st.tuples(cards, cards) | st.tuples(prompts, prompts))
+def test_nil_never_comes_at_a_list_index(pair):
+    assert all(isinstance(last, str) for *_, last, value in edits_between(*pair) if value is None)
+
+
+async def test_a_download_arrives_whole_in_a_previews_panel(house):  # noqa: F811
+    gm = await house.join((await house.new_table())["gm"])
+    (panel,) = (await gm.request(Preview(Answer("download")), Previewed)).panels
+    (download,) = panel.downloads
+    assert download.name.endswith(".toml") and "Hugin" in download.text
+
+
 async def test_the_example_bot_plays_a_whole_fight(tmp_path):
     store = await open_store(None, tmp_path)
-    async with venue(store, seed=4) as house:
-        links = await house.new_table("duel")
-        gm = await house.join(links["gm"])
+    async with venue(store, seed=4) as server:
+        links = await server.new_table("duel")
+        gm = await server.join(links["gm"])
         bots = [
             await asyncio.create_subprocess_exec(
                 sys.executable,
