@@ -14,16 +14,11 @@ from affray_protocol.client import Client, Disconnected
 from affray_protocol.errors import Refused
 from affray_protocol.requests import DeleteTable, Done, Replay, Replayed
 from affray_protocol.transfers import download_export
-<<<<<<< Updated upstream
-from affray_protocol.views import Card, pieces
+from affray_protocol.views import Card, Clock, piece, pieces
 from affray_server.engine.facts import apply
 from affray_server.engine.kinds import TITLE
 from affray_server.history.event_log import SNAPSHOT_EVERY, EventLog, now
 from affray_server.history.upgrades import current_version
-=======
-from affray_protocol.views import Card, Clock, piece, pieces
-from affray_server.history.event_log import SNAPSHOT_EVERY
->>>>>>> Stashed changes
 from affray_server.offline.table import GAME_MASTER
 from affray_server.store import Commit, open_store
 from tests.faults.load import saying, table_id, trouble
@@ -79,7 +74,6 @@ async def test_a_flipped_bit_is_never_served_and_all_before_it_is(store, flip, d
                     await gm.command(saying("on we go"))
 
 
-<<<<<<< Updated upstream
 async def test_a_catch_up_stops_before_a_commit_that_decodes_only_in_part(store, duel):
     async with venue(store) as house:
         id, n = table_id(await hosted(house, duel)), len(duel.entries)
@@ -97,7 +91,8 @@ async def test_a_catch_up_stops_before_a_commit_that_decodes_only_in_part(store,
     assert [each.n async for each in log.catch_up()] == []
     assert (log.damage.n, log.writable) == (n + 2, False)
     assert log.latest.state == apply(before.state, [TITLE.set(f"Title {n + 1}")])
-=======
+
+
 async def test_a_damaged_table_keeps_its_seats_and_says_why_it_has_no_later_or_new_one(store, flip):
     async with venue(store) as house:
         links = await house.new_table()
@@ -140,7 +135,6 @@ async def test_a_damaged_table_is_behind_no_other_node_and_can_be_deleted(store,
         await table.catch_up()  # as a notification or a poll has it do
         with pytest.raises(Disconnected, match="deleted"):
             await gm.until(lambda: False)
->>>>>>> Stashed changes
 
 
 async def test_a_table_whose_first_commit_is_damaged_is_refused(store, flip, duel):
