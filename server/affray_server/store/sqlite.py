@@ -17,8 +17,13 @@ from affray_server.store.records import Commit, WriteRejected
 
 FILE_NAME = "affray.sqlite"
 LOCK_NAME = "affray.lock"
-# fullfsync matters on macOS alone, where a plain fsync stops at the drive's cache.
-PRAGMAS = ("journal_mode=WAL", "synchronous=FULL", "fullfsync=ON", "foreign_keys=ON")
+PRAGMAS = (
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "fullfsync=ON",  # for macOS, where a plain fsync stops at the drive's cache
+    "foreign_keys=ON",
+    "journal_size_limit=8000000",  # the write-ahead log shrinks again after a migration or a large import
+)
 BUSY_SECONDS = 2  # the wait for another program's write lock, which nothing can interrupt
 
 
