@@ -26,7 +26,7 @@ def workers_of(parent):
         with suppress(OSError):
             if (
                 _status(folder.name)[1:2] == [str(parent)]
-                and b"forecast.worker" in (folder / "cmdline").read_bytes()
+                and b"--multiprocessing-fork" in (folder / "cmdline").read_bytes()
             ):
                 found.append(int(folder.name))
     return found

@@ -2,6 +2,8 @@ import json
 import os
 import signal
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -65,3 +67,14 @@ async def test_niced_workers_end_with_the_command(how):
         finally:
             process.kill()
     await eventually(lambda: not is_alive(worker))
+
+
+def test_workers_import_nothing_from_the_working_folder(tmp_path):
+    for module in ("multiprocessing", "threading", "signal", "msgspec"):
+        (tmp_path / f"{module}.py").write_text("raise SystemExit('imported from the working folder')")
+    script = Path(sys.executable).with_name("affray")
+    done = subprocess.run(
+        [script, "forecast", "duel", "--fights", "2", "--json"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    assert json.loads(done.stdout)["fights"] == 2

@@ -7,7 +7,7 @@ from affray_server import dice
 from affray_server.content.scenario_writer import write_scenario
 from affray_server.content.scenarios import read_scenario
 from affray_server.engine.random_source import SeededRandomSource
-from affray_server.offline.forecast.worker import Order, outcomes
+from affray_server.offline.forecast.worker import play_fight
 from affray_server.offline.table import OfflineTable
 
 LOOSE = "1d8 or 1d10 in two hands"
@@ -25,9 +25,8 @@ def test_they_are_refused_in_a_new_file_but_kept_called_forecast_and_fought(rule
         read_scenario(file)
     with dice.as_stored():
         scenario = read_scenario(file)
-    assert (
-        len(list(outcomes(Order(write_scenario(scenario.ruleset, scenario.combatants), 1, (0, 2, 1))))) == 2
-    )
+    written = write_scenario(scenario.ruleset, scenario.combatants)
+    assert all(play_fight(written, 1, number).finished for number in range(2))
     table = OfflineTable(scenario, SeededRandomSource(1))
     for typed in ("keep Ax", "call Ax", "start"):
         table.command(typed)

@@ -1,6 +1,8 @@
 import math
 import os
 import signal
+import socket
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -12,13 +14,13 @@ from affray_server.engine.kinds import FIGHT
 from affray_server.engine.plugins import rulesets
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.forecast import fight
-from affray_server.offline.forecast.crew import hired
-from affray_server.offline.forecast.fight import BotFight, Fate, Outcome, gathered
+from affray_server.offline.forecast.fight import BotFight, Fate, Outcome, starting_state
 from affray_server.offline.forecast.forecaster import Forecaster, fairest_count
 from affray_server.offline.forecast.matchup import sides_of, vetted_matchup, with_count
+from affray_server.offline.forecast.crew import worker_pool
 from affray_server.offline.forecast.report import figures, panels
 from affray_server.offline.forecast.tally import Share, Tally, Who
-from affray_server.offline.forecast.worker import Order, outcomes
+from affray_server.offline.forecast.worker import play_fight
 from affray_server.offline.table import OfflineTable
 from affray_server.rulesets.lost_songs.round import EndRound
 from tests.support.workers import is_alive, needs_proc, workers_of
@@ -29,11 +31,11 @@ HUGIN, SNORI = DUEL.combatants
 
 
 class InProcess:
-    """A crew that needs no time to start, and that sees what a test has patched."""
+    """A pool that needs no time to start, and that sees what a test has patched."""
 
     async def play(self, scenario, seed, fights, take):
-        for outcome in outcomes(Order(scenario, seed, (0, fights, 1))):
-            take(outcome)
+        for number in range(fights):
+            take(play_fight(scenario, seed, number))
 
 
 async def forecast(scenario, fights, fair=""):
@@ -42,12 +44,12 @@ async def forecast(scenario, fights, fair=""):
     ).forecast()
 
 
-def cast(*combatants):
+def lineup(*combatants):
     return DUEL._replace(combatants=list(combatants))
 
 
-def billed(entry, **billing):
-    return replace(entry[0], **billing), entry[1]
+def with_entry(entry, **fields):
+    return replace(entry[0], **fields), entry[1]
 
 
 def wounded(entry, **sheet):
@@ -58,7 +60,7 @@ def wounded(entry, **sheet):
 def test_the_short_path_fights_the_very_fight_that_a_whole_table_would(name):
     scenario = built_in(name)
     table = OfflineTable(scenario, SeededRandomSource(7))
-    table.states[1] = state = gathered(scenario)
+    table.states[1] = state = starting_state(scenario)
     table.command("start")
     table.play_out()
     short = BotFight(scenario.ruleset, state, SeededRandomSource(7))
@@ -78,7 +80,7 @@ async def test_mirrored_sides_are_even(ruleset):
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_every_built_in_scenario_is_worth_playing(name):
     scenario = built_in(name)
-    tally, state = Tally(sides_of(scenario)), gathered(scenario)
+    tally, state = Tally(sides_of(scenario)), starting_state(scenario)
     # The favourite must fail three times in 40 fights, which one that wins 98% of them seldom does.
     while tally.fights < 12 or tally.fights - max(tally.wins.values()) < 3:
         assert tally.fights < 40, tally.wins
@@ -89,7 +91,7 @@ def test_every_built_in_scenario_is_worth_playing(name):
 
 
 async def test_wounds_tell_and_the_hidden_fight_in_the_open_without_real_dice():
-    scenario = cast(wounded(HUGIN, health_lost=14, endurance_lost=15), billed(SNORI, hidden=True))
+    scenario = lineup(wounded(HUGIN, health_lost=14, endurance_lost=15), with_entry(SNORI, hidden=True))
     scenario = scenario._replace(options=replace(DUEL.options, physical_dice="everybody"))
     tally = (await forecast(scenario, 30)).tally
     assert tally.wins["Wolves"] > 2 * tally.wins["Ravens"]
@@ -97,10 +99,10 @@ async def test_wounds_tell_and_the_hidden_fight_in_the_open_without_real_dice():
 
 
 async def test_running_away_is_not_going_down():
-    coward = billed(wounded(SNORI, morale=2), count=3)
-    made = figures(await forecast(cast(wounded(HUGIN, combat_dice=8, attack=20), coward), 20))
+    coward = with_entry(wounded(SNORI, morale=2), count=3)
+    made = figures(await forecast(lineup(wounded(HUGIN, combat_dice=8, attack=20), coward), 20))
     _, cowards = made["combatants"]
-    left = sum(share for way, share in cowards["ends"].items() if way in fight.WALKED_AWAY)
+    left = sum(share for way, share in cowards["ends"].items() if way in ("fled", "surrendered"))
     assert (cowards["name"], cowards["count"]) == ("Snöri", 3)
     assert left > 0
     assert cowards["down"] == pytest.approx(sum(cowards["ends"].values()) - left)
@@ -145,7 +147,7 @@ async def test_the_search_finds_the_nearest_count_in_few_trials(even, found):
 
 
 async def test_two_twins_are_a_fair_match_for_two():
-    scenario = cast(billed(HUGIN, count=2), billed(HUGIN, name="Twin", side="Wolves", count=9))
+    scenario = lineup(with_entry(HUGIN, count=2), with_entry(HUGIN, name="Twin", side="Wolves", count=9))
     made = await forecast(scenario, 25, fair="twi")
     assert (made.search.side, made.search.best) == ("Wolves", 2)
     assert made.tally.headcount(Who("Twin 2", "Wolves", False)) == 1
@@ -153,14 +155,14 @@ async def test_two_twins_are_a_fair_match_for_two():
 
 
 def test_creatures_of_one_name_with_different_sheets_serve_in_turn():
-    scenario = cast(HUGIN, SNORI, wounded(SNORI, attack=3))
+    scenario = lineup(HUGIN, SNORI, wounded(SNORI, attack=3))
     assert [each.count for each, _ in with_count(scenario, "Snöri", 5).combatants] == [1, 3, 2]
     assert with_count(scenario, "Snöri", 1).combatants == [HUGIN, SNORI]
 
 
 async def test_a_group_whose_sheet_fixes_its_number_is_not_searched():
     scenario = built_in("midnight-matinee")
-    name = next(billing.name for billing, sheet in scenario.combatants if sheet.is_group)
+    name = next(entry.name for entry, sheet in scenario.combatants if sheet.is_group)
     with pytest.raises(Refused, match=f"The number of {name} cannot be varied"):
         await forecast(scenario, 5, fair=name)
 
@@ -168,13 +170,13 @@ async def test_a_group_whose_sheet_fixes_its_number_is_not_searched():
 @pytest.mark.parametrize(
     ("scenario", "fights", "fair", "reason"),
     [
-        (cast(), 10, "", "nobody to fight"),
-        (cast(HUGIN, billed(SNORI, side="ravens")), 10, "", 'Only the side "Ravens"'),
-        (cast(HUGIN, wounded(SNORI, status="dead")), 10, "", 'Only the side "Ravens"'),
-        (cast(HUGIN, billed(SNORI, count=200)), 10, "", "201 combatants"),
-        (cast(HUGIN, billed(SNORI, count=99)), 5001, "", "5,000 fights at most"),
+        (lineup(), 10, "", "nobody to fight"),
+        (lineup(HUGIN, with_entry(SNORI, side="ravens")), 10, "", 'Only the side "Ravens"'),
+        (lineup(HUGIN, wounded(SNORI, status="dead")), 10, "", 'Only the side "Ravens"'),
+        (lineup(HUGIN, with_entry(SNORI, count=200)), 10, "", "201 combatants"),
+        (lineup(HUGIN, with_entry(SNORI, count=99)), 5001, "", "5,000 fights at most"),
         (DUEL, 10, "Snorri", 'Did you mean "Snöri"'),
-        (cast(HUGIN, billed(SNORI, name="Hugin")), 10, "hugin", "fights for Ravens and Wolves"),
+        (lineup(HUGIN, with_entry(SNORI, name="Hugin")), 10, "hugin", "fights for Ravens and Wolves"),
     ],
 )
 def test_what_is_no_fight_is_refused_before_any_work(scenario, fights, fair, reason):
@@ -186,7 +188,7 @@ async def test_a_fight_without_end_is_given_up_early(monkeypatch):
     monkeypatch.setattr(fight, "ANSWERS_EACH", 2)
     giants = (wounded(each, health=(500, 10, 6), endurance=(500, 10, 6)) for each in DUEL.combatants)
     with pytest.raises(Refused, match="does not end"):
-        await forecast(cast(*giants), 100_000)
+        await forecast(lineup(*giants), 100_000)
 
 
 async def test_a_rule_that_raises_is_named_with_its_fight(monkeypatch):
@@ -196,11 +198,23 @@ async def test_a_rule_that_raises_is_named_with_its_fight(monkeypatch):
 
 
 @needs_proc
-async def test_a_workers_complaint_and_its_death_both_reach_the_parent():
-    async with hired(1) as crew:
+async def test_a_workers_error_and_its_death_both_reach_the_parent():
+    async with worker_pool(1) as pool:
         with pytest.raises(AffrayError, match="names no game"):
-            await crew.play("", 1, 5, print)
+            await pool.play("", 1, 5, print)
         (worker,) = workers_of(os.getpid())
         with pytest.raises(AffrayError, match="A worker of the forecast died"):
             file = write_scenario(DUEL.ruleset, DUEL.combatants)
-            await crew.play(file, 1, 100_000, lambda _: is_alive(worker) and os.kill(worker, signal.SIGKILL))
+            await pool.play(file, 1, 100_000, lambda _: is_alive(worker) and os.kill(worker, signal.SIGKILL))
+
+
+@needs_proc
+async def test_a_worker_inherits_no_socket():
+    with socket.socket() as held:
+        held.set_inheritable(True)
+        async with worker_pool(1) as pool:
+            await pool.play(write_scenario(DUEL.ruleset, DUEL.combatants), 1, 1, lambda _: None)
+            (worker,) = workers_of(os.getpid())
+            files = [each.readlink() for each in Path(f"/proc/{worker}/fd").iterdir()]
+        assert files and Path(f"/proc/self/fd/{held.fileno()}").readlink() not in files
+    assert not is_alive(worker)

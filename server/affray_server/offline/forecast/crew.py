@@ -1,82 +1,102 @@
-"""Worker processes, as their parent sees them.
+"""The pool of worker processes that plays a forecast's fights.
 
-Each is a fresh interpreter, so it inherits no socket, thread or table. Leaving `hired` kills them.
+Each worker is a fresh interpreter, so it inherits no socket, thread or table.
 """
 
 import asyncio
 import os
+import signal
 import sys
-from asyncio.subprocess import DEVNULL, PIPE, Process
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-
-from msgspec import json
+from collections.abc import AsyncIterator, Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import asynccontextmanager, contextmanager, suppress
+from multiprocessing.context import SpawnContext, SpawnProcess
+from typing import Any
 
 from affray_protocol.errors import AffrayError
 from affray_server.offline.forecast import worker
 from affray_server.offline.forecast.fight import Outcome
 
 NICENESS = 5
-LONGEST_REPLY = 1 << 20
-_decode = json.Decoder(Outcome | str).decode
+QUEUED_EACH = 4  # fights submitted ahead, for each worker
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-class Crew:
-    def __init__(self, workers: list[Process]) -> None:
-        self._workers = workers
+class WorkerPool:
+    def __init__(self, executor: Executor, size: int) -> None:
+        self._executor, self._ahead = executor, size * QUEUED_EACH
 
     async def play(self, scenario: str, seed: int, fights: int, take: Callable[[Outcome], None]) -> None:
         """Hands each fight's outcome to `take`, in no set order."""
-        step = len(self._workers)
-        try:
-            async with asyncio.TaskGroup() as group:
-                for first, each in enumerate(self._workers[:fights]):
-                    group.create_task(_fill(each, worker.Order(scenario, seed, (first, fights, step)), take))
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+        # Not wrap_future, which would log an error for each fight that is left when the workers are killed.
+        loop, finished = asyncio.get_running_loop(), asyncio.Queue[Future[Outcome]]()
+
+        def submit(number: int) -> None:
+            future = self._executor.submit(worker.play_fight, scenario, seed, number)
+            future.add_done_callback(lambda _: loop.call_soon_threadsafe(finished.put_nowait, future))
+
+        for number in range(min(self._ahead, fights)):
+            submit(number)
+        for done in range(fights):
+            take((await finished.get()).result())
+            if done + self._ahead < fights:
+                submit(done + self._ahead)
 
 
 @asynccontextmanager
-async def hired(size: int) -> AsyncIterator[Crew]:
-    workers: list[Process] = []
+async def worker_pool(size: int) -> AsyncIterator[WorkerPool]:
+    """Leaving it kills the workers, even in mid-fight."""
+    context = _Context()
+    with _starting():  # the executor may start multiprocessing's resource tracker
+        executor = ProcessPoolExecutor(size, context, worker.initialize)
     try:
-        for _ in range(size):
-            workers.append(await _start())
-        yield Crew(workers)
+        yield WorkerPool(executor, size)
+    except BrokenExecutor:
+        raise AffrayError("A worker of the forecast died, perhaps for lack of memory. Try again.") from None
     finally:
-        for each in workers:
-            with suppress(ProcessLookupError):
-                each.kill()
-        for each in workers:
-            await each.communicate()  # reaps it, and closes its pipes
+        for process in context.processes:
+            if process.pid:
+                process.kill()
+        await asyncio.to_thread(executor.shutdown)
 
 
-async def _start() -> Process:
-    command = sys.executable, "-P", "-m", worker.__name__  # -P: import nothing from the working folder
+class _Process(SpawnProcess):
+    def start(self) -> None:
+        with _starting():
+            super().start()
+        if sys.platform != "win32" and self.pid:
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self.pid, os.nice(0) + NICENESS)
+
+
+class _Context(SpawnContext):
+    """Keeps its processes, since an executor cannot kill them before Python 3.14."""
+
+    def __init__(self) -> None:
+        self.processes: list[_Process] = []
+
+    def Process(self, *arguments: Any, **options: Any) -> _Process:  # type: ignore[override]
+        self.processes.append(_Process(*arguments, **options))
+        return self.processes[-1]
+
+
+@contextmanager
+def _starting() -> Iterator[None]:
+    """A process that starts within this imports nothing from the working folder, and never gets Ctrl-C."""
+    added = not os.environ.get("PYTHONSAFEPATH")
+    if added:
+        os.environ["PYTHONSAFEPATH"] = "1"
+    if sys.platform != "win32":
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
-        process = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=LONGEST_REPLY
-        )
+        yield
     except OSError as error:
         raise AffrayError(f"Cannot start a process for the forecast: {error.strerror}.") from None
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + NICENESS)
-    return process
-
-
-async def _fill(process: Process, order: worker.Order, take: Callable[[Outcome], None]) -> None:
-    assert process.stdin and process.stdout
-    if process.returncode is None:
-        process.stdin.write(json.encode(order) + b"\n")
-    for _ in range(*order.numbers):
-        line = await process.stdout.readline()
-        if not line.endswith(b"\n"):
-            raise AffrayError("A worker of the forecast died, perhaps for lack of memory. Try again.")
-        if isinstance(news := _decode(line), str):
-            raise AffrayError(news)
-        take(news)
+    finally:
+        if sys.platform != "win32":
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        if added:
+            del os.environ["PYTHONSAFEPATH"]

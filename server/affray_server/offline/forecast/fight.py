@@ -42,11 +42,11 @@ class Outcome(Struct, frozen=True, array_like=True):
     fates: tuple[Fate, ...]
 
 
-def gathered(scenario: Scenario) -> State:
+def starting_state(scenario: Scenario) -> State:
     """The table just before the fight. Nobody is there to roll real dice, or to spring an ambush."""
     in_the_open = scenario._replace(
         options=replace(scenario.options, physical_dice="nobody"),
-        combatants=[(replace(billing, hidden=False), sheet) for billing, sheet in scenario.combatants],
+        combatants=[(replace(entry, hidden=False), sheet) for entry, sheet in scenario.combatants],
     )
     return OfflineTable(in_the_open, SeededRandomSource(0)).state
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 from affray_protocol.errors import Refused
 from affray_server.content.scenario_writer import write_scenario
 from affray_server.content.scenarios import Scenario
-from affray_server.offline.forecast.crew import Crew, hired
-from affray_server.offline.forecast.fight import ANSWERS_EACH, Outcome, gathered
+from affray_server.offline.forecast.fight import ANSWERS_EACH, Outcome, starting_state
 from affray_server.offline.forecast.matchup import Matchup, most_of, side_of, sides_of, with_count
+from affray_server.offline.forecast.crew import WorkerPool, worker_pool
 from affray_server.offline.forecast.tally import Tally
 
 TRIAL_FIGHTS = 100  # for each count that the search tries
-HOPELESS = 4  # endless fights, with none finished, after which no more are tried
+MOST_ENDLESS = 4  # endless fights, with none finished, after which no more are tried
 
 Progress = Callable[[str, int, int], None]  # what is being played, fights done, and fights in all
 
@@ -30,8 +30,8 @@ class Forecast(NamedTuple):
 
 
 async def make_forecast(matchup: Matchup, workers: int, progress: Progress = lambda *_: None) -> Forecast:
-    async with hired(min(workers, matchup.fights)) as crew:
-        return await Forecaster(matchup, crew, progress).forecast()
+    async with worker_pool(min(workers, matchup.fights)) as pool:
+        return await Forecaster(matchup, pool, progress).forecast()
 
 
 async def fairest_count(lead: Callable[[int], Awaitable[float]], most: int) -> int:
@@ -46,8 +46,8 @@ async def fairest_count(lead: Callable[[int], Awaitable[float]], most: int) -> i
 
 
 class Forecaster:
-    def __init__(self, matchup: Matchup, crew: Crew, progress: Progress) -> None:
-        self._matchup, self._crew, self._progress = matchup, crew, progress
+    def __init__(self, matchup: Matchup, pool: WorkerPool, progress: Progress) -> None:
+        self._matchup, self._pool, self._progress = matchup, pool, progress
 
     async def forecast(self) -> Forecast:
         scenario, fights, _, name = matchup = self._matchup
@@ -78,7 +78,7 @@ class Forecaster:
 
         def take(outcome: Outcome) -> None:
             tally.add(outcome)
-            if tally.unfinished == tally.fights >= min(fights, HOPELESS):
+            if tally.unfinished == tally.fights >= min(fights, MOST_ENDLESS):
                 raise Refused(
                     f"This fight does not end: it was still on after {ANSWERS_EACH} answers a fighter. "
                     "Check that the sides can reach and hurt each other."
@@ -87,7 +87,7 @@ class Forecaster:
 
         self._progress(doing, 0, fights)
         file = write_scenario(scenario.ruleset, scenario.combatants, options=scenario.options)
-        await self._crew.play(file, self._matchup.seed, fights, take)
+        await self._pool.play(file, self._matchup.seed, fights, take)
         return tally
 
 
@@ -96,6 +96,6 @@ def _refuse_a_fixed_group(scenario: Scenario, name: str) -> None:
     entry = next(entry for entry in scenario.combatants if entry[0].name == name)
     try:
         for count in (2, 3):
-            gathered(with_count(scenario._replace(combatants=[entry]), name, count))
+            starting_state(with_count(scenario._replace(combatants=[entry]), name, count))
     except Refused as error:
         raise Refused(f"The number of {name} cannot be varied. {error}") from None

@@ -35,7 +35,7 @@ def vetted_matchup(scenario: Scenario, fights: int, seed: int | None = None, fai
         raise Refused(f"That is {size:,} combatants, and a table holds {MAX_COMBATANTS} at most.")
     if fair:
         fair = _creature(scenario, fair)
-        size += most_of(scenario, fair) - headcount(_kin(scenario, fair))
+        size += most_of(scenario, fair) - headcount(_named(scenario, fair))
     if fights * size > MAX_WORK:
         most = MAX_WORK // size
         raise Refused(
@@ -46,47 +46,47 @@ def vetted_matchup(scenario: Scenario, fights: int, seed: int | None = None, fai
 
 def sides_of(scenario: Scenario) -> list[str]:
     """Those with anybody standing, spelled as the table will spell them."""
-    spelled = {fold(billing.side): billing.side for billing, _ in reversed(scenario.combatants)}
-    return list(dict.fromkeys(spelled[fold(billing.side)] for billing, _ in _standing(scenario)))
+    spelled = {fold(entry.side): entry.side for entry, _ in reversed(scenario.combatants)}
+    return list(dict.fromkeys(spelled[fold(entry.side)] for entry, _ in _standing(scenario)))
 
 
 def side_of(scenario: Scenario, name: str) -> str:
-    side = fold(_kin(scenario, name)[0][0].side)
+    side = fold(_named(scenario, name)[0][0].side)
     return next(each for each in sides_of(scenario) if fold(each) == side)
 
 
 def most_of(scenario: Scenario, name: str) -> int:
-    others = headcount(scenario.combatants) - headcount(_kin(scenario, name))
+    others = headcount(scenario.combatants) - headcount(_named(scenario, name))
     return min(MOST_OF_A_KIND, MAX_COMBATANTS - others)
 
 
 def with_count(scenario: Scenario, name: str, count: int) -> Scenario:
     """Where those of that name have different sheets, each serves in turn."""
-    peers = _kin(scenario, name)
-    places = [place for place, entry in enumerate(scenario.combatants) if entry in peers]
+    named = _named(scenario, name)
+    places = [place for place, entry in enumerate(scenario.combatants) if entry in named]
     counts = Counter(islice(cycle(places), count))
-    cast = [
-        (replace(billing, count=counts[place]) if place in places else billing, sheet)
-        for place, (billing, sheet) in enumerate(scenario.combatants)
+    lineup = [
+        (replace(entry, count=counts[place]) if place in places else entry, sheet)
+        for place, (entry, sheet) in enumerate(scenario.combatants)
     ]
-    return scenario._replace(combatants=[entry for entry in cast if entry[0].count])
+    return scenario._replace(combatants=[each for each in lineup if each[0].count])
 
 
 def _standing(scenario: Scenario) -> Lineup:
     return [entry for entry in scenario.combatants if not scenario.ruleset.portrait(entry[1]).out]
 
 
-def _kin(scenario: Scenario, name: str) -> Lineup:
+def _named(scenario: Scenario, name: str) -> Lineup:
     return [entry for entry in _standing(scenario) if fold(entry[0].name) == fold(name)]
 
 
 def _creature(scenario: Scenario, typed: str) -> str:
-    names = {fold(billing.name): billing.name for billing, _ in _standing(scenario)}
+    names = {fold(entry.name): entry.name for entry, _ in _standing(scenario)}
     begun = [name for folded, name in names.items() if folded.startswith(fold(typed))]
     name = names.get(fold(typed)) or (begun[0] if len(begun) == 1 else "")
     if not name:
         raise Refused(f'There is no "{typed[:80]}" in this fight. {hint(typed, names.values())}')
-    sides = {fold(billing.side): billing.side for billing, _ in _kin(scenario, name)}
+    sides = {fold(entry.side): entry.side for entry, _ in _named(scenario, name)}
     if len(sides) > 1:
         raise Refused(f"{name} fights for {listed(sides.values())}. Give each side's a name of its own.")
     return name
