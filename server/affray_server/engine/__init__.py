@@ -23,7 +23,7 @@ from affray_server.engine.game import AnyStep, Game, Step
 from affray_server.engine.kinds import COMBATANT, GLIMPSE, Combatant, Options, Portrait
 from affray_server.engine.prompts import AWAITED, ask_aside
 from affray_server.engine.questions import AnyQuestion, Offer, Question, WarningLine
-from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.reader import Reader, Sight, WayOut
 from affray_server.engine.roster import enlist, reveal, set_unseen, sheet_audience
 from affray_server.engine.ruleset import Ruleset, Upgrade
 from affray_server.engine.sheet_fields import RUNNING, Between
@@ -64,6 +64,7 @@ __all__ = [
     "Together",
     "Upgrade",
     "WarningLine",
+    "WayOut",
     "ask_aside",
     "controller",
     "declare",

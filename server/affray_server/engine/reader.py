@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from operator import attrgetter
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -23,6 +23,13 @@ S = TypeVar("S", bound=Struct)
 _joined = attrgetter("joined")
 
 
+class WayOut(NamedTuple):
+    """How a combatant left the fight."""
+
+    word: str = "out"
+    down: bool = True  # False if it left on its own feet
+
+
 class SheetRules(Generic[S]):
     """The part of a `Ruleset` that changes nothing: what its sheets are, and how its table is shown."""
 
@@ -39,6 +46,10 @@ class SheetRules(Generic[S]):
     def portrait(self, sheet: S) -> Portrait:
         """The sheet for those who may see all of it. Its tags, and its meters' states, are public."""
         raise NotImplementedError
+
+    def way_out(self, sheet: S) -> WayOut:
+        """Asked only of a sheet whose portrait is `out`. A forecast counts by it."""
+        return WayOut()
 
     def glimpse(self, portrait: Portrait, *, bands: bool) -> Portrait:
         """What everybody sees of it."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from affray_protocol.views import Meter, Stat, Tag
+from affray_server.engine import WayOut
 
 FALLEN = "fallen"  # the state of an empty meter. A tag says whether that means dead.
 _STATES = ("unhurt", "wounded", "badly wounded", FALLEN)
@@ -26,6 +27,11 @@ def stats(values: Mapping[str, object]) -> tuple[Stat, ...]:
 def tags(holds: Mapping[str, object]) -> tuple[Tag, ...]:
     """Those that hold."""
     return tuple(Tag(label) for label, value in holds.items() if value)
+
+
+def way_out(status: str) -> WayOut:
+    """For a game in which the only ways to leave a fight standing are "fled" and "surrendered"."""
+    return WayOut(status, down=status not in ("fled", "surrendered"))
 
 
 def nickname(name: str) -> tuple[Tag, ...]:

@@ -10,14 +10,15 @@ from msgspec.structs import replace
 from affray_protocol.errors import AffrayError, Refused
 from affray_server.content.scenario_writer import write_scenario
 from affray_server.content.scenarios import RosterEntry, built_in, empty_scenario
+from affray_server.engine import WayOut
 from affray_server.engine.kinds import FIGHT
 from affray_server.engine.plugins import rulesets
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.forecast import fight
+from affray_server.offline.forecast.crew import worker_pool
 from affray_server.offline.forecast.fight import BotFight, Fate, Outcome, starting_state
 from affray_server.offline.forecast.forecaster import Forecaster, fairest_count
 from affray_server.offline.forecast.matchup import sides_of, vetted_matchup, with_count
-from affray_server.offline.forecast.crew import worker_pool
 from affray_server.offline.forecast.report import figures, panels
 from affray_server.offline.forecast.tally import Share, Tally, Who
 from affray_server.offline.forecast.worker import play_fight
@@ -106,6 +107,13 @@ async def test_running_away_is_not_going_down():
     assert (cowards["name"], cowards["count"]) == ("Snöri", 3)
     assert left > 0
     assert cowards["down"] == pytest.approx(sum(cowards["ends"].values()) - left)
+
+
+async def test_the_ruleset_says_how_a_combatant_is_out(monkeypatch):
+    monkeypatch.setattr(type(DUEL.ruleset), "way_out", lambda *_: WayOut("called home", down=False))
+    combatants = figures(await forecast(DUEL, 5))["combatants"]
+    assert {word for each in combatants for word in each["ends"]} == {"called home"}
+    assert [each["down"] for each in combatants] == [0, 0]
 
 
 @pytest.mark.parametrize(

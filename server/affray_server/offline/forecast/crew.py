@@ -38,12 +38,17 @@ class WorkerPool:
             future = self._executor.submit(worker.play_fight, scenario, seed, number)
             future.add_done_callback(lambda _: loop.call_soon_threadsafe(finished.put_nowait, future))
 
-        for number in range(min(self._ahead, fights)):
-            submit(number)
-        for done in range(fights):
-            take((await finished.get()).result())
-            if done + self._ahead < fights:
-                submit(done + self._ahead)
+        try:
+            for number in range(min(self._ahead, fights)):
+                submit(number)
+            for done in range(fights):
+                take((await finished.get()).result())
+                if done + self._ahead < fights:
+                    submit(done + self._ahead)
+        except BrokenExecutor:
+            raise AffrayError(
+                "A worker of the forecast died, perhaps for lack of memory. Try again."
+            ) from None
 
 
 @asynccontextmanager
@@ -54,8 +59,6 @@ async def worker_pool(size: int) -> AsyncIterator[WorkerPool]:
         executor = ProcessPoolExecutor(size, context, worker.initialize)
     try:
         yield WorkerPool(executor, size)
-    except BrokenExecutor:
-        raise AffrayError("A worker of the forecast died, perhaps for lack of memory. Try again.") from None
     finally:
         for process in context.processes:
             if process.pid:

@@ -19,12 +19,12 @@ from affray_server.engine.game import Game
 from affray_server.engine.kinds import FIGHT, Combatant
 from affray_server.engine.prompts import OpenPrompt, bots_suggestion, open_prompts
 from affray_server.engine.random_source import RandomSource, SeededRandomSource
-from affray_server.engine.reader import SheetRules
+from affray_server.engine.reader import SheetRules, WayOut
 from affray_server.engine.ruleset import Ruleset
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 
 ANSWERS_EACH = 500  # for each fighter, after which a fight is given up as endless
-WALKED_AWAY = ("fled", "surrendered")  # out of the fight, but not down
+STILL_FIGHTING = WayOut("", down=False)
 
 
 class Fate(Struct, frozen=True, array_like=True):
@@ -83,14 +83,14 @@ class BotFight(Game):
         for change in changes:
             if change.kind == sheet and change.fact:
                 whole += self._with_glimpse(change.subject, change.fact.value)
-                if _way_out(self.ruleset, change.fact.value) not in ("", *WALKED_AWAY):
+                if _way_out(self.ruleset, change.fact.value).down:
                     self._downed.add(change.subject)
             else:
                 whole.append(change)
         self._state = apply(self._state, whole)
 
     def _due(self) -> tuple[str, OpenPrompt] | None:
-        """What is asked on the side comes first, or it would lapse. The fast wait to see the slow declare."""
+        """Optional questions come first, or they would lapse. A sealed answer waits until it is awaited."""
         ready = ((id, asked) for id, asked in open_prompts(self) if asked.awaited or asked.mode != "sealed")
         return min(ready, key=lambda entry: entry[1].awaited, default=None)
 
@@ -103,12 +103,11 @@ class BotFight(Game):
     def _fate(self, fighter: Combatant) -> Fate:
         sheet = self.get(self.ruleset.sheet, fighter.id)
         npc = sheet is None or self.ruleset.portrait(sheet).npc
-        status = "gone" if sheet is None else _way_out(self.ruleset, sheet)
+        status = "gone" if sheet is None else _way_out(self.ruleset, sheet).word
         return Fate(
             fighter.breed if npc else fighter.name, fighter.side, npc, fighter.id in self._downed, status
         )
 
 
-def _way_out(ruleset: SheetRules[Any], sheet: Any) -> str:
-    """Empty for somebody who is still in the fight."""
-    return str(getattr(sheet, "status", "out")) if ruleset.portrait(sheet).out else ""
+def _way_out(ruleset: SheetRules[Any], sheet: Any) -> WayOut:
+    return ruleset.way_out(sheet) if ruleset.portrait(sheet).out else STILL_FIGHTING

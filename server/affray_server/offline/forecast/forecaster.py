@@ -6,9 +6,9 @@ from typing import NamedTuple
 from affray_protocol.errors import Refused
 from affray_server.content.scenario_writer import write_scenario
 from affray_server.content.scenarios import Scenario
+from affray_server.offline.forecast.crew import WorkerPool, worker_pool
 from affray_server.offline.forecast.fight import ANSWERS_EACH, Outcome, starting_state
 from affray_server.offline.forecast.matchup import Matchup, most_of, side_of, sides_of, with_count
-from affray_server.offline.forecast.crew import WorkerPool, worker_pool
 from affray_server.offline.forecast.tally import Tally
 
 TRIAL_FIGHTS = 100  # for each count that the search tries

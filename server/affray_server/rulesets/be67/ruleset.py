@@ -15,8 +15,9 @@ from affray_server.engine import (
     Refused,
     Sight,
     Step,
+    WayOut,
 )
-from affray_server.kit import severity
+from affray_server.kit import portraits, severity
 from affray_server.kit.initiative import highest_first
 from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.kit.telling import announce
@@ -44,6 +45,9 @@ class Be67(RoundGame[Sheet]):
 
     def portrait(self, sheet: Sheet) -> Portrait:
         return portrait(sheet)
+
+    def way_out(self, sheet: Sheet) -> WayOut:
+        return portraits.way_out(sheet.status)
 
     def outward(self, reader: Reader, who: str, sheet: Sheet) -> Iterable[Change]:
         return [standing.LOOKS.put(who, standing.Looks(sheet.breed, sheet.standing))]

@@ -5,8 +5,8 @@ from types import MappingProxyType
 from msgspec.structs import replace
 
 from affray_protocol.views import Order, Turn
-from affray_server.engine import Game, Portrait, Reader, Sight, Step
-from affray_server.kit import severity
+from affray_server.engine import Game, Portrait, Reader, Sight, Step, WayOut
+from affray_server.kit import portraits, severity
 from affray_server.kit.conditions import wake
 from affray_server.kit.entries import changed
 from affray_server.kit.initiative import highest_first
@@ -36,6 +36,9 @@ class Classic(RoundGame[Sheet]):
 
     def portrait(self, sheet: Sheet) -> Portrait:
         return portrait(sheet)
+
+    def way_out(self, sheet: Sheet) -> WayOut:
+        return portraits.way_out(sheet.status)
 
     def harm(self, game: Game, who: str, amount: int) -> None:
         before = game.need(SHEET, who)

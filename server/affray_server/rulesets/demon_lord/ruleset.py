@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from affray_protocol import views
 from affray_protocol.prompts import Option
 from affray_protocol.views import Card, Order, Tag
-from affray_server.engine import AWAITED, GLIMPSE, Change, Game, Portrait, Reader, Sight, Step
-from affray_server.kit import effects, positions
+from affray_server.engine import AWAITED, GLIMPSE, Change, Game, Portrait, Reader, Sight, Step, WayOut
+from affray_server.kit import effects, portraits, positions
 from affray_server.kit.effect_commands import LiftEffect
 from affray_server.kit.rounds import RoundGame
 from affray_server.rulesets.demon_lord import marks, reach, rulings, wounds
@@ -65,6 +65,9 @@ class DemonLord(RoundGame[Sheet]):
 
     def portrait(self, sheet: Sheet) -> Portrait:
         return portrait(sheet)
+
+    def way_out(self, sheet: Sheet) -> WayOut:
+        return portraits.way_out(sheet.status)
 
     def outward(self, reader: Reader, who: str, sheet: Sheet) -> Iterable[Change]:
         return [*positions.outward(who, sheet), reach.outward(who, sheet)]

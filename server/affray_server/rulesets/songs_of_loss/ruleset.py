@@ -6,8 +6,8 @@ from types import MappingProxyType
 from msgspec.structs import replace
 
 from affray_protocol.views import Card, Order
-from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step
-from affray_server.kit import positions
+from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step, WayOut
+from affray_server.kit import portraits, positions
 from affray_server.kit.conditions import NAMES
 from affray_server.kit.rounds import RoundGame, back_from_flight
 from affray_server.rulesets.songs_of_loss.defending import STANDING_ANSWERS, Defend
@@ -35,6 +35,9 @@ class SongsOfLoss(RoundGame[Sheet]):
 
     def portrait(self, sheet: Sheet) -> Portrait:
         return portrait(sheet)
+
+    def way_out(self, sheet: Sheet) -> WayOut:
+        return portraits.way_out(sheet.status)
 
     def outward(self, reader: Reader, who: str, sheet: Sheet) -> Iterable[Change]:
         return [*positions.outward(who, sheet), HENCHMAN.put(who, sheet.rank == "henchman")]
