@@ -9,7 +9,7 @@ import msgspec
 from affray_protocol.edits import Edit
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.messages import MAX_FRAME, FromClient, FromServer, Message
-from affray_protocol.views import Line, Piece, View
+from affray_protocol.views import Line, Piece
 
 MAX_DEPTH = 12
 MAX_INTEGER = 2**53  # browsers round anything larger
@@ -17,7 +17,6 @@ _KNOWN_PIECES = frozenset(kind.__struct_config__.tag for kind in get_args(Piece)
 _BYTES = (bytes,)
 _pack: Callable[[Any], bytes] = msgpack.Packer(unicode_errors="replace").pack  # half an emoji has no UTF-8
 _pack_struct = msgspec.msgpack.Encoder().encode
-_SEQ, _ACK = _pack("seq"), _pack("ack")
 
 
 class MalformedFrame(AffrayError):
@@ -30,28 +29,31 @@ def encode(message: Message) -> bytes:
     return _pack(msgspec.to_builtins(message, builtin_types=_BYTES))
 
 
-class _PatchContents(Message, frozen=True, tag="patch"):
-    set: View = {}  # noqa: RUF012 (msgspec copies it)
+class _PatchOfParts(Message, frozen=True, tag="patch"):
+    """A `Patch` whose pieces and edits are encoded already."""
+
+    seq: int
+    set: dict[str, msgspec.Raw] = {}  # noqa: RUF012 (msgspec copies it)
     drop: tuple[str, ...] = ()
     log: tuple[Line, ...] = ()
-    edit: dict[str, list[Edit]] = {}  # noqa: RUF012 (msgspec copies it)
+    ack: str = ""
+    edit: dict[str, msgspec.Raw] = {}  # noqa: RUF012 (msgspec copies it)
 
 
-class PatchBody:
-    """A patch's contents, packed once for all the audiences that get the same under another `seq`."""
+def encode_part(part: Piece | list[Edit]) -> msgspec.Raw:
+    """A piece, or the edits to one, for use in any number of patches."""
+    return msgspec.Raw(_pack_struct(part))
 
-    def __init__(
-        self, set: View, drop: Sequence[str], log: Sequence[Line], edit: dict[str, list[Edit]] | None = None
-    ) -> None:
-        # Straight from the structs: going through plain dicts first would take a twentieth of a command.
-        packed = _pack_struct(_PatchContents(set, tuple(drop), tuple(log), edit or {}))
-        # A small msgpack map is one byte that holds its size, and then its keys and values.
-        self._size, self._contents = packed[0], packed[1:] + _SEQ
 
-    def encode(self, seq: int, ack: str = "") -> bytes:
-        if ack:
-            return b"%c%b%b%b%b" % (self._size + 2, self._contents, _pack(seq), _ACK, _pack(ack))
-        return b"%c%b%b" % (self._size + 1, self._contents, _pack(seq))
+def encode_patch(
+    seq: int,
+    set: dict[str, msgspec.Raw],
+    drop: Sequence[str],
+    log: Sequence[Line],
+    ack: str,
+    edit: dict[str, msgspec.Raw],
+) -> bytes:
+    return _pack_struct(_PatchOfParts(seq, set, tuple(drop), tuple(log), ack, edit))
 
 
 def encode_for_server(message: FromClient) -> bytes:

@@ -8,11 +8,12 @@ import pytest
 
 from affray_protocol.codec import (
     MalformedFrame,
-    PatchBody,
     decode_from_client,
     decode_from_server,
     encode,
     encode_for_server,
+    encode_part,
+    encode_patch,
 )
 from affray_protocol.errors import Refused
 from affray_protocol.messages import MAX_FRAME, Command, Hello, Patch, Reply, Request, Respond, Snapshot
@@ -129,4 +130,5 @@ def test_any_frame_is_read_or_refused(messages, decode):
 def test_a_shared_patch_reads_like_one_encoded_alone(contents, ack):
     pieces, drop, log = contents
     alone = encode(Patch(70_000, pieces, tuple(drop), tuple(log), ack))
-    assert msgpack.unpackb(PatchBody(pieces, drop, log).encode(70_000, ack)) == msgpack.unpackb(alone)
+    parts = {key: encode_part(piece) for key, piece in pieces.items()}
+    assert msgpack.unpackb(encode_patch(70_000, parts, drop, log, ack, {})) == msgpack.unpackb(alone)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from affray_protocol.codec import PatchBody, decode_from_server
+from affray_protocol.codec import decode_from_server, encode_part, encode_patch
 from affray_protocol.edits import edited, edits_between
 from affray_protocol.prompts import Action, Answer, Choice, Number, Option, Placement, Toggle
 from affray_protocol.views import Card, Die, Meter, Prompt
@@ -33,10 +33,14 @@ actions = few(st.builds(Action, words, words, few(fields)))
 prompts = st.builds(Prompt, words, words, words, words, actions, default=answers, answer=answers)
 
 
+def patch_between(old, new):
+    return encode_patch(1, {}, [], [], "", {"key": encode_part(edits_between(old, new))})
+
+
 @given(st.tuples(cards, cards) | st.tuples(prompts, prompts))
 def test_any_piece_can_be_edited_into_any_other_of_its_kind(pair):
     old, new = pair
-    frame = PatchBody({}, [], [], {"key": edits_between(old, new)}).encode(1)
+    frame = patch_between(old, new)
     assert edited(old, decode_from_server(frame).edit["key"]) == new
 
 
@@ -53,7 +57,7 @@ CARD = Card("a", "Orm", "Wolves", meters=(Meter("Health", 9, 12), Meter("Wind", 
     ],
 )
 def test_only_what_changed_is_sent(changes, edits):
-    frame = PatchBody({}, [], [], {"key": edits_between(CARD, replace(CARD, **changes))}).encode(1)
+    frame = patch_between(CARD, replace(CARD, **changes))
     assert msgpack.unpackb(frame)["edit"]["key"] == edits
 
 

@@ -5,12 +5,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from affray_protocol.codec import PatchBody
-from affray_protocol.edits import Edit, edits_between
 from affray_protocol.messages import Ack, Snapshot
-from affray_protocol.views import Clock, Line, Piece, View
+from affray_protocol.views import Line, View
 from affray_server.engine.audiences import ONLOOKER, Viewer, plain_viewer
-from affray_server.engine.events import AddressedLine, lines_for
 from affray_server.engine.facts import Change, State, apply
 from affray_server.engine.kinds import COMBATANT, CONTROL, ONLINE, SEAT
 from affray_server.engine.memo import EVERY
@@ -19,7 +16,8 @@ from affray_server.engine.ruleset import Ruleset
 from affray_server.history.event_log import NOTHING, RECENT_LINES, EventLog, StateAt, now
 from affray_server.net.connection import Connection, framed
 from affray_server.net.limits import ConnectionRejected
-from affray_server.views.projection import Projection, RenderPass, ViewDiff
+from affray_server.views.patches import PatchBatch
+from affray_server.views.projection import Projection, RenderPass
 
 
 class Receipt(NamedTuple):
@@ -28,54 +26,6 @@ class Receipt(NamedTuple):
     connection: Connection
     id: str
     slow: bool = False  # deciding it may take long
-
-
-class PatchBatch:
-    def __init__(
-        self, render: RenderPass, n: int, told: list[AddressedLine], receipt: Receipt | None = None
-    ) -> None:
-        """It leads to commit `n`."""
-        self.render, self.n, self._told = render, n, told
-        self.owed: Connection | None  # until a patch has carried the acknowledgement
-        self.owed, self._ack = (receipt.connection, receipt.id) if receipt else (None, "")
-        self._public_lines = None if any(each.audiences for each in told) else [each.line for each in told]
-        self._packed: list[tuple[tuple[ViewDiff, list[Line], bool], PatchBody]] = []
-        self._edits: dict[tuple[int, int], list[Edit]] = {}  # by the ids of two pieces that `_packed` holds
-
-    def lines_for(self, viewer: Viewer) -> list[Line]:
-        return lines_for(viewer, self._told) if self._public_lines is None else self._public_lines
-
-    def take_ack(self) -> str:
-        """For the patch that will carry it."""
-        self.owed = None
-        return self._ack
-
-    def settle(self) -> None:
-        """Acknowledges by itself, if no patch was due to do so."""
-        if self.owed:
-            self.owed.send(Ack(self.take_ack()))
-
-    def body(self, diff: ViewDiff, lines: list[Line], as_edits: bool) -> PatchBody:
-        wanted = diff, lines, as_edits
-        for known, body in self._packed:
-            if known == wanted:
-                return body
-        whole: View = {}
-        edits: dict[str, list[Edit]] = {}
-        for key, piece in diff.fresh.items():
-            old = diff.was.get(key)
-            # A client's clock has run on from the one that was drawn, so it goes whole.
-            if as_edits and old and type(old) is type(piece) and type(piece) is not Clock:
-                edits[key] = self._edits_between(old, piece)
-            else:
-                whole[key] = piece
-        self._packed.append((wanted, body := PatchBody(whole, diff.dropped, lines, edits)))
-        return body
-
-    def _edits_between(self, old: Piece, new: Piece) -> list[Edit]:
-        if (pair := (id(old), id(new))) not in self._edits:
-            self._edits[pair] = edits_between(old, new)
-        return self._edits[pair]
 
 
 class Feed:
@@ -100,7 +50,7 @@ class Feed:
         view.update((key, piece) for key, piece in fresher.items() if key in view)
         return Snapshot(self.seq, view, lines[-RECENT_LINES:], self._more or len(lines) > RECENT_LINES)
 
-    def follow(self, batch: PatchBatch, viewer: Viewer | None = None) -> bool:
+    def follow(self, batch: PatchBatch, viewer: Viewer | None = None, receipt: Receipt | None = None) -> bool:
         """Sends the patch, if there is anything in it, and says whether there was."""
         self.n, diff = batch.n, self.projection.advance(batch.render, viewer)
         lines = batch.lines_for(self.projection.viewer)
@@ -111,12 +61,11 @@ class Feed:
         frames = [b"", b""]  # with whole pieces, and with edits
         for connection in self.connections:
             as_edits = connection.takes_edits
-            if connection is batch.owed:
-                body = batch.body(diff, lines, as_edits)
-                connection.write(framed(body.encode(self.seq, batch.take_ack())))
+            if receipt and connection is receipt.connection:
+                connection.write(framed(batch.encode(self.seq, diff, lines, as_edits, receipt.id)))
                 continue
             if not frames[as_edits]:
-                frames[as_edits] = framed(batch.body(diff, lines, as_edits).encode(self.seq))
+                frames[as_edits] = framed(batch.encode(self.seq, diff, lines, as_edits))
             connection.write(frames[as_edits])
         return True
 
@@ -133,9 +82,9 @@ class SpectatorFeed(Feed):
         self._sent_at = 0
         self._timer: asyncio.TimerHandle | None = None
 
-    def offer(self, moment: StateAt, render: RenderPass | None = None) -> None:
-        """`render` is used if it leads from where the gallery is to that moment."""
-        self._waiting.append(moment)
+    def offer(self, commit: StateAt, render: RenderPass | None = None) -> None:
+        """`render` is used if it leads from the state that it shows to that one."""
+        self._waiting.append(commit)
         self.release(render)
 
     def release(self, render: RenderPass | None = None) -> None:
@@ -153,7 +102,7 @@ class SpectatorFeed(Feed):
             if render is None or render.before is not before or render.after is not after:
                 render = RenderPass(self.ruleset, before, after)
             if self.follow(
-                PatchBatch(render, due[-1].n, [told for moment in due for told in moment.entry.told])
+                PatchBatch(render, due[-1].n, [told for commit in due for told in commit.entry.told])
             ):
                 self._sent_at = time
         if self._waiting:
@@ -214,24 +163,27 @@ class Broadcaster:
         return feed
 
     def set_transient(self, *changes: Change) -> bool:
-        """Changes the passing facts, and says whether that made a difference. The next `show` shows it."""
+        """Changes the transient facts, and says whether that made a difference. The next `show` shows it."""
         before, self._transient = self._transient, apply(self._transient, changes)
         return before != self._transient
 
     def refresh(self) -> None:
         self.show(self._event_log.latest._replace(entry=NOTHING))
 
-    def show(self, moment: StateAt, receipt: Receipt | None = None) -> None:
-        before, self.shown = self.shown, {**moment.state, **self._transient}
+    def show(self, commit: StateAt, receipt: Receipt | None = None) -> None:
+        before, self.shown = self.shown, {**commit.state, **self._transient}
         render = RenderPass(self.ruleset, before, self.shown)
-        batch = PatchBatch(render, moment.n, moment.entry.told, receipt)
+        batch = PatchBatch(render, commit.n, commit.entry.told)
         regrouped = not render.changed.isdisjoint(_GROUPS_FROM)
         for seat, feed in self._feeds.items():
-            feed.follow(batch, self._viewer(seat) if regrouped else None)
-        batch.settle()
+            sent = feed.follow(batch, self._viewer(seat) if regrouped else None, receipt)
+            if sent and receipt and receipt.connection in feed.connections:
+                receipt = None
+        if receipt:  # no patch has carried the acknowledgement
+            receipt.connection.send(Ack(receipt.id))
         if spectators := self._spectators:
             spectators.delay = self.delay
-            spectators.offer(moment if spectators.delay else moment._replace(state=self.shown), render)
+            spectators.offer(commit if spectators.delay else commit._replace(state=self.shown), render)
 
     async def prepare(self, connection: Connection) -> Feed:
         """Makes sure of the connection's feed. It follows the table while its older lines are fetched."""
@@ -286,11 +238,11 @@ class Broadcaster:
         if not self.delay:
             return SpectatorFeed(self.ruleset, event_log.latest._replace(state=self.shown))
         start = await event_log.last_commit_by(now() - self.delay)
-        moments = [StateAt(start, 0, (await event_log.states_up_to(start))[start])]
-        while moments[-1].n < event_log.latest.n:
-            moments += [each async for each in event_log.read(moments[-1].n, event_log.latest.n)]
-        spectators = SpectatorFeed(self.ruleset, moments[0])
+        commits = [StateAt(start, 0, (await event_log.states_up_to(start))[start])]
+        while commits[-1].n < event_log.latest.n:
+            commits += [each async for each in event_log.read(commits[-1].n, event_log.latest.n)]
+        spectators = SpectatorFeed(self.ruleset, commits[0])
         spectators.delay = self.delay
-        for moment in moments[1:]:
-            spectators.offer(moment)
+        for commit in commits[1:]:
+            spectators.offer(commit)
         return spectators
