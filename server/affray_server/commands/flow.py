@@ -95,13 +95,17 @@ class Accept(Command):
         # One at a time, so that the faster see what the slower reveal. What follows from them is answered
         # too, but never a new declaration, or anything of the next round.
         for _ in range(MAX_ACCEPTED):
-            due = [(id, asked) for id, asked in self._mine(game) if id in shown or asked.mode == "turn"]
+            due = [(id, asked) for id, asked in self._mine(game) if id in shown or _follows(asked)]
             if not due or self._round(game) != round:
                 break
             answer_by_bot(game, *due[0])
 
     def _round(self, game: Game) -> int:
         return game.ruleset.phase(game.sight(game.by)).round
+
+
+def _follows(asked: OpenPrompt) -> bool:
+    return asked.mode == "turn" and not asked.question.for_a_person
 
 
 class Force(Command):

@@ -13,6 +13,7 @@ from msgspec.structs import fields
 
 from affray_server.content.scenarios import RosterEntry
 from affray_server.engine.reader import SheetRules
+from affray_server.engine.sheet_fields import sheet_fields
 
 # What TOML forbids in a string though JSON allows it, and what reading a file would tidy away.
 _FRAGILE = re.compile("[\x7f-\xa0\u2028\u2029\ufeff]")
@@ -37,7 +38,9 @@ def file_name(title: str, suffix: str) -> str:
 
 def _pairs(struct: Struct, *, brief: bool = False) -> list[str]:
     """If `brief`, without the fields that are as they would be if left out."""
-    values = ((field, getattr(struct, field.name)) for field in fields(struct))
+    by_name = {field.name: field for field in fields(struct)}
+    in_order = map(by_name.__getitem__, sheet_fields(type(struct)))
+    values = ((field, getattr(struct, field.name)) for field in in_order)
     return [
         f"{field.name} = {_toml(value)}"
         for field, value in values

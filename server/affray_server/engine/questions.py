@@ -35,6 +35,7 @@ class Question(Step, frozen=True):
     # Play never waits for a hidden fighter. It takes the default, unless the question lingers: stays open on
     # the side, for as long as it stands, so that the GM can spring it.
     lingers: ClassVar[bool] = False
+    for_a_person: ClassVar[bool] = False  # `accept` answers it only if the GM has had it on screen
     topic: ClassVar[str] = ""  # names the standing answer, if any, that settles it unasked
 
     def stands(self, game: Reader) -> bool:

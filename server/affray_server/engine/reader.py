@@ -81,6 +81,10 @@ class SheetRules(Generic[S]):
         sheet: S = reader.base_sheet(who)
         return sheet
 
+    def not_automated(self, sheet: S) -> Sequence[str]:
+        """The names of what it can do that only a GM can rule on, and that a forecast so leaves out."""
+        return ()
+
     def returning(self, reader: "Reader", who: str) -> S:
         """The sheet with which a combatant that is out comes to the next fight."""
         return reader.need(self.sheet, who)

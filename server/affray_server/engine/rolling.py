@@ -34,7 +34,7 @@ def roll_dice(game: Transaction, who: str, count: int, sides: int) -> list[int]:
         if by_hand := [face for throw in throws if throw.by_hand for face in throw.faces]:
             game.rolls += [Roll(stream, BY_HAND, sides, face) for face in by_hand]
             dice.marks.add("physical dice")
-    elif _by_hand(game, who):
+    elif rolls_by_hand(game, who):
         raise DiceWanted(who, count, sides)
     else:
         faces = draw(game, stream, count, sides)
@@ -61,7 +61,7 @@ def draw(game: Transaction, stream: str, count: int, sides: int, *, private: boo
     return [roll.face for roll in rolls]
 
 
-def _by_hand(game: Transaction, who: str) -> bool:
+def rolls_by_hand(game: Transaction, who: str) -> bool:
     # Only a step can be taken back and run again; and waiting for a hidden fighter would betray it.
     physical = game.options.physical_dice
     if physical == "nobody" or not game.dice.step or game.dice.secret or game.hidden(who):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from msgspec import Meta, Struct, inspect
 
 RUNNING = Meta(extra={"running": True})  # marks what play fills in, which a new combatant's form leaves out
+LAST = Meta(extra={"last": True})  # marks a base class's field, which forms and files put after the others
 MAX_NUMBER, MAX_TEXT, MAX_ENTRIES = 1_000_000, 200, 200
 
 
@@ -22,6 +23,7 @@ class SheetField(NamedTuple):
     required: bool
     nullable: bool
     running: bool
+    last: bool
 
     @property
     def prose(self) -> int:
@@ -37,7 +39,8 @@ def sheet_fields(sheet: type[Struct]) -> dict[str, SheetField]:
     if sheet not in _fields:
         info = inspect.type_info(sheet)
         assert isinstance(info, inspect.StructType)
-        _fields[sheet] = {field.name: _sheet_field(field) for field in info.fields}
+        fields = sorted(map(_sheet_field, info.fields), key=lambda field: field.last)
+        _fields[sheet] = {field.name: field for field in fields}
     return _fields[sheet]
 
 
@@ -52,7 +55,14 @@ def _sheet_field(field: inspect.Field) -> SheetField:
     shape = _limited(shape, about)
     label = about.get("title", field.name.replace("_", " ").capitalize())
     return SheetField(
-        field.name, label, about.get("description", ""), shape, field.required, nullable, "running" in about
+        field.name,
+        label,
+        about.get("description", ""),
+        shape,
+        field.required,
+        nullable,
+        "running" in about,
+        "last" in about,
     )
 
 

@@ -41,17 +41,20 @@ class TypeDice(Question, frozen=True, tag="type-dice"):
     def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(Answer("server"), "The bot has no dice of its own.")
 
-    def resolve(self, game: Game, answer: Answer) -> None:
+    def throw(self, game: Game, answer: Answer) -> Throw:
         faces = [answer.number(f"die-{n}") for n in range(1, self.count + 1)]
         if not (by_hand := answer.action == "rolled"):
             faces = draw(game, stream_of(game, self.actor), self.count, self.sides)
+        return Throw(self.actor, self.sides, tuple(faces), by_hand)
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        throw = self.throw(game, answer)
         if isinstance(waiting := game.agenda.pop(), Rolling):
-            throw = Throw(self.actor, self.sides, tuple(faces), by_hand)
             game.then(replace(waiting, throws=(*waiting.throws, throw)))
             return
         # Stored by format 1: that was this question's `Together`, and the step is under it.
         dice = [(who, *die) for who, typed in game.all(TYPED).items() for die in typed]
-        dice += [(self.actor, self.sides, face, by_hand) for face in faces]
+        dice += [(self.actor, self.sides, face, throw.by_hand) for face in throw.faces]
         game.record("dice.typed", *map(TYPED.drop, game.all(TYPED)))
         singles = tuple(Throw(who, sides, (face,), real) for who, sides, face, real in dice)
         game.then(Rolling(game.agenda.pop(), self, unordered=singles))

@@ -1,5 +1,6 @@
 """The conditions that mean the same in every game that does not define them itself. Each acts at once."""
 
+from affray_protocol.text import fold
 from affray_server.engine import COMBATANT, Game, Reader
 from affray_server.kit import effects
 from affray_server.kit.telling import announce
@@ -9,6 +10,24 @@ HELPLESS = (ASLEEP, "paralysed", "paralyzed", "held", "petrified", STUNNED)  # n
 AFRAID = ("frightened", "turned")  # nothing but retreat
 NAMES = (*HELPLESS, *AFRAID, CHARMED, BLINDED)
 BLIND_PENALTY = -4  # to attack
+
+# What people write on a sheet, such as in a list of immunities, and the condition that they mean.
+_SYNONYMS = {
+    "paralyzed": "paralysed",
+    "paralysis": "paralysed",
+    "sleep": ASLEEP,
+    "charm": CHARMED,
+    "hold": "held",
+    "fear": "frightened",
+    "petrification": "petrified",
+    "blindness": BLINDED,
+}
+
+
+def usual_name(name: str, *, keep_case: bool = False) -> str:
+    """A condition or a damage type in lower case and in British spelling, so that two can be compared."""
+    folded = fold(name)
+    return _SYNONYMS.get(folded, name if keep_case and folded not in NAMES else folded)
 
 
 def first_of(reader: Reader, who: str, names: tuple[str, ...]) -> str:

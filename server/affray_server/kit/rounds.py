@@ -100,6 +100,8 @@ class EndRound(Step, frozen=True):
         for each in game.fighters():
             self.end_for(game, each.id)
         effects.tick(game, "round-end")
+        if isinstance(game.ruleset, RoundGame):
+            game.then(*game.ruleset.at_round_end)
         self.afterwards(game)
 
     def end_for(self, game: Game, who: str) -> None:
@@ -156,6 +158,7 @@ class RoundGame(Ruleset[S]):
 
     commands: Sequence[Command] = (AddEffect(), LiftEffect())
     conditions: Sequence[str] = ()  # the effects' names that mean something to its rules
+    at_round_end: Sequence[Step] = ()  # `EndRound` plans them
     # An effect adjusts any number but those that play fills in or spends. These name the exceptions.
     adjustable: Sequence[str] = ()
     not_adjustable: Sequence[str] = ()

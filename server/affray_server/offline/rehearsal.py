@@ -25,6 +25,7 @@ from affray_server.engine.kinds import COMBATANT
 from affray_server.engine.prompts import OpenPrompt
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.rolling import GM_STREAM
+from affray_server.kit import conditions, effects
 from affray_server.kit.rounds import round_of
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 
@@ -94,10 +95,18 @@ class Rehearsal(OfflineTable):
     def sheets(self) -> list[dict[str, Any]]:
         """Each combatant as a scenario file would hold it."""
         return [
-            {"name": each.name, "side": each.side, "hidden": each.hidden}
+            {
+                "name": each.name,
+                "side": each.side,
+                "hidden": each.hidden,
+                "conditions": self._conditions(each.id),
+            }
             | msgspec.json.decode(msgspec.json.encode(self.truth.need(self.ruleset.sheet, each.id)))
             for each in self.truth.combatants()
         ]
+
+    def _conditions(self, who: str) -> list[str]:
+        return [conditions.usual_name(effect.name) for effect in effects.on(self.truth, who)]
 
     @contextmanager
     def _blame(self, actor: str, line: str) -> Iterator[None]:

@@ -1,0 +1,57 @@
+"""One model for spells, breath, gazes, poisoned bites and grenades, in every game.
+
+A game says only how a roll lands, what a save is and how harm is recorded: see `rules.PowerRules`.
+"""
+
+from affray_server.kit.powers.bot import Weighed, best_use
+from affray_server.kit.powers.choosing import (
+    check_use,
+    describe_use,
+    is_hostile,
+    named_in,
+    power_action,
+    power_field,
+    target_field,
+    targets_of,
+    use_in,
+    use_of,
+)
+from affray_server.kit.powers.creature import Creature, types_of
+from affray_server.kit.powers.damage import Regenerate, weapon_damage
+from affray_server.kit.powers.entry import Power, Riders
+from affray_server.kit.powers.game import PowerGame
+from affray_server.kit.powers.odds import preview_use, prospects
+from affray_server.kit.powers.resolver import Aim, Land, UsePower, ride
+from affray_server.kit.powers.rules import AfterRoll, Use
+from affray_server.kit.powers.ruling import ask_gm
+
+__all__ = [
+    "AfterRoll",
+    "Aim",
+    "Creature",
+    "Land",
+    "Power",
+    "PowerGame",
+    "Regenerate",
+    "Riders",
+    "Use",
+    "UsePower",
+    "Weighed",
+    "ask_gm",
+    "best_use",
+    "check_use",
+    "describe_use",
+    "is_hostile",
+    "named_in",
+    "power_action",
+    "power_field",
+    "preview_use",
+    "prospects",
+    "ride",
+    "target_field",
+    "targets_of",
+    "types_of",
+    "use_in",
+    "use_of",
+    "weapon_damage",
+]

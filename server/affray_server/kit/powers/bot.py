@@ -1,0 +1,119 @@
+"""The bot's choice of a power and its targets. It weighs each in points of damage, and spares its friends."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Answer
+from affray_protocol.requests import Suggestion
+from affray_protocol.text import listed
+from affray_server.dice import DiceError
+from affray_server.engine import Sight
+from affray_server.kit import conditions, effects
+from affray_server.kit.appearances import how_hurt
+from affray_server.kit.powers.choosing import is_hostile
+from affray_server.kit.powers.entry import Power
+from affray_server.kit.powers.odds import Prospect, prospects
+from affray_server.kit.powers.resolver import DEAD
+from affray_server.kit.powers.rules import Use
+from affray_server.kit.previews import exact_mean
+
+EVEN_CHANCE = 0.5  # stands in for a chance that is a secret
+# What an outcome is worth, in points of damage.
+KILL, DISABLE, HINDER, AID = 12.0, 8.0, 3.0, 2.0
+BADLY_WOUNDED = 2
+URGENCY = 2  # healing somebody who is badly wounded counts double
+
+
+class Weighed(NamedTuple):
+    use: Use
+    worth: float
+
+    def suggestion(self, sight: Sight) -> Suggestion:
+        """An answer to `power_action`."""
+        use, names = self.use, listed(map(sight.name, self.use.targets))
+        action, field = ("cast", "spell") if use.spell else ("use", "power")
+        answer = Answer(action, {field: use.power.name, "target": use.targets})
+        return Suggestion(answer, f"{use.power.name} on {names} does the most good.")
+
+
+def best_use(
+    sight: Sight,
+    who: str,
+    entries: Iterable[Power],
+    *,
+    spell: bool = False,
+    to_beat: float = 0,
+    in_range: Callable[[Power, str], bool] = lambda *_: True,
+) -> Weighed | None:
+    """The best of these, if it is worth more than `to_beat`, such as a blow's mean damage."""
+    best = None
+    for power in dict.fromkeys(entries):
+        if power.automated:
+            hostile = is_hostile(sight, power)
+            pool = (
+                [each.id for each in sight.foes(who)]
+                if hostile
+                else [who, *(a.id for a in sight.allies(who))]
+            )
+            candidates = tuple(
+                each for each in pool if in_range(power, each) and not _spared(sight, who, each, hostile)
+            )
+            weighed = _weigh(sight, Use(who, Power.of(power), candidates, spell), hostile=hostile)
+            if weighed.worth > (best.worth if best else to_beat):
+                best = weighed
+    return best
+
+
+def _spared(sight: Sight, who: str, target: str, hostile: bool) -> bool:
+    return hostile and bool(conditions.restraint(sight, who, target))
+
+
+def _weigh(sight: Sight, use: Use, *, hostile: bool) -> Weighed:
+    """With the targets that gain most from it, as many as it reaches."""
+    fresh = [each for each in use.targets if use.power.damage or not _already_under(sight, use.power, each)]
+    found = prospects(sight, replace(use, targets=tuple(fresh)))
+    worth = {
+        target: _harm(sight, use, target, prospect) if hostile else sum(_help(sight, use.power, target))
+        for target, prospect in found.items()
+    }
+    ranked = sorted(worth, key=lambda each: (-worth[each], -how_hurt(sight, each)))
+    targets = tuple(each for each in ranked if worth[each] > 0)[: use.power.most_targets]
+    return Weighed(replace(use, targets=targets), sum(worth[each] for each in targets))
+
+
+def _already_under(sight: Sight, power: Power, target: str) -> bool:
+    name = conditions.usual_name(power.lasting)
+    borne = [conditions.usual_name(each.name) for each in sight.get(effects.EFFECTS, target) or ()]
+    helpless = name in conditions.HELPLESS and any(each in conditions.HELPLESS for each in borne)
+    return bool(name) and not power.heals and (name in borne or helpless)
+
+
+def _harm(sight: Sight, use: Use, target: str, prospect: Prospect) -> float:
+    power, name = use.power, conditions.usual_name(use.power.effect)
+    chance = EVEN_CHANCE if prospect.affected is None else prospect.affected
+    damage = prospect.damage
+    if damage is None:
+        damage = _mean(power.damage) * (chance + (1 - chance) / 2 * power.half) if power.damage else 0
+    if not power.lasting or _already_under(sight, power, target):
+        return damage
+    disables = name in (*conditions.HELPLESS, *conditions.AFRAID, conditions.CHARMED)
+    return damage + chance * (KILL if name == DEAD else DISABLE if disables else HINDER)
+
+
+def _help(sight: Sight, power: Power, target: str) -> Iterator[float]:
+    if power.heals and how_hurt(sight, target) >= BADLY_WOUNDED:
+        yield URGENCY * _mean(power.heals)
+    borne = [conditions.usual_name(each.name) for each in sight.get(effects.EFFECTS, target) or ()]
+    if power.cures and conditions.usual_name(power.cures) in borne:
+        yield DISABLE
+    if power.modifies:
+        yield AID
+
+
+def _mean(roll: str) -> float:
+    try:
+        return exact_mean(roll, 0)
+    except DiceError:  # too many dice to weigh are plenty
+        return KILL

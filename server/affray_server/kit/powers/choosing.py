@@ -1,0 +1,95 @@
+"""A power as an action in a question: what is offered, what is accepted, and how it reads."""
+
+from collections.abc import Iterable, Sequence
+
+from affray_protocol.errors import Refused
+from affray_protocol.prompts import Action, Answer, Choice, Field, Option
+from affray_protocol.text import counted, listed
+from affray_server.engine import Reader, Sight, options_for
+from affray_server.kit import conditions
+from affray_server.kit.forms import one_of
+from affray_server.kit.powers.entry import Power
+from affray_server.kit.powers.resolver import DEAD
+from affray_server.kit.powers.rules import Use, rules_of
+from affray_server.kit.targets import foe_field
+
+ALL_FOES = "foes"  # a target that stands for every foe in sight
+
+
+def is_hostile(reader: Reader, power: Power) -> bool:
+    """Whether it is for foes. An effect that the game does not know may be a blessing."""
+    effect = conditions.usual_name(power.effect)
+    return bool(power.damage or power.save or effect == DEAD or effect in rules_of(reader).conditions)
+
+
+def power_field(entries: Iterable[Power], id: str = "power") -> Choice:
+    options = {each.name: Option(each.name, each.name, hint=each.summary) for each in entries}
+    return one_of(id, id.title(), options.values())
+
+
+def target_field(sight: Sight, who: str, entries: Sequence[Power]) -> Choice:
+    """Foes first. Friends can be picked too, since an area spares nobody."""
+    foes = sight.foes(who)
+    others = [each for each in sight.combatants() if not (each.hidden or each.benched or each in foes)]
+    rules, helping = rules_of(sight), Use(who, Power("", heals="1"), ())
+    options = options_for(foes + [each for each in others if rules.can_affect(sight, helping, each.id)])
+    most = max(each.most_targets for each in entries)
+    if most > 1 and len(foes) > 1:
+        options = (Option(ALL_FOES, "All foes"), *options)
+    single = most == 1 and all(is_hostile(sight, each) for each in entries)
+    likely = foe_field(sight, who).value if single else ()
+    return Choice("target", "Target", options, True, min(most, len(options)) if most > 1 else 0, likely)
+
+
+def power_action(
+    sight: Sight, who: str, entries: Sequence[Power], *fields: Field, spell: bool = False, disabled: str = ""
+) -> Action:
+    """`use Breath at Ann and Bo`, or `cast Blaze at Orc`. `entries` are those that it could use now."""
+    id, label, noun = ("cast", "Cast a spell", "spell") if spell else ("use", "Use a power", "power")
+    if reason := disabled or ("" if entries else f"You have no {noun} to {id}."):
+        return Action(id, label, disabled=reason)
+    return Action(id, label, (power_field(entries, noun), target_field(sight, who, entries), *fields))
+
+
+def named_in(answer: Answer) -> str:
+    return answer.text("power") or answer.text("spell")
+
+
+def targets_of(reader: Reader, who: str, answer: Answer) -> tuple[str, ...]:
+    picked = answer.picked("target") or list(filter(None, [answer.text("target")]))
+    foes = [each.id for each in reader.foes(who)] if ALL_FOES in picked else []
+    return tuple(dict.fromkeys([*foes, *(each for each in picked if each != ALL_FOES)]))
+
+
+def use_of(reader: Reader, who: str, power: Power, targets: Sequence[str], *, spell: bool = False) -> Use:
+    """A helpful power with no target is for its user."""
+    own = not targets and power.automated and not is_hostile(reader, power)
+    return Use(who, Power.of(power), (who,) if own else tuple(targets), spell)
+
+
+def use_in(reader: Reader, who: str, answer: Answer) -> Use | None:
+    """What an answer to `power_action` asks for. None for any other answer, or if the power is gone."""
+    sheet, name = reader.get(reader.ruleset.sheet, who), named_in(answer)
+    entries = rules_of(reader).entries(sheet) if sheet and name else ()
+    power = next((each for each in entries if each.name == name), None)
+    if power is None:
+        return None
+    return use_of(reader, who, power, targets_of(reader, who, answer), spell=answer.action == "cast")
+
+
+def check_use(sight: Sight, use: Use) -> None:
+    """For a question's `check`."""
+    power, hostile = use.power, is_hostile(sight, use.power)
+    if hostile and not use.targets:
+        raise Refused(f"{power.name} {'does damage, so it ' if power.damage else ''}needs a target.")
+    if len(use.targets) > power.most_targets:
+        raise Refused(
+            f"{power.name} reaches {counted(power.most_targets, 'target')}, not {len(use.targets)}."
+        )
+
+
+def describe_use(sight: Sight, answer: Answer) -> str:
+    """For a question's `describe`: `cast Blaze at Orc 1 and Orc 2`."""
+    picked = answer.picked("target") or list(filter(None, [answer.text("target")]))
+    names = listed("all foes" if each == ALL_FOES else sight.name(each) for each in picked)
+    return f"{answer.action} {named_in(answer)}{names and f' at {names}'}"

@@ -1,0 +1,101 @@
+"""What a sheet says of powers: those that it has, and what it shrugs off."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+from msgspec import Meta, Struct, inspect
+
+from affray_protocol.errors import Refused
+from affray_protocol.text import fold, hint
+from affray_protocol.views import Stat
+from affray_server.engine import RUNNING, Between
+from affray_server.engine.sheet_fields import LAST, sheet_fields
+from affray_server.kit.conditions import usual_name
+from affray_server.kit.entries import Notes
+from affray_server.kit.portraits import stats
+from affray_server.kit.powers.entry import Power
+
+MAGIC = "magic"  # every spell is of this type too
+
+_POWERS = "One a line: Breath, damage 3d6, type fire, save breath, half, area cone 30, uses 3"
+Words = Annotated[tuple[str, ...], LAST]
+
+
+class Creature(Struct, frozen=True, kw_only=True):
+    """A base for the sheet of a game with powers."""
+
+    powers: Annotated[tuple[Power, ...], LAST, Meta(description=_POWERS)] = ()
+    immune: Annotated[Words, Meta(description="Damage types and conditions, as in fire, asleep.")] = ()
+    resists: Annotated[Words, Meta(description="Damage types and conditions that count half.")] = ()
+    harmed_only_by: Annotated[Words, Meta(description="Damage types, as in silver, magic.")] = ()
+    regenerates: Annotated[int, LAST, Between(0, 999, "Points at the end of each round.")] = 0
+    regeneration_stopped_by: Annotated[Words, Meta(description="Types whose damage stays.")] = ()
+    notes: Annotated[Notes, LAST] = ""
+    used: Annotated[dict[str, Annotated[int, Between(0, 99)]], LAST, RUNNING] = {}  # by power
+    unregenerated: Annotated[int, LAST, RUNNING, Between(0, 99_999, "Damage that will not come back.")] = 0
+
+    def uses_left(self, power: Power) -> int | None:
+        return None if power.uses is None else max(power.uses - self.used.get(power.name, 0), 0)
+
+    def ready(self, powers: Iterable[Power]) -> list[Power]:
+        return [power for power in powers if self.uses_left(power) != 0]
+
+    def is_immune(self, names: Iterable[str]) -> bool:
+        return _any_of(self.immune, names)
+
+    def does_resist(self, names: Iterable[str]) -> bool:
+        return _any_of(self.resists, names)
+
+    def stops_regenerating(self, types: Iterable[str]) -> bool:
+        return bool(self.regenerates) and _any_of(self.regeneration_stopped_by, types)
+
+    def damage_taken(self, amount: int, types: Sequence[str]) -> int:
+        """What gets through of so much damage, of these types."""
+        if self.is_immune(types) or (self.harmed_only_by and not _any_of(self.harmed_only_by, types)):
+            return 0
+        return amount // 2 if self.does_resist(types) else amount
+
+    def vet_powers(self, entries: Iterable[Power | None], saves: Sequence[str]) -> None:
+        """For the sheet's `vet`: what an entry cannot know by itself. `saves` are the game's."""
+        fields = sheet_fields(type(self)).values()
+        numbers = [
+            each.name
+            for each in fields
+            if isinstance(each.shape, inspect.IntType) and not (each.running or each.nullable)
+        ]
+        for power in filter(None, entries):
+            if power.save and saves and fold(power.save) not in saves:
+                raise Refused(
+                    f'{power.name}\'s save: there is no save "{power.save}". {hint(power.save, saves)}'
+                )
+            for field, _ in power.modifiers:
+                if field not in numbers:
+                    raise Refused(f'{power.name}\'s modifies: "{field}" is no number. {hint(field, numbers)}')
+
+    def power_details(self, entries: Iterable[Power]) -> tuple[Stat, ...]:
+        """For the `details` of a portrait, which only those who see the sheet get."""
+
+        def described(power: Power) -> Stat:
+            left = self.uses_left(power)
+            return Stat(
+                power.name, power.summary + ("" if left is None else f" ({left} of {power.uses} left)")
+            )
+
+        unless = self.regeneration_stopped_by and f", but not from {', '.join(self.regeneration_stopped_by)}"
+        defences = {
+            "Immune": ", ".join(self.immune),
+            "Resists": ", ".join(self.resists),
+            "Harmed only by": ", ".join(self.harmed_only_by),
+            "Regenerates": self.regenerates and f"{self.regenerates} a round{unless or ''}",
+        }
+        return (*map(described, entries), *stats(defences))
+
+
+def types_of(text: str, *, spell: bool = False) -> list[str]:
+    """A blade may be of `silver and magic`."""
+    return [*filter(None, re.split(r"\s+and\s+|\s*/\s*", fold(text))), *[MAGIC] * spell]
+
+
+def _any_of(listed: Sequence[str], names: Iterable[str]) -> bool:
+    return bool(listed) and not set(map(usual_name, listed)).isdisjoint(map(usual_name, names))

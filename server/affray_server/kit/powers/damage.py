@@ -1,0 +1,42 @@
+"""Damage by type: what a creature's defences let through, and what its regeneration gives back."""
+
+from collections.abc import Sequence
+
+from affray_server.engine import Game, Step
+from affray_server.kit.entries import changed
+from affray_server.kit.powers.creature import Creature, types_of
+from affray_server.kit.telling import announce
+
+
+def through_defences(game: Game, target: str, amount: int, types: Sequence[str]) -> int:
+    """The damage that the target is about to take. It notes any that will not regenerate."""
+    sheet: Creature = game.need(game.ruleset.sheet, target)
+    damage = sheet.damage_taken(amount, types)
+    if damage and sheet.stops_regenerating(types):
+        lasting = min(sheet.unregenerated, _wounds(game, target)) + damage
+        game.record("damage.lasting", changed(game, target, unregenerated=lasting))
+    return damage
+
+
+def weapon_damage(game: Game, target: str, amount: int, type: str) -> int:
+    """`through_defences`, for a weapon of this type. A game calls it before it tells of a hit's damage."""
+    return through_defences(game, target, amount, types_of(type))
+
+
+class Regenerate(Step, frozen=True, tag="regenerate"):
+    """At the end of each round. Those who have fallen stay down."""
+
+    def run(self, game: Game) -> None:
+        for who in [each.id for each in game.fighters()]:
+            sheet: Creature = game.need(game.ruleset.sheet, who)
+            if (
+                sheet.regenerates
+                and (gain := min(sheet.regenerates, _wounds(game, who) - sheet.unregenerated)) > 0
+            ):
+                announce(game, "regenerated", f"{game.name(who)} regenerates.", who, sums=f"{gain} points")
+                game.ruleset.harm(game, who, -gain)
+
+
+def _wounds(game: Game, who: str) -> int:
+    meter = game.portrait(who).meters[0]
+    return meter.max - (meter.value or 0)

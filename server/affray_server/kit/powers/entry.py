@@ -1,0 +1,145 @@
+"""A power as a sheet holds it: whom it reaches, how it lands, what it does and what it costs."""
+
+import re
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from affray_protocol.errors import Refused
+from affray_protocol.text import counted, fold
+from affray_server.engine import Between
+from affray_server.engine.modifiers import Modifier
+from affray_server.engine.roster import MAX_COMBATANTS
+from affray_server.kit.entries import vet_entry
+
+_BUDGET = re.compile(r"(.+?)\s*(?:hd|hit dice)", re.IGNORECASE)
+_AREA = re.compile(r"(burst|cone|line) [0-9]{1,4}")
+_MODIFIER = re.compile(r"\s*(?:and\s+)?([a-z][a-z_ ]*?)\s*([-+][0-9]{1,3})")
+
+
+def _about(description: str, length: int = 60) -> Meta:
+    return Meta(description=description, max_length=length)
+
+
+Name = Annotated[str, Meta(max_length=60)]
+DamageType = Annotated[str, _about("Any word, such as fire, silver or magic.")]
+Save = Annotated[str, _about("What the target rolls to avoid it.")]
+Half = Annotated[bool, Meta(description="A save halves the damage, and does not avoid it.")]
+Condition = Annotated[str, _about("A condition. A name that the game does not know is a label only.", 200)]
+Duration = Annotated[str, _about("Rounds, as a number or dice. Else it lasts the fight.")]
+Note = Annotated[str, _about("Words for the card, and for the GM's ruling.", 500)]
+
+
+class Power(Struct, frozen=True):
+    """A spell, a breath, a gaze, a potion. If it gives no outcome, the GM rules on each use.
+
+    A game subclasses it for fields of its own, such as a level, and hands the kit `Power.of(entry)`.
+    """
+
+    name: Name
+    damage: Annotated[str, _about("Dice, rolled once for all targets.", 200)] = ""
+    heals: Annotated[str, _about("Dice, rolled once for all targets.", 200)] = ""
+    type: DamageType = ""
+    targets: Annotated[str, _about("A number, all, or a budget such as 2d8 hd. Else one.")] = ""
+    area: Annotated[str, _about("As in burst 20, cone 60 or line 60.")] = ""
+    save: Save = ""
+    half: Half = False
+    effect: Condition = ""
+    duration: Duration = ""
+    modifies: Annotated[str, _about("Numbers on the sheet, as in armor_class -2 and attack +1.", 200)] = ""
+    cures: Annotated[str, _about("A condition that it lifts.")] = ""
+    uses: Annotated[int, Between(1, 99, "Between rests. Else it has no limit.")] | None = None
+    note: Note = ""
+
+    @staticmethod
+    def of(entry: Struct, **changes: Any) -> "Power":
+        """The fields that it shares with a game's own entry. A step can store only these."""
+        shared = {name: getattr(entry, name) for name in Power.__struct_fields__ if hasattr(entry, name)}
+        return Power(**shared | changes)
+
+    def vet(self) -> None:
+        vet_entry(
+            self.name, damage=self.damage, heals=self.heals, duration=self.duration, targets=self.budget
+        )
+        if self.damage and self.heals:
+            raise Refused(f"{self.name} either does damage or heals, not both.")
+        if not self.budget and not re.fullmatch("|all|[1-9][0-9]{0,2}", fold(self.targets)):
+            raise Refused(f"{self.name}'s targets: give a number, all, or a budget such as 2d8 hd.")
+        if self.area and not _AREA.fullmatch(fold(self.area)):
+            raise Refused(f"{self.name}'s area: give burst, cone or line, and a size, as in burst 20.")
+        if self.half and not (self.save and self.damage):
+            raise Refused(f"{self.name}'s half: give both the damage and the save that halves it.")
+        if _MODIFIER.sub("", _plain(self.modifies)).strip():
+            raise Refused(f"{self.name}'s modifies: give a field and a sign, as in armor_class -2.")
+
+    @property
+    def budget(self) -> str:
+        """The dice that say how many hit dice of creatures it reaches; empty if that is no limit."""
+        found = _BUDGET.fullmatch(self.targets.strip())
+        return found[1] if found else ""
+
+    @property
+    def most_targets(self) -> int:
+        if self.targets.isdecimal():
+            return int(self.targets)
+        return MAX_COMBATANTS if self.targets or self.area else 1
+
+    @property
+    def modifiers(self) -> tuple[Modifier, ...]:
+        found = _MODIFIER.findall(_plain(self.modifies))
+        return tuple((field.replace(" ", "_"), int(by)) for field, by in found)
+
+    @property
+    def lasting(self) -> str:
+        """The name of the effect that it leaves, if any."""
+        return self.effect or (self.name if self.modifies else "")
+
+    @property
+    def automated(self) -> bool:
+        return bool(self.damage or self.heals or self.lasting or self.cures)
+
+    @property
+    def summary(self) -> str:
+        """What it does, for a card or a choice: `5d6 fire, save spells for half, burst 20`."""
+        rounds = counted(1, "round") if self.duration == "1" else f"{self.duration} rounds"
+        parts = (
+            f"{self.damage} {self.type or 'damage'}" if self.damage else self.type,
+            self.heals and f"heals {self.heals}",
+            self.cures and f"cures {self.cures}",
+            self.effect,
+            self.modifies.replace("_", " "),
+            self.duration and f"for {rounds}",
+            self.save and f"save {self.save}{' for half' * self.half}",
+            self.area or (self.targets and f"targets {self.targets}"),
+            self.note or ("" if self.automated else "the GM rules on it"),
+        )
+        return ", ".join(filter(None, parts))
+
+
+class Riders(Struct, frozen=True, kw_only=True):
+    """A base for a game's weapon. A hit always deals the weapon's damage, and these ride on it."""
+
+    type: DamageType = ""
+    save: Save = ""
+    extra: Annotated[str, _about("Further damage, as from a poison, that a save avoids.", 200)] = ""
+    half: Half = False
+    effect: Condition = ""
+    duration: Duration = ""
+    note: Note = ""
+
+    def rider(self, name: str) -> Power | None:
+        """What follows a hit with the weapon of this name, if anything does."""
+        if not (self.save or self.extra or self.effect):
+            return None
+        return Power.of(self, name=name, damage=self.extra)
+
+    def vet_riders(self, name: str) -> None:
+        vet_entry(name, extra=self.extra, duration=self.duration)
+        if self.half and not (self.save and self.extra):
+            raise Refused(f"{name}'s half: give both the extra damage and the save that halves it.")
+        if self.duration and not self.effect:
+            raise Refused(f"{name}'s duration: give the effect that lasts so long.")
+
+
+def _plain(modifies: str) -> str:
+    return fold(modifies).replace("−", "-")

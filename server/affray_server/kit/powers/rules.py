@@ -1,0 +1,176 @@
+"""All that a game says about powers: how a roll lands, what a save is, and how harm is recorded."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from affray_protocol.text import counted, fold
+from affray_server import dice
+from affray_server.engine import THE_GM, AnyStep, Game, Reader, Step
+from affray_server.kit import conditions, effects
+from affray_server.kit.powers.creature import Creature, types_of
+from affray_server.kit.powers.entry import Power
+from affray_server.kit.rounds import RoundGame
+from affray_server.kit.sums import spelled
+from affray_server.kit.telling import announce
+
+C = TypeVar("C", bound=Creature)
+USUAL_SAVE = 11
+
+
+class Use(Struct, frozen=True):
+    """One use of a power, and what has come of it so far."""
+
+    who: str  # THE_GM, for a ruling of the GM's own
+    power: Power
+    targets: tuple[str, ...]  # those whom it may yet affect
+    spell: bool = False
+    save_modifier: int = 0
+    ruled: bool = False  # the GM has said what it does, and so rolls its dice
+    extra_dice: tuple[str, ...] = ()  # added to its damage, as for a critical hit
+    saved: tuple[str, ...] = ()  # of the targets
+
+    @property
+    def types(self) -> list[str]:
+        return types_of(self.power.type, spell=self.spell)
+
+    @property
+    def roller(self) -> str:
+        return THE_GM if self.ruled else self.who
+
+    def without(self, gone: Iterable[str]) -> "Use":
+        gone = set(gone)
+        return replace(self, targets=tuple(each for each in self.targets if each not in gone))
+
+
+class AfterRoll(Step, frozen=True, kw_only=True):
+    """A step that waits for a total. Plan it with `replace(step, total=…, working=…)`."""
+
+    total: int = 0
+    working: str = ""
+
+
+class PowerRules(RoundGame[C]):
+    """The hooks of a `PowerGame`. One that may put a question returns a step, which plans what follows."""
+
+    saves: Sequence[str] = ()  # their names, in lower case. With none, any word names a save.
+    save_die = 20  # the first die of a save, which players who roll by hand are asked for together
+    least_roll = 0  # of damage and of healing
+
+    def entries(self, sheet: C) -> Sequence[Power]:
+        """All the powers on a sheet, spells included, but not the riders of its weapons."""
+        return sheet.powers
+
+    def hit_dice(self, sheet: C) -> float:
+        """What a creature takes from a budget."""
+        return 1
+
+    def has_acted(self, reader: Reader, who: str) -> bool:
+        """In this round. A condition then begins to count with the next."""
+        return False
+
+    def can_affect(self, reader: Reader, use: Use, target: str) -> bool:
+        """Whether it is still there to be affected. Override it where healing reaches the fallen."""
+        return reader.active(target)
+
+    # How it lands
+
+    def attack(self, game: Game, use: Use, target: str, hit: Callable[..., Step], miss: Step) -> Step | None:
+        """The user's roll against a target, if it needs one. `hit` may be given dice of extra damage."""
+        return None
+
+    def hit_chance(self, reader: Reader, use: Use, target: str) -> float | None:
+        """None if it depends on what this reader may not know."""
+        return 1
+
+    def save_target(self, sheet: C, save: str) -> int:
+        """What the die must reach, unless `save` and `save_chance` are overridden."""
+        return USUAL_SAVE
+
+    def save(self, game: Game, use: Use, target: str, made: Step, failed: Step) -> Step:
+        return RollSave(target, fold(use.power.save), use.save_modifier, made, failed)
+
+    def save_chance(self, reader: Reader, use: Use, target: str) -> float | None:
+        """Of making it. None if it depends on what this reader may not know."""
+        if (sheet := reader.get(self.sheet, target)) is None:
+            return None
+        needed = self.save_target(sheet, fold(use.power.save)) - use.save_modifier
+        return min(max(self.save_die + 1 - needed, 0), self.save_die) / self.save_die
+
+    def roll_amount(self, game: Game, who: str, rolls: tuple[str, ...], then: AfterRoll) -> Step:
+        """Rolls damage or healing."""
+        return RollAmount(who, rolls, then)
+
+    # What it does
+
+    def leave_to_gm(self, game: Game, use: Use) -> None:
+        """For a power that is not automated, once its targets have failed any save."""
+        raise NotImplementedError
+
+    def hurt(self, game: Game, use: Use, target: str, damage: int) -> None:
+        """Records damage that has been told of. All targets are hurt in one step, before the fight ends."""
+        self.harm(game, target, damage)
+
+    def mend(self, game: Game, use: Use, target: str, amount: int) -> None:
+        self.harm(game, target, -amount)
+
+    def slay(self, game: Game, use: Use, target: str) -> None:
+        """For the effect `dead`."""
+        self.hurt(game, use, target, game.portrait(target).meters[0].max)
+
+    def afflict(self, game: Game, use: Use, target: str, rounds: int) -> None:
+        """Lays on its effect, for the fight if `rounds` is 0. A longer bout is never cut short."""
+        name = conditions.usual_name(use.power.lasting, keep_case=True)
+        until: effects.Moment = "round-end" if rounds else "lifted" if name == "petrified" else "fight-end"
+        count = rounds + self.has_acted(game, target) if rounds else 1
+        effect = effects.Effect(name, until, count, adjusts=use.power.modifiers, source=use.who)
+        for old in effects.on(game, target):
+            if fold(old.name) == fold(name) and not old.secret and _outlasts(old, effect):
+                effect = replace(effect, until=old.until, count=old.count)
+        lasting = f" for {counted(rounds, 'round')}" if rounds else ""
+        effects.begin(game, target, effect, f"{game.name(target)} is {effects.under(game, name)}{lasting}.")
+
+
+def rules_of(reader: Reader) -> PowerRules[Any]:
+    assert isinstance(reader.ruleset, PowerRules)
+    return reader.ruleset
+
+
+def _outlasts(old: effects.Effect, new: effects.Effect) -> bool:
+    if old.until == new.until == "round-end":
+        return old.count > new.count
+    return old.until == "lifted" or (old.until == "fight-end" and new.until == "round-end")
+
+
+class RollSave(Step, frozen=True, tag="roll-save"):
+    who: str
+    save: str
+    modifier: int
+    made: AnyStep
+    failed: AnyStep
+
+    def run(self, game: Game) -> None:
+        rules, who = rules_of(game), self.who
+        if (sheet := game.get(rules.sheet, who)) is None:
+            game.then(self.failed)
+            return
+        face, needed = game.roll(who, rules.save_die), rules.save_target(sheet, self.save)
+        made = face + self.modifier >= needed
+        text = f"{game.name(who)} {'saves' if made else 'fails to save'} against {self.save}."
+        rolled = f"d{rules.save_die} {face}{spelled([(self.modifier, 'modifier')])}"
+        announce(game, "save.rolled", text, who, sums=f"{rolled} against {needed}", tone="roll", made=made)
+        game.then(self.made if made else self.failed)
+
+
+class RollAmount(Step, frozen=True, tag="roll-amount"):
+    who: str
+    rolls: tuple[str, ...]
+    then: AnyStep
+
+    def run(self, game: Game) -> None:
+        rolled = [dice.roll(each, game.roller(self.who)) for each in self.rolls]
+        working = "; ".join(each.working for each in rolled if each.faces)
+        # In this step, so that the lines which tell of these dice are marked if they were rolled by hand.
+        replace(self.then, total=sum(each.total for each in rolled), working=working).run(game)

@@ -1,0 +1,84 @@
+"""What is not automated is put to the GM at its own moment, and so is never skipped."""
+
+from msgspec.structs import replace
+
+from affray_protocol.prompts import Action, Answer, Choice, Field, Text, Toggle
+from affray_protocol.text import listed
+from affray_server.engine import THE_GM, Game, Offer, Question, Sight, ask_aside, options_for, ruling
+from affray_server.kit.forms import by_name
+from affray_server.kit.powers.entry import Power
+from affray_server.kit.powers.resolver import Land
+from affray_server.kit.powers.rules import Use, rules_of
+
+NOTHING = Action("nothing", "Nothing")
+AMOUNT = Text("amount", "Amount", 60, hint="A number or dice.")
+TYPE = Text("type", "Type", 60, optional=True, hint="Such as fire. Immunities then count.")
+HALF = Toggle("half", "Half", hint="A save halves the damage, and does not avoid it.")
+
+
+def save_field(sight: Sight, *, optional: bool) -> Field:
+    if saves := rules_of(sight).saves:
+        return Choice("save", "Save", by_name(saves), optional)
+    return Text("save", "Save", 60, optional)
+
+
+def ask_gm(game: Game, use: Use) -> None:
+    """Play waits for the answer, if a fight is on."""
+    if game.fighting:
+        game.then(Ruling(THE_GM, use))
+    else:
+        ask_aside(game, Ruling(THE_GM, use))
+
+
+class Ruling(Question, frozen=True, tag="rule-on-power"):
+    """The power's name may be any words, such as what a player says that they do."""
+
+    use: Use
+
+    for_a_person = True
+
+    def offer(self, sight: Sight) -> Offer:
+        use, everybody = self.use, options_for(sight.combatants())
+        aimed = tuple(each for each in use.targets if sight.combatant(each))
+        on = Choice("target", "On", everybody, several=max(len(everybody), 2), value=aimed)
+        known = f"The rules know {listed(rules_of(sight).conditions)}. Any other is a label only."
+        condition = Text("effect", "Condition", 40, hint=known)
+        rounds = Text("duration", "Rounds", 60, optional=True, hint="A number or dice. Else the fight.")
+        save = save_field(sight, optional=True)
+        actions = [
+            NOTHING,
+            Action("damage", "Damage", (AMOUNT, on, TYPE, save, HALF)),
+            Action("healing", "Healing", (AMOUNT, on)),
+            Action("condition", "A condition", (condition, on, rounds, save)),
+            Action("saves", "Call for saves", (save_field(sight, optional=False), on), hint="Then rule."),
+        ]
+        who = listed(map(sight.name, aimed))
+        whom = aimed and f"{who} failed to save." if use.power.save else aimed and f"It is aimed at {who}."
+        text = " ".join(filter(None, [use.power.note, whom or ""]))
+        return Offer(f"{sight.name(use.who)}: {use.power.name}", actions, Answer(NOTHING.id), text)
+
+    def check(self, sight: Sight, answer: Answer) -> None:
+        self._power(answer).vet()
+
+    def resolve(self, game: Game, answer: Answer) -> None:
+        use = self.use
+        if answer.action == NOTHING.id:
+            text = f"The GM records no effect for {game.name(use.who)}: {use.power.name}"
+            ruling(game, "power.ruled", f"{text.rstrip('.')}.", about=[use.who])
+        else:
+            targets = tuple(answer.picked("target"))
+            game.then(Land(replace(use, power=self._power(answer), targets=targets, saved=(), ruled=True)))
+
+    def _power(self, answer: Answer) -> Power:
+        amount, power = answer.text("amount"), self.use.power
+        return Power(
+            power.name,
+            damage=amount if answer.action == "damage" else "",
+            heals=amount if answer.action == "healing" else "",
+            type=answer.text("type"),
+            save=answer.text("save"),
+            half=answer.toggled("half"),
+            effect=answer.text("effect"),
+            duration=answer.text("duration"),
+            note=power.note,
+        )
