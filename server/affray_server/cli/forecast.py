@@ -15,9 +15,9 @@ from affray_protocol.text import printable
 from affray_protocol.views import Panel
 from affray_server.cli.options import JsonOption
 from affray_server.content.scenarios import find_scenario
-from affray_server.offline.forecast.crew import cores
 from affray_server.offline.forecast.forecaster import Forecast, make_forecast
 from affray_server.offline.forecast.matchup import Matchup, vetted_matchup
+from affray_server.offline.forecast.pool import cores
 from affray_server.offline.forecast.report import figures, panels
 
 INTERRUPTED = 130  # the exit status after Ctrl-C

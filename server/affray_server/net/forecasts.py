@@ -16,9 +16,9 @@ from affray_server.engine.kinds import FORECAST
 from affray_server.engine.reader import Reader
 from affray_server.net.broadcast import Broadcaster
 from affray_server.net.settings import Limits
-from affray_server.offline.forecast.crew import cores
 from affray_server.offline.forecast.forecaster import make_forecast
 from affray_server.offline.forecast.matchup import Matchup, vetted_matchup
+from affray_server.offline.forecast.pool import cores
 from affray_server.offline.forecast.report import panels
 
 MOST_WORKERS = 4  # for one forecast
@@ -38,7 +38,7 @@ class ForecastSlots:
         return self._semaphore.locked()
 
     @asynccontextmanager
-    async def turn(self) -> AsyncIterator[None]:
+    async def acquire(self) -> AsyncIterator[None]:
         async with self._semaphore, asyncio.timeout(self.seconds):
             yield
 
@@ -80,15 +80,15 @@ class TableForecast:
         return Reader(self._broadcaster.ruleset, self._broadcaster.shown)
 
     async def _run(self, matchup: Matchup) -> None:
-        loop, me, slots = asyncio.get_running_loop(), asyncio.current_task(), self._slots
+        loop, task, slots = asyncio.get_running_loop(), asyncio.current_task(), self._slots
 
-        def progress(doing: str, done: int, fights: int) -> None:
-            if self._running is me and loop.time() >= self._quiet_until:
+        def progress(label: str, done: int, fights: int) -> None:
+            if self._running is task and loop.time() >= self._quiet_until:
                 bars = Bar("Fought", done, str(done)), Bar("To go", fights - done, str(fights - done))
-                self._show(_notice(matchup, f"{doing}.", *bars))
+                self._show(_notice(matchup, f"{label}.", *bars))
 
         try:
-            async with slots.turn():
+            async with slots.acquire():
                 shown = panels(await make_forecast(matchup, slots.workers, progress))
         except TimeoutError:
             limit = f"This server gives a forecast {slots.seconds} seconds, and this one needs more."
@@ -100,7 +100,7 @@ class TableForecast:
         except Exception as error:
             log.exception("A forecast failed")
             shown = _notice(matchup, f"The forecast failed: {error!r}")
-        if self._running is me:
+        if self._running is task:
             self._running = None
             self._show(shown)
 

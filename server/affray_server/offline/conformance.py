@@ -29,8 +29,8 @@ from affray_server.offline.random_play import random_answer, random_command
 from affray_server.offline.recording import RecordingTable
 from affray_server.offline.table import GAME_MASTER, MAX_ANSWERS, OfflineTable
 
-LURKER = "Lurker"
-MEDDLING_STEPS = 120
+HIDDEN_NAME = "Lurker"
+RANDOM_STEPS = 120
 
 
 class Check(Protocol):
@@ -56,7 +56,7 @@ def _on_each_scenario(check: Callable[[Scenario, int], None]) -> Check:
 @_on_each_scenario
 def check_fights_end(scenario: Scenario, seed: int) -> None:
     """Bots finish every fight. Defaults and suggestions are legal, can be previewed, and can be typed."""
-    table = _begun(scenario, seed, watch=False)
+    table = _started(scenario, seed, watch=False)
     for id, asked in _turns(table):
         sight, question = table.truth.sight(table.answerer(asked)), asked.question
         offer = question.offer(sight)
@@ -70,7 +70,7 @@ def check_fights_end(scenario: Scenario, seed: int) -> None:
 @_on_each_scenario
 def check_views(scenario: Scenario, seed: int) -> None:
     """After each command, every viewer's patched view equals a fresh one."""
-    table = _begun(scenario, seed)
+    table = _started(scenario, seed)
     for id, asked in _turns(table):
         table.let_bot_answer(id, asked)
         _expect_fresh_views(table)
@@ -79,7 +79,7 @@ def check_views(scenario: Scenario, seed: int) -> None:
 @_on_each_scenario
 def check_fold(scenario: Scenario, seed: int) -> None:
     """The stored log folds to the live state."""
-    table = _begun(scenario, seed, watch=False)
+    table = _started(scenario, seed, watch=False)
     table.play_out()
     _expect_fold(table)
 
@@ -87,7 +87,7 @@ def check_fold(scenario: Scenario, seed: int) -> None:
 @_on_each_scenario
 def check_restart(scenario: Scenario, seed: int) -> None:
     """A twin that is reloaded from a snapshot after every answer plays the very same fight."""
-    table, twin = (_begun(scenario, seed, watch=False) for _ in range(2))
+    table, twin = (_started(scenario, seed, watch=False) for _ in range(2))
     for id, asked in _turns(table):
         twin.reload()
         twin.let_bot_answer(*twin.due()[0])
@@ -98,25 +98,25 @@ def check_restart(scenario: Scenario, seed: int) -> None:
 @_on_each_scenario
 def check_hidden_fighters(scenario: Scenario, seed: int) -> None:
     """With a hidden fighter who lies low, and without, everybody but the GM is sent the same."""
-    billing, sheet = scenario.combatants[seed % len(scenario.combatants)]
+    entry, sheet = scenario.combatants[seed % len(scenario.combatants)]
     if scenario.ruleset.portrait(sheet).npc != scenario.ruleset.portrait(scenario.combatants[-1][1]).npc:
-        billing, sheet = scenario.combatants[-1]
-    cast = list(scenario.combatants)
-    cast.insert(seed % len(cast), (RosterEntry(LURKER, billing.side, hidden=True), sheet))
-    plain, haunted = (_begun(each, seed) for each in (scenario, scenario._replace(combatants=cast)))
+        entry, sheet = scenario.combatants[-1]
+    lineup = list(scenario.combatants)
+    lineup.insert(seed % len(lineup), (RosterEntry(HIDDEN_NAME, entry.side, hidden=True), sheet))
+    plain, with_hidden = (_started(each, seed) for each in (scenario, scenario._replace(combatants=lineup)))
     for id, asked in _turns(plain):
         by = plain.answerer(asked)
         answer = bots_suggestion(plain.truth.sight(by), asked.question, plain.random_source).answer
-        twin_id = next((key for key, each in haunted.due() if each.question == asked.question), id)
+        twin_id = next((key for key, each in with_hidden.due() if each.question == asked.question), id)
         plain.play(by, moves.answer_prompt(id, answer))
-        haunted.play(by, moves.answer_prompt(twin_id, answer))
-        _expect_same_news(plain, haunted, but=GAME_MASTER.seat)
+        with_hidden.play(by, moves.answer_prompt(twin_id, answer))
+        _expect_same_sent(plain, with_hidden, but=GAME_MASTER.seat)
 
 
 @_on_each_scenario
 def check_sealed_declarations(scenario: Scenario, seed: int) -> None:
     """Whatever a player locks, everybody else is sent the same until its reveal: the GM too."""
-    table, twin = (_begun(scenario, seed) for _ in range(2))
+    table, twin = (_started(scenario, seed) for _ in range(2))
     for id, asked in _turns(table):
         by, sealed = table.answerer(asked), asked.mode == "sealed"
         sight = table.truth.sight(by)
@@ -125,7 +125,7 @@ def check_sealed_declarations(scenario: Scenario, seed: int) -> None:
             for each, first in ((table, answer), (twin, asked.question.offer(sight).default)):
                 each.command("hold")
                 each.play(by, moves.answer_prompt(id, first))
-            _expect_same_news(table, twin, but=by.seat)
+            _expect_same_sent(table, twin, but=by.seat)
         for each in (table, twin):
             each.play(by, moves.answer_prompt(id, answer))
             if sealed:
@@ -136,9 +136,9 @@ def check_sealed_declarations(scenario: Scenario, seed: int) -> None:
 @_on_each_scenario
 def check_meddling(scenario: Scenario, seed: int) -> None:
     """Random answers and rulings never break a rule or a view, and undo brings back exactly what was."""
-    table, rng = _begun(scenario, seed), Random(seed)
-    for _ in range(MEDDLING_STEPS):
-        _meddle(table, rng)
+    table, rng = _started(scenario, seed), Random(seed)
+    for _ in range(RANDOM_STEPS):
+        _play_at_random(table, rng)
         _expect_fresh_views(table, rng.choice(list(table.watchers)))
     _expect_fold(table)
     _expect_undo(table, rng.randint(1, 20))
@@ -161,7 +161,7 @@ def _scenarios(ruleset: Ruleset[Any]) -> list[tuple[str, Scenario]]:
     return [(name, built_in(name, ruleset.id)) for name in ruleset.scenarios()]
 
 
-def _begun(scenario: Scenario, seed: int, *, watch: bool = True) -> RecordingTable:
+def _started(scenario: Scenario, seed: int, *, watch: bool = True) -> RecordingTable:
     table = RecordingTable(scenario, SeededRandomSource(seed))
     for each in table.truth.combatants():
         if not each.hidden and not table.truth.need(GLIMPSE, each.id).npc:
@@ -182,7 +182,7 @@ def _turns(table: OfflineTable) -> Iterator[tuple[str, OpenPrompt]]:
     raise Nonconforming(f"the fight is still on after {MAX_ANSWERS:,} answers.")
 
 
-def _meddle(table: RecordingTable, rng: Random) -> None:
+def _play_at_random(table: RecordingTable, rng: Random) -> None:
     due, truth = table.due(), table.truth
     try:
         if due and (luck := rng.random()) < 0.7:
@@ -225,7 +225,7 @@ def _expect_fresh_views(table: RecordingTable, only: str = "") -> None:
             raise Nonconforming(f"the patched view of {name} is stale in {stale}.")
 
 
-def _expect_same_news(table: RecordingTable, twin: RecordingTable, *, but: str) -> None:
+def _expect_same_sent(table: RecordingTable, twin: RecordingTable, *, but: str) -> None:
     for name, watcher in table.watchers.items():
         if name != but and watcher.news != (other := twin.watchers[name].news):
             odd = [each for each in watcher.news + other if each not in watcher.news or each not in other]

@@ -68,7 +68,7 @@ class Rehearsal(OfflineTable):
 
     def run(self) -> "Rehearsal":
         try:
-            self._cast(strict=False)
+            self._assign_scripts(strict=False)
             self._give_commands(started=False)
             self.command("start")
             while self._give_commands(started=True) or self._answer_next():
@@ -76,7 +76,7 @@ class Rehearsal(OfflineTable):
         except RanOut as reason:
             self.stopped = str(reason)
         if not self._answers.get(""):  # else the GM might yet have added whoever is missing
-            self._cast(strict=True)
+            self._assign_scripts(strict=True)
         return self
 
     def play(self, by: Viewer, move: moves.Move) -> None:
@@ -109,14 +109,14 @@ class Rehearsal(OfflineTable):
         return [conditions.usual_name(effect.name) for effect in effects.on(self.truth, who)]
 
     @contextmanager
-    def _blame(self, actor: str, line: str) -> Iterator[None]:
+    def _naming_line(self, actor: str, line: str) -> Iterator[None]:
         name = self.truth.name(actor) if actor else "GM"
         try:
             yield
         except Refused as error:
             raise Refused(f'{name} answers "{line}": {error}') from None
 
-    def _cast(self, *, strict: bool) -> None:
+    def _assign_scripts(self, *, strict: bool) -> None:
         """Hands each script to its combatant. One that the GM adds later gets its script then."""
         for name, script in list(self._script.items()):
             try:
@@ -135,9 +135,9 @@ class Rehearsal(OfflineTable):
         given = False
         for actor, lines in list(self._answers.items()):
             while lines and (typed := self._command_due(actor, lines[0], started=started)):
-                with self._blame(actor, lines.popleft()):
+                with self._naming_line(actor, lines.popleft()):
                     self.command(typed)
-                self._cast(strict=False)
+                self._assign_scripts(strict=False)
                 given = True
         return given
 
@@ -171,7 +171,7 @@ class Rehearsal(OfflineTable):
             lines = self._answers.get(asked.question.actor)
             # A question on the side takes a line only if the line is meant for it.
             if lines and not _WHEN.match(lines[0]) and (asked.awaited or self._fits(asked, lines[0])):
-                with self._blame(asked.question.actor, line := lines.popleft()):
+                with self._naming_line(asked.question.actor, line := lines.popleft()):
                     self.play(GAME_MASTER, moves.answer_prompt(id, self.read(asked, line)))
                 return True
         if awaited := [asked.question.actor for _, asked in due if asked.awaited]:

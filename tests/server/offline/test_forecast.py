@@ -1,3 +1,4 @@
+import asyncio
 import math
 import os
 import signal
@@ -15,16 +16,16 @@ from affray_server.engine.kinds import FIGHT
 from affray_server.engine.plugins import rulesets
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.forecast import fight
-from affray_server.offline.forecast.crew import worker_pool
 from affray_server.offline.forecast.fight import BotFight, Fate, Outcome, starting_state
 from affray_server.offline.forecast.forecaster import Forecaster, fairest_count
 from affray_server.offline.forecast.matchup import sides_of, vetted_matchup, with_count
+from affray_server.offline.forecast.pool import worker_pool
 from affray_server.offline.forecast.report import figures, panels
 from affray_server.offline.forecast.tally import Share, Tally, Who
 from affray_server.offline.forecast.worker import play_fight
 from affray_server.offline.table import OfflineTable
 from affray_server.rulesets.lost_songs.round import EndRound
-from tests.support.workers import is_alive, needs_proc, workers_of
+from tests.support.workers import eventually, is_alive, needs_proc, workers_of
 
 BUILT_IN = [name for ruleset in rulesets() for name in ruleset.scenarios()]
 DUEL = built_in("duel")
@@ -226,3 +227,18 @@ async def test_a_worker_inherits_no_socket():
             files = [each.readlink() for each in Path(f"/proc/{worker}/fd").iterdir()]
         assert files and Path(f"/proc/self/fd/{held.fileno()}").readlink() not in files
     assert not is_alive(worker)
+
+
+@needs_proc
+async def test_cancelling_ends_workers_that_have_yet_to_read_a_scenario_larger_than_a_pipe():
+    file = write_scenario(DUEL.ruleset, DUEL.combatants) + "#" * 200_000
+
+    async def play():
+        async with worker_pool(2) as pool:
+            await pool.play(file, 1, 100_000, lambda _: None)
+
+    playing = asyncio.create_task(play())
+    workers = await eventually(lambda: workers_of(os.getpid()))
+    playing.cancel()
+    await asyncio.wait([playing])
+    assert playing.cancelled() and not any(map(is_alive, workers))

@@ -43,7 +43,7 @@ class Outcome(Struct, frozen=True, array_like=True):
 
 
 def starting_state(scenario: Scenario) -> State:
-    """The table just before the fight. Nobody is there to roll real dice, or to spring an ambush."""
+    """The table just before the fight, with no physical dice and nobody hidden, since only bots play."""
     in_the_open = scenario._replace(
         options=replace(scenario.options, physical_dice="nobody"),
         combatants=[(replace(entry, hidden=False), sheet) for entry, sheet in scenario.combatants],

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from affray_protocol.errors import Refused
 from affray_server.content.scenario_writer import write_scenario
 from affray_server.content.scenarios import Scenario
-from affray_server.offline.forecast.crew import WorkerPool, worker_pool
 from affray_server.offline.forecast.fight import ANSWERS_EACH, Outcome, starting_state
 from affray_server.offline.forecast.matchup import Matchup, most_of, side_of, sides_of, with_count
+from affray_server.offline.forecast.pool import WorkerPool, worker_pool
 from affray_server.offline.forecast.tally import Tally
 
 TRIAL_FIGHTS = 100  # for each count that the search tries
@@ -35,7 +35,7 @@ async def make_forecast(matchup: Matchup, workers: int, progress: Progress = lam
 
 
 async def fairest_count(lead: Callable[[int], Awaitable[float]], most: int) -> int:
-    """The count whose lead is nearest to nothing. It doubles and then halves, as big fights are slow."""
+    """The count whose lead is nearest to zero. It doubles and then bisects, as big fights are slow."""
     leads: dict[int, float] = {}
     weak, strong = 0, most + 1
     while strong - weak > 1:
@@ -73,7 +73,7 @@ class Forecaster:
         best = await fairest_count(lead, most)
         return Search(side, best, dict(sorted(trials.items())))
 
-    async def _tally(self, scenario: Scenario, fights: int, doing: str) -> Tally:
+    async def _tally(self, scenario: Scenario, fights: int, label: str) -> Tally:
         tally = Tally(sides_of(scenario))
 
         def take(outcome: Outcome) -> None:
@@ -83,9 +83,9 @@ class Forecaster:
                     f"This fight does not end: it was still on after {ANSWERS_EACH} answers a fighter. "
                     "Check that the sides can reach and hurt each other."
                 )
-            self._progress(doing, tally.fights, fights)
+            self._progress(label, tally.fights, fights)
 
-        self._progress(doing, 0, fights)
+        self._progress(label, 0, fights)
         file = write_scenario(scenario.ruleset, scenario.combatants, options=scenario.options)
         await self._pool.play(file, self._matchup.seed, fights, take)
         return tally

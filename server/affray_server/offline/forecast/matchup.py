@@ -61,7 +61,7 @@ def most_of(scenario: Scenario, name: str) -> int:
 
 
 def with_count(scenario: Scenario, name: str, count: int) -> Scenario:
-    """Where those of that name have different sheets, each serves in turn."""
+    """If creatures of that name have different sheets, the sheets are used in turn."""
     named = _named(scenario, name)
     places = [place for place, entry in enumerate(scenario.combatants) if entry in named]
     counts = Counter(islice(cycle(places), count))

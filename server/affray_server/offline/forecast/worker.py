@@ -32,9 +32,13 @@ def _exit_with_parent() -> None:
         os._exit(0)
 
 
-def play_fight(scenario_file: str, seed: int, number: int) -> Outcome:
+def play_from_file(file: Path, seed: int, number: int) -> Outcome:
+    return play_fight(file.read_bytes().decode(), seed, number)
+
+
+def play_fight(scenario_text: str, seed: int, number: int) -> Outcome:
     """A fight's dice follow from the seed and its number alone, so it is the same in any worker."""
-    ruleset, state = _load(scenario_file)
+    ruleset, state = _load(scenario_text)
     try:
         return BotFight(ruleset, state, SeededRandomSource(f"{seed}/{number}")).play_out()
     except AffrayError as error:
@@ -44,10 +48,10 @@ def play_fight(scenario_file: str, seed: int, number: int) -> Outcome:
 
 
 @lru_cache(maxsize=1)
-def _load(scenario_file: str) -> tuple[Ruleset[Any], State]:
+def _load(scenario_text: str) -> tuple[Ruleset[Any], State]:
     try:
         with dice.as_stored():
-            scenario = read_scenario(scenario_file)
+            scenario = read_scenario(scenario_text)
         return scenario.ruleset, starting_state(scenario)
     except AffrayError as error:
         raise AffrayError(str(error)) from error  # a subclass may not survive pickling

@@ -9,8 +9,10 @@ import signal
 import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from multiprocessing.context import SpawnContext, SpawnProcess
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from affray_protocol.errors import AffrayError
@@ -31,11 +33,22 @@ class WorkerPool:
 
     async def play(self, scenario: str, seed: int, fights: int, take: Callable[[Outcome], None]) -> None:
         """Hands each fight's outcome to `take`, in no set order."""
+        # The scenario goes by file. Before Python 3.11.5, an executor hangs if its workers are killed while
+        # its queue holds more than a pipe does.
+        with ExitStack() as stack:
+            try:
+                folder = stack.enter_context(TemporaryDirectory(prefix="affray-", ignore_cleanup_errors=True))
+                (file := Path(folder, "scenario.toml")).write_bytes(scenario.encode())
+            except OSError as error:
+                raise AffrayError(f"Cannot write the forecast's temporary file: {error.strerror}.") from None
+            await self._play(file, seed, fights, take)
+
+    async def _play(self, file: Path, seed: int, fights: int, take: Callable[[Outcome], None]) -> None:
         # Not wrap_future, which would log an error for each fight that is left when the workers are killed.
         loop, finished = asyncio.get_running_loop(), asyncio.Queue[Future[Outcome]]()
 
         def submit(number: int) -> None:
-            future = self._executor.submit(worker.play_fight, scenario, seed, number)
+            future = self._executor.submit(worker.play_from_file, file, seed, number)
             future.add_done_callback(lambda _: loop.call_soon_threadsafe(finished.put_nowait, future))
 
         try:
