@@ -122,6 +122,7 @@ async def test_at_a_damaged_table_the_clock_stands_still_and_the_bot_is_idle(sto
     async with venue(store) as house:
         gm = await house.join(gm.link._replace(origin=house.url))
         assert piece(gm.view, Clock) == Clock(600_000, 600_000, paused=True)
+        assert not gm.prompts, "or a bot would answer and be refused for ever"
         assert not [task for task in asyncio.all_tasks() if "_run_bot" in repr(task)]
 
 

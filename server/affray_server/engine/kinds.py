@@ -85,4 +85,5 @@ ONLINE = Kind("online", bool, audience=GM, life=Life.TABLE)
 FORECAST = Kind("forecast", Panel, audience=GM, life=Life.TABLE)  # its panels, in their keys' order
 TROUBLE = Kind("trouble", str, audience=EVERYONE, life=Life.TABLE)
 DAMAGE = Kind("damage", str, audience=EVERYONE, life=Life.TABLE)  # to the log; "gm" has the GM's wording
+READ_ONLY = Kind("read-only", bool, audience=EVERYONE, life=Life.TABLE)  # damage hides the end of the log
 CLOCK = Kind("clock", tuple[int, int, bool], audience=EVERYONE, life=Life.TABLE)  # left, total, paused

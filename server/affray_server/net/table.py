@@ -18,7 +18,7 @@ from affray_server.engine.autopilot import due_for_autopilot
 from affray_server.engine.events import Entry
 from affray_server.engine.facts import Change, State
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import AUTOPILOT, CLOSED, DAMAGE, SEAT, TITLE, TROUBLE
+from affray_server.engine.kinds import AUTOPILOT, CLOSED, DAMAGE, READ_ONLY, SEAT, TITLE, TROUBLE
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
 from affray_server.engine.seeds import SecretSeed, SeedsNeeded
@@ -37,7 +37,7 @@ FIRST_RETRY_PAUSE, LONGEST_RETRY_PAUSE = 0.1, 1.0  # seconds, while the database
 BOT_PAUSE = 0.25  # seconds before each of the bot's moves, so that people can follow
 DRAFT_GRACE = 0.3  # seconds; nodes' timers differ by less
 DATABASE_AWAY = "The server cannot write to its database. Nothing is lost, and play will go on by itself."
-READ_ONLY = "This table is damaged, so it can be read and exported, but not played on."
+UNPLAYABLE = "This table is damaged, so it can be read and exported, but not played on."
 
 COMMIT_SECONDS = Summary("affray_commit_seconds", "Waits for the store.")
 CONFLICTS = Counter("affray_conflicts", "Commits whose place in the log or whose command was already taken.")
@@ -141,7 +141,7 @@ class LiveTable:
         if self.presence.closed_by:
             raise self.presence.closed_by
         if not self.event_log.writable:
-            raise Refused(READ_ONLY)
+            raise Refused(UNPLAYABLE)
 
     async def _decide(self, move: moves.Move, receipt: Receipt | None) -> tuple[Game, Entry]:
         latest = self.event_log.latest
@@ -282,6 +282,7 @@ class LiveTable:
             rest = "Its present state is sound."
         else:
             rest = "It shows the game as it was before the damage."
+            self.broadcaster.set_transient(READ_ONLY.set(True))
             self._update_clock()
         self._show_notice(DAMAGE.set(f"{damage} {rest}"), DAMAGE.put("gm", f"{damage.for_gm} {rest}", to=GM))
 

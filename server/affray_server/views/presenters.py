@@ -25,6 +25,7 @@ from affray_server.engine.kinds import (
     FIGHT,
     FORECAST,
     ONLINE,
+    READ_ONLY,
     SEAT,
     TITLE,
     TROUBLE,
@@ -140,7 +141,7 @@ def _declaration(sight: Sight, who: str) -> Piece | None:
 
 def _prompt(sight: Sight, id: str) -> Piece | None:
     asked = sight.get(PROMPT, id)
-    if asked is None or asked.suspended:
+    if asked is None or asked.suspended or sight.get(READ_ONLY):
         return None
     actor, offer = asked.question.actor, sight.cached(asked.question.offer)
     player = player_of(sight, actor)
