@@ -14,6 +14,8 @@ _ALIKE = str.maketrans(
 
 def fold(text: str) -> str:
     """`text` without case, accents or odd spacing, so that `snori` finds Snöri."""
+    if text.isascii() and "`" not in text:  # nearly always, and 0.2 µs against 5
+        return " ".join(text.lower().split())
     # Translated first too, because an acute accent on its own would decompose into a space.
     letters = unicodedata.normalize("NFKD", text.translate(_ALIKE)).casefold().translate(_ALIKE)
     return " ".join("".join(letter for letter in letters if not unicodedata.combining(letter)).split())

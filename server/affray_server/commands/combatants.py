@@ -39,16 +39,20 @@ def _marked(field: Field, marks: Mapping[str, int | str]) -> Field:
     return replace(field, value=(mark,) if isinstance(field, Choice) else mark)
 
 
+def _monster_form(reader: Reader) -> list[Field]:
+    marks = reader.ruleset.monster_marks
+    return [_marked(each, marks) for each in form(reader.ruleset.example, running=False)]
+
+
 class Add(Command):
     id, label, group = "add", "Add a combatant", "Combatants"
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        marks = sight.ruleset.monster_marks
         return [
             *name_and_side_fields(sight, npc=True),
             Number("count", "Count", 1, MAX_COMBATANTS, value=1),
             Toggle("hidden", "Hidden", hint="Only the GM will know that it exists."),
-            *(_marked(each, marks) for each in form(sight.ruleset.example, running=False)),
+            *sight.cached(_monster_form),
         ]
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:

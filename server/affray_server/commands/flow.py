@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer, Choice, Field, Option
 from affray_server.engine.agenda import run_agenda, submit
-from affray_server.engine.autopilot import answer_by_bot, unanswered
+from affray_server.engine.autopilot import answer_by_bot, is_locked
 from affray_server.engine.command import Command, ruling
 from affray_server.engine.declarations import HELD, Declarations
 from affray_server.engine.fights import end_fight, start_fight
@@ -79,16 +79,16 @@ class Accept(Command):
     def _mine(self, reader: Reader) -> list[tuple[str, OpenPrompt]]:
         return [
             (id, asked)
-            for id, asked in unanswered(reader)
-            if not player_of(reader, actor := asked.question.actor) and not reader.hidden(actor)
-            if asked.mode != "aside"
+            for id, asked in open_prompts(reader)
+            if asked.mode != "aside" and not player_of(reader, actor := asked.question.actor)
+            if not reader.hidden(actor) and not is_locked(reader, asked)
         ]
 
     def barred(self, sight: Sight) -> str:
-        return "" if self._mine(sight) else "None of the GM's fighters has anything to answer."
+        return "" if sight.cached(self._mine) else "None of the GM's fighters has anything to answer."
 
     def guard(self, sight: Sight) -> str:
-        return self._mine(sight)[0][0]
+        return sight.cached(self._mine)[0][0]
 
     def run(self, game: Game, answer: Answer) -> None:
         shown, round = {id for id, _ in self._mine(game)}, self._round(game)
@@ -135,14 +135,14 @@ class Skip(Command):
         return tuple(Option(id, actor_name(sight, question)) for id, question in awaited)
 
     def barred(self, sight: Sight) -> str:
-        return "" if self._awaited(sight) else "Nobody is awaited."
+        return "" if sight.cached(self._awaited) else "Nobody is awaited."
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        options = self._awaited(sight)
+        options = sight.cached(self._awaited)
         return [Choice("prompt", "Who", options, value=(options[0].id,) if len(options) == 1 else ())]
 
     def guard(self, sight: Sight) -> str:
-        return self._awaited(sight)[0].id
+        return sight.cached(self._awaited)[0].id
 
     def run(self, game: Game, answer: Answer) -> None:
         take_default(game, answer.text("prompt"), "The GM skips {}.")

@@ -114,11 +114,13 @@ class Transaction(Reader):
                     last[each.kind, each.subject] = each
             else:
                 last[change.kind, change.subject] = change
-        news = [
-            each for each in last.values() if state.get(each.kind, NO_FACTS).get(each.subject) != each.fact
-        ]
-        if not self.revealed_secret:
-            self.revealed_secret = any(_widens_audience(state, each) for each in news)
+        news = []
+        for change in last.values():
+            old, new = state.get(change.kind, NO_FACTS).get(change.subject), change.fact
+            if old != new:
+                news.append(change)
+                if old and new and old.audience is not new.audience and _widens(old.audience, new.audience):
+                    self.revealed_secret = True
         if news or figures or told:
             self.impose(Event(name, tuple(news), figures, told))
 
@@ -127,7 +129,7 @@ class Transaction(Reader):
         ruleset = self.ruleset
         portrait = ruleset.portrait(sheet)
         shown = self.options.monster_numbers if portrait.npc else "all"
-        base = without_modifiers(sheet, self.modifiers(who))
+        base = without_modifiers(sheet, modifiers) if (modifiers := self.modifiers(who)) else sheet
         fact = Portrayed(base, EVERYONE if shown == "all" else ruleset.sheet.audience_for(who))
         fact.in_force, fact.portrait = sheet, portrait
         return (
@@ -137,6 +139,5 @@ class Transaction(Reader):
         )
 
 
-def _widens_audience(state: State, change: Change) -> bool:
-    old, new = state.get(change.kind, NO_FACTS).get(change.subject), change.fact
-    return bool(old and new and old.audience != EVERYONE and not new.audience <= old.audience)
+def _widens(old: Audience, new: Audience) -> bool:
+    return old != EVERYONE and not new <= old

@@ -32,8 +32,10 @@ def usual_name(name: str, *, keep_case: bool = False) -> str:
 
 def first_of(reader: Reader, who: str, names: tuple[str, ...]) -> str:
     """The first of these that it is under; empty if none."""
-    borne = [effect.name.lower() for effect in effects.on(reader, who)]
-    return next((name for name in names if name in borne), "") if borne else ""
+    if not (under := effects.on(reader, who)):
+        return ""
+    borne = [effect.name.lower() for effect in under]
+    return next((name for name in names if name in borne), "")
 
 
 def helpless(reader: Reader, who: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from random import Random
 
 from affray_server.engine import GLIMPSE, Combatant, Reader, Sight
-from affray_server.kit.positions import ranges_count
+from affray_server.kit.positions import distance, ranges_count
 from affray_server.kit.rounds import round_of
 from affray_server.rulesets.lost_songs import reach
 from affray_server.rulesets.lost_songs.environment import lent_to
@@ -38,7 +38,7 @@ def choose_plan(sight: Sight, who: str, rng: Random) -> tuple[Plan, str]:
     planner = Planner(sight, who, foes)
     planner.free += lent_to(sight, who)[:1]
     ids = [foe.id for foe in foes]
-    target = min(rng.sample(ids, len(ids)), key=planner.appeal) if len(ids) > 1 else next(iter(ids), "")
+    target = planner.likeliest(rng.sample(ids, len(ids))) if len(ids) > 1 else next(iter(ids), "")
     why = planner.catch_breath() or (planner.fight(target) if target else "")
     why = planner.use_the_rest(why, target)
     return tuple(planner.plan), why or "There is nothing worth the Endurance."
@@ -64,15 +64,21 @@ class Planner:
     def shoots(self) -> bool:
         return reach.shoots(self.sight, self.who)
 
-    def appeal(self, foe: str) -> tuple[int, bool, int]:
-        """Lower is better: the nearest, then one that its allies have not seen to, then the worst hurt."""
-        hurt = max((meter.alarm for meter in self.sight.need(GLIMPSE, foe).meters), default=0)
-        blows = (plan for plan in self.sight.all(PLAN).values() if target_of(plan) == foe)
-        coming = sum(sum(tally(plan, shield=False).damage) for plan in blows)
-        return self.gap(foe), coming * (1 + hurt) >= TELLING_DAMAGE, -hurt
+    def likeliest(self, foes: Sequence[str]) -> str:
+        """The nearest, then one that its allies have not seen to, then the worst hurt."""
+        glimpses, blows = self.sight.all(GLIMPSE), dict[str, list[Plan]]()
+        for plan in self.sight.all(PLAN).values():
+            blows.setdefault(target_of(plan), []).append(plan)
+
+        def drawbacks(foe: str) -> tuple[int, bool, int]:
+            hurt = max([meter.alarm for meter in glimpses[foe].meters], default=0)
+            coming = sum([sum(tally(plan, shield=False).damage) for plan in blows.get(foe, ())])
+            return self.gap(foe), coming * (1 + hurt) >= TELLING_DAMAGE, -hurt
+
+        return min(foes, key=drawbacks)
 
     def gap(self, foe: str) -> int:
-        if not ranges_count(self.sight, self.who):
+        if distance(self.sight, self.who, foe) <= REACH or not ranges_count(self.sight, self.who):
             return 0
         return max(reach.closest_approach(self.sight, self.who, (), foe) - REACH, 0)
 

@@ -1,6 +1,5 @@
 """A plan: what a fighter does with each die, and what the main actions then come to."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -46,7 +45,8 @@ class Tally(NamedTuple):
 
 
 def plan_of(reader: Reader, who: str) -> Plan:
-    return allowed(reader, who, reader.get(PLAN, who) or ())
+    plan = reader.get(PLAN, who)
+    return allowed(reader, who, plan) if plan else ()
 
 
 def allowed(reader: Reader, who: str, plan: Plan) -> Plan:
@@ -68,7 +68,10 @@ def uses(plan: Iterable[Use], *actions: str) -> list[Use]:
 
 
 def target_of(plan: Plan) -> str:
-    return next((use.target for use in plan if use.action == "attack"), "")
+    for use in plan:
+        if use.action == "attack":
+            return use.target
+    return ""
 
 
 def is_hostile(plan: Plan) -> bool:
@@ -85,9 +88,10 @@ def multipliers(alike: int) -> list[int]:
 
 
 def tally(plan: Sequence[Use], *, shield: bool) -> Tally:
-    main = [use for action in MAIN_ACTIONS for use in plan if use.action == action and not use.failed]
+    main = uses(plan, *MAIN_ACTIONS)
+    main.sort(key=lambda use: MAIN_ACTIONS.index(use.action))
     faces = [use.face for use in main if not use.lone]
-    shares = {face: iter(multipliers(faces.count(face))) for face in faces}
+    shares = {face: iter(multipliers(faces.count(face))) for face in set(faces)}
     values: dict[str, list[int]] = {action: [] for action in MAIN_ACTIONS}
     for use in main:
         values[use.action].append(use.face if use.lone else use.face * next(shares[use.face]))
@@ -104,10 +108,10 @@ def partners_needed(soak_dice: int, *, shield: bool) -> int:
 
 def broken_rule(plan: Sequence[Use], *, shield: bool) -> str:
     """What is wrong with how the main actions are balanced, if anything."""
-    dice = Counter(use.action for use in plan)
-    if (damage := dice["damage"]) > dice["attack"]:
+    dice = [use.action for use in plan].count
+    if (damage := dice("damage")) > dice("attack"):
         return f"{_dice(damage, 'damage')} need{'s' * (damage == 1)} {_dice(damage, 'attack')}."
-    if (partners := partners_needed(soak := dice["soak"], shield=shield)) > dice["defend"]:
+    if (partners := partners_needed(soak := dice("soak"), shield=shield)) > dice("defend"):
         despite = ", even with a shield" * shield
         return f"{_dice(soak, 'soak')} need{'s' * (soak == 1)} {_dice(partners, 'defence')}{despite}."
     if sum(use.lone for use in plan) > 1:

@@ -6,7 +6,7 @@ from affray_protocol.views import Band, Meter, Stat
 from affray_server.engine import Portrait
 from affray_server.kit import portraits
 from affray_server.rulesets.lost_songs.characters.outfit import weight_of
-from affray_server.rulesets.lost_songs.characters.qualities import POOLS, by_quality, primary, standing
+from affray_server.rulesets.lost_songs.characters.qualities import POOLS, figure_for, primary, standing
 from affray_server.rulesets.lost_songs.characters.traits import MASTERY
 from affray_server.rulesets.lost_songs.magic.mana import mana_left
 from affray_server.rulesets.lost_songs.sheet import QUALITIES, Power, Quality, Sheet, Spell, Track, Trait
@@ -59,14 +59,14 @@ def _quality(sheet: Sheet, quality: Quality) -> str:
     """`13 (3/10), Sanity at 9, core 2, 40/100 grown`"""
     found = standing(sheet, quality)
     assert found
-    core, fraction = by_quality(sheet.core)[quality], by_quality(sheet.fractions)[quality]
+    core, fraction = figure_for(sheet.core, quality), figure_for(sheet.fractions, quality)
     parts = (
         str(found),
         found.drained and f"{POOLS[quality]} at {found.current}",
         core and f"core {core}{' (primary)' * (primary(sheet) == quality)}",
         fraction and f"{fraction}/100 grown",
     )
-    return ", ".join(str(part) for part in parts if part)
+    return ", ".join(map(str, filter(None, parts)))
 
 
 def _entry(entry: Power | Trait) -> str:

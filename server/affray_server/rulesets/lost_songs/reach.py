@@ -34,7 +34,7 @@ def shoots(reader: Reader, who: str) -> bool:
 
 def metres(plan: Plan, action: str, other: str = "") -> int:
     """How far a plan closes or withdraws: on or from `other`, or in all."""
-    return sum(use.face for use in uses(plan, action) if other in ("", use.target))
+    return sum([use.face for use in uses(plan, action) if other in ("", use.target)]) if plan else 0
 
 
 def closest_approach(reader: Reader, who: str, plan: Plan, other: str) -> int:

@@ -50,6 +50,8 @@ def best_strike(
         die.face * (multipliers(faces.count(face))[-1] if face else 1)
         for die, face in zip(dice, faces, strict=True)
     ]
+    if sum(worth) < to_hit:
+        return None
     ranked = sorted(range(len(dice)), key=lambda n: -worth[n])[:MOST_WEIGHED]
     split = _best_split(tuple((worth[n], n < len(own)) for n in ranked), to_hit, shot)
     if split is None:
@@ -65,16 +67,21 @@ def _best_split(
     dice: tuple[tuple[int, bool], ...], to_hit: int, shot: bool
 ) -> tuple[Sequence[int], Sequence[int]] | None:
     """Each die is its worth and whether it is the fighter's own, highest first. Gives their places."""
-    best, most = None, 0
+    best, most, places = None, 0, range(len(dice))
+    worths, owned = [worth for worth, _ in dice], {n for n in places if dice[n][1]}
+    in_all = sum(worths)
     for size in range(1, len(dice) + 1):
-        for attack in combinations(range(len(dice)), size):
-            margin, own = sum(dice[n][0] for n in attack) - to_hit, sum(dice[n][1] for n in attack)
-            if margin < 0 or not own:
+        for attack, total in zip(
+            combinations(places, size), map(sum, combinations(worths, size)), strict=True
+        ):
+            if total < to_hit or (in_all - total <= most and not shot):  # a miss, or too little is left
                 continue
-            rest = [n for n in range(len(dice)) if n not in attack]
-            unbacked = [n for n in rest if dice[n][1]][own:]
+            if not (own := len(owned.intersection(attack))):
+                continue
+            rest = [n for n in places if n not in attack]
+            unbacked = [n for n in rest if n in owned][own:]
             damage = [n for n in rest if n not in unbacked][:size]
-            dealt = sum(dice[n][0] for n in damage) or (max(margin, 1) if shot else 0)
+            dealt = sum([worths[n] for n in damage]) or (max(total - to_hit, 1) if shot else 0)
             if dealt > most:
                 best, most = (attack, damage), dealt
     return best

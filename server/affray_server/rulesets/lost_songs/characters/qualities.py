@@ -50,6 +50,13 @@ def by_quality(figures: Mapping[str, int]) -> Counter[str]:
     return Counter({fold(name): figure for name, figure in figures.items()})
 
 
+def figure_for(figures: Mapping[str, int], quality: Quality, otherwise: int = 0) -> int:
+    """One figure of such a list, most of which are empty."""
+    if not figures:
+        return otherwise
+    return {fold(name): figure for name, figure in figures.items()}.get(quality, otherwise)
+
+
 def adding(figures: Mapping[str, int], quality: Quality, amount: int) -> dict[str, int]:
     """Such a list with one figure changed. None goes below 0, and a 0 is left out."""
     after = by_quality(figures)
@@ -70,9 +77,9 @@ def standing(sheet: Sheet, quality: Quality) -> Standing | None:
         return Standing(quality, value, track.last_band, fixed[quality], track.drained)
     if value is None:
         return None
-    lowest = by_quality(sheet.lowest).get(quality, min(USUAL_LAST_BAND, value))
-    defence = fixed.get(quality, by_quality(sheet.defences).get(quality, value - lowest))
-    return Standing(quality, value, lowest, defence, by_quality(sheet.drained)[quality])
+    lowest = figure_for(sheet.lowest, quality, min(USUAL_LAST_BAND, value))
+    defence = fixed.get(quality, figure_for(sheet.defences, quality, value - lowest))
+    return Standing(quality, value, lowest, defence, figure_for(sheet.drained, quality))
 
 
 def resized(sheet: Sheet, pool: Standing, value: int) -> dict[str, Any]:
@@ -94,7 +101,8 @@ def chosen_quality(answer: Answer) -> Quality:
 
 def primary(sheet: Sheet) -> str:
     """The quality with the most Core Points, if any has one."""
-    return next((quality for quality, _ in (+by_quality(sheet.core)).most_common(1)), "")
+    core = {fold(name): points for name, points in sheet.core.items()}
+    return max(core, key=core.__getitem__) if any(core.values()) else ""
 
 
 def primary_value(sheet: Sheet, quality: Quality) -> int:
