@@ -130,7 +130,7 @@ def check_sealed_declarations(scenario: Scenario, seed: int) -> None:
             each.play(by, moves.answer_prompt(id, answer))
             if sealed:
                 each.command("resume")
-            each.forget_news()
+            each.clear_sent()
 
 
 @_on_each_scenario
@@ -227,11 +227,11 @@ def _expect_fresh_views(table: RecordingTable, only: str = "") -> None:
 
 def _expect_same_sent(table: RecordingTable, twin: RecordingTable, *, but: str) -> None:
     for name, watcher in table.watchers.items():
-        if name != but and watcher.news != (other := twin.watchers[name].news):
-            odd = [each for each in watcher.news + other if each not in watcher.news or each not in other]
+        if name != but and watcher.sent != (other := twin.watchers[name].sent):
+            odd = [each for each in watcher.sent + other if each not in watcher.sent or each not in other]
             raise Nonconforming(f"a secret shows to {name}: {odd[:2] or 'in the order of things'}")
-    table.forget_news()
-    twin.forget_news()
+    table.clear_sent()
+    twin.clear_sent()
 
 
 def _expect_undo(table: OfflineTable, steps: int) -> None:

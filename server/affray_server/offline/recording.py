@@ -17,7 +17,7 @@ class Recorder:
     def __init__(self, projection: Projection) -> None:
         self.projection, self.viewer = projection, projection.viewer
         self.view: View = projection.view
-        self.news: list[tuple[str, Piece] | Line | str] = [*self.view.items()]
+        self.sent: list[tuple[str, Piece] | Line | str] = [*self.view.items()]
 
     def follow(self, render: RenderPass, entry: Entry) -> None:
         diff = self.projection.advance(render)
@@ -25,7 +25,7 @@ class Recorder:
         self.view = {key: piece for key, piece in self.view.items() if key not in dropped} | fresh
         lines = lines_for(self.viewer, entry.told)
         if fresh or dropped or lines:
-            self.news += [*fresh.items(), *dropped, *lines, "end of patch"]
+            self.sent += [*fresh.items(), *dropped, *lines, "end of patch"]
 
 
 class RecordingTable(OfflineTable):
@@ -38,9 +38,9 @@ class RecordingTable(OfflineTable):
         for name, viewer in {SPECTATOR: ONLOOKER, **seats}.items():
             self._watch(name, viewer)
 
-    def forget_news(self) -> None:
+    def clear_sent(self) -> None:
         for watcher in self.watchers.values():
-            watcher.news.clear()
+            watcher.sent.clear()
 
     def keep(self, entry: Entry, state: State) -> None:
         before = self.state

@@ -86,7 +86,7 @@ def test_preparation_shows_to_nobody_but_the_gm():
         table.command(typed)
     assert names(table) == ["Hugin", "Snöri", "Hrolf", "Ketil", "Asa", "Snöri A", "Snöri B"]
     for name, watcher in table.watchers.items():
-        assert (watcher.news == twin.watchers[name].news) == (name != GAME_MASTER.seat)
+        assert (watcher.sent == twin.watchers[name].sent) == (name != GAME_MASTER.seat)
 
 
 def test_the_library_gives_fresh_creatures_and_outlasts_an_undo():

@@ -61,7 +61,7 @@ def test_only_its_hearers_can_tell_that_it_was_said(typed, hearers):
         each.command("roll 10d20 at the door", viewers["Orm"])
     for name, viewer in viewers.items():
         key = viewer.seat or name
-        assert (table.watchers[key].news != silent.watchers[key].news) == (name in hearers)
+        assert (table.watchers[key].sent != silent.watchers[key].sent) == (name in hearers)
         assert any("assassin" in text for text in told(table, viewer)) == (name in hearers)
 
 
@@ -125,7 +125,7 @@ def test_the_label_of_the_gms_secret_roll_stays_secret_with_the_number():
     table.command("roll d20 assassin show secret")
     assert "assassin" in told(table, GAME_MASTER)[-1]
     for key in table.watchers.keys() - {viewers["GM"].seat}:
-        assert table.watchers[key].news == silent.watchers[key].news
+        assert table.watchers[key].sent == silent.watchers[key].sent
 
 
 @pytest.mark.parametrize(

@@ -57,10 +57,10 @@ def test_stirring_shows_to_nobody_and_is_no_step():
     for typed in ("start", "harm Hugin 1", "undo"):
         table.command(typed)
     table.watch_everybody()
-    table.forget_news()
+    table.clear_sent()
     mark = table.truth.get(MARK)
     stir(table, hugin)
-    assert not any(watcher.news for watcher in table.watchers.values())
+    assert not any(watcher.sent for watcher in table.watchers.values())
     assert table.truth.get(MARK) == mark
     assert "stir" not in [action.id for action in table.menu(hugin)]
     table.command("redo")
@@ -119,9 +119,9 @@ def locking(*answers):
     table.watch_everybody()
     seen = []
     for typed in answers:
-        table.forget_news()
+        table.clear_sent()
         table.answer("Hugin", typed)
-        seen.append(list(table.watchers[GAME_MASTER.seat].news))
+        seen.append(list(table.watchers[GAME_MASTER.seat].sent))
     return table, seen
 
 

@@ -82,7 +82,7 @@ def test_hidden_monsters_shift_nothing_that_others_see(table):
         each.command("start")
         each.command("accept")
     assert any(line.startswith("Initiative") for line in told(table, ONLOOKER))
-    assert table.watchers[SPECTATOR].news == twin.watchers[SPECTATOR].news
+    assert table.watchers[SPECTATOR].sent == twin.watchers[SPECTATOR].sent
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def play_round(table, orcs):
 
 
 def news(table):
-    return {name: each.news for name, each in table.watchers.items() if name != GAME_MASTER.seat}
+    return {name: each.sent for name, each in table.watchers.items() if name != GAME_MASTER.seat}
 
 
 def test_in_every_view_and_line():
