@@ -22,6 +22,7 @@ from affray_server.statlines.model import (
 )
 from affray_server.statlines.notes import LONGEST_NOTES
 from affray_server.statlines.reading import correct, read_block
+from affray_server.statlines.specials import Special, specials_of
 from affray_server.statlines.tables import table_blocks
 
 __all__ = [
@@ -33,10 +34,12 @@ __all__ = [
     "Field",
     "HitDice",
     "Size",
+    "Special",
     "Unread",
     "correct",
     "dialect_named",
     "parse",
+    "specials_of",
 ]
 
 MOST_CHARACTERS = 2_000_000

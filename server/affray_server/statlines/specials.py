@@ -1,0 +1,200 @@
+"""Special attacks: riders on a blow (`bite + poison`), attacks that are no blow (`gaze`), and `SA`.
+
+A special has an outcome only if all its words are understood. Any other keeps its text for the GM.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from affray_server.statlines.damage import dice_in
+from affray_server.statlines.labels import find_labels, labelled_values
+from affray_server.statlines.model import Entry, Field
+from affray_server.statlines.spelling import ROLL, plain, split
+
+MOST_SPECIALS = 12
+LONGEST_TEXT = 500
+LONGEST_NAME = 40
+
+_NO_BLOW = re.compile(
+    r"\b(breath|gaze|song|spit|spray|web|wail|shriek|scream|roar|howl|stare|spores?|spells?|special"
+    r"|charm|(?<=^)magic(?=$| \())\b"
+)
+_OUTCOMES = {  # by its words: the name, the effect and the save
+    r"paraly(?:sis|[sz]ation|[sz]es?|[sz]ing)": ("Paralysis", "paralysed", "paralysis"),
+    r"petrif(?:ication|action|y|ies|ying)|turns? to stone": ("Petrification", "petrified", "paralysis"),
+    r"(?:poison|venom)(?:ous)?": ("Poison", "dead", "death"),
+    r"charms?": ("Charm", "charmed", "spells"),
+    r"sleep": ("Sleep", "asleep", "spells"),
+    r"fear": ("Fear", "frightened", "spells"),
+    r"blindness": ("Blindness", "blinded", "spells"),
+}
+_TYPES = r"fire|cold|acid|lightning|gas|poison"
+_IDLE_WORDS = re.compile(
+    r"\b(?:saves? (?:vs\.?|versus) (?:poison|paralysis|breath|spells|death)|saves?|or die|or death|causes"
+    r"|for half|each|all|an?|of|for|by|weapon|damage|points)\b|[\W_]"
+)
+_NEXT = r"[,;/](?! ?(?:day|round|turn))| or (?!die|death)| and | & "
+_RIDER = re.compile(
+    rf"(?:\+|\bplus\b|&|\band\b) ?((?:(?:{ROLL}) )?(?!d\d|to hit|x\b)[a-z][^+()]*(?:\([^()]*\))?)"
+)
+_NOTHING = re.compile(r"nil|none|no|n/a|\W*")
+_PLAIN_DAMAGE = re.compile(r"\d|weapon|^(?:nil|none|no|varies|variable|by|as|n|a)\b|^\W*$")
+_DEFENCE = re.compile(r"immun|resist|unaffected|only|\bnot?\b")
+_LABELS = ("sa", "specialattacks", "special")
+
+
+@dataclass(frozen=True)
+class Special:
+    name: str
+    text: str  # its own words, with what the notes say under its name
+    rides_on: tuple[str, ...] = ()  # the attacks whose hit brings it; none if it is used by itself
+    damage: str = ""  # dice
+    type: str = ""
+    save: str = ""  # death, paralysis, breath or spells
+    half: bool = False  # a save halves the damage
+    effect: str = ""  # a condition, or "dead"
+    duration: str = ""  # rounds; empty for the fight
+    targets: str = ""  # "all", or empty for one
+    uses: int | None = None  # a day
+
+    @property
+    def certain(self) -> bool:
+        return bool(self.damage or self.effect)
+
+
+def specials_of(entry: Entry) -> tuple[Special, ...]:
+    """Each once, however many of its fields and blows mention it."""
+    found: dict[str, Special] = {}
+    for special in (*_among_attacks(entry), *_listed_apart(entry)):
+        if earlier := found.get(special.name):
+            blows = tuple(dict.fromkeys(earlier.rides_on + special.rides_on))
+            special = replace(max(earlier, special, key=lambda each: len(each.text)), rides_on=blows)
+        found[special.name] = special
+    if len(found) > 1:  # "+ special" only points at one of the others
+        pointer = found.pop("Special", None)
+        if pointer and len(found) == 1:
+            found = {
+                name: replace(one, rides_on=one.rides_on or pointer.rides_on) for name, one in found.items()
+            }
+        elif pointer:
+            found["Special"] = pointer
+    return tuple(_with_notes(each, entry.notes) for each in list(found.values())[:MOST_SPECIALS])
+
+
+def _among_attacks(entry: Entry) -> Iterator[Special]:
+    attacks = entry.attacks or ()
+    names = tuple(dict.fromkeys(each.name for each in attacks))
+    means, results = (_parts(entry.written.get(field, "")) for field in (Field.ATTACKS, Field.DAMAGE))
+    paired = len(means) == len(results)
+    for place, words in enumerate(means):
+        if not _NO_BLOW.search(_head(words)):
+            yield from _riders(words, tuple(name for name in names if name in _head(words)) or names)
+        elif paired:  # "#AT 1 bite or breath, D 1d6 or 3d6"
+            yield _read(f"{words} {results[place].removeprefix('special')}".strip())
+            results[place] = ""
+        else:
+            dealt = next((each.damage for each in attacks if each.name in words and each.damage), "")
+            yield _read(f"{words} {dealt}" if dealt and not re.search(ROLL, words) else words)
+    alike = len({each.damage for each in attacks}) == 1  # "1d3/1d3/1d3 + paralysis" is said of all three
+    by_place = [each.name for each in attacks] if len(results) == len(attacks) else names
+    for place, words in enumerate(results):
+        shared = len(results) != len(by_place) or (alike and place == len(results) - 1)
+        own = names if shared else (by_place[place],)
+        if _NO_BLOW.search(_head(words)) and _head(words) != "special":
+            yield _read(words)
+        elif not _PLAIN_DAMAGE.search(_head(words)):  # "#AT 8 tentacles, D paralysis"
+            yield replace(_read(words), rides_on=own)
+        else:
+            yield from _riders(words, own)
+
+
+def _listed_apart(entry: Entry) -> Iterator[Special]:
+    """A bare `Special:` lists defences too, so only what is clearly an attack is taken from it."""
+    for label, value in labelled_values(entry.notes, labels) if (labels := find_labels(entry.notes)) else ():
+        for words in split(plain(value[:LONGEST_TEXT]), "[,;]") if label.key in _LABELS else ():
+            offensive = (_NO_BLOW.search(words) or _outcome(words)) and not _DEFENCE.search(words)
+            if offensive or (label.key != "special" and not _NOTHING.fullmatch(words)):
+                yield _read(words)
+
+
+def _parts(text: str) -> list[str]:
+    return split(re.sub(r"[\[\]]", "", plain(text[:LONGEST_TEXT])), _NEXT)
+
+
+def _head(words: str) -> str:
+    """Without its brackets and riders."""
+    return re.sub(r"^\d+ ?x? ", "", re.split(r"[(+]|\bplus\b", words)[0]).strip()
+
+
+def _riders(words: str, blows: tuple[str, ...]) -> Iterator[Special]:
+    for rider in _RIDER.findall(words):
+        if not re.fullmatch(rf"(?:{ROLL}) [a-z]+", rider := rider.strip()):  # "+ 1d10 heat" is damage
+            yield replace(
+                _read(rider), rides_on=() if _NO_BLOW.match(rider) and rider != "special" else blows
+            )
+    if (bracket := re.search(r"\(([a-z ]+)\)", words)) and _outcome(bracket[1]):
+        yield replace(_read(bracket[1]), rides_on=blows)  # "1 x bite (poison)"
+
+
+def _outcome(words: str) -> tuple[str, tuple[str, str, str]] | None:
+    """The words that name an outcome, and what they stand for."""
+    found = ((re.search(rf"\b(?:{pattern})\b", words), outcome) for pattern, outcome in _OUTCOMES.items())
+    return next(((match[0], outcome) for match, outcome in found if match), None)
+
+
+def _read(words: str) -> Special:
+    rest = words = re.sub(r"^\d+ ?x? (?=[a-z])", "", words)
+
+    def take(pattern: str) -> re.Match[str] | None:
+        nonlocal rest
+        if found := re.search(pattern, rest):
+            rest = rest.replace(found[0], " ", 1)
+        return found
+
+    daily = take(r"\b([1-9]) ?(?:/|x/|x per|per|times a|times per) ?day\b")
+    means, outcome = take(_NO_BLOW.pattern), _outcome(words)
+    name = means[0] if means else outcome[1][0] if outcome else _name(words)
+    unread = Special(name.capitalize(), words, uses=int(daily[1]) if daily else None)
+    lasts = take(rf"({ROLL}|\d{{1,2}}) (round|turn)s?\b")
+    roll = take(rf"(?:{ROLL})")
+    damage = (dice_in(roll[0]) or "") if roll else ""
+    if name == "breath" and damage and not lasts:
+        kind = take(rf"\b(?:{_TYPES})\b")
+        take(r"\b(?:cone|cloud|line)\b")
+        read = replace(
+            unread, damage=damage, type=kind[0] if kind else "", save="breath", half=True, targets="all"
+        )
+    elif outcome and (not damage or outcome[1][1] == "dead"):
+        take(re.escape(outcome[0]))
+        _, effect, save = outcome[1]
+        read = replace(unread, effect=effect, save=save, duration=_rounds(lasts))
+        if effect == "dead":
+            read = replace(read, type="poison", damage=damage, effect="" if damage else effect)
+            read = unread if lasts else replace(read, half=bool(damage) and "half" in words)
+    else:
+        return unread
+    return unread if _IDLE_WORDS.sub("", rest) else read
+
+
+def _rounds(lasts: re.Match[str] | None) -> str:
+    """Turns outlast any fight."""
+    return (dice_in(lasts[1]) or lasts[1]) if lasts and lasts[2] == "round" else ""
+
+
+def _name(words: str) -> str:
+    found = re.search(r"(?<![\da-z])(?!x\b|d\d)[a-z][a-z' -]*", words)
+    name = re.split(r" (?:for|on|if|per|at|to|with)\b", found[0])[0] if found else ""
+    return name[:LONGEST_NAME].strip(" -") if name and not name.startswith("see ") else "special"
+
+
+def _with_notes(special: Special, notes: str) -> Special:
+    """A line such as `Poison: Sick for a day.` may say that a poison is not the usual one."""
+    heading = "(?:poison|venom)" if special.name == "Poison" else re.escape(special.name)
+    if not (line := re.search(rf"^\W*{heading}[a-z ]{{0,20}}: *(.+)", notes, re.I | re.M)):
+        return special
+    text = f"{special.text}: {line[1]}"[:LONGEST_TEXT]
+    if special.effect == "dead" and _IDLE_WORDS.sub("", plain(line[1])) not in ("", "death"):
+        return Special(special.name, text, special.rides_on, uses=special.uses)
+    rounds = re.search(rf"({ROLL}|\b\d{{1,2}}) (round|turn)s?\b", plain(line[1])) if special.effect else None
+    return replace(special, text=text, duration=special.duration or _rounds(rounds))
