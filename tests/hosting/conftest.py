@@ -10,7 +10,7 @@ from tests.support.server import venue
 
 @pytest.fixture
 async def open_node(postgres_url, tmp_path, monkeypatch):
-    """Opens servers in this process, on one database. They make no rounds, unless a test asks for them."""
+    """Opens servers in this process, on one database. They do not poll, unless a test asks for them."""
     monkeypatch.setattr(cluster, "POLL_SECONDS", 3600)
     async with AsyncExitStack() as stack:
 

@@ -62,7 +62,7 @@ async def test_whoever_comes_to_a_node_without_news_gets_all_that_was_acknowledg
     assert health(await two.join(at(two, links["gm"]))) == 20
 
 
-async def test_the_rounds_find_what_was_never_announced(no_news, open_node, monkeypatch):
+async def test_polling_finds_what_was_never_announced(no_news, open_node, monkeypatch):
     monkeypatch.setattr(cluster, "POLL_SECONDS", 0.05)
     one, two = await open_node(), await open_node()
     links = await one.new_table()

@@ -25,7 +25,7 @@ def draw_length(rng):
 
 
 def _few(cast, rng):
-    sides = dict.fromkeys(billing.side for billing, _ in cast)
+    sides = dict.fromkeys(entry.side for entry, _ in cast)
     seen = [[each for each in cast if each[0].side == side and not each[0].hidden] for side in sides]
     kept = [*(rng.choice(side) for side in seen if side), rng.choice(cast)]
     return [(replace(each[0], count=min(each[0].count, 3)), each[1]) for each in cast if each in kept]

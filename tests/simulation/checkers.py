@@ -30,7 +30,7 @@ def _acknowledged(message):
 
 
 def _commits_by_id(world):
-    return {command.rpartition(":")[2]: n for command, n in world.log.shelf.commands.items()}
+    return {command.rpartition(":")[2]: n for command, n in world.log.stored.commands.items()}
 
 
 def _lines(message):
@@ -58,7 +58,7 @@ def nothing_applies_twice(world):
     twice = [text for text, times in said.items() if times > 1 and ": Remark " in text]
     expect(not twice, nothing_applies_twice, f"the log repeats {twice}")
     sent = {id for guest in world.guests for id, each in guest.sent.items() if not isinstance(each, Request)}
-    made = Counter(command.rpartition(":")[2] for command in world.log.shelf.commands)
+    made = Counter(command.rpartition(":")[2] for command in world.log.stored.commands)
     twice = [id for id in sent if made[id] > 1]
     expect(not twice, nothing_applies_twice, f"{twice} made several commits")
 
@@ -81,7 +81,7 @@ def spectators_lag(world):
             for line in _lines(message):
                 # The table's opening is shown at once, and a delay may have been lifted since.
                 if 1 < (n := first_told.get(line, 0)) <= known:
-                    due = world.log.shelf.log[n].at + 1000 * min(delays[n : known + 1])
+                    due = world.log.stored.log[n].at + 1000 * min(delays[n : known + 1])
                     expect(at >= due, spectators_lag, f"{line} was shown {due - at} ms early")
 
 
@@ -125,7 +125,7 @@ def the_fold_is_the_state(world):
     tables = [table for node in world.nodes if (table := node.registry.live.get(world.table))]
     states = [
         (f"the snapshot at {n}", n, LogDecoder.from_snapshot(world.ruleset, body).state)
-        for n, body in world.log.shelf.snapshots.items()
+        for n, body in world.log.stored.snapshots.items()
     ]
     states += [("a node", len(world.log), table.event_log.latest.state) for table in tables]
     for name, n, state in states:

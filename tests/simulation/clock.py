@@ -1,4 +1,4 @@
-"""Time and luck under a seed's control: a loop that leaps to its next timer, and secrets that repeat."""
+"""Time and randomness from a seed: a loop that leaps to its next timer, and secrets that repeat."""
 
 import asyncio
 import random
@@ -38,13 +38,13 @@ class VirtualLoop(asyncio.BaseEventLoop):
 
 
 def run_virtually(main, seed):
-    luck = random.Random(f"secrets/{seed}")
+    rng = random.Random(f"secrets/{seed}")
     with asyncio.Runner(debug=False, loop_factory=VirtualLoop) as runner:
         clock = runner.get_loop().time
         with (
             patch.multiple(time, monotonic=clock, time_ns=lambda: EPOCH_NS + round(clock() * 10**9)),
             patch.multiple(
-                secrets, token_bytes=luck.randbytes, randbits=luck.getrandbits, randbelow=luck.randrange
+                secrets, token_bytes=rng.randbytes, randbits=rng.getrandbits, randbelow=rng.randrange
             ),
             patch.object(random, "uniform", lambda low, high: (low + high) / 2),
         ):

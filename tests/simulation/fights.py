@@ -31,10 +31,10 @@ def fight(seed, ruleset=None, kind=None):
 
 
 async def _weather(seed, ruleset, *, unaided):
-    wits = Random(seed)
-    world = World(seed, draw_scenario(ruleset, wits), nodes=wits.choice((1, 1, 2)), latency=0.02)
+    rng = Random(seed)
+    world = World(seed, draw_scenario(ruleset, rng), nodes=rng.choice((1, 1, 2)), latency=0.02)
     async with asyncio.timeout(LONGEST_FIGHT), world.running():
-        storm = Storm(world, wits)
+        storm = Storm(world, rng)
         await storm.gather()
         await storm.rage(meddling=not unaided)
         await storm.abate()

@@ -32,20 +32,20 @@ class HiddenFighter(Secret):
     _UNVEILING = ("reveal", "hand")
 
     async def slip_in(self, run):
-        wits, truth = run.wits, run.world.truth
+        rng, truth = run.rng, run.world.truth
         lurkers = [each.id for each in truth.combatants() if each.hidden and each.id in run.lurkers]
-        if not lurkers or wits.random() < 0.02:
+        if not lurkers or rng.random() < 0.02:
             await self._add(run)
-        elif (luck := wits.random()) < 0.35:
-            await self._rule(run, wits.choice(lurkers))
-        elif luck < 0.5 and (asked := [each for each in run.gm.prompts if each.actor in lurkers]):
+        elif (roll := rng.random()) < 0.35:
+            await self._rule(run, rng.choice(lurkers))
+        elif roll < 0.5 and (asked := [each for each in run.gm.prompts if each.actor in lurkers]):
             await run.secretly(run.gm, Respond("-", asked[0].id, asked[0].default))
 
     async def _add(self, run):
-        billing, _ = run.wits.choice(run.world.scenario.combatants)
-        name, side = run.wits.choice((billing.name, "Mud")), run.wits.choice((billing.side, "Lurkers"))
+        entry, _ = run.rng.choice(run.world.scenario.combatants)
+        name, side = run.rng.choice((entry.name, "Mud")), run.rng.choice((entry.side, "Lurkers"))
         known = {each.id for each in run.world.truth.combatants()}
-        adding = command("add", name=name, side=side, hidden=True, count=run.wits.randint(1, 2))
+        adding = command("add", name=name, side=side, hidden=True, count=run.rng.randint(1, 2))
         await run.secretly(run.gm, adding)
         run.lurkers |= {each.id for each in run.world.truth.combatants()} - known
 
@@ -53,8 +53,8 @@ class HiddenFighter(Secret):
         menu = [each for each in commands(run.gm.view) if each.id not in self._UNVEILING]
         about_it = [_only_about(each, lurker, run.world.truth) for each in menu if _offers(each, lurker)]
         depth = run.undo_depth
-        await run.secretly(run.gm, Command("-", random_answer(about_it, run.wits)))
-        if run.undo_depth > depth and run.wits.random() < 0.2:
+        await run.secretly(run.gm, Command("-", random_answer(about_it, run.rng)))
+        if run.undo_depth > depth and run.rng.random() < 0.2:
             await run.secretly(run.gm, command("undo"))
 
 
@@ -88,9 +88,9 @@ class LockedDeclaration(Secret):
     async def lead(self, run):
         player = run.world.guests[INSIDER]
         prompt = next((each for each in player.prompts if each.sealed), None)
-        if not prompt or run.wits.random() < 0.5 or not await run.do(run.gm, command("hold")):
+        if not prompt or run.rng.random() < 0.5 or not await run.do(run.gm, command("hold")):
             return
-        plan, other = await run.bots_answer(player, prompt), wild_answer(prompt, run.wits)
+        plan, other = await run.bots_answer(player, prompt), wild_answer(prompt, run.rng)
         if not await run.do(player, request(Preview(other.answer, prompt.id))):
             other = Respond("-", prompt.id, prompt.default)
         await run.do(player, plan, other)
@@ -114,9 +114,9 @@ class MonsterNumbers(Secret):
             for name in sheet_fields(type(sheet))
             if type(figure := getattr(sheet, name)) is int
         ]
-        if not figures or run.wits.random() < 0.6:
+        if not figures or run.rng.random() < 0.6:
             return
-        who, name, figure = run.wits.choice(figures)
+        who, name, figure = run.rng.choice(figures)
         sheet = truth.need(ruleset.sheet, who)
         as_it_is, higher = (command("set", who=who, field=name, value=str(figure + n)) for n in (0, 1))
         if await run.do(run.gm, request(Preview(higher.answer))) and _shown(truth, who, sheet) == _shown(
@@ -139,17 +139,17 @@ class PrivateTalk(Secret):
     outsiders = (PLAYER, SPECTATOR)
 
     async def slip_in(self, run):
-        gm, player, wits = run.gm, run.world.guests[INSIDER], run.wits
+        gm, player, rng = run.gm, run.world.guests[INSIDER], run.rng
         anybody = tuple(each.id for each in run.world.truth.combatants()[:1])
         deeds = [
             (gm, command("whisper", to=player.view["you"].seat, text="Trust nobody")),
             (player, command("whisper", to=gm.view["you"].seat, text="I pocket the gem")),
-            (wits.choice((gm, player)), command("roll", dice="3d6", show=wits.choice(("secret", "gm")))),
+            (rng.choice((gm, player)), command("roll", dice="3d6", show=rng.choice(("secret", "gm")))),
             (gm, command("effect", who=anybody, name="Cursed ring", rounds=1, secret=True)),
             (gm, command("keep", who=anybody)),
         ]
-        if wits.random() < 0.4:
-            await run.secretly(*wits.choice(deeds))
+        if rng.random() < 0.4:
+            await run.secretly(*rng.choice(deeds))
 
 
 class Bystanders(PrivateTalk):
@@ -158,10 +158,10 @@ class Bystanders(PrivateTalk):
     outsiders = (GM, SPECTATOR)
 
     async def slip_in(self, run):
-        one, other = run.wits.sample(run.world.guests[INSIDER : PLAYER + 1], 2)
+        one, other = run.rng.sample(run.world.guests[INSIDER : PLAYER + 1], 2)
         whisper = command("whisper", to=other.view["you"].seat, text="Run")
-        if run.wits.random() < 0.4:
-            await run.secretly(one, run.wits.choice((whisper, command("roll", dice="d20", show="secret"))))
+        if run.rng.random() < 0.4:
+            await run.secretly(one, run.rng.choice((whisper, command("roll", dice="d20", show="secret"))))
 
 
 SECRETS = {

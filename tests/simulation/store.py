@@ -9,7 +9,7 @@ from affray_server.store import Snapshot, StoreUnavailable, TableRecord
 
 
 @dataclass
-class Shelf:
+class StoredTable:
     """All that is kept of one table."""
 
     record: TableRecord
@@ -34,18 +34,18 @@ class Shelf:
 
 
 class Disk:
-    def __init__(self, luck, *, latency=0.0, shared=False):
-        self.luck, self.latency, self.shared = luck, latency, shared
-        self.shelves, self.settings, self.watchers = {}, {}, {}
+    def __init__(self, rng, *, latency=0.0, shared=False):
+        self.rng, self.latency, self.shared = rng, latency, shared
+        self.tables, self.settings, self.watchers = {}, {}, {}
         self.flakiness = 0.0  # the chance that a call fails, before or after it has had its effect
         self.away_until = 0.0
         self.faults = Counter()
 
     def delay(self):
-        return self.luck.random() * self.latency
+        return self.rng.random() * self.latency
 
     def fail_by_chance(self, fault):
-        if time.monotonic() < self.away_until or self.luck.random() < self.flakiness / 2:
+        if time.monotonic() < self.away_until or self.rng.random() < self.flakiness / 2:
             self.faults[fault] += 1
             raise StoreUnavailable(f"The simulated database has a {fault}.")
 
@@ -56,7 +56,7 @@ class MemoryStore:
     description = "the simulated database"
 
     def __init__(self, disk):
-        self._disk, self._shelves, self.shared = disk, disk.shelves, disk.shared
+        self._disk, self._tables, self.shared = disk, disk.tables, disk.shared
         self._closed, self._told_until = False, 0.0
 
     def cut_off(self):
@@ -77,13 +77,13 @@ class MemoryStore:
             disk.fail_by_chance("lost reply")
         return result
 
-    def _shelf(self, id):
+    def _stored(self, id):
         """A table that is gone has nothing, and keeps nothing."""
-        return self._shelves.get(id) or Shelf(None)
+        return self._tables.get(id) or StoredTable(None)
 
     def _record(self, id):
-        shelf = self._shelf(id)
-        return shelf.record._replace(played=shelf.log[max(shelf.log)].at) if shelf.log else shelf.record
+        stored = self._stored(id)
+        return stored.record._replace(played=stored.log[max(stored.log)].at) if stored.log else stored.record
 
     async def ping(self):
         try:
@@ -93,11 +93,11 @@ class MemoryStore:
 
     async def create_table(self, id, ruleset, title, commits, links):
         def create():
-            shelf = Shelf(TableRecord(id, ruleset, title, now := time.time_ns() // 10**6, now))
-            shelf.link((), links)
-            if id in self._shelves or not all(map(shelf.add, commits)):
+            stored = StoredTable(TableRecord(id, ruleset, title, now := time.time_ns() // 10**6, now))
+            stored.link((), links)
+            if id in self._tables or not all(map(stored.add, commits)):
                 raise StoreUnavailable("The table is there, or two commits have the same number or command.")
-            self._shelves[id] = shelf
+            self._tables[id] = stored
 
         await self._call(create, id)
 
@@ -106,25 +106,25 @@ class MemoryStore:
 
     async def tables(self):
         return await self._call(
-            lambda: sorted(map(self._record, self._shelves), key=lambda each: (-each.played, each.id))
+            lambda: sorted(map(self._record, self._tables), key=lambda each: (-each.played, each.id))
         )
 
     async def count_tables(self):
-        return await self._call(lambda: len(self._shelves))
+        return await self._call(lambda: len(self._tables))
 
     async def rename_table(self, id, title):
         def rename():
-            if shelf := self._shelves.get(id):
-                shelf.record = shelf.record._replace(title=title)
+            if stored := self._tables.get(id):
+                stored.record = stored.record._replace(title=title)
 
         await self._call(rename)
 
     async def delete_table(self, id):
-        await self._call(lambda: self._shelves.pop(id, None), id)
+        await self._call(lambda: self._tables.pop(id, None), id)
 
     def append(self, commit):
         def add():
-            return commit.table in self._shelves and self._shelves[commit.table].add(commit)
+            return commit.table in self._tables and self._tables[commit.table].add(commit)
 
         # Like a real write, it goes on when its waiter gives up.
         writing = asyncio.create_task(self._call(add, commit.table))
@@ -133,29 +133,29 @@ class MemoryStore:
 
     async def commits(self, table, after=0, until=None, limit=None):
         def read():
-            log = self._shelf(table).log
+            log = self._stored(table).log
             return [log[n] for n in sorted(log) if after < n and (until is None or n <= until)][:limit]
 
         return await self._call(read)
 
     async def find_command(self, table, command):
-        return await self._call(lambda: self._shelf(table).commands.get(command))
+        return await self._call(lambda: self._stored(table).commands.get(command))
 
     async def save_snapshot(self, table, n, body):
-        await self._call(lambda: self._shelf(table).snapshots.update({n: body}))
+        await self._call(lambda: self._stored(table).snapshots.update({n: body}))
 
     async def snapshot(self, table, until=None):
         def read():
-            kept = self._shelf(table).snapshots.items()
+            kept = self._stored(table).snapshots.items()
             return max((Snapshot(*each) for each in kept if until is None or each[0] <= until), default=None)
 
         return await self._call(read)
 
     async def links(self, table):
-        return await self._call(lambda: sorted(self._shelf(table).links.values()))
+        return await self._call(lambda: sorted(self._stored(table).links.values()))
 
     async def replace_links(self, table, drop, add):
-        await self._call(lambda: self._shelf(table).link(drop, add), table)
+        await self._call(lambda: self._stored(table).link(drop, add), table)
 
     async def setting(self, name, default):
         return await self._call(lambda: self._disk.settings.setdefault(name, default))

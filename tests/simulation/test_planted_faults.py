@@ -48,7 +48,7 @@ def a_repeat_gets_a_new_id(real, self, command, *rest):
 
 @instead(MemoryStore, "append")
 async def a_write_is_not_waited_for(real, self, commit):
-    asyncio.get_running_loop().call_later(0.0001, self._shelf(commit.table).add, commit)
+    asyncio.get_running_loop().call_later(0.0001, self._stored(commit.table).add, commit)
     return True
 
 

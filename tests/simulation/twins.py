@@ -38,7 +38,7 @@ class Run:
     """One of the two."""
 
     def __init__(self, world, rng, secret):
-        self.world, self.wits, self.secret, self.gm = world, rng, secret, world.guests[GM]
+        self.world, self.rng, self.secret, self.gm = world, rng, secret, world.guests[GM]
         self.script, self.secret_commits, self.lurkers = [], set(), set()
 
     @property
@@ -77,29 +77,29 @@ class Run:
 
     async def pry(self, times=1):
         for _ in range(times):
-            guest = self.wits.choice(self.world.guests)
-            await self.do(guest, question(guest, self.wits) if self.wits.random() < 0.85 else "reconnect")
+            guest = self.rng.choice(self.world.guests)
+            await self.do(guest, question(guest, self.rng) if self.rng.random() < 0.85 else "reconnect")
 
     async def improvise(self):
         barred = self.secret.barred
-        wits, guests, luck = self.wits, self.world.guests, self.wits.random()
+        rng, guests, roll = self.rng, self.world.guests, self.rng.random()
         asked = [
             (each, prompt) for each in guests for prompt in each.prompts if prompt.mine and is_due(prompt)
         ]
-        if luck < 0.6 and asked:
-            guest, prompt = wits.choice(asked)
+        if roll < 0.6 and asked:
+            guest, prompt = rng.choice(asked)
             await self.do(
-                guest, await self.bots_answer(guest, prompt) if luck < 0.45 else wild_answer(prompt, wits)
+                guest, await self.bots_answer(guest, prompt) if roll < 0.45 else wild_answer(prompt, rng)
             )
-        elif luck < 0.7:
-            await self.do(self.gm, command(wits.choice(("start", "resume", "accept"))))
-        elif luck < 0.77 and "undo" not in barred:
-            await self.do(self.gm, command("undo", steps=wits.randint(1, 2)))
-        elif luck < 0.94:
-            guest = wits.choice([self.gm, *guests[:3]])
-            await self.do(guest, wild_command(guest, wits, (*_TELLING, *barred)))
+        elif roll < 0.7:
+            await self.do(self.gm, command(rng.choice(("start", "resume", "accept"))))
+        elif roll < 0.77 and "undo" not in barred:
+            await self.do(self.gm, command("undo", steps=rng.randint(1, 2)))
+        elif roll < 0.94:
+            guest = rng.choice([self.gm, *guests[:3]])
+            await self.do(guest, wild_command(guest, rng, (*_TELLING, *barred)))
         else:
-            await self.do(self.gm, wits.choice(("restart", "pause")))
+            await self.do(self.gm, rng.choice(("restart", "pause")))
 
     async def follow(self, step):
         self.world.random_source.begin(len(self.script) + 1)
@@ -122,15 +122,15 @@ class Run:
 
 
 def compare_twins(seed, ruleset, secret):
-    wits = Random(seed)
-    scenario = draw_scenario(ruleset, wits, **secret.options)
+    rng = Random(seed)
+    scenario = draw_scenario(ruleset, rng, **secret.options)
 
     async def lead(run):
         await run.do(run.gm, command("start"))
-        for _ in range(draw_length(wits) * 2 // 3):
+        for _ in range(draw_length(rng) * 2 // 3):
             await secret.lead(run)
             await run.improvise()
-            if wits.random() < 0.4:
+            if rng.random() < 0.4:
                 await run.pry()
         await run.do(run.gm, "pause")
 
@@ -141,7 +141,7 @@ def compare_twins(seed, ruleset, secret):
     async def play(part):
         async with World(seed, scenario).running() as world:
             await gather(world, players=2)
-            await part(run := Run(world, wits, secret))
+            await part(run := Run(world, rng, secret))
             no_rule_fails(world)
             return run
 

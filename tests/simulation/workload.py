@@ -16,14 +16,14 @@ from tests.simulation.moves import (
     wild_command,
 )
 
-LULL = 12  # seconds: longer than any pause between retries, or between a node's rounds
+LULL = 12  # seconds: longer than any pause between retries, or between a node's polls
 ANSWERS_AFTER_THE_BLOW = 150
 ANSWERS_UNAIDED = 3000
 
 
 class Storm:
     def __init__(self, world, rng):
-        self.world, self.wits = world, rng
+        self.world, self.rng = world, rng
         self.under_way = []
         self._odds = {
             self.play: 30,
@@ -45,20 +45,20 @@ class Storm:
         }
 
     async def gather(self):
-        self.gm = await gather(self.world, self.wits.randint(1, 2))
+        self.gm = await gather(self.world, self.rng.randint(1, 2))
         await attempt(self.gm, command("start"))
 
     async def rage(self, *, meddling=True):
         """Without `meddling`, nobody touches a sheet or the roster, so the rules alone decide the fight."""
         meddlesome = (self.rule, self.use_the_menu, self.misbehave, self.hide)
         odds = {deed: odds for deed, odds in self._odds.items() if meddling or deed not in meddlesome}
-        self.world.disk.flakiness = self.wits.choice((0, 0, 0.2))
-        for deed in self.wits.choices(list(odds), list(odds.values()), k=draw_length(self.wits)):
+        self.world.disk.flakiness = self.rng.choice((0, 0, 0.2))
+        for deed in self.rng.choices(list(odds), list(odds.values()), k=draw_length(self.rng)):
             self.world.tally[deed.__name__] += 1
             self.under_way.append(task := asyncio.create_task(deed()))
-            if (luck := self.wits.random()) < 0.6:
+            if (roll := self.rng.random()) < 0.6:
                 await asyncio.wait([task], timeout=0.5)
-            await asyncio.sleep(3 if luck < 0.04 else self.wits.random() * self.world.latency)
+            await asyncio.sleep(3 if roll < 0.04 else self.rng.random() * self.world.latency)
 
     async def abate(self):
         """The faults stop, and what is under way gets time to settle."""
@@ -99,11 +99,11 @@ class Storm:
             await attempt(self.gm, command("harm", who=foes, amount=10_000))
 
     def _anybody(self):
-        return self.wits.choice(self.world.present)
+        return self.rng.choice(self.world.present)
 
     def _somebody_asked(self, wanted):
         asked = [(each, prompt) for each in self.world.present for prompt in each.prompts if wanted(prompt)]
-        return self.wits.choice(asked) if asked else (None, None)
+        return self.rng.choice(asked) if asked else (None, None)
 
     # Play
 
@@ -112,30 +112,30 @@ class Storm:
         if guest:
             await attempt(guest, await bots_answer(guest, prompt))
         else:
-            await attempt(self.gm, command(self.wits.choice(("start", "resume"))))
+            await attempt(self.gm, command(self.rng.choice(("start", "resume"))))
 
     async def play_wildly(self):
         guest, prompt = self._somebody_asked(lambda prompt: True)
         if guest:
-            await attempt(guest, wild_answer(prompt, self.wits))
+            await attempt(guest, wild_answer(prompt, self.rng))
 
     async def rule(self):
-        await attempt(self.gm, wild_command(self.gm, self.wits))
+        await attempt(self.gm, wild_command(self.gm, self.rng))
 
     async def use_the_menu(self):
-        await attempt(guest := self._anybody(), wild_command(guest, self.wits))
+        await attempt(guest := self._anybody(), wild_command(guest, self.rng))
 
     async def misbehave(self):
-        await attempt(guest := self._anybody(), mischief(guest, self.wits))
+        await attempt(guest := self._anybody(), mischief(guest, self.rng))
 
     async def ask(self):
-        await attempt(guest := self._anybody(), question(guest, self.wits))
+        await attempt(guest := self._anybody(), question(guest, self.rng))
 
     async def chat(self):
         await attempt(self._anybody(), command("say", text=f"Remark {self.world.tally['messages']}"))
 
     async def undo(self):
-        await attempt(self.gm, command("undo", steps=self.wits.choice((1, 1, 1, 2, 4))))
+        await attempt(self.gm, command("undo", steps=self.rng.choice((1, 1, 1, 2, 4))))
 
     async def redo(self):
         await self.undo()
@@ -143,7 +143,7 @@ class Storm:
 
     async def hide(self):
         if cards := pieces(self.gm.view, Card):
-            card = self.wits.choice(cards)
+            card = self.rng.choice(cards)
             await attempt(self.gm, command("reveal" if card.hidden else "hide", who=(card.id,)))
 
     async def leave_to_the_bot(self):
@@ -154,23 +154,23 @@ class Storm:
     async def repeat(self):
         guest = self._anybody()
         if sent := [each for each in guest.sent.values() if not isinstance(each, Request)]:
-            await guest.repeat(self.wits.choice(sent[-3:]))
+            await guest.repeat(self.rng.choice(sent[-3:]))
 
     async def join(self):
-        role = self.wits.choice(("gm", "players", "players", "watch"))
-        await self.world.join(role, self.wits.choice(("", "Cy", "Mud")) if role == "players" else "")
+        role = self.rng.choice(("gm", "players", "players", "watch"))
+        await self.world.join(role, self.rng.choice(("", "Cy", "Mud")) if role == "players" else "")
 
     async def drop(self):
-        self._anybody().drop(noticed_after=self.wits.choice((0, 0, 2)))
+        self._anybody().drop(noticed_after=self.rng.choice((0, 0, 2)))
 
     async def restart(self):
         await self.world.restart()
 
     async def upset_the_database(self):
-        if self.wits.random() < 0.3:
-            self.world.disk.away_until = asyncio.get_running_loop().time() + self.wits.random() * 2
+        if self.rng.random() < 0.3:
+            self.world.disk.away_until = asyncio.get_running_loop().time() + self.rng.random() * 2
         else:
-            self.world.disk.flakiness = self.wits.choice((0, 0.1, 0.3))
+            self.world.disk.flakiness = self.rng.choice((0, 0.1, 0.3))
 
 
 def _is_offstage(world, card):

@@ -40,7 +40,7 @@ class Guest(Client):
     """The real client, on a simulated socket. It notes what it sends and hears."""
 
     def __init__(self, world, role, name):
-        link, edits = Link("http://127.0.0.1", world.table, world.secrets[role]), world.luck.random() < 0.7
+        link, edits = Link("http://127.0.0.1", world.table, world.secrets[role]), world.rng.random() < 0.7
         super().__init__(link, name=name, edits=edits)
         self.world, self.role, self.title = world, role, name or role
         self.sent, self.heard, self.gaps = {}, [], []
@@ -76,7 +76,7 @@ class Guest(Client):
             self.heard.append(Heard(message, *self._socket.stamp))
 
 
-class WorldsChance(SeededRandomSource):
+class WorldRandomSource(SeededRandomSource):
     """One for all nodes and their restarts, so that ids neither repeat nor count commits."""
 
     def begin(self, act):
@@ -138,17 +138,17 @@ class Node:
 class Log:
     """The disk's commits, read without any help from the server."""
 
-    def __init__(self, shelf, ruleset):
+    def __init__(self, stored, ruleset):
         self._decoder = LogDecoder(ruleset)
-        self.shelf, self._entries, self._states = shelf, [], [{}]
+        self.stored, self._entries, self._states = stored, [], [{}]
 
     def __len__(self):
-        return len(self.shelf.log)
+        return len(self.stored.log)
 
     @property
     def entries(self):
         self._entries += [
-            self._decoder.decode(self.shelf.log[n + 1].body) for n in range(len(self._entries), len(self))
+            self._decoder.decode(self.stored.log[n + 1].body) for n in range(len(self._entries), len(self))
         ]
         return self._entries
 
@@ -163,7 +163,7 @@ class Log:
 class World:
     def __init__(self, seed, scenario, *, nodes=1, latency=0.0):
         self.seed, self.scenario, self.ruleset = seed, scenario, scenario.ruleset
-        self.luck, self.latency, self.random_source = Random(f"world/{seed}"), latency, WorldsChance(seed)
+        self.rng, self.latency, self.random_source = Random(f"world/{seed}"), latency, WorldRandomSource(seed)
         self.disk = Disk(Random(f"disk/{seed}"), latency=latency, shared=nodes > 1)
         self.nodes = [Node(self) for _ in range(nodes)]
         self.guests, self.errors, self.tally = [], [], Counter()
@@ -194,7 +194,7 @@ class World:
             for node in self.nodes:
                 await node.start()
             self.table, self.secrets = await self.nodes[0].registry.open_table(self.scenario, start=False)
-            self.log = Log(self.disk.shelves[self.table], self.ruleset)
+            self.log = Log(self.disk.tables[self.table], self.ruleset)
             try:
                 yield self
             finally:
@@ -211,15 +211,15 @@ class World:
 
     def dial(self):
         def delays():
-            luck = Random(self.luck.random())
-            return lambda: luck.random() * self.latency
+            rng = Random(self.rng.random())
+            return lambda: rng.random() * self.latency
 
         client, far_end = socket_pair(self.table, delays, lambda: (len(self.log), event_log.now()))
-        self.luck.choice(self.nodes).accept(far_end)
+        self.rng.choice(self.nodes).accept(far_end)
         return client
 
     async def restart(self):
         """Kills a node without warning, and starts another in its place."""
-        place = self.luck.randrange(len(self.nodes))
+        place = self.rng.randrange(len(self.nodes))
         dying, self.nodes[place] = self.nodes[place], await Node(self).start()
         await dying.crash()
