@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.server import ServerProcess, affray
+from tests.support.server import ServerProcess, affray, in_process
 
 DUEL = (Path(__file__).parents[2] / "examples/hugin-and-snori.toml").read_text(encoding="utf-8")
 ORC = "Gnöll: AC 6, HD 1, #AT 1, MV 120', ML 8\n"
@@ -34,16 +34,16 @@ def warned(done):
 )
 def test_a_command_warns_on_standard_error(tmp_path, command, text, name):
     (file := tmp_path / "saved.txt").write_text(text, encoding="cp1252")
-    assert name in str(json.loads(warned(affray(*command.split(), file, "--json"))))
+    assert name in str(json.loads(warned(in_process(*command.split(), file, "--json"))))
 
 
 def test_new_verify_and_import_warn_too(server, tmp_path):
     (file := tmp_path / "duel.toml").write_text(DUEL, encoding="cp1252")
-    links = json.loads(warned(affray("new", file, "--server", server.host_link, "--json")))
-    export = affray("export", links["gm"], "-", encoding="utf-8").stdout
+    links = json.loads(warned(in_process("new", file, "--server", server.host_link, "--json")))
+    export = in_process("export", links["gm"], "-").stdout
     (file := tmp_path / "duel.json").write_text(export, encoding="cp1252")
-    assert json.loads(warned(affray("verify", file, "--json")))["ok"]
-    assert json.loads(warned(affray("import", file, "--server", server.host_link, "--json")))["gm"]
+    assert json.loads(warned(in_process("verify", file, "--json")))["ok"]
+    assert json.loads(warned(in_process("import", file, "--server", server.host_link, "--json")))["gm"]
 
 
 def test_piped_lines_are_warned_of_once(server):

@@ -11,7 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
+from typer.testing import CliRunner
+
+from affray_cli.main import assemble, error_line
 from affray_protocol.client import Client
+from affray_protocol.errors import AffrayError
 from affray_protocol.links import Link
 from affray_protocol.requests import Invitations, OpenTable
 from affray_protocol.typed import read_answer
@@ -27,6 +31,18 @@ def affray(*arguments, **options):
     return subprocess.run(
         [*AFFRAY, *map(str, arguments)], capture_output=True, text=True, timeout=120, **options
     )
+
+
+def in_process(*arguments, input=None):
+    """As affray(), without a new interpreter: for a command whose process is not the point."""
+    arguments = list(map(str, arguments))
+    done = CliRunner().invoke(assemble(arguments), arguments, input=input)
+    errors = done.stderr
+    if isinstance(done.exception, AffrayError):
+        errors += f"{error_line(done.exception)}\n"
+    elif done.exception and not isinstance(done.exception, SystemExit):
+        raise done.exception
+    return subprocess.CompletedProcess(arguments, done.exit_code, done.stdout, errors)
 
 
 async def open_table(host, scenario="duel", **asked):

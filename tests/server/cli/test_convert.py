@@ -1,20 +1,20 @@
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+
+from tests.support.server import affray, in_process
 
 EXAMPLES = Path(__file__).parents[3] / "examples" / "statlines.txt"
 KEYS = ("name", "count", "initiative", "attack", "armor_class", "combat_dice", "morale", "hit_points")
 ORC = "Orc: AC 6, HD 1, #AT 1, MV 120', ML 8\n"
 
 
-def convert(*arguments, **streams):
-    command = [sys.executable, "-m", "affray_cli", "convert", *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, timeout=120, **(streams or {"input": b""}))
-    return done.returncode, done.stdout.decode(), done.stderr.decode()
+def convert(*arguments, input=b""):
+    done = in_process("convert", *arguments, input=input)
+    return done.returncode, done.stdout, done.stderr
 
 
 def test_every_example_gives_its_stated_result():
@@ -72,10 +72,11 @@ def test_a_terminal_is_asked_until_it_gives_an_answer_or_skips(tmp_path):
     keyboard, terminal = os.openpty()
     os.write(keyboard, b"fast\n180'\nbig\n\n")
     try:
-        code, out, errors = convert(file, "--json", stdin=terminal)
+        done = affray("convert", file, "--json", stdin=terminal)
     finally:
         os.close(keyboard)
         os.close(terminal)
+    code, out, errors = done.returncode, done.stdout, done.stderr
     assert [(hart["initiative"], hart["armor_class"]) for hart in json.loads(out)] == [(18, 18)]
     assert '"fast" cannot be read as movement' in errors
     assert code == 1
