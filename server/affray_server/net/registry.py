@@ -9,6 +9,7 @@ from typing import Any
 
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
+from affray_protocol.text import printable
 from affray_protocol.views import Role
 from affray_server.commands import moves
 from affray_server.commands.seats import FIRST_GM
@@ -97,7 +98,8 @@ class TableRegistry:
             links.stored_link(id, kind, secret, FIRST_GM if kind == "gm" else "")
             for kind, secret in secrets.items()
         ]
-        await self.store.create_table(id, ruleset, title, commits, stored)
+        # Postgres refuses a NUL, which a scenario file can put in its title.
+        await self.store.create_table(id, ruleset, printable(title), commits, stored)
         return secrets
 
     async def delete(self, id: str) -> None:

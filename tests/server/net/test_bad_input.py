@@ -12,7 +12,8 @@ from affray_protocol.client import Disconnected
 from affray_protocol.codec import encode
 from affray_protocol.links import Link
 from affray_protocol.messages import MAX_FRAME, Hello, Patch, Reject
-from tests.support.server import ServerProcess, affray
+from affray_protocol.requests import ListTables, Tables
+from tests.support.server import ServerProcess, affray, in_process, venue
 from tests.support.wire import dial
 
 FRAMES = {
@@ -127,17 +128,26 @@ def test_an_unreachable_database_is_one_line_without_its_password():
 
 
 def test_new_finds_the_server_by_its_data_folder_and_names_a_scenarios_mistake(tmp_path):
-    assert "No server has run" in one_line(affray("new", "--data", tmp_path))
+    assert "No server has run" in one_line(in_process("new", "--data", tmp_path))
     with ServerProcess(tmp_path) as server:
-        links = json.loads(affray("new", "duel", "--start", "--json", "--data", tmp_path).stdout)
+        links = json.loads(in_process("new", "duel", "--start", "--json", "--data", tmp_path).stdout)
         assert links.keys() == {"gm", "players", "watch"}
-        assert affray("new", "--server", server.host_link, "--data", tmp_path / "elsewhere").returncode == 0
+        assert (
+            in_process("new", "--server", server.host_link, "--data", tmp_path / "elsewhere").returncode == 0
+        )
 
         (file := tmp_path / "typo.toml").write_text(
             'ruleset = "lost-songs"\n[[combatants]]\nname = "Ann"\nside = "Us"\narmour_class = 3'
         )
-        assert one_line(affray("new", file, "--data", tmp_path)) == (
+        assert one_line(in_process("new", file, "--data", tmp_path)) == (
             f'affray: {file}: combatant 1 (Ann): there is no field "armour_class". '
             'Did you mean "armor_class"?'
         )
-    assert "No Affray server answers" in one_line(affray("new", "--data", tmp_path))
+    assert "No Affray server answers" in one_line(in_process("new", "--data", tmp_path))
+
+
+async def test_a_nul_in_a_files_title_is_not_taken_for_an_outage(store):
+    async with venue(store) as house:
+        await house.new_table("", file='{"ruleset": "lost-songs", "title": "Ford\\u0000"}')
+        host = await house.join(house.host)
+        assert len((await host.request(ListTables(), Tables)).tables) == 1
