@@ -1,13 +1,26 @@
 # Each target sets up what it needs, in .venv and .tools. It takes Python 3.11 or later and, to lint, Node.
 PYTHON ?= python3
 BIN := .venv/bin
+LINTERS := ruff mypy layers web-lint
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test soak lint format hooks
+# Prints each parallel job's output in one piece, where make is new enough.
+IN_PARALLEL := --no-print-directory --keep-going --jobs $(if $(filter output-sync,$(.FEATURES)),--output-sync)
+# Without cached bytecode, pytest rewrites every test module in every run.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run check test quick-tests soak lint ruff mypy layers web-lint format hooks
 
 # Serves, opens a sample table and prints its links: make run ARGS="--port 9000"
 run: .venv/installed
 	$(BIN)/affray serve --sample $(ARGS)
+
+# The linters beside the quick tests.
+check: .venv/installed-dev
+	@$(MAKE) $(IN_PARALLEL) quick-tests $(LINTERS)
+
+quick-tests: .venv/installed-dev
+	$(BIN)/pytest -q -n 3 --dist worksteal -m "not (browser or postgres or slow or soak)" $(ARGS)
 
 # All the tests, or some: make test ARGS=tests/server/store
 # Three workers keep two cores busy, since many tests wait for other processes.
@@ -24,12 +37,25 @@ soak: .venv/installed-dev
 	$(BIN)/pytest -n auto -m soak
 
 lint: .venv/installed-dev
+	@$(MAKE) $(IN_PARALLEL) $(LINTERS)
+
+ruff: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+
+mypy: .venv/installed-dev
 	$(BIN)/mypy
+
+layers: .venv/installed-dev
 	$(BIN)/lint-imports
-	cd web_client && npm ci && npm run check
+
+web-lint: web_client/node_modules/.bin/biome
+	cd web_client && npm run check
 	cd infra/bench && ../../web_client/node_modules/.bin/biome ci .
+
+# Installing Affray runs `npm ci` when the lock file changes. Building a wheel may leave the linters out.
+web_client/node_modules/.bin/biome: | .venv/installed-dev
+	test -e $@ || (cd web_client && npm ci)
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix-only .
@@ -43,16 +69,15 @@ hooks: .venv/installed-dev
 $(BIN)/pip:
 	@sh infra/venv.sh "$(PYTHON)"
 
-# Installing builds the web client, so it is done again when that changes.
-BUILT_FROM := pyproject.toml constraints.txt web_client/package-lock.json web_client/build.mjs \
-	$(shell find web_client/src -type f)
+# Installing builds the web client, so `make run` installs again when that changes. The tests build it themselves.
+INSTALLED_FROM := pyproject.toml constraints.txt web_client/package-lock.json web_client/build.mjs
 
-.venv/installed: $(BUILT_FROM) | $(BIN)/pip
+.venv/installed: $(INSTALLED_FROM) $(shell find web_client/src -type f) | $(BIN)/pip
 	@echo "Installing Affray into .venv. The first time takes a minute or two."
 	@$(INSTALL) --editable .
 	@touch $@
 
-.venv/installed-dev: $(BUILT_FROM) | $(BIN)/pip
+.venv/installed-dev: $(INSTALLED_FROM) | $(BIN)/pip
 	@echo "Installing Affray and its tests' tools into .venv. The first time takes a minute or two."
 	@$(INSTALL) --editable ".[dev]"
 	@touch $@ .venv/installed

@@ -2,6 +2,8 @@
 
 import gc
 import os
+import tempfile
+from pathlib import Path
 from random import Random
 from types import SimpleNamespace
 
@@ -19,6 +21,18 @@ settings.load_profile("affray")
 # The tests start hundreds of processes, and each would compile the whole project anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
+NEEDS = {"browser": {"chromium", "own_browser"}, "postgres": {"postgres_binaries", "postgres_server"}}
+
+
+def pytest_itemcollected(item):
+    """Marks a test by the fixtures that it uses, so that `make check` can leave it out."""
+    for marker, fixtures in NEEDS.items():
+        if fixtures.intersection(item.fixturenames):
+            item.add_marker(marker)
+    # A fixture that runs on either database asks for Postgres only when its parameter says so.
+    if hasattr(item, "callspec") and "postgres" in item.callspec.params.values():
+        item.add_marker("postgres")
+
 
 def pytest_collection_finish():
     """As `affray serve` does, or the collector would walk all the modules and tests again and again."""
@@ -26,10 +40,16 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """A folder apart, since pytest lists all of its own temporary folders to make each new one."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def private_home(tmp_path_factory, monkeypatch):
+def private_home(homes, monkeypatch):
     """Keeps every test, and every process that it starts, away from the user's own tables and keys."""
-    home = tmp_path_factory.mktemp("home")
+    home = Path(tempfile.mkdtemp(dir=homes))
     monkeypatch.setenv("AFFRAY_DATA", str(home / "affray"))
     monkeypatch.delenv("AFFRAY_DATABASE_URL", raising=False)
     for kind in ("DATA", "CONFIG", "STATE", "CACHE"):
@@ -47,6 +67,15 @@ def steady_luck(monkeypatch):
         token_hex=lambda size: seeds.randbytes(size).hex(),
     )
     monkeypatch.setattr(random_source, "secrets", luck)
+
+
+@pytest.fixture
+async def own_browser():
+    """For a test outside tests/web, which has no share in the Chromium that is kept running there."""
+    from tests.support.browser import Browser  # Playwright is slow to import
+
+    async with Browser() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="session")

@@ -151,6 +151,7 @@ class TestLooking:
 
 
 @each_game
+@pytest.mark.slow
 class TestRewinding:
     async def test_redo_and_undo_reach_across_the_releases_commits(self, tables, game):
         links, _, shown = await tables.open(game)
@@ -159,6 +160,7 @@ class TestRewinding:
 
 
 @each_game
+@pytest.mark.slow
 class TestRuling:
     async def test_an_effect_that_ends_takes_back_just_what_it_gave_and_the_library_is_whole(
         self, tables, game
@@ -183,6 +185,7 @@ class TestRuling:
                 assert number_on(gm, effect["who"], effect["label"]) == in_force - ended, effect
 
 
+@pytest.mark.slow
 class TestPlayingOn:
     async def test_every_table_plays_to_its_end_across_a_restart_and_verifies(self, tables, tmp_path):
         """All in one test, so that one restart serves them all."""

@@ -25,6 +25,7 @@ def test_what_is_neither_a_command_nor_a_commit_is_refused(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the benchmark needs Linux")
+@pytest.mark.slow
 async def test_two_servers_of_one_version_play_the_same_fight():
     program = [sys.executable, "-m", "affray_cli"]
     found = await measure({"this": program, "against": program}, "duel", seeds=1, repeats=1)

@@ -93,6 +93,7 @@ async def test_answers_left_over_end_with_the_fight(server, join):
     )
 
 
+@pytest.mark.slow
 async def test_an_unacknowledged_answer_outlives_the_server(join, tmp_path):
     with ServerProcess(tmp_path, seed=1) as server:
         links = server.new_table(start=True)

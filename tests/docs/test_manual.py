@@ -53,7 +53,13 @@ def expect_it_serves(arguments, request):
     assert process.returncode == 0
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands_in(page)], ids=name_of)
+def marked(page):
+    needs_postgres = any("postgres:" in word for command in commands_in(page) for word in command)
+    return pytest.param(page, marks=[pytest.mark.postgres] * needs_postgres)
+
+
+@pytest.mark.parametrize("page", [marked(page) for page in PAGES if commands_in(page)], ids=name_of)
+@pytest.mark.slow
 def test_the_commands_shown_run(page, tmp_path, private_home, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "examples").symlink_to(ROOT / "examples")

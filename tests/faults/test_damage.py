@@ -31,6 +31,7 @@ def replace_second_commit(folder, links, plain):
     alter(folder, "REPLACE INTO affray_commits VALUES (?, ?, ?, ?, ?, ?)", *row)
 
 
+@pytest.mark.slow
 async def test_damage_to_the_store_stays_with_its_table(tmp_path, join, plug):
     folder = tmp_path / "data"
     with ServerProcess(folder) as server:

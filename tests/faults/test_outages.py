@@ -111,6 +111,7 @@ def capped(_, server):
 
 
 @pytest.mark.parametrize("no_room", [filled, capped])
+@pytest.mark.slow
 async def test_a_full_disk_stops_play_until_it_has_room(small_disk, join, plug, no_room):
     with ServerProcess(small_disk / "data") as server:
         async with under_load(server, join) as load:

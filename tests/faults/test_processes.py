@@ -16,6 +16,7 @@ from tests.support.server import ServerProcess, affray
 
 
 @pytest.mark.parametrize("kills", [3, pytest.param(100, marks=[pytest.mark.soak, pytest.mark.timeout(3600)])])
+@pytest.mark.slow
 async def test_sigkill_under_load_loses_and_doubles_nothing(tmp_path, database, join, kills):
     moments = random.Random(kills)
     with ServerProcess(tmp_path / "data", database, seed=None) as server:
@@ -73,6 +74,7 @@ async def seconds_to_stop(server):
 ROOMY = ["--limit", "unsent_bytes=99000000", "--limit", "frames_per_second=9000"]  # the deaf one stays
 
 
+@pytest.mark.slow
 async def test_sigterm_drains_within_five_seconds_and_loses_nothing(tmp_path, join, plug):
     with ServerProcess(tmp_path / "data", flags=ROOMY) as server:
         gm, stammerer = await awkward_company(server, plug)

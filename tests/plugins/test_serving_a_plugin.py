@@ -10,7 +10,7 @@ from affray_protocol.client import Client, Disconnected
 from affray_protocol.errors import Refused
 from affray_protocol.views import Trouble, piece
 from affray_server.store import open_store
-from tests.support.browser import Browser, play_on, prepare_client
+from tests.support.browser import play_on, prepare_client
 from tests.support.server import ServerProcess, affray, order, reply, venue
 
 
@@ -21,10 +21,10 @@ def server(site, tmp_path):
         yield server
 
 
-async def test_it_plays_in_the_terminal_and_the_browser_at_one_table(server):
+async def test_it_plays_in_the_terminal_and_the_browser_at_one_table(server, own_browser):
     links = server.new_table("schoolyard", start=True)
-    async with Browser() as browser, Client(links["gm"]) as gm:
-        ida = await browser.join(links["players"], "Ida")
+    async with Client(links["gm"]) as gm:
+        ida = await own_browser.join(links["players"], "Ida")
         await order(gm, "autopilot Big Rolf")
         prompt = await ida.unfold(ida.prompt("Ida"))
         await expect(prompt).to_contain_text("Pack a snowball first.")
@@ -72,6 +72,7 @@ def stored(folder):
         return list(database.iterdump())
 
 
+@pytest.mark.slow
 async def test_a_table_whose_ruleset_is_missing_says_so_and_is_left_untouched(server):
     links, duel = server.new_table("schoolyard", start=True), server.new_table("duel")
     async with Client(links["gm"]) as gm:

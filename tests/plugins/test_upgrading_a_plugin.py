@@ -104,6 +104,7 @@ async def stopped_in_mid_round(server):
     return links["gm"]
 
 
+@pytest.mark.slow
 async def test_a_table_plays_on_across_upgrades_and_undo_reaches_back(plugin, database, tmp_path):
     with ServerProcess(tmp_path / "data", database, seed=None, env=plugin.env) as server:
         link = await stopped_in_mid_round(server)
@@ -137,6 +138,7 @@ async def test_a_table_plays_on_across_upgrades_and_undo_reaches_back(plugin, da
         assert server.errors == ""
 
 
+@pytest.mark.slow
 async def test_without_an_upgrade_nobody_is_silently_healed(plugin, tmp_path):
     with ServerProcess(tmp_path / "data", env=plugin.env) as server:
         link = await stopped_in_mid_round(server)
@@ -151,6 +153,7 @@ async def test_without_an_upgrade_nobody_is_silently_healed(plugin, tmp_path):
             assert figures(gm) == (4, "good") and not piece(gm.view, Trouble)
 
 
+@pytest.mark.slow
 async def test_an_older_ruleset_refuses_what_a_newer_has_stored(plugin, tmp_path):
     first = plugin.source.read_text("utf-8")
     with ServerProcess(tmp_path / "data", env=plugin.env) as server:

@@ -16,6 +16,7 @@ GAMES = len(rulesets())
 SEEDS = [GAMES * place + game for place in sorted({1, 2, *map(KINDS.index, KINDS)}) for game in range(GAMES)]
 
 
+@pytest.mark.slow
 def test_the_promises_hold_in_fights_where_everything_happens():
     tally = Counter()
     for seed in SEEDS:

@@ -125,6 +125,7 @@ FAULTS = [
 
 
 @pytest.mark.parametrize(("plant", "kind", "checker"), FAULTS)
+@pytest.mark.slow
 def test_a_planted_fault_is_found(monkeypatch, plant, kind, checker):
     plant(monkeypatch)
     monkeypatch.setattr(checkers, "AT_REST", [each for each in checkers.AT_REST if each.__name__ == checker])

@@ -3,6 +3,8 @@
 import json
 from contextlib import contextmanager
 
+import pytest
+
 from affray_protocol.client import Client
 from affray_protocol.links import Link
 from affray_protocol.requests import DeleteTable, Done, ListTables, Tables
@@ -20,6 +22,7 @@ def without_address(links):
     return {role: (link.table, link.secret) for role, link in links.items()}
 
 
+@pytest.mark.slow
 async def test_the_sample_is_reopened_with_the_same_links(tmp_path):
     with evening(tmp_path) as (_, first):
         async with Client(first["gm"]) as gm:
@@ -31,6 +34,7 @@ async def test_the_sample_is_reopened_with_the_same_links(tmp_path):
             assert len((await host.request(ListTables(), Tables)).tables) == 1
 
 
+@pytest.mark.slow
 async def test_a_replaced_link_stays_dead_and_a_deleted_sample_is_made_anew(tmp_path):
     with evening(tmp_path) as (_, first):
         async with Client(first["gm"]) as gm:

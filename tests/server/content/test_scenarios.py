@@ -111,6 +111,7 @@ JUNK = st.recursive(
 
 @settings(max_examples=400)
 @given(st.sampled_from(BUILT_IN), st.data())
+@pytest.mark.slow
 def test_a_damaged_scenario_opens_or_is_refused_but_never_crashes(which, data):
     ruleset = next(each for each in rulesets() if each.id == which[0])
     plain = tomllib.loads(ruleset.scenarios()[which[1]].read_text(encoding="utf-8"))

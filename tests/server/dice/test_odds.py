@@ -46,6 +46,7 @@ def test_explosions_are_followed_to_the_stated_depth():
         "d6ro=1 echo",
     ],
 )
+@pytest.mark.slow
 def test_odds_agree_with_rolling(typed):
     dice, rolls = random.Random(7), 4000
     seen = Counter(roll(typed, lambda sides: dice.randint(1, sides)).total for _ in range(rolls))

@@ -149,6 +149,7 @@ def campaign(fights):
     return table
 
 
+@pytest.mark.slow
 def test_a_fight_of_any_age_is_opened_and_verified_while_the_state_stays_small():
     table = campaign(103)
     secret = [fact.value for state in table.states.values() for fact in state.get(SEED.name, {}).values()]

@@ -29,6 +29,7 @@ async def play_as_the_bot_suggests(player):
             await player.answer(prompt.id, (await player.suggest(prompt.id)).answer)
 
 
+@pytest.mark.slow
 async def test_a_locked_declaration_survives_sigkill_and_stays_secret(database, tmp_path):
     with ServerProcess(tmp_path, database, seed=3) as server:
         links = server.new_table("duel", options={"declare": "sealed"})
@@ -68,6 +69,7 @@ async def test_a_locked_declaration_survives_sigkill_and_stays_secret(database, 
 
 
 @pytest.mark.parametrize("seeds", [range(first, 200, 4) for first in range(4)], ids=str)
+@pytest.mark.slow
 async def test_over_200_fights_patched_views_equal_snapshots_and_the_log_folds_to_the_state(sqlite, seeds):
     for seed in seeds:
         scenario, names = ("brawl", ["Gudrun", "Ylva"]) if seed % 25 == 0 else ("duel", ["Hugin", "Snöri"])
@@ -120,6 +122,7 @@ async def test_a_table_that_was_dropped_from_memory_comes_back_the_same(store):
 
 
 @pytest.mark.parametrize("ruleset", [each.id for each in rulesets()])
+@pytest.mark.slow
 def test_the_demo_plays_every_game_to_its_end(ruleset):
     done = affray("demo", "--ruleset", ruleset, "--seed", 5, "--json")
     assert done.stderr == ""

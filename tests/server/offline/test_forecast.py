@@ -71,6 +71,7 @@ def test_the_short_path_fights_the_very_fight_that_a_whole_table_would(name):
 
 
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
+@pytest.mark.slow
 async def test_mirrored_sides_are_even(ruleset):
     twins = [(RosterEntry(side, side), ruleset.example) for side in ("Left", "Right")]
     tally = (await forecast(empty_scenario(ruleset)._replace(combatants=twins), 100)).tally
@@ -80,6 +81,7 @@ async def test_mirrored_sides_are_even(ruleset):
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.slow
 def test_every_built_in_scenario_is_worth_playing(name):
     scenario = built_in(name)
     tally, state = Tally(sides_of(scenario)), starting_state(scenario)

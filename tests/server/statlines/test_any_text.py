@@ -31,6 +31,7 @@ def check(entry):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_damaged_text_and_wild_corrections(seed):
     rng = random.Random(seed)
     for _ in range(500):

@@ -4,6 +4,8 @@ import re
 from math import sqrt
 from statistics import fmean, stdev
 
+import pytest
+
 from affray_server.commands import moves
 from affray_server.engine.game import Game
 from affray_server.engine.random_source import SeededRandomSource
@@ -30,6 +32,7 @@ def test_a_preview_counts_all_the_tokens_declared():
     )
 
 
+@pytest.mark.slow
 def test_previewed_odds_agree_with_play():
     table = stand_off()
     chance, damage = map(float, re.findall(r"[\d.]*\d", table.preview("Ann", ATTACK).lines[1]))

@@ -25,6 +25,7 @@ def begun(seed=1, **options):
     return table
 
 
+@pytest.mark.slow
 def test_previewed_odds_agree_with_play():
     assert begun(monster_numbers="all").preview("Ann", "attack").lines == (
         "Sword: d20+2, damage 1d8-2. 13 hits. Chance 50%; 1.6 damage expected, before any echo.",

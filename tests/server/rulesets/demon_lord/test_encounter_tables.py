@@ -77,6 +77,7 @@ def test_whole_numbers_are_found_just_when_a_full_search_finds_them(above):
 
 @seeded
 @given(st.integers(3, 5000), st.integers(0, 40) | st.integers(0, 70_000), st.booleans())
+@pytest.mark.slow
 def test_whole_numbers_fail_only_one_or_three_short_of_the_limit(near, slack, leans_low):
     far = max(near, 15 * near - slack)
     figures = (2, 2 + (near if leans_low else far), 2 + near + far)

@@ -161,6 +161,7 @@ def test_a_triggered_talent_answers_an_attack_before_its_roll_or_a_wound_after_i
     assert (table.sheet("Ann").damage, table.sheet("Orc").damage) == (3, 2)
 
 
+@pytest.mark.slow
 async def test_a_server_killed_during_a_move_offers_the_same_free_attack_after_the_restart(tmp_path):
     cast = json.dumps(
         {"ruleset": "demon-lord", "options": {"declare": "open"}, "combatants": [hero(), monster()]}

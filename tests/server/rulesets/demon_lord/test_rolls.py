@@ -214,6 +214,7 @@ def test_odds_can_be_turned_off():
     assert "%" not in foreseen(choose(fight(hero(), monster(), odds=False)), "Ann", "attack")
 
 
+@pytest.mark.slow
 def test_previewed_odds_agree_with_play():
     ann = hero(strength=12, weapons=[SWORD | {"boons": 3, "twenty_plus": "2d6"}])
     table = choose(play(seeded(ann, monster(defense=15, health=99)), "start"), Ann="fast")

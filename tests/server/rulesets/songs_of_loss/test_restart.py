@@ -1,3 +1,5 @@
+import pytest
+
 from affray_protocol.client import Client
 from affray_protocol.prompts import Answer
 from tests.support.server import ServerProcess, order, reply
@@ -6,6 +8,7 @@ from tests.support.server import ServerProcess, order, reply
 SURE_HANDS = ("set Maelis melee 40", "set Maelis agility 60", "set Dorvan melee 40")
 
 
+@pytest.mark.slow
 async def test_a_server_killed_between_an_attack_and_its_parry_asks_the_same_question(database, tmp_path):
     with ServerProcess(tmp_path / "data", database) as server:
         links = server.new_table("point-of-honour")
