@@ -1,17 +1,20 @@
-"""The bot: mends a friend in need, spends its attack spells, and else strikes whoever looks worst."""
+"""The bot: turns the undead, uses a power that beats its blows, and else strikes whoever looks worst."""
 
 from random import Random
 
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
-from affray_server import dice
+from affray_server.dice import DiceError
 from affray_server.engine import Sight
-from affray_server.kit import conditions, severity
+from affray_server.kit import conditions, powers, severity
 from affray_server.kit.appearances import how_hurt
 from affray_server.kit.forms import NO_FOE
-from affray_server.rulesets.classic.sheet import SHEET, Sheet
-
-_BADLY_WOUNDED = 2
+from affray_server.kit.powers.bot import DISABLE, EVEN_CHANCE, KILL
+from affray_server.rulesets.classic import figures, turning
+from affray_server.rulesets.classic.entries import Weapon
+from affray_server.rulesets.classic.hindrances import obstacle
+from affray_server.rulesets.classic.plan import Plan
+from affray_server.rulesets.classic.sheet import SHEET, UNDEAD_IMMUNITIES, Sheet
 
 
 def declaration(sight: Sight, who: str, rng: Random) -> Suggestion:
@@ -22,31 +25,75 @@ def declaration(sight: Sight, who: str, rng: Random) -> Suggestion:
         return Suggestion(Answer("retreat"), "It dares do nothing else.")
     if conditions.restraint(sight, who):
         return Suggestion(Answer("pass"), "It means its foes no harm.")
-    friends = [who, *(each.id for each in sight.allies(who))]
-    patient = next((each for each in friends if how_hurt(sight, each) >= _BADLY_WOUNDED), "")
-    target = choose_target(sight, who, rng)
-    for spell in sheet.spells_left:
-        if spell.heals and patient:
-            answer = Answer("cast", {"spell": spell.name, "target": patient})
-            return Suggestion(answer, f"{sight.name(patient)} is badly wounded.")
-        if spell.damage:
-            return Suggestion(Answer("cast", {"spell": spell.name, "target": target}), "A spell cannot miss.")
-    if severity.hindrance(sight, who):
+    if _may_turn(sight, who, sheet):
+        return Suggestion(Answer("turn"), "The undead may flee.")
+    target, routines = choose_target(sight, who, rng), sheet.routines
+    hindered = severity.hindrance(sight, who)
+    worth = {
+        name: sum(_worth(sight, who, target, each) for each in blows) for name, blows in routines.items()
+    }
+    best = max(worth, key=worth.__getitem__)
+    if use := _best_use(sight, who, sheet, 0 if hindered else worth[best]):
+        return use.suggestion(sight)
+    if hindered:
         return Suggestion(Answer("retreat"), "It is past fighting.")
-    weapon = {"weapon": _best_weapon(sheet)} if weapon_choices(sheet) else {}
-    why = f"No foe looks worse off than {sight.name(target)}."
+    if not worth[best]:
+        return Suggestion(Answer("retreat"), "It has nothing that can harm them.")
+    weapon = {"weapon": best} if len(routines) > 1 else {}
+    why = f"No foe that it can harm looks worse off than {sight.name(target)}."
     return Suggestion(Answer("attack", {"target": target, **weapon}), why)
 
 
 def choose_target(sight: Sight, who: str, rng: Random) -> str:
-    return max(sight.foes(who), key=lambda foe: (how_hurt(sight, foe.id), rng.random())).id
+    """Of those that it may and can harm, and that are still a threat, whoever looks worst."""
+    weapons = [weapon for blows in sight.need(SHEET, who).routines.values() for weapon in blows]
+
+    def rank(foe: str) -> tuple[bool, bool, bool, int, float]:
+        theirs = sight.get(SHEET, foe)
+        harmable = not theirs or any(theirs.damage_taken(2, powers.types_of(each.type)) for each in weapons)
+        threat = not conditions.restraint(sight, foe)
+        return not conditions.restraint(sight, who, foe), harmable, threat, how_hurt(sight, foe), rng.random()
+
+    return max((each.id for each in sight.foes(who)), key=rank)
 
 
-def weapon_choices(sheet: Sheet) -> list[str]:
-    """The weapons' names, if there is a choice to make."""
-    names = list(dict.fromkeys(weapon.name for weapon in sheet.weapons))
-    return names if len(names) > 1 and not sheet.routine else []
+def _may_turn(sight: Sight, who: str, sheet: Sheet) -> bool:
+    if sheet.character_class != "cleric" or turning.barred(sight, who):
+        return False
+    known = (sight.get(SHEET, each) for each in turning.targets(sight, who))
+    return any(not each or turning.needed(sheet.caster_level, each) < turning.NEVER for each in known)
 
 
-def _best_weapon(sheet: Sheet) -> str:
-    return max(sheet.weapons, key=lambda weapon: dice.maximum_damage(weapon.damage) + weapon.bonus).name
+def _worth(sight: Sight, who: str, target: str, weapon: Weapon) -> float:
+    """Of one blow, in points of damage."""
+    theirs, chance = sight.get(SHEET, target), EVEN_CHANCE + weapon.bonus / 20
+    if theirs:
+        bonus = figures.total(figures.form(sight, who) + figures.circumstances(sight, who, target, weapon))
+        chance = figures.hit_chance(sight, bonus, figures.needed(sight, theirs))
+    chance = min(max(chance, 1 / 20), 1)
+    try:
+        damage = figures.expected_damage(sight, weapon, sight.need(SHEET, who).damage_bonus, chance, theirs)
+    except DiceError:  # too many dice to weigh are plenty
+        return KILL
+    if (rider := weapon.rider(weapon.name)) and rider.automated:
+        for prospect in powers.prospects(sight, powers.Use(who, rider, (target,))).values():
+            affected = EVEN_CHANCE if prospect.affected is None else prospect.affected
+            damage += chance * ((prospect.damage or 0) + affected * DISABLE * bool(rider.effect))
+    return damage
+
+
+def _best_use(sight: Sight, who: str, sheet: Sheet, to_beat: float) -> powers.Weighed | None:
+    if not (sheet.powers or sheet.spells or sheet.spellbook):
+        return None
+    spells = [] if obstacle(sight, who, Plan("cast")) else sheet.spells_left
+    personal = {spell.name for spell in spells if spell.personal}
+
+    def may_reach(power: powers.Power, target: str) -> bool:
+        wasted = not UNDEAD_IMMUNITIES.isdisjoint(map(conditions.usual_name, (power.effect, power.type)))
+        return not (wasted and turning.known_undead(sight, target)) and (
+            power.name not in personal or target == who
+        )
+
+    use = powers.best_use(sight, who, sheet.ready(sheet.powers), to_beat=to_beat, in_range=may_reach)
+    entries, to_beat = [spell.power for spell in spells], use.worth if use else to_beat
+    return powers.best_use(sight, who, entries, spell=True, to_beat=to_beat, in_range=may_reach) or use

@@ -16,7 +16,7 @@ from affray_server.kit.severity import Row
 from affray_server.kit.telling import announce
 from affray_server.rulesets.classic.morale import Shake
 from affray_server.rulesets.classic.plan import has_acted
-from affray_server.rulesets.classic.sheet import SHEET
+from affray_server.rulesets.classic.sheet import SHEET, in_play
 from affray_server.rulesets.classic.wounds import Succumb, die, leave, tire
 
 CRITICAL = 12
@@ -61,7 +61,7 @@ def inflict(game: Game, row: Row, killer: str, victim: str, bonus_attack: Step |
 
 def _maim(game: Game, row: Row, killer: str, victim: str) -> None:
     sheet, name = game.need(SHEET, victim), game.name(victim)
-    if row.exhausts and sheet.tireless:
+    if row.exhausts and in_play(game, sheet).tireless:
         tire(game, victim, 0)
     elif row.exhausts:
         spent = changed(game, victim, endurance_lost=sheet.con)

@@ -3,65 +3,66 @@
 from collections.abc import Sequence
 from random import Random
 
-from affray_protocol.prompts import Action, Answer, Choice
+from affray_protocol.prompts import Action, Answer, Choice, Field, Number, Option
 from affray_protocol.requests import Suggestion
-from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight, options_for
-from affray_server.kit import conditions, severity
-from affray_server.kit.forms import PASS, by_name, one_of, something_else, starting_on_first
-from affray_server.kit.targets import aimed_at, at_a_foe, foe_field
-from affray_server.rulesets.classic import bot, previews
-from affray_server.rulesets.classic.figures import AT_A_BACK
+from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight
+from affray_server.kit import conditions, powers, severity
+from affray_server.kit.forms import PASS, by_name, something_else, starting_on_first
+from affray_server.kit.targets import aimed_at, at_a_foe
+from affray_server.rulesets.classic import bot, previews, turning
+from affray_server.rulesets.classic.figures import AT_A_BACK, MOST_COVER, RANGES
+from affray_server.rulesets.classic.hindrances import can_act, obstacle, use_of
 from affray_server.rulesets.classic.plan import PLAN, Plan
-from affray_server.rulesets.classic.sheet import SHEET
+from affray_server.rulesets.classic.sheet import SHEET, Sheet
 
 _RETREAT = f"You leave the fight when your side acts. Until then, foes have {AT_A_BACK:+} against you."
+_SHOOTING = (
+    Choice(
+        "range",
+        "Range",
+        tuple(Option(each, each, hint=f"{by:+}") for each, by in RANGES.items()),
+        True,
+        hint="For a missile.",
+    ),
+    Number("cover", "Cover", 0, MOST_COVER, optional=True, hint="The penalty to a missile."),
+)
 
 
-def can_act(reader: Reader, who: str) -> bool:
-    return reader.active(who) and not severity.hindrance(reader, who, casting=True)
-
-
-def obstacle(reader: Reader, who: str, plan: Plan) -> str:
-    """The condition that keeps it from this; empty if none does."""
-    if plan.action == "pass":
-        return ""
-    if plan.action == "attack":
-        return severity.hindrance(reader, who) or conditions.restraint(reader, who, plan.target)
-    if (condition := severity.hindrance(reader, who, casting=True)) or plan.action == "retreat":
-        return condition
-    spell = reader.need(SHEET, who).spell(plan.using) if plan.action == "cast" else None
-    return (
-        conditions.restraint(reader, who, plan.target)
-        if spell and spell.damage
-        else conditions.afraid(reader, who)
-    )
-
-
-def attack_action(sight: Sight, who: str, weapons: Sequence[str] = ()) -> Action:
+def attack_action(sight: Sight, who: str, *fields: Field) -> Action:
     hindered = f"You are {condition}." if (condition := severity.hindrance(sight, who)) else ""
-    weapon = [starting_on_first("weapon", "With", by_name(weapons))] if weapons else []
-    return at_a_foe("attack", "Attack", sight, who, *weapon, disabled=hindered)
+    return at_a_foe("attack", "Attack", sight, who, *fields, disabled=hindered)
 
 
-def _cast_action(sight: Sight, who: str) -> Action:
-    sheet = sight.need(SHEET, who)
-    if not (spells := by_name(spell.name for spell in sheet.spells_left)):
-        return Action(
-            "cast", "Cast a spell", disabled=f"You have no spells{' left' if sheet.spells else ''}."
-        )
-    foes = sight.foes(who)
-    foes_first = options_for(
-        foes + [each for each in sight.fighters() if not each.hidden and each not in foes]
+def _attack_fields(sheet: Sheet) -> list[Field]:
+    routines = sheet.routines
+    choice = [starting_on_first("weapon", "With", by_name(routines))] if len(routines) > 1 else []
+    shoots = any(weapon.missile for blows in routines.values() for weapon in blows)
+    return [*choice, *_SHOOTING * shoots]
+
+
+def _power_actions(sight: Sight, who: str, sheet: Sheet) -> list[Action]:
+    """`use` and `turn` are offered only to those who have them."""
+
+    def hindered(action: str) -> str:
+        return (condition := obstacle(sight, who, Plan(action))) and f"You are {condition}."
+
+    spells = sheet.spells_left
+    none = "" if spells else f"You have no spells{' left' if sheet.known_spells else ''}."
+    actions = [powers.power_action(sight, who, spells, spell=True, disabled=hindered("cast") or none)]
+    if sheet.powers:
+        actions.append(powers.power_action(sight, who, sheet.ready(sheet.powers), disabled=hindered("use")))
+    if sheet.character_class == "cleric":
+        actions.append(Action("turn", "Turn undead", disabled=hindered("turn") or turning.barred(sight, who)))
+    return actions
+
+
+def _plan(reader: Reader, who: str, answer: Answer) -> Plan:
+    if name := powers.named_in(answer):
+        return Plan(answer.action, using=name, targets=powers.targets_of(reader, who, answer))
+    using = answer.text("weapon") or answer.text("text")
+    return Plan(
+        answer.action, answer.text("target"), using, range=answer.text("range"), cover=answer.number("cover")
     )
-    harmful = all(spell.damage for spell in sheet.spells_left)
-    likely = foe_field(sight, who).value if harmful else ()
-    target = Choice("target", "Target", foes_first, optional=True, value=likely)
-    return Action("cast", "Cast a spell", (one_of("spell", "Spell", spells), target))
-
-
-def _plan(answer: Answer) -> Plan:
-    using = answer.text("weapon") or answer.text("spell") or answer.text("text")
-    return Plan(answer.action, answer.text("target"), using)
 
 
 class Declare(Question, frozen=True, tag="classic.declare"):
@@ -69,43 +70,53 @@ class Declare(Question, frozen=True, tag="classic.declare"):
         return can_act(game, self.actor)
 
     def offer(self, sight: Sight) -> Offer:
-        who = self.actor
-        cast, other = _cast_action(sight, who), something_else("text")
+        who, sheet, other = self.actor, sight.need(SHEET, self.actor), something_else("text")
         if fear := conditions.afraid(sight, who):
-            cast, other = (Action(each.id, each.label, disabled=f"You are {fear}.") for each in (cast, other))
-        attack = attack_action(sight, who, bot.weapon_choices(sight.need(SHEET, who)))
-        actions = [attack, cast, Action("retreat", "Retreat"), other, PASS]
+            other = Action(other.id, other.label, disabled=f"You are {fear}.")
+        attack = attack_action(sight, who, *_attack_fields(sheet))
+        actions = [attack, *_power_actions(sight, who, sheet), Action("retreat", "Retreat"), other, PASS]
         return Offer("What do you do?", actions, Answer("pass"))
 
     def check(self, sight: Sight, answer: Answer) -> None:
-        spell = sight.need(SHEET, self.actor).spell(answer.text("spell"))
-        if spell and spell.damage and not answer.text("target"):
-            raise Refused(f"{spell.name} does damage, so it needs a target.")
-        if condition := obstacle(sight, self.actor, _plan(answer)):
+        who, plan = self.actor, _plan(sight, self.actor, answer)
+        if use := use_of(sight, who, plan):
+            powers.check_use(sight, use)
+            if plan.targets not in ((), use.targets):
+                raise Refused(f"{plan.using} works on its caster alone. Give no target.")
+        if (plan.range or plan.cover) and not any(
+            each.missile for each in sight.need(SHEET, who).blows(plan.using)
+        ):
+            raise Refused(f"Range and cover are for missiles, and {plan.using} is none.")
+        if condition := obstacle(sight, who, plan):
             raise Refused(f"You are {condition}.")
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
-        who, plan = self.actor, _plan(answer)
-        sheet = sight.need(SHEET, who)
+        who, plan = self.actor, _plan(sight, self.actor, answer)
         if plan.action == "attack":
-            return previews.attack(sight, who, plan.target, sheet.blows(plan.using))
-        if plan.action == "cast" and (spell := sheet.spell(plan.using)):
-            return previews.spell(sight, spell, plan.target or who)
+            return previews.attack(sight, who, plan, sight.need(SHEET, who).blows(plan.using))
+        if use := use_of(sight, who, plan):
+            return previews.power(sight, use)
+        if plan.action == "turn":
+            return list(turning.preview(sight, who))
         return [_RETREAT] if plan.action == "retreat" else []
 
     def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return bot.declaration(sight, self.actor, rng)
 
     def describe(self, sight: Sight, answer: Answer) -> str:
-        plan = _plan(answer)
-        match plan.action:
-            case "attack":
-                return f"attack {sight.name(plan.target)}" + (plan.using and f" with {plan.using}")
-            case "cast":
-                return f"cast {plan.using}" + (plan.target and f" at {sight.name(plan.target)}")
-        return plan.using or plan.action
+        if powers.named_in(answer):
+            return powers.describe_use(sight, answer)
+        plan = _plan(sight, self.actor, answer)
+        if plan.action == "attack":
+            how = (
+                plan.using and f" with {plan.using}",
+                plan.range and f", at {plan.range} range",
+                f", through cover {plan.cover}" if plan.cover else "",
+            )
+            return f"attack {sight.name(plan.target)}{''.join(how)}"
+        return "turn undead" if plan.action == "turn" else plan.using or plan.action
 
     def resolve(self, game: Game, answer: Answer) -> None:
-        who, plan = self.actor, _plan(answer)
+        who, plan = self.actor, _plan(game, self.actor, answer)
         foe = plan.target if plan.action == "attack" else ""
         game.record("classic.declared", PLAN.put(who, plan), *aimed_at(who, foe))

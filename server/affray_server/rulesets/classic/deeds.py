@@ -1,7 +1,8 @@
-"""What was declared, carried out: blows, spells, retreats and the rest."""
+"""What was declared, carried out: blows, spells, powers, retreats and the rest."""
 
 from collections.abc import Sequence
 from random import Random
+from textwrap import shorten
 
 from msgspec.structs import replace
 
@@ -9,16 +10,21 @@ from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_server import dice
 from affray_server.engine import Game, Offer, Question, Reader, Sight, Step
-from affray_server.kit import conditions, effects, severity
-from affray_server.kit.appearances import in_sight, in_the_open
+from affray_server.kit import conditions, powers, severity
+from affray_server.kit.appearances import in_sight
 from affray_server.kit.entries import changed
 from affray_server.kit.forms import PASS
 from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.classic import bot, criticals, figures, previews
-from affray_server.rulesets.classic.declaring import attack_action, obstacle
+from affray_server.rulesets.classic.declaring import attack_action
+from affray_server.rulesets.classic.entries import Weapon
+from affray_server.rulesets.classic.hindrances import obstacle, use_of
 from affray_server.rulesets.classic.plan import WAS_HIT, Plan
-from affray_server.rulesets.classic.sheet import SHEET, Spell, Weapon
-from affray_server.rulesets.classic.wounds import die_if_spent, leave, wounded
+from affray_server.rulesets.classic.sheet import OPTIONS, SHEET
+from affray_server.rulesets.classic.turning import RollTurning
+from affray_server.rulesets.classic.wounds import die_if_spent, hurt, leave
+
+LONGEST_NAME = 60  # of a power
 
 
 class Deed(Step, frozen=True):
@@ -48,14 +54,25 @@ def deeds(reader: Reader, who: str, plan: Plan, *, at_once: bool) -> list[Deed]:
     match plan.action:
         case "attack":
             form, blows = figures.form(reader, who), reader.need(SHEET, who).blows(plan.using)
-            return [Strike(who, at_once, plan.target, weapon, form) for weapon in blows]
+            return [
+                Strike(who, at_once, plan.target, each, form + figures.shooting(plan, each)) for each in blows
+            ]
         case "cast":
-            return [Cast(who, at_once, plan.target, plan.using, spoiled=bool(reader.get(WAS_HIT, who)))]
+            return [Cast(who, at_once, plan.targets, plan.using, spoiled=bool(reader.get(WAS_HIT, who)))]
+        case "use":
+            return [Use(who, at_once, plan.targets, plan.using)]
+        case "turn":
+            return [Turn(who, at_once)]
         case "retreat":
             return [Retreat(who, at_once=False)]
         case "other":
             return [Improvise(who, at_once, plan.using)]
     return []
+
+
+def place_in_turn(deed: Deed) -> int:
+    """Missiles fly first, and nobody outruns a blow of the same instant."""
+    return 0 if isinstance(deed, Strike) and deed.weapon.missile else 2 if isinstance(deed, Retreat) else 1
 
 
 class Strike(Deed, frozen=True, tag="classic.strike"):
@@ -75,22 +92,31 @@ class Strike(Deed, frozen=True, tag="classic.strike"):
                 text = f"{game.name(who)} has lost the target."
                 announce(game, "classic.target-gone", text, who, tone="blow")
             return
+        sheet = game.need(SHEET, who)
+        if sheet.shots_left(weapon) == 0:
+            announce(game, "classic.out-of-shots", f"{game.name(who)} has no shots left.", who, tone="blow")
+            return
+        if weapon.shots:
+            used = sheet.used | {weapon.name: sheet.used.get(weapon.name, 0) + 1}
+            game.record("classic.shot", changed(game, who, used=used))
         modifiers = self.form + figures.circumstances(game, who, target, weapon)
         die, bonus = game.roll(who, 20), figures.total(modifiers)
-        needs = figures.needed(game.need(SHEET, target))
+        needs = figures.needed(game, game.need(SHEET, target))
         sums = [
             Sum(figures.in_words(die, modifiers), [who], f"d20 {die}"),
             Sum(f" against {needs}", [target]),
         ]
-        if not figures.hits(die, bonus, needs):
+        if not figures.hits(game, die, bonus, needs):
             text = f"{game.name(who)} misses {game.name(target)}."
             announce(
                 game, "classic.attack-missed", text, who, others=[target], sums=sums, target=target, die=die
             )
             return
-        natural = die == figures.NATURAL
-        damage, working = _top_damage(weapon) if natural else _rolled(game, who, weapon.damage)
-        text = f"{game.name(who)} hits {game.name(target)} for {damage}{': a natural 20' * natural}."
+        natural = die == figures.NATURAL and game.need(OPTIONS).countdown
+        rolled, working = _damage(game, who, weapon, natural=natural)
+        damage = powers.weapon_damage(game, target, rolled, weapon.type)
+        outcome = f"for {damage}" if damage else "to no effect"
+        text = f"{game.name(who)} hits {game.name(target)} {outcome}{': a natural 20' * natural}."
         sums.append(Sum(f"; {working}", [who]))
         announce(
             game,
@@ -104,8 +130,10 @@ class Strike(Deed, frozen=True, tag="classic.strike"):
             damage=damage,
             die=die,
         )
-        _hurt(game, target, damage)
-        if natural:
+        if damage:
+            hurt(game, target, damage)
+        powers.ride(game, who, weapon, weapon.name, target)
+        if natural and damage:
             criticals.echo(game, who, target, BonusAttack(who, weapon))
         die_if_spent(game, target, who)
 
@@ -125,7 +153,7 @@ class BonusAttack(Question, frozen=True, tag="classic.bonus-attack"):
 
     def stands(self, game: Reader) -> bool:
         who = self.actor
-        return game.active(who) and not severity.hindrance(game, who) and bool(game.foes(who))
+        return game.active(who) and not obstacle(game, who, Plan("attack")) and bool(game.foes(who))
 
     def offer(self, sight: Sight) -> Offer:
         actions = [attack_action(sight, self.actor), PASS]
@@ -133,7 +161,7 @@ class BonusAttack(Question, frozen=True, tag="classic.bonus-attack"):
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         target = answer.text("target")
-        return previews.attack(sight, self.actor, target, (self.weapon,)) if target else ()
+        return previews.attack(sight, self.actor, Plan("attack", target), (self.weapon,)) if target else ()
 
     def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(
@@ -149,75 +177,43 @@ class BonusAttack(Question, frozen=True, tag="classic.bonus-attack"):
 
 
 class Cast(Deed, frozen=True, tag="classic.cast"):
-    target: str
+    targets: tuple[str, ...]
     spell: str
     spoiled: bool
 
     def plan(self) -> Plan:
-        return Plan("cast", self.target, self.spell)
+        return Plan("cast", using=self.spell, targets=self.targets)
 
     def do(self, game: Game) -> None:
-        who, sheet = self.who, game.need(SHEET, self.who)
-        if (spell := sheet.spell(self.spell)) is None:
+        who, cast = self.who, game.need(SHEET, self.who).spells_cast
+        if (use := use_of(game, who, self.plan())) is None:
             return
-        game.record("classic.spell-spent", changed(game, who, spells_cast=(*sheet.spells_cast, spell.name)))
-        name, target = game.name(who), self.target or who
+        game.record("classic.spell-spent", changed(game, who, spells_cast=(*cast, self.spell)))
         if self.spoiled or severity.trips(game, who):
-            text = f"{name} {'was hit first' if self.spoiled else 'trips'}, and loses {spell.name}."
+            text = f"{game.name(who)} {'was hit first' if self.spoiled else 'trips'}, and loses {self.spell}."
             announce(game, "classic.spell-lost", text, who, tone="blow")
-        elif target != who and not in_the_open(game, target):
-            _waste(game, who, spell)
-        elif spell.damage or spell.heals:
-            game.then(WorkSpell(who, self.at_once, spell, target))
         else:
-            at = self.target and f" at {game.name(target)}"
-            text = f"{name} casts {spell.name}{at}. The GM says what it does."
-            announce(game, "classic.spell-cast", text, who, tone="blow")
+            game.then(powers.UsePower(use))
 
 
-class WorkSpell(Deed, frozen=True, tag="classic.work-spell"):
-    """Apart from the casting, whose d10 for a gutted caster could else be taken for the spell's."""
+class Use(Deed, frozen=True, tag="classic.use"):
+    targets: tuple[str, ...]
+    power: str
 
-    spell: Spell
-    target: str
+    def plan(self) -> Plan:
+        return Plan("use", using=self.power, targets=self.targets)
 
     def do(self, game: Game) -> None:
-        who, spell, target = self.who, self.spell, self.target
-        if target != who and not in_the_open(game, target):
-            _waste(game, who, spell)
-            return
-        amount, working = _rolled(game, who, spell.damage or spell.heals)
-        text = f"{game.name(who)} casts {spell.name}: {game.name(target)}"
-        if spell.damage:
-            announce(
-                game,
-                "classic.spell-hit",
-                f"{text} takes {amount}.",
-                who,
-                others=[target],
-                sums=working,
-                tone="blow",
-                target=target,
-                damage=amount,
-            )
-            _hurt(game, target, amount)
-            die_if_spent(game, target, who)
-        else:
-            announce(
-                game,
-                "classic.spell-healed",
-                f"{text} regains {amount}.",
-                who,
-                others=[target],
-                sums=working,
-                tone="blow",
-                target=target,
-                healed=amount,
-            )
-            if game.active(target):
-                game.record("classic.healed", wounded(game, target, -amount))
-            for bleeding in (severity.BLEEDING_OUT, severity.BLEEDING_INSIDE):
-                effects.lift(game, target, bleeding)
+        if use := use_of(game, self.who, self.plan()):
+            game.then(powers.UsePower(use))
+
+
+class Turn(Deed, frozen=True, tag="classic.turn-undead"):
+    def plan(self) -> Plan:
+        return Plan("turn")
+
+    def do(self, game: Game) -> None:
+        game.then(RollTurning(self.who))
 
 
 class Retreat(Deed, frozen=True, tag="classic.retreat"):
@@ -238,22 +234,16 @@ class Improvise(Deed, frozen=True, tag="classic.improvise"):
     def do(self, game: Game) -> None:
         text = f"{game.name(self.who)} acts: {self.words}"
         announce(game, "classic.improvised", text, self.who, tone="blow")
+        name = shorten(self.words, LONGEST_NAME, placeholder="…")
+        deed = powers.Power(name, note="" if name == self.words else self.words)
+        powers.ask_gm(game, powers.Use(self.who, deed, ()))
 
 
-def _waste(game: Game, who: str, spell: Spell) -> None:
-    text = f"{game.name(who)} casts {spell.name}, but its target is gone."
-    announce(game, "classic.spell-wasted", text, who, tone="blow")
-
-
-def _top_damage(weapon: Weapon) -> tuple[int, str]:
-    return figures.top_damage(weapon), f"the most that {weapon.damage} can do"
-
-
-def _rolled(game: Game, who: str, roll: str) -> tuple[int, str]:
-    rolled = dice.roll(roll, game.roller(who))
-    return max(rolled.total, 1), rolled.working
-
-
-def _hurt(game: Game, target: str, damage: int) -> None:
-    game.record("classic.hurt", wounded(game, target, damage), WAS_HIT.put(target, True))
-    conditions.wake(game, target, damage)
+def _damage(game: Game, who: str, weapon: Weapon, *, natural: bool) -> tuple[int, str]:
+    """With its working."""
+    bonus = game.need(SHEET, who).damage_bonus
+    more = f", {bonus:+}" if bonus else ""
+    if natural:
+        return figures.top_damage(weapon, bonus), f"the most that {weapon.damage} can do{more}"
+    rolled = dice.roll(weapon.damage, game.roller(who))
+    return max(rolled.total + bonus, 1), rolled.working + more

@@ -1,46 +1,76 @@
 """The arithmetic of a blow, shared by the rules and their previews."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from affray_protocol.text import fold
 from affray_server import dice
+from affray_server.dice import odds
 from affray_server.engine import COMBATANT, Kind, Life, Reader, keepers
 from affray_server.kit import conditions, effects, severity
+from affray_server.kit.powers import types_of
 from affray_server.kit.sums import spelled
-from affray_server.rulesets.classic.plan import doing
-from affray_server.rulesets.classic.sheet import SHEET, Sheet, Weapon
+from affray_server.rulesets.classic.entries import Weapon
+from affray_server.rulesets.classic.plan import Plan, doing
+from affray_server.rulesets.classic.sheet import OPTIONS, SHEET, Sheet, in_play
 
 Modifiers = tuple[tuple[str, int], ...]  # each with its reason
 
 NATURAL = 20
 AT_A_BACK, AT_THE_HELPLESS = 2, 4
+RANGES = {"short": 1, "medium": 0, "long": -1}
+MOST_COVER = 4
 
 # The insights that a fighter brought to this fight. One that is won here is for the next.
 PRIMED = Kind("classic.primed", tuple[str, ...], audience=keepers, life=Life.FIGHT)
 
 
-def needed(target: Sheet) -> int:
+def needed(reader: Reader, target: Sheet) -> int:
     """The total that hits. Fatigue worsens armour, and a worse armour class is a higher one."""
-    return 19 - (target.armor_class + target.fatigue)
+    return 19 - (target.armor_class + in_play(reader, target).fatigue)
 
 
-def hits(die: int, bonus: int, needs: int) -> bool:
-    return die == NATURAL or die + bonus >= needs
+def hits(reader: Reader, die: int, bonus: int, needs: int) -> bool:
+    return die == NATURAL or (die + bonus >= needs and (die > 1 or reader.need(OPTIONS).countdown))
 
 
-def hit_chance(bonus: int, needs: int) -> float:
-    return sum(hits(die, bonus, needs) for die in range(1, 21)) / 20
+def hit_chance(reader: Reader, bonus: int, needs: int) -> float:
+    lowest = 1 if reader.need(OPTIONS).countdown else 2
+    return (NATURAL + 1 - min(max(needs - bonus, lowest), NATURAL)) / 20
 
 
-def top_damage(weapon: Weapon) -> int:
-    return max(dice.maximum_damage(weapon.damage), 1)
+def top_damage(weapon: Weapon, bonus: int) -> int:
+    return max(dice.maximum_damage(weapon.damage) + bonus, 1)
+
+
+def expected_damage(reader: Reader, weapon: Weapon, bonus: int, chance: float, target: Sheet | None) -> float:
+    """Of a blow with this chance and this bonus to damage. Raises `DiceError` for too many dice."""
+    types = types_of(weapon.type)
+
+    def taken(damage: int) -> int:
+        return target.damage_taken(damage, types) if target else damage
+
+    usual = sum(share * taken(max(rolled + bonus, 1)) for rolled, share in _shares(weapon.damage))
+    natural = taken(top_damage(weapon, bonus)) if reader.need(OPTIONS).countdown else usual
+    return (chance - 1 / 20) * usual + natural / 20
+
+
+@lru_cache(maxsize=256)
+def _shares(roll: str) -> tuple[tuple[int, float], ...]:
+    return tuple((rolled, float(share)) for rolled, share in odds.distribution(roll).items())
 
 
 def form(reader: Reader, who: str) -> Modifiers:
     """What an attacker brings to any blow."""
-    sheet = reader.need(SHEET, who)
+    sheet = in_play(reader, reader.need(SHEET, who))
     blind = conditions.attack_modifier(reader, who)
     return ("attack", sheet.attack_bonus), ("fatigue", -sheet.fatigue), ("blinded", blind)
+
+
+def shooting(plan: Plan, weapon: Weapon) -> Modifiers:
+    if not weapon.missile:
+        return ()
+    return (f"{plan.range} range", RANGES.get(plan.range, 0)), ("cover", -plan.cover)
 
 
 def circumstances(reader: Reader, who: str, target: str, weapon: Weapon) -> Modifiers:

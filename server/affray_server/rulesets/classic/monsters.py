@@ -7,7 +7,9 @@ from affray_protocol.prompts import Answer, Field, Toggle
 from affray_server import statlines
 from affray_server.engine import Sight
 from affray_server.kit.pasting import Paste
-from affray_server.rulesets.classic.sheet import MOST_BLOWS, MOST_HIT_POINTS, Sheet, Weapon
+from affray_server.rulesets.classic import tables
+from affray_server.rulesets.classic.entries import Weapon
+from affray_server.rulesets.classic.sheet import MOST_BLOWS, MOST_HIT_POINTS, Sheet
 from affray_server.statlines import Entry, HitDice
 
 USUAL_CON = 10
@@ -17,9 +19,7 @@ _XP |= {6.5: 350, 7: 450, 8: 650, 9: 900, 11: 1100, 13: 1350, 17: 2000, 21: 2500
 
 
 def attack_bonus(hit_dice: HitDice) -> int:
-    """+1 for each die after the first up to the eighth, and for each two after that. A plus counts as one."""
-    dice = hit_dice.dice + (hit_dice.modifier > 0)
-    return max(dice - 1, 0) if dice <= 8 else min(7 + (dice - 8) // 2, 14)
+    return tables.HitDice(hit_dice.dice, hit_dice.modifier).attack_bonus
 
 
 def xp_value(hit_dice: HitDice) -> int:

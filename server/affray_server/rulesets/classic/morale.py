@@ -16,7 +16,7 @@ FIRST_DEATH, HALF = "the first death", "the loss of half the side"
 CHECKED = Kind("classic.morale-checked", tuple[str, ...], audience=GM, life=Life.FIGHT)  # by side
 
 
-def shake(game: Game, fighters: Iterable[str], cause: str) -> None:
+def shake(game: Game, fighters: Iterable[str], cause: str, modifier: int = 0) -> None:
     """The NPCs among `fighters` check, unless helpless. Those of a kind stand or run together."""
     bands: dict[tuple[str, str, int], list[str]] = {}
     for who in fighters:
@@ -24,7 +24,7 @@ def shake(game: Game, fighters: Iterable[str], cause: str) -> None:
             combatant = game.need(COMBATANT, who)
             bands.setdefault((combatant.side, combatant.breed, score), []).append(who)
     for (_, _, score), band in bands.items():
-        holds, working = check_morale(game, THE_GM, score)
+        holds, working = check_morale(game, THE_GM, score + modifier)
         verb = ("stand fast", "stands fast") if holds else ("flee", "flees")
         game.tell(
             "classic.morale-held" if holds else "classic.morale-broke",
@@ -41,9 +41,10 @@ def shake(game: Game, fighters: Iterable[str], cause: str) -> None:
 class Shake(Step, frozen=True, tag="classic.shake"):
     fighters: tuple[str, ...]
     cause: str
+    modifier: int = 0  # to the score
 
     def run(self, game: Game) -> None:
-        shake(game, self.fighters, self.cause)
+        shake(game, self.fighters, self.cause, self.modifier)
 
 
 class CountLosses(Step, frozen=True, tag="classic.count-losses"):

@@ -7,8 +7,11 @@ from affray_server.engine import COMBATANT, EVERYONE, GM, Kind, Life, Reader
 
 class Plan(Struct, frozen=True):
     action: str
-    target: str = ""
-    using: str = ""  # a weapon's or a spell's name, or the words of some other action
+    target: str = ""  # of an attack
+    using: str = ""  # the name of a weapon, a routine, a spell or a power, or the words of some other action
+    targets: tuple[str, ...] = ()  # of a spell or a power
+    range: str = ""  # for a missile
+    cover: int = 0  # against a missile
 
 
 PLAN = Kind("classic.plan", Plan, audience=EVERYONE, life=Life.FIGHT)

@@ -17,12 +17,13 @@ from affray_server.kit.entries import changed
 from affray_server.kit.initiative import ask_to_declare
 from affray_server.kit.rounds import begin_declaring, set_stage
 from affray_server.kit.telling import announce
-from affray_server.rulesets.classic.declaring import Declare, can_act, obstacle
-from affray_server.rulesets.classic.deeds import Retreat, deeds
+from affray_server.rulesets.classic.declaring import Declare
+from affray_server.rulesets.classic.deeds import deeds, place_in_turn
 from affray_server.rulesets.classic.figures import PRIMED
+from affray_server.rulesets.classic.hindrances import can_act, obstacle
 from affray_server.rulesets.classic.morale import CountLosses, Shake
 from affray_server.rulesets.classic.plan import ACTED, ENGAGED, INITIATIVE, PLAN, WAS_HIT, doing, sides
-from affray_server.rulesets.classic.sheet import OPTIONS, SHEET
+from affray_server.rulesets.classic.sheet import OPTIONS, SHEET, in_play
 from affray_server.rulesets.classic.wounds import die_if_spent, leave
 
 IDLE_ROUNDS = 3  # with no foe in sight, the GM is asked this often whether to go on
@@ -113,7 +114,7 @@ class NextTurn(Step, frozen=True, tag="classic.next-turn"):
                 conditions.lose_action(game, "classic.action-lost", who, condition)
         plans = {who: plan for who in fighters if (plan := game.get(PLAN, who)) and game.active(who)}
         todo = [deed for who, plan in plans.items() for deed in deeds(game, who, plan, at_once=at_once)]
-        todo.sort(key=lambda deed: isinstance(deed, Retreat))  # nobody outruns a blow of the same instant
+        todo.sort(key=place_in_turn)
         game.then(*todo, EndTurn(tuple(fighters)), CountLosses(), NextTurn())
 
 
@@ -129,7 +130,7 @@ class EndRound(rounds.EndRound, frozen=True, tag="classic.end-round"):
     def end_for(self, game: Game, who: str) -> None:
         if game.hidden(who):
             effects.pass_turn(game, who)
-        elif doing(game, who) in ("attack", "cast"):
+        elif doing(game, who) in ("attack", "cast", "use", "turn"):
             _weary(game, who)
 
     def afterwards(self, game: Game) -> None:
@@ -139,7 +140,7 @@ class EndRound(rounds.EndRound, frozen=True, tag="classic.end-round"):
 
 def _weary(game: Game, who: str) -> None:
     before, name = game.need(SHEET, who), game.name(who)
-    if before.tireless:
+    if in_play(game, before).tireless:
         return
     game.record("classic.round-fought", changed(game, who, rounds_fought=before.strain + 1))
     after = game.need(SHEET, who)

@@ -1,28 +1,37 @@
 """Classic d20, as the engine sees it."""
 
+from collections.abc import Sequence
 from types import MappingProxyType
 
 from msgspec.structs import replace
 
-from affray_protocol.views import Order, Turn
-from affray_server.engine import Game, Portrait, Reader, Sight, Step, WayOut
-from affray_server.kit import portraits, severity
+from affray_protocol.text import fold
+from affray_protocol.views import Card, Order, Turn
+from affray_server.engine import THE_GM, Game, Portrait, Reader, Sight, Step, WayOut
+from affray_server.kit import effects, portraits, severity
 from affray_server.kit.conditions import wake
 from affray_server.kit.entries import changed
 from affray_server.kit.initiative import highest_first
-from affray_server.kit.rounds import RoundGame, back_from_flight
+from affray_server.kit.powers import Power, PowerGame, Use
+from affray_server.kit.rounds import back_from_flight
+from affray_server.rulesets.classic.draining import DRAINS, Drain, drain
+from affray_server.rulesets.classic.encounter_rolls import Morale, Reaction, Surprise
+from affray_server.rulesets.classic.entries import Weapon
 from affray_server.rulesets.classic.experience import note_removal, plan_sharing
 from affray_server.rulesets.classic.figures import PRIMED, is_like
+from affray_server.rulesets.classic.hindrances import CONDITIONS
 from affray_server.rulesets.classic.monsters import PasteMonsters
-from affray_server.rulesets.classic.plan import ACTED, ENGAGED, INITIATIVE, sides
-from affray_server.rulesets.classic.portrait import portrait
+from affray_server.rulesets.classic.plan import ACTED, ENGAGED, INITIATIVE, has_acted, sides
+from affray_server.rulesets.classic.portrait import portrait, without_fatigue
 from affray_server.rulesets.classic.round import NewRound, engage
 from affray_server.rulesets.classic.rulings import Critical, Reorder
-from affray_server.rulesets.classic.sheet import OPTIONS, SHEET, Sheet, Weapon
-from affray_server.rulesets.classic.wounds import ApplyConsequences, wounded
+from affray_server.rulesets.classic.sheet import OPTIONS, SHEET, Sheet
+from affray_server.rulesets.classic.tables import SAVES
+from affray_server.rulesets.classic.upgrades import UPGRADES
+from affray_server.rulesets.classic.wounds import ApplyConsequences, die, die_if_spent, hurt, wounded
 
 
-class Classic(RoundGame[Sheet]):
+class Classic(PowerGame[Sheet]):
     id = "classic"
     name = "Classic d20"
     about = "The old-school round: declare in secret, roll for sides, and fear the Critical Countdown."
@@ -30,12 +39,29 @@ class Classic(RoundGame[Sheet]):
     options = OPTIONS
     example = Sheet(hit_points=8, armor_class=5, weapons=(Weapon("Sword", "1d8"),))
     monster_marks = MappingProxyType({"morale": 7})
-    commands = (*RoundGame.commands, PasteMonsters(), Reorder(), Critical())
-    conditions = severity.CONDITIONS
+    commands = (
+        *PowerGame.commands,
+        PasteMonsters(),
+        Reorder(),
+        Critical(),
+        Drain(),
+        Surprise(),
+        Reaction(),
+        Morale(),
+    )
+    conditions = CONDITIONS
+    saves = SAVES
+    least_roll = 1
+    upgrades = UPGRADES
     showcase = "toll-bridge"
 
     def portrait(self, sheet: Sheet) -> Portrait:
         return portrait(sheet)
+
+    def card(self, sight: Sight, card: Card) -> Card:
+        if not sight.need(OPTIONS).fatigue:
+            card = without_fatigue(card, sight.get(SHEET, card.id))
+        return super().card(sight, card)
 
     def way_out(self, sheet: Sheet) -> WayOut:
         return portraits.way_out(sheet.status)
@@ -107,3 +133,46 @@ class Classic(RoundGame[Sheet]):
             note = "yet to roll" if value is None else ""
             turns.append(Turn(side, value=value, note=note, done=bool(sight.get(ACTED, side))))
         return highest_first("Initiative by side", turns)
+
+    # Powers
+
+    def entries(self, sheet: Sheet) -> Sequence[Power]:
+        return (*sheet.known_spells, *sheet.powers)
+
+    def hit_dice(self, sheet: Sheet) -> float:
+        return max(sheet.dice.dice, 1)
+
+    def has_acted(self, reader: Reader, who: str) -> bool:
+        return reader.fighting and has_acted(reader, who)
+
+    def can_affect(self, reader: Reader, use: Use, target: str) -> bool:
+        """Only the GM harms or heals those who are out."""
+        return reader.active(target) or (use.roller == THE_GM and bool(use.power.damage or use.power.heals))
+
+    def save_target(self, sheet: Sheet, save: str) -> int:
+        return sheet.save_targets[save]
+
+    def hurt(self, game: Game, use: Use, target: str, damage: int) -> None:
+        if use.who == THE_GM:
+            self.harm(game, target, damage)
+        else:
+            hurt(game, target, damage)
+            die_if_spent(game, target, use.who)
+
+    def mend(self, game: Game, use: Use, target: str, amount: int) -> None:
+        if use.roller == THE_GM:
+            self.harm(game, target, -amount)
+        else:
+            game.record("classic.healed", wounded(game, target, -amount))
+        if use.who != THE_GM:
+            for bleeding in (severity.BLEEDING_OUT, severity.BLEEDING_INSIDE):
+                effects.lift(game, target, bleeding)
+
+    def slay(self, game: Game, use: Use, target: str) -> None:
+        die(game, target, f"{game.name(target)} dies.", killer=use.who)
+
+    def afflict(self, game: Game, use: Use, target: str, rounds: int) -> None:
+        if not (levels := DRAINS.get(fold(use.power.effect))):
+            super().afflict(game, use, target, rounds)
+        elif not game.need(SHEET, target).is_immune(DRAINS):
+            drain(game, target, levels, use.who)

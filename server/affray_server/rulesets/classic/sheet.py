@@ -1,50 +1,45 @@
-"""A fighter's sheet, and what follows from it alone: hit points left, and fatigue."""
+"""A fighter's sheet, and what follows from it alone: its attacks, spells, saves and fatigue."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
+from msgspec.structs import replace
 
-from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Options, Refused, keepers
-from affray_server.kit.entries import Notes, vet_entry
+from affray_protocol.text import fold, hint
+from affray_server.engine import (
+    EVERYONE,
+    RUNNING,
+    Between,
+    Kind,
+    Life,
+    Manner,
+    Options,
+    Reader,
+    Refused,
+    keepers,
+)
+from affray_server.kit import conditions
+from affray_server.kit.entries import vet_names
+from affray_server.kit.powers import Creature
+from affray_server.rulesets.classic.entries import FISTS, POISON, Bonus, Name, Spell, Weapon
+from affray_server.rulesets.classic.spellbook import starter_spell
+from affray_server.rulesets.classic.tables import CLASSES, SAVES, CharacterClass, HitDice
 
 Status = Literal["fighting", "exhausted", "down", "dead", "fled"]
 Count = Annotated[int, Between(0, 999_999)]
-Bonus = Annotated[int, Between(-99, 99)]
-Name = Annotated[str, Meta(max_length=60)]
+Saves = Annotated[
+    dict[str, Annotated[int, Between(1, 30)]],
+    Meta(description="As in death 12, wands 13. Left out, they follow from hit dice or level."),
+]
 
 MOST_HIT_POINTS = 9999
 MOST_BLOWS = 40  # in one routine
+UNDEAD_IMMUNITIES = frozenset((conditions.ASLEEP, conditions.CHARMED, "held", POISON, "death", "drained"))
 
 
-class Weapon(Struct, frozen=True):
-    name: Name
-    damage: str = "1d6"
-    bonus: Bonus = 0
-
-    def vet(self) -> None:
-        vet_entry(self.name, damage=self.damage)
-        if not self.damage:
-            raise Refused(f"{self.name} needs its damage, as in 1d6.")
-
-
-class Spell(Struct, frozen=True):
-    """One prepared casting. With neither damage nor healing, the GM says what it does."""
-
-    name: Name
-    damage: str = ""
-    heals: str = ""
-
-    def vet(self) -> None:
-        vet_entry(self.name, damage=self.damage, heals=self.heals)
-        if self.damage and self.heals:
-            raise Refused(f"{self.name} either does damage or heals, not both.")
-
-
-FISTS = Weapon("bare hands", "1d2")
-
-
-class Sheet(Struct, frozen=True, kw_only=True):
+class Sheet(Creature, frozen=True, kw_only=True):
     hit_points: Annotated[int, Between(1, MOST_HIT_POINTS)]
     armor_class: Annotated[Bonus, Meta(description="Descending: 9 is unarmoured.")] = 9
     attack_bonus: Annotated[Bonus, Meta(description="19 less THAC0.")] = 0
@@ -57,7 +52,20 @@ class Sheet(Struct, frozen=True, kw_only=True):
     tireless: Annotated[bool, Meta(description="Knows no fatigue, like the undead.")] = False
     morale: Annotated[int, Between(2, 12, "Who has a score is an NPC, and checks it.")] | None = None
     xp_value: Annotated[Count, Meta(title="XP value", description="What defeating it is worth.")] = 0
-    notes: Notes = ""
+    hit_dice: Annotated[str, Meta(max_length=12, description="A monster's, as in 3, 2+1 or 1/2.")] = ""
+    level: Annotated[int, Between(1, 36, "A character's.")] | None = None
+    character_class: Annotated[CharacterClass, Meta(description="Gives saves, slots and turning.")] | None = (
+        None
+    )
+    saves: Saves = {}  # noqa: RUF012 (msgspec copies it)
+    save_bonus: Bonus = 0
+    damage_bonus: Annotated[Bonus, Meta(description="With every weapon.")] = 0
+    spellbook: Annotated[tuple[str, ...], Meta(description="From the starter list: Sleep, Fireball.")] = ()
+    slots: Annotated[
+        tuple[Annotated[int, Between(0, 20)], ...],
+        Meta(description="Castings for each level of spell, as in 2 2 1. Left out, the class's."),
+    ] = ()
+    undead: Annotated[bool, Meta(description="It can be turned, and everybody can tell.")] = False
     hit_points_lost: Annotated[Count, RUNNING] = 0
     endurance_lost: Annotated[Count, RUNNING] = 0
     rounds_fought: Annotated[Count, RUNNING] = 0
@@ -70,8 +78,53 @@ class Sheet(Struct, frozen=True, kw_only=True):
     status: Annotated[Status, RUNNING] = "fighting"
 
     def vet(self) -> None:
-        if self.routine and len(self.weapons) > MOST_BLOWS:
+        if any(len(blows) > MOST_BLOWS for blows in self.routines.values()):
             raise Refused(f"a routine has {MOST_BLOWS} attacks at most.")
+        if self.hit_dice:
+            HitDice.read(self.hit_dice)
+        for save in self.saves:
+            if fold(save) not in SAVES:
+                raise Refused(f'saves: there is no save "{save}". {hint(save, SAVES)}')
+        riders = (weapon.rider(weapon.name) for weapon in self.weapons)
+        self.vet_powers((*self.known_spells, *self.powers, *riders), SAVES)
+        vet_names(
+            [*(power.name for power in self.powers), *{each.name for each in self.weapons if each.shots}]
+        )
+
+    def is_immune(self, names: Iterable[str]) -> bool:
+        names = list(map(conditions.usual_name, names))
+        return super().is_immune(names) or (self.undead and not UNDEAD_IMMUNITIES.isdisjoint(names))
+
+    @property
+    def by_level(self) -> bool:
+        """Whether its level counts, and not its hit dice."""
+        return bool(self.level and (self.character_class or not self.hit_dice))
+
+    @property
+    def dice(self) -> HitDice:
+        """A level counts as a die, and a sheet that gives neither has one."""
+        return (
+            HitDice.read(self.hit_dice) if self.hit_dice and not self.by_level else HitDice(self.level or 1)
+        )
+
+    @property
+    def usual_saves(self) -> dict[str, int]:
+        row = (
+            CLASSES[self.character_class].saves(self.dice.dice or 1)
+            if self.character_class
+            else self.dice.saves
+        )
+        return dict(zip(SAVES, row, strict=True))
+
+    @property
+    def save_targets(self) -> dict[str, int]:
+        """What a d20 must reach."""
+        given = self.usual_saves | {fold(save): needed for save, needed in self.saves.items()}
+        return {save: needed - self.save_bonus for save, needed in given.items()}
+
+    @property
+    def caster_level(self) -> int:
+        return self.level or self.dice.dice or 1
 
     @property
     def hit_points_left(self) -> int:
@@ -100,28 +153,73 @@ class Sheet(Struct, frozen=True, kw_only=True):
         return self.fatigue > self.free_rounds
 
     @property
+    def known_spells(self) -> tuple[Spell, ...]:
+        listed = (starter_spell(name, self.character_class, self.caster_level) for name in self.spellbook)
+        return (*self.spells, *listed)
+
+    @property
+    def all_slots(self) -> tuple[int, ...]:
+        by_class = CLASSES[self.character_class].slots(self.caster_level) if self.character_class else ()
+        return self.slots or by_class
+
+    @property
+    def slots_left(self) -> dict[int, int]:
+        """By the level of spell."""
+        levels = {spell.name: spell.level for spell in self.known_spells}
+        cast = Counter(map(levels.get, self.spells_cast))
+        return {level: max(count - cast[level], 0) for level, count in enumerate(self.all_slots, 1)}
+
+    @property
     def spells_left(self) -> list[Spell]:
-        cast, left = Counter(self.spells_cast), []
-        for spell in self.spells:
-            cast[spell.name] -= 1
-            if cast[spell.name] < 0:
+        """A spell with a level takes a slot, if the sheet has slots. Any other entry is its own casting."""
+        cast, slots, left = Counter(self.spells_cast), self.slots_left, []
+        for spell in self.known_spells:
+            if spell.level and slots:
+                ready = slots.get(spell.level, 0) > 0 and not (spell.uses and cast[spell.name] >= spell.uses)
+            else:
+                cast[spell.name] -= spell.uses or 1
+                ready = cast[spell.name] < 0
+            if ready:
                 left.append(spell)
         return left
 
     def spell(self, name: str) -> Spell | None:
         return next((each for each in self.spells_left if each.name == name), None)
 
-    def blows(self, weapon: str) -> tuple[Weapon, ...]:
-        """What it strikes with in a round: its whole routine, or the one named, or else its first."""
-        weapons = self.weapons or (FISTS,)
-        return weapons if self.routine else (next((w for w in weapons if w.name == weapon), weapons[0]),)
+    def shots_left(self, weapon: Weapon) -> int | None:
+        return None if weapon.shots is None else max(weapon.shots - self.used.get(weapon.name, 0), 0)
+
+    @property
+    def routines(self) -> dict[str, tuple[Weapon, ...]]:
+        """Its ways to attack, by name, each with the blows of one round. Spent missiles are left out."""
+        usual = "/".join(dict.fromkeys(each.name for each in self.weapons if not each.routine))
+        found: dict[str, tuple[Weapon, ...]] = {}
+        for weapon in self.weapons:
+            name = weapon.routine or (usual if self.routine else weapon.name)
+            if self.shots_left(weapon) != 0 and (weapon.routine or self.routine or name not in found):
+                found[name] = (*found.get(name, ()), weapon)
+        return found or {FISTS.name: (FISTS,)}
+
+    def blows(self, routine: str) -> tuple[Weapon, ...]:
+        """Those of the weapon or routine named, or else of its first."""
+        routines = self.routines
+        return routines.get(routine) or next(iter(routines.values()))
 
 
 class ClassicOptions(Options, frozen=True, kw_only=True):
     declare: Annotated[
         Manner, Meta(description="All at once before initiative, or the slower side first after it.")
     ] = "sealed"
+    countdown: Annotated[
+        bool, Meta(description="The Critical Countdown. Without it, a natural 20 only hits, and a 1 misses.")
+    ] = True
+    fatigue: Annotated[bool, Meta(description="Fighters tire as the rounds pass.")] = True
 
 
 SHEET = Kind("classic.sheet", Sheet, audience=keepers, life=Life.CAMPAIGN)
 OPTIONS = Kind("classic.options", ClassicOptions, audience=EVERYONE, life=Life.CAMPAIGN)
+
+
+def in_play(reader: Reader, sheet: Sheet) -> Sheet:
+    """For reading only: at a table without fatigue, everybody is tireless."""
+    return sheet if sheet.tireless or reader.need(OPTIONS).fatigue else replace(sheet, tireless=True)

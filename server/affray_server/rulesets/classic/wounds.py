@@ -3,17 +3,24 @@
 from typing import Any
 
 from affray_server.engine import THE_GM, Change, Game, Reader, Step, end_if_decided
-from affray_server.kit import effects, severity
+from affray_server.kit import conditions, effects, severity
 from affray_server.kit.entries import changed
 from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.classic.experience import SLAIN, earn
-from affray_server.rulesets.classic.sheet import SHEET, Status
+from affray_server.rulesets.classic.plan import WAS_HIT
+from affray_server.rulesets.classic.sheet import SHEET, Status, in_play
 
 
 def wounded(reader: Reader, who: str, amount: int) -> Change:
     """Or healed, if `amount` is negative."""
     sheet = reader.need(SHEET, who)
     return changed(reader, who, hit_points_lost=max(min(sheet.hit_points_lost + amount, sheet.hit_points), 0))
+
+
+def hurt(game: Game, who: str, damage: int) -> None:
+    """By another fighter, which spoils a spell."""
+    game.record("classic.hurt", wounded(game, who, damage), WAS_HIT.put(who, True))
+    conditions.wake(game, who, damage)
 
 
 def leave(game: Game, who: str, status: Status, text: str, **more: Any) -> None:
@@ -48,7 +55,7 @@ def die_if_spent(game: Game, who: str, killer: str = "") -> None:
 
 def tire(game: Game, who: str, amount: int, gm_detail: str = "") -> None:
     sheet, name = game.need(SHEET, who), game.name(who)
-    if sheet.tireless:
+    if in_play(game, sheet).tireless:
         text = f"{name} knows no fatigue."
         announce(game, "classic.untired", text, who, sums=[Sum(gm_detail, [THE_GM])], tone="blow")
         return

@@ -76,7 +76,7 @@ def test_spells_heal_or_are_left_to_the_gm():
     table = fight(caster, orc(answers=["pass"] * 2), gm=ANN_FIRST * 2)
     assert table.sheet("Ann").hit_points_lost == 0
     assert [spell.name for spell in table.sheet("Ann").spells_left] == ["Mend"]
-    assert "Ann casts Sleep at Orc. The GM says what it does." in heard(table)
+    assert (heard(table)[-1], table.stopped) == ("Ann casts Sleep at Orc.", "The GM has no more answers.")
 
 
 def test_a_harmful_spell_needs_a_target():

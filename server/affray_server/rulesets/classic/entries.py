@@ -1,0 +1,61 @@
+"""The weapons and spells on a sheet."""
+
+from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from affray_server.engine import Between, Refused
+from affray_server.kit.entries import vet_entry
+from affray_server.kit.powers import Power, Riders
+from affray_server.kit.powers.resolver import DEAD
+
+Bonus = Annotated[int, Between(-99, 99)]
+Name = Annotated[str, Meta(max_length=60)]
+
+POISON = "poison"
+
+
+class Weapon(Riders, frozen=True):
+    name: Name
+    damage: str = "1d6"
+    bonus: Bonus = 0
+    poison: Annotated[bool, Meta(description="Save against death or die, unless it says otherwise.")] = False
+    routine: Annotated[Name, Meta(description="Weapons that name the same routine strike together.")] = ""
+    missile: Annotated[bool, Meta(description="Shot or thrown, before its side's other actions.")] = False
+    shots: Annotated[int, Between(1, 99, "Between rests. Else it has no limit.")] | None = None
+
+    def vet(self) -> None:
+        vet_entry(self.name, damage=self.damage)
+        if not self.damage:
+            raise Refused(f"{self.name} needs its damage, as in 1d6.")
+        replace(self, save=self.save or "death" * self.poison).vet_riders(self.name)
+
+    def rider(self, name: str) -> Power | None:
+        if not self.poison:
+            return super().rider(name)
+        effect = self.effect or ("" if self.extra else DEAD)
+        save = self.save or "death"
+        return Power.of(self, name=name, damage=self.extra, type=POISON, save=save, effect=effect)
+
+    @property
+    def summary(self) -> str:
+        rider = self.rider(self.name)
+        return " ".join(
+            filter(None, [self.name, self.damage, self.type, f"({rider.summary})" if rider else ""])
+        )
+
+
+class Spell(Power, frozen=True):
+    level: Annotated[int, Between(1, 9, "It takes a slot of this level. Else it is one casting.")] | None = (
+        None
+    )
+    personal: Annotated[bool, Meta(description="It works on its caster alone.")] = False
+
+    @property
+    def power(self) -> Power:
+        """Without its `uses`, since a casting is spent even if the spell is lost."""
+        return Power.of(self, uses=None)
+
+
+FISTS = Weapon("bare hands", "1d2")
