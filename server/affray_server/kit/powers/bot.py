@@ -16,7 +16,7 @@ from affray_server.kit.powers.choosing import is_hostile
 from affray_server.kit.powers.entry import Power
 from affray_server.kit.powers.odds import Prospect, prospects
 from affray_server.kit.powers.resolver import DEAD
-from affray_server.kit.powers.rules import Use
+from affray_server.kit.powers.rules import Use, rules_of
 from affray_server.kit.previews import exact_mean
 
 EVEN_CHANCE = 0.5  # stands in for a chance that is a secret
@@ -51,7 +51,8 @@ def best_use(
     best = None
     for power in dict.fromkeys(entries):
         if power.automated:
-            hostile = is_hostile(sight, power)
+            use = rules_of(sight).new_use(sight, who, power, (), spell)
+            hostile = is_hostile(sight, use.power)
             pool = (
                 [each.id for each in sight.foes(who)]
                 if hostile
@@ -60,14 +61,14 @@ def best_use(
             candidates = tuple(
                 each for each in pool if in_range(power, each) and not _spared(sight, who, each, hostile)
             )
-            weighed = _weigh(sight, Use(who, Power.of(power), candidates, spell), hostile=hostile)
+            weighed = _weigh(sight, replace(use, targets=candidates), hostile=hostile)
             if weighed.worth > (best.worth if best else to_beat):
                 best = weighed
     return best
 
 
 def _spared(sight: Sight, who: str, target: str, hostile: bool) -> bool:
-    return hostile and bool(conditions.restraint(sight, who, target))
+    return hostile and bool(rules_of(sight).restraint(sight, who, target))
 
 
 def _weigh(sight: Sight, use: Use, *, hostile: bool) -> Weighed:
@@ -96,9 +97,10 @@ def _harm(sight: Sight, use: Use, target: str, prospect: Prospect) -> float:
     damage = prospect.damage
     if damage is None:
         damage = _mean(power.damage) * (chance + (1 - chance) / 2 * power.half) if power.damage else 0
+    damage += chance * HINDER * bool(use.extras)
     if not power.lasting or _already_under(sight, power, target):
         return damage
-    disables = name in (*conditions.HELPLESS, *conditions.AFRAID, conditions.CHARMED)
+    disables = name in rules_of(sight).disabling
     return damage + chance * (KILL if name == DEAD else DISABLE if disables else HINDER)
 
 

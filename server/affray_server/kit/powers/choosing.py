@@ -64,7 +64,7 @@ def targets_of(reader: Reader, who: str, answer: Answer) -> tuple[str, ...]:
 def use_of(reader: Reader, who: str, power: Power, targets: Sequence[str], *, spell: bool = False) -> Use:
     """A helpful power with no target is for its user."""
     own = not targets and power.automated and not is_hostile(reader, power)
-    return Use(who, Power.of(power), (who,) if own else tuple(targets), spell)
+    return rules_of(reader).new_use(reader, who, power, (who,) if own else tuple(targets), spell)
 
 
 def use_in(reader: Reader, who: str, answer: Answer) -> Use | None:

@@ -45,11 +45,13 @@ def prospects(reader: Reader, use: Use) -> dict[str, Prospect]:
     return found
 
 
-def preview_use(reader: Reader, use: Use) -> list[str]:
+def preview_use(reader: Reader, use: Use, summary: str = "") -> list[str]:
+    """`summary` is that of the game's own entry, if it says more than the power's."""
     power, found = use.power, prospects(reader, use)
     roll = power.damage or power.heals
     average = on_average(reader, roll, at_least=rules_of(reader).least_roll) if roll else ""
-    lines = [f"{power.name}: {power.summary.rstrip('.')}.{average and f' The dice give {average[2:]}.'}"]
+    summary = summary or power.summary
+    lines = [f"{power.name}: {summary.rstrip('.')}.{average and f' The dice give {average[2:]}.'}"]
     by_words: dict[str, list[str]] = {}
     for target in use.targets:
         words = ", ".join(_in_words(reader, use, found[target])) if target in found else "immune"

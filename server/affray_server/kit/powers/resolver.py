@@ -76,20 +76,26 @@ class UsePower(Step, frozen=True, tag="use-power"):
 class Aim(Step, frozen=True, tag="aim-power"):
     use: Use
     waiting: tuple[str, ...]  # the targets that have yet to be rolled against
+    apart: tuple[
+        Use, ...
+    ] = ()  # for each of several targets that takes extra dice, which the others must not
 
     def run(self, game: Game) -> None:
         use = _still_there(game, self.use)
         for place, target in enumerate(self.waiting, 1):
             rest = self.waiting[place:]
 
-            def hit(*extra: str, rest: tuple[str, ...] = rest) -> Step:
-                return Aim(replace(use, extra_dice=use.extra_dice + extra), rest)
+            def hit(*extra: str, target: str = target, rest: tuple[str, ...] = rest) -> Step:
+                harder = replace(use, extra_dice=use.extra_dice + extra)
+                if extra and len(use.targets) > 1:
+                    return Aim(use.without([target]), rest, (*self.apart, replace(harder, targets=(target,))))
+                return Aim(harder, rest, self.apart)
 
-            miss = Aim(use.without([target]), rest)
+            miss = Aim(use.without([target]), rest, self.apart)
             if target in use.targets and (attack := rules_of(game).attack(game, use, target, hit, miss)):
                 game.then(attack)
                 return
-        game.then(Land(use))
+        game.then(Land(use), *map(Land, self.apart))
 
 
 class Land(Step, frozen=True, tag="land-power"):
@@ -146,13 +152,15 @@ class Apply(AfterRoll, frozen=True, tag="apply-power"):
     def run(self, game: Game) -> None:
         rules, use = rules_of(game), _still_there(game, self.use)
         power, amount = use.power, max(self.total, rules.least_roll)
-        if not power.automated:
+        if not use.automated:
             rules.leave_to_gm(game, use)
             return
         if power.lasting:  # ahead of whatever the damage brings about
             game.then(Afflict(use.without(use.saved)))
+        for target in use.without(use.saved).targets:
+            game.then(*(replace(step, target=target) for step in use.extras))
         for target in use.targets:
-            if power.damage:
+            if power.damage or (use.extra_dice and not power.heals):
                 self._hurt(game, target, amount // 2 if target in use.saved else amount)
             elif power.heals:
                 self._mend(game, target, amount)

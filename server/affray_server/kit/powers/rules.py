@@ -31,6 +31,15 @@ class Use(Struct, frozen=True):
     ruled: bool = False  # the GM has said what it does, and so rolls its dice
     extra_dice: tuple[str, ...] = ()  # added to its damage, as for a critical hit
     saved: tuple[str, ...] = ()  # of the targets
+    # What only one game's entries can say. Its `new_use` fills these in.
+    attack: AnyStep | None = None  # for its `attack` and `hit_chance` to read
+    extras: tuple[
+        AnyStep, ...
+    ] = ()  # further outcomes: each is planned for every `target` that fails to save
+
+    @property
+    def automated(self) -> bool:
+        return self.power.automated or bool(self.extras)
 
     @property
     def types(self) -> list[str]:
@@ -58,10 +67,20 @@ class PowerRules(RoundGame[C]):
     saves: Sequence[str] = ()  # their names, in lower case. With none, any word names a save.
     save_die = 20  # the first die of a save, which players who roll by hand are asked for together
     least_roll = 0  # of damage and of healing
+    # For the bot: the conditions that keep a creature from fighting.
+    disabling: Sequence[str] = (*conditions.HELPLESS, *conditions.AFRAID, conditions.CHARMED)
 
     def entries(self, sheet: C) -> Sequence[Power]:
         """All the powers on a sheet, spells included, but not the riders of its weapons."""
         return sheet.powers
+
+    def new_use(self, reader: Reader, who: str, entry: Power, targets: tuple[str, ...], spell: bool) -> Use:
+        """Override it where an entry's own fields bear on how it lands or on what it does."""
+        return Use(who, Power.of(entry), targets, spell)
+
+    def restraint(self, reader: Reader, who: str, target: str) -> str:
+        """The condition that keeps it from attacking `target`, if any."""
+        return conditions.restraint(reader, who, target)
 
     def hit_dice(self, sheet: C) -> float:
         """What a creature takes from a budget."""
