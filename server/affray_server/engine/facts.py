@@ -35,7 +35,6 @@ class Change(NamedTuple):
 State = Mapping[str, Mapping[str, Fact]]  # by kind, then by subject
 NO_FACTS: Mapping[str, Fact] = {}
 KINDS: dict[str, "Kind[Any]"] = {}
-_new = tuple.__new__  # a NamedTuple's own constructor is Python code, and takes twice as long
 
 
 class Kind(Generic[T]):
@@ -58,15 +57,14 @@ class Kind(Generic[T]):
         return self._audience if isinstance(self._audience, frozenset) else self._audience(subject)
 
     def put(self, subject: str, value: T, *, to: Audience | None = None) -> Change:
-        fact = _new(Fact, (value, self.audience_for(subject) if to is None else to))
-        return _new(Change, (self.name, subject, fact))
+        return Change(self.name, subject, Fact(value, self.audience_for(subject) if to is None else to))
 
     def set(self, value: T) -> Change:
         """Puts the one fact of this kind that is about the whole table."""
         return self.put("", value)
 
     def drop(self, subject: str = "") -> Change:
-        return _new(Change, (self.name, subject, None))
+        return Change(self.name, subject, None)
 
 
 def apply(state: State, changes: Iterable[Change]) -> State:

@@ -259,26 +259,24 @@ class Sight(Reader):
         self._viewer = viewer
         self._memo = memo or Memo()
         self._combatants = state.get(COMBATANT.name, NO_FACTS)
-        self._known: dict[Read, Any] = {}  # rules ask the same again and again
+        self._reads: set[Read] = set()
         self._consulted: dict[Audience, bool] = {}
         self._parts: dict[Hashable, Computed] = {}
 
     def get(self, kind: Kind[T], subject: str = "") -> T | None:
-        if (read := (kind.name, subject)) in self._known:
-            known: T | None = self._known[read]
-            return known
+        self._reads.add((kind.name, subject))
         fact = self._state.get(kind.name, NO_FACTS).get(subject)
-        value: T | None = None
-        if fact and (fact.audience is EVERYONE or self.within(fact.audience)):
-            about = self._combatants.get(subject)
-            if not about or about.audience is EVERYONE or self.within(about.audience):
-                value = self._in_force(fact.value, subject) if kind is self.ruleset.sheet else fact.value
-        self._known[read] = value
+        if fact is None or not (fact.audience is EVERYONE or self.within(fact.audience)):
+            return None
+        about = self._combatants.get(subject)
+        if about and not (about.audience is EVERYONE or self.within(about.audience)):
+            return None
+        value: T = self._in_force(fact.value, subject) if kind is self.ruleset.sheet else fact.value
         return value
 
     def all(self, kind: Kind[T]) -> Mapping[str, T]:
         """By the same rule as `get`. Both spell it out, since nothing runs more often."""
-        self._known[kind.name, EVERY] = None
+        self._reads.add((kind.name, EVERY))
         values = {
             subject: fact.value
             for subject, fact in self._state.get(kind.name, NO_FACTS).items()
@@ -308,11 +306,10 @@ class Sight(Reader):
 
     def computed(self, value: Any) -> Computed:
         """A value that was computed from this sight, with all that it depends on."""
-        reads = set(self._known)
         for part in self._parts.values():
-            reads |= part.reads
+            self._reads |= part.reads
             self._consulted |= part.consulted
-        return Computed(value, reads, self._consulted, self._parts)
+        return Computed(value, self._reads, self._consulted, self._parts)
 
     def within(self, audience: Audience) -> bool:
         seen = self._consulted[audience] = self._viewer.sees(audience)

@@ -82,7 +82,7 @@ class RenderPass:
         for key in self.removed:
             if cache.pop(key, _NOTHING).value is not None:
                 diff.dropped.append(key)
-        for key in stale:
+        for key in sorted(stale):
             if key in self.removed:
                 continue
             old = cache.get(key, _NOTHING)
@@ -97,6 +97,7 @@ class RenderPass:
                 diff.fresh[key] = new.value
                 if old.value is not None:
                     diff.was[key] = old.value
+        diff.dropped.sort()
         return diff
 
     def render(self, key: str, viewer: Viewer, old: Computed = _NOTHING) -> Computed:
@@ -164,4 +165,6 @@ class Projection:
         stale = private.stale(render.changed) if viewer in (None, self.viewer) else list(private)
         self.viewer = viewer or self.viewer
         private |= evicted
+        if not (stale or evicted or render.removed):
+            return public
         return public | render.update(private, [*stale, *evicted], self.viewer)

@@ -27,11 +27,14 @@ class RollEnvironment(Step, frozen=True, tag="lost-songs.roll-environment"):
         )
 
 
+def _claimed(reader: Reader, also: Iterable[Use]) -> list[int]:
+    return [use.face for plan in (*reader.all(PLAN).values(), also) for use in plan if use.lone]
+
+
 def unclaimed(reader: Reader, also: Iterable[Use] = ()) -> Counter[int]:
     """By face, what is left this round after the revealed plans and `also`. Below 0 if overdrawn."""
     left = Counter(reader.get(GROUND) or ())
-    revealed = (use for plan in reader.all(PLAN).values() for use in plan)
-    left.subtract(use.face for use in (*revealed, *also) if use.lone)
+    left.subtract(_claimed(reader, also))
     return left
 
 
@@ -41,8 +44,9 @@ def lent_to(reader: Reader, who: str, also: Iterable[Use] = ()) -> list[PoolDie]
     if not pool.monster or not (ground := reader.get(GROUND)):
         return []
     matching = sorted({die.face for die in pool.dice if not die.origin and die.face in ground}, reverse=True)
-    left = unclaimed(reader, also) if matching else Counter()
-    return [PoolDie(f"e{face}", face, ENVIRONMENT) for face in matching if left[face] > 0]
+    claimed = _claimed(reader, also) if matching else []
+    free = (face for face in matching if ground.count(face) > claimed.count(face))
+    return [PoolDie(f"e{face}", face, ENVIRONMENT) for face in free]
 
 
 def dice_of(reader: Reader, who: str) -> list[PoolDie]:

@@ -22,20 +22,20 @@ def mandala(sight: Sight) -> Board | None:
     monsters = [
         each for each in fighters if each.id in assigned or (each.id in pools and pools[each.id].monster)
     ]
-    characters = [each for each in fighters if each.id in pools and each not in monsters]
+    facing = {each.id: assigned.get(each.id) or target_of(plan_of(sight, each.id)) for each in monsters}
+    characters = [each for each in fighters if each.id in pools and each.id not in facing]
     if not characters:
         return None
-    facing = {each.id: assigned.get(each.id) or target_of(plan_of(sight, each.id)) for each in monsters}
     placed = [(each, use) for each in fighters for use in plan_of(sight, each.id) if use.die]
     return Board(
         "Combat mandala",
         RINGS,
         tuple(_sector(sight, each, [m for m in monsters if facing[m.id] == each.id]) for each in characters),
         "Delayed",
-        tuple(_marker(each, use, foe=each in monsters) for each, use in placed if use.action == "delay"),
+        tuple(_marker(each, use, foe=each.id in facing) for each, use in placed if use.action == "delay"),
         "Drop dice",
         tuple(
-            _dropped(sight, each, use, foe=each in monsters)
+            _dropped(sight, each, use, foe=each.id in facing)
             for each, use in placed
             if use.action in DROP_ACTIONS
         ),
@@ -45,15 +45,18 @@ def mandala(sight: Sight) -> Board | None:
 
 
 def _sector(sight: Sight, character: Combatant, foes: list[Combatant]) -> Sector:
-    markers = [marker for each in (character, *foes) for marker in _dice(sight, each, foe=each in foes)]
+    markers = [
+        marker for each in (character, *foes) for marker in _dice(sight, each, foe=each is not character)
+    ]
     note = f"initiative {sight.need(POOL, character.id).initiative}"
     return Sector(character.name, character.id, note, tuple(foe.name for foe in foes), tuple(markers))
 
 
 def _dice(sight: Sight, fighter: Combatant, *, foe: bool) -> Iterator[Marker]:
     pool, plan = sight.get(POOL, fighter.id), plan_of(sight, fighter.id)
+    placed = {use.die for use in plan}
     for die in pool.dice if pool else ():
-        if all(use.die != die.id for use in plan):
+        if die.id not in placed:
             yield Marker(Die(die.face, 6, die.origin), 0, fighter.name, foe)
     yield from (_marker(fighter, use, foe=foe) for use in plan if use.action in _RING_OF and not use.lone)
 

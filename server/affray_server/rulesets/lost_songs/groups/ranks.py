@@ -52,14 +52,10 @@ class ForGroup(Question, frozen=True):
 
     def members(self, reader: Reader) -> list[str]:
         side = reader.need(COMBATANT, self.actor).side
-        return [
-            who
-            for who in self.creatures
-            if reader.active(who)
-            and not reader.get(CONTROL, who)
-            and reader.need(COMBATANT, who).side == side
-            if self.lurking or not reader.hidden(who)
-        ]
+        able = {
+            each.id for each in reader.fighters() if each.side == side and (self.lurking or not each.hidden)
+        }
+        return [who for who in self.creatures if who in able and not reader.get(CONTROL, who)]
 
     def posts(self, reader: Reader) -> dict[str, str]:
         """Each member's foe, or "" if it has none or that one is gone."""
@@ -74,5 +70,6 @@ class ForGroup(Question, frozen=True):
         return bool(members) and not game.get(CONTROL, self.actor)
 
     def speaker(self, reader: Reader) -> str:
-        alike = [who for who in self.members(reader) if reader.hidden(who) == reader.hidden(self.actor)]
+        hidden = reader.hidden(self.actor)
+        alike = [who for who in self.members(reader) if reader.hidden(who) == hidden]
         return group_name(reader, alike or [self.actor])
