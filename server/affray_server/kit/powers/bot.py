@@ -97,6 +97,7 @@ def _harm(sight: Sight, use: Use, target: str, prospect: Prospect) -> float:
     damage = prospect.damage
     if damage is None:
         damage = _mean(power.damage) * (chance + (1 - chance) / 2 * power.half) if power.damage else 0
+    damage *= rules_of(sight).members_caught(sight, use, target)
     damage += chance * HINDER * bool(use.extras)
     if not power.lasting or _already_under(sight, power, target):
         return damage

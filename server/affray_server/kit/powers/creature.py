@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from typing import Annotated, Self
 
 from msgspec import Meta, Struct, inspect
+from msgspec.structs import replace
 
 from affray_protocol.errors import Refused
 from affray_protocol.text import fold, hint
@@ -37,6 +38,12 @@ class Creature(Struct, frozen=True, kw_only=True):
 
     def uses_left(self, power: Power) -> int | None:
         return None if power.uses is None else max(power.uses - self.used.get(power.name, 0), 0)
+
+    def after_using(self, power: Power) -> Self:
+        """Override it, with `uses_left`, where a game counts some uses in a field of its own."""
+        if not power.uses:
+            return self
+        return replace(self, used=self.used | {power.name: self.used.get(power.name, 0) + 1})
 
     def ready(self, powers: Iterable[Power]) -> list[Power]:
         return [power for power in powers if self.uses_left(power) != 0]

@@ -21,7 +21,7 @@ def _about(description: str, length: int = 60) -> Meta:
     return Meta(description=description, max_length=length)
 
 
-Name = Annotated[str, Meta(max_length=60)]
+Name = Annotated[str, Meta(max_length=200)]
 DamageType = Annotated[str, _about("Any word, such as fire, silver or magic.")]
 Save = Annotated[str, _about("What the target rolls to avoid it.")]
 Half = Annotated[bool, Meta(description="A save halves the damage, and does not avoid it.")]
@@ -122,6 +122,7 @@ class Riders(Struct, frozen=True, kw_only=True):
     type: DamageType = ""
     save: Save = ""
     extra: Annotated[str, _about("Further damage, as from a poison, that a save avoids.", 200)] = ""
+    extra_type: Annotated[str, _about("The type of what rides on a hit, if it is not the weapon's.")] = ""
     half: Half = False
     effect: Condition = ""
     duration: Duration = ""
@@ -131,12 +132,14 @@ class Riders(Struct, frozen=True, kw_only=True):
         """What follows a hit with the weapon of this name, if anything does."""
         if not (self.save or self.extra or self.effect):
             return None
-        return Power.of(self, name=name, damage=self.extra)
+        return Power.of(self, name=name, damage=self.extra, type=self.extra_type or self.type)
 
     def vet_riders(self, name: str) -> None:
         vet_entry(name, extra=self.extra, duration=self.duration)
         if self.half and not (self.save and self.extra):
             raise Refused(f"{name}'s half: give both the extra damage and the save that halves it.")
+        if self.extra_type and not self.rider(name):
+            raise Refused(f"{name}'s extra type: give the extra damage or the effect that is of this type.")
         if self.duration and not self.effect:
             raise Refused(f"{name}'s duration: give the effect that lasts so long.")
 

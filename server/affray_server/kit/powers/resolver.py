@@ -14,7 +14,6 @@ from affray_server.engine import THE_GM, Game, Reader, Step, Together
 from affray_server.engine.actors import is_combatant
 from affray_server.kit import conditions, effects
 from affray_server.kit.appearances import is_open
-from affray_server.kit.entries import changed
 from affray_server.kit.powers.damage import through_defences
 from affray_server.kit.powers.entry import Riders
 from affray_server.kit.powers.rules import AfterRoll, Use, rules_of
@@ -62,11 +61,9 @@ class UsePower(Step, frozen=True, tag="use-power"):
         at = f" at {listed(map(game.name, use.targets))}" if others else ""
         if self.use.targets and not use.targets:
             at = f", but its {'targets are' if len(self.use.targets) > 1 else 'target is'} gone"
-        spent = sheet.used | {power.name: sheet.used.get(power.name, 0) + 1} if power.uses else sheet.used
+        spent = game.ruleset.sheet.put(who, sheet.after_using(power))
         text = f"{game.name(who)} {'casts' if use.spell else 'uses'} {power.name}{at}."
-        announce(
-            game, "power.used", text, who, changed(game, who, used=spent), others=others, power=power.name
-        )
+        announce(game, "power.used", text, who, spent, others=others, power=power.name)
         if use.targets:
             game.then(Aim(use, use.targets))
         elif not self.use.targets:

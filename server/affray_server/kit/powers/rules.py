@@ -86,6 +86,10 @@ class PowerRules(RoundGame[C]):
         """What a creature takes from a budget."""
         return 1
 
+    def members_caught(self, reader: Reader, use: Use, target: str) -> int:
+        """How many take the damage, where one combatant is a group. The game's `hurt` deals it to each."""
+        return 1
+
     def has_acted(self, reader: Reader, who: str) -> bool:
         """In this round. A condition then begins to count with the next."""
         return False
