@@ -162,10 +162,10 @@ class LiveTable:
                 if receipt and receipt.slow:
                     return game, await in_worker_thread(decide, receipt.connection.cpu_quota)
                 return game, decide()
+            except SeedsNeeded as needed:  # first, since it is a kind of PastNeeded
+                secret_seeds = await self.history.secret_seeds(needed.n)
             except PastNeeded as needed:
                 past |= await self.event_log.states_up_to(needed.n)
-            except SeedsNeeded as needed:
-                secret_seeds = await self.history.secret_seeds(needed.n)
 
     async def _was_applied(self, command: str, receipt: Receipt | None) -> bool:
         """Catches up with the log, and acknowledges the command if it is there."""
