@@ -18,8 +18,8 @@ ALL_FOES = "foes"  # a target that stands for every foe in sight
 
 def is_hostile(reader: Reader, power: Power) -> bool:
     """Whether it is for foes. An effect that the game does not know may be a blessing."""
-    effect = conditions.usual_name(power.effect)
-    return bool(power.damage or power.save or effect == DEAD or effect in rules_of(reader).conditions)
+    effect, rules = conditions.usual_name(power.effect), rules_of(reader)
+    return bool(power.damage or power.save or effect in (DEAD, *rules.conditions, *rules.harmful_effects))
 
 
 def power_field(entries: Iterable[Power], id: str = "power") -> Choice:

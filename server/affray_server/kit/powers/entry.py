@@ -50,6 +50,7 @@ class Power(Struct, frozen=True):
     cures: Annotated[str, _about("A condition that it lifts.")] = ""
     uses: Annotated[int, Between(1, 99, "Between rests. Else it has no limit.")] | None = None
     note: Note = ""
+    most_hit_dice: Annotated[int, Between(1, 99, "Creatures of more are unaffected.")] | None = None
 
     @staticmethod
     def of(entry: Struct, **changes: Any) -> "Power":
@@ -111,6 +112,7 @@ class Power(Struct, frozen=True):
             self.duration and f"for {rounds}",
             self.save and f"save {self.save}{' for half' * self.half}",
             self.area or (self.targets and f"targets {self.targets}"),
+            f"up to {self.most_hit_dice} hit dice each" if self.most_hit_dice else "",
             self.note or ("" if self.automated else "the GM rules on it"),
         )
         return ", ".join(filter(None, parts))

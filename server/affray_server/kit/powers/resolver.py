@@ -42,6 +42,8 @@ def within_budget(reader: Reader, targets: Iterable[str], budget: float) -> list
 def shrugs_off(reader: Reader, use: Use, target: str) -> bool:
     """Whether it is immune to all that the power would do, as far as this reader knows."""
     power, sheet = use.power, reader.get(reader.ruleset.sheet, target)
+    if sheet is not None and power.most_hit_dice and rules_of(reader).hit_dice(sheet) > power.most_hit_dice:
+        return True
     if sheet is None or power.heals or power.cures:
         return False
     return bool(sheet.is_immune(use.types) or (not power.damage and sheet.is_immune([power.effect])))

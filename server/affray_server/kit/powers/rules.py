@@ -67,6 +67,7 @@ class PowerRules(RoundGame[C]):
     saves: Sequence[str] = ()  # their names, in lower case. With none, any word names a save.
     save_die = 20  # the first die of a save, which players who roll by hand are asked for together
     least_roll = 0  # of damage and of healing
+    harmful_effects: Sequence[str] = ()  # besides its conditions: those that its `afflict` deals with itself
     # For the bot: the conditions that keep a creature from fighting.
     disabling: Sequence[str] = (*conditions.HELPLESS, *conditions.AFRAID, conditions.CHARMED)
 
