@@ -7,8 +7,7 @@ from affray_protocol.prompts import Answer, Field, Toggle
 from affray_server import statlines
 from affray_server.engine import Sight
 from affray_server.kit.pasting import Paste
-from affray_server.rulesets.classic import tables
-from affray_server.rulesets.classic.entries import Weapon
+from affray_server.rulesets.classic import printed, tables
 from affray_server.rulesets.classic.sheet import MOST_BLOWS, MOST_HIT_POINTS, Sheet
 from affray_server.statlines import Entry, HitDice
 
@@ -32,7 +31,10 @@ class PasteMonsters(Paste):
     unused = (statlines.Field.MOVEMENT, statlines.Field.SIZE)
 
     def own_fields(self, sight: Sight) -> Sequence[Field]:
-        return [Toggle("tireless", "Tireless", hint="They know no fatigue, like the undead.")]
+        return [
+            Toggle("tireless", "Tireless", hint="They know no fatigue, like the undead."),
+            Toggle("undead", "Undead", hint="They can be turned."),
+        ]
 
     def questions(self, entry: Entry, answer: Answer) -> Mapping[statlines.Field, str]:
         asked = dict(super().questions(entry, answer))
@@ -49,17 +51,31 @@ class PasteMonsters(Paste):
         }
         usual = ", ".join(words for words, holds in derived.items() if holds)
         unarmed = [] if entry.attacks else ["It has no attacks, so it can only strike bare-handed."]
-        return [*super().assumed(entry, answer), *unarmed, *[f"Taken as usual: {usual}."] * bool(usual)]
+        unplayed = (
+            f'No rule plays "{each.text}", which stays in the notes.' for each in printed.attacks(entry)[2]
+        )
+        return [
+            *super().assumed(entry, answer),
+            *unarmed,
+            *unplayed,
+            *[f"Taken as usual: {usual}."] * bool(usual),
+        ]
 
     def sheet(self, entry: Entry, hit_points: int, answer: Answer) -> Sheet:
         assert entry.hit_dice and entry.armor_class is not None and entry.attacks is not None
+        weapons, powers, _ = printed.attacks(entry)
         return Sheet(
             hit_points=min(hit_points, MOST_HIT_POINTS),
             armor_class=entry.armor_class,
             attack_bonus=attack_bonus(entry.hit_dice) if entry.attack_bonus is None else entry.attack_bonus,
             con=USUAL_CON,
-            weapons=tuple(Weapon(each.name[:60], each.damage) for each in entry.attacks if each.damage),
-            routine=len(entry.attacks) > 1,
+            hit_dice=str(tables.HitDice(entry.hit_dice.dice, entry.hit_dice.modifier)),
+            saves=printed.saves(entry),
+            weapons=weapons,
+            powers=powers,
+            routine=len(weapons) > 1,
+            regenerates=printed.regeneration(entry),
+            undead=answer.toggled("undead") or printed.is_undead(entry),
             tireless=answer.toggled("tireless"),
             morale=entry.morale,
             xp_value=xp_value(entry.hit_dice) if entry.xp is None else entry.xp,
@@ -68,5 +84,7 @@ class PasteMonsters(Paste):
 
     def figures(self, entry: Entry, answer: Answer) -> str:
         sheet = self.sheet(entry, 1, answer)
-        blows = ", ".join(f"{each.name} {each.damage}" for each in sheet.blows(""))
+        blows = ", ".join(each.summary for each in sheet.blows(""))
+        blows += "".join(f"; {each.name}: {each.summary}" for each in sheet.powers)
+        blows += f"; regenerates {sheet.regenerates}" if sheet.regenerates else ""
         return f"AC {sheet.armor_class}, {sheet.attack_bonus:+} with {blows}; morale {sheet.morale}"
