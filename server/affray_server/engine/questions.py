@@ -36,6 +36,7 @@ class Question(Step, frozen=True):
     # the side, for as long as it stands, so that the GM can spring it.
     lingers: ClassVar[bool] = False
     for_a_person: ClassVar[bool] = False  # `accept` answers it only if the GM has had it on screen
+    decides_fate: ClassVar[bool] = False  # a forecast has the bot answer it even after the fight's end
     topic: ClassVar[str] = ""  # names the standing answer, if any, that settles it unasked
 
     def stands(self, game: Reader) -> bool:

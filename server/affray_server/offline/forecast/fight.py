@@ -65,6 +65,9 @@ class BotFight(Game):
                 if not self.fighting or not (due := self._due()):
                     break
                 self._answer(*due)
+            for id, asked in open_prompts(self):
+                if asked.question.decides_fate:
+                    self._answer(id, asked)
             rounds = self.ruleset.phase(self.sight(self.by)).round
             return Outcome(
                 not self.fighting, self.need(FIGHT).winner, rounds, tuple(map(self._fate, fighters))

@@ -12,7 +12,7 @@ from affray_server.kit.forms import NO_FOE
 from affray_server.kit.powers.bot import DISABLE, EVEN_CHANCE, KILL
 from affray_server.rulesets.classic import figures, turning
 from affray_server.rulesets.classic.entries import Weapon
-from affray_server.rulesets.classic.hindrances import obstacle
+from affray_server.rulesets.classic.hindrances import SILENCED, obstacle
 from affray_server.rulesets.classic.plan import Plan
 from affray_server.rulesets.classic.sheet import SHEET, UNDEAD_IMMUNITIES, Sheet
 
@@ -89,6 +89,8 @@ def _best_use(sight: Sight, who: str, sheet: Sheet, to_beat: float) -> powers.We
     personal = {spell.name for spell in spells if spell.personal}
 
     def may_reach(power: powers.Power, target: str) -> bool:
+        if power.effect == SILENCED:
+            return bool((theirs := sight.get(SHEET, target)) and theirs.spells_left)
         wasted = not UNDEAD_IMMUNITIES.isdisjoint(map(conditions.usual_name, (power.effect, power.type)))
         return not (wasted and turning.known_undead(sight, target)) and (
             power.name not in personal or target == who

@@ -14,10 +14,11 @@ from affray_server.kit.entries import changed
 from affray_server.kit.forms import LEAVE_IT
 from affray_server.kit.severity import Row
 from affray_server.kit.telling import announce
+from affray_server.rulesets.classic.dying import Succumb
 from affray_server.rulesets.classic.morale import Shake
 from affray_server.rulesets.classic.plan import has_acted
 from affray_server.rulesets.classic.sheet import SHEET, in_play
-from affray_server.rulesets.classic.wounds import Succumb, die, leave, tire
+from affray_server.rulesets.classic.wounds import die, leave, tire
 
 CRITICAL = 12
 # An echo with nothing to show for it would betray the secret row. So that row passes for this echo.

@@ -1,6 +1,7 @@
 """XP: when a fight is over, each side's characters share what all the foes that they defeated were worth."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -29,10 +30,10 @@ def note_removal(game: Game, who: str) -> None:
         game.record("classic.xp-noted", REMOVED.put(side, (game.get(REMOVED, side) or 0) + worth))
 
 
-def plan_sharing(game: Game) -> None:
-    """As the fight ends. Whoever still stands against its winner is beaten too."""
+def plan_sharing(game: Game, dying: Iterable[str]) -> None:
+    """As the fight ends. The dying are beaten too, and so is whoever still stands against its winner."""
     winner = game.need(FIGHT).winner
-    game.then(ShareXp(tuple(each.id for each in game.fighters() if winner not in ("", each.side))))
+    game.then(ShareXp((*dying, *(each.id for each in game.fighters() if winner not in ("", each.side)))))
 
 
 def _worth(reader: Reader, who: str, *, beaten: bool = False) -> int:

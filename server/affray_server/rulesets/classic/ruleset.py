@@ -15,11 +15,13 @@ from affray_server.kit.initiative import highest_first
 from affray_server.kit.powers import Power, PowerGame, Use
 from affray_server.kit.rounds import back_from_flight
 from affray_server.rulesets.classic.draining import DRAINS, Drain, drain
+from affray_server.rulesets.classic.dying import is_dying
 from affray_server.rulesets.classic.encounter_rolls import Morale, Reaction, Surprise
 from affray_server.rulesets.classic.entries import Weapon
 from affray_server.rulesets.classic.experience import note_removal, plan_sharing
 from affray_server.rulesets.classic.figures import PRIMED, is_like
-from affray_server.rulesets.classic.hindrances import CONDITIONS
+from affray_server.rulesets.classic.hindrances import CONDITIONS, ENTANGLED
+from affray_server.rulesets.classic.making import Make
 from affray_server.rulesets.classic.monsters import PasteMonsters
 from affray_server.rulesets.classic.plan import ACTED, ENGAGED, INITIATIVE, has_acted, sides
 from affray_server.rulesets.classic.portrait import portrait, without_fatigue
@@ -42,6 +44,7 @@ class Classic(PowerGame[Sheet]):
     commands = (
         *PowerGame.commands,
         PasteMonsters(),
+        Make(),
         Reorder(),
         Critical(),
         Drain(),
@@ -50,6 +53,8 @@ class Classic(PowerGame[Sheet]):
         Morale(),
     )
     conditions = CONDITIONS
+    disabling = (*PowerGame.disabling, ENTANGLED)
+    harmful_effects = tuple(DRAINS)
     saves = SAVES
     least_roll = 1
     upgrades = UPGRADES
@@ -112,8 +117,9 @@ class Classic(PowerGame[Sheet]):
 
     def ended(self, game: Game) -> None:
         """Those still standing get their breath back, and the insights that came into play are used up."""
+        dying = [each.id for each in game.fighters() if is_dying(game, each.id)]
         super().ended(game)
-        plan_sharing(game)  # after the deaths that the fight's end brings
+        plan_sharing(game, dying)
         met = [each for each in game.combatants() if game.get(ENGAGED, each.id) and not each.hidden]
         for each in met:
             sheet = game.need(SHEET, each.id)

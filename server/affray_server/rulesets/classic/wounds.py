@@ -73,17 +73,6 @@ def _rid_of_conditions(reader: Reader, who: str) -> list[Change]:
     return changes
 
 
-class Succumb(Step, frozen=True, tag="classic.succumb"):
-    """A fatal wound's time is up. The line names no cause, since the cause may be a secret."""
-
-    who: str
-    killer: str
-
-    def run(self, game: Game) -> None:
-        if game.combatant(self.who):
-            die(game, self.who, f"{game.name(self.who)} sinks down, and dies.", killer=self.killer)
-
-
 class ApplyConsequences(Step, frozen=True, tag="classic.reckon"):
     """Draws the consequences of a sheet that was changed from outside the rules."""
 

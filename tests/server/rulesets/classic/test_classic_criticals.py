@@ -3,7 +3,13 @@
 import pytest
 
 from affray_protocol.errors import AffrayError, Refused
+from affray_server.engine import ONLOOKER
+from affray_server.engine.random_source import SeededRandomSource
+from affray_server.kit import effects
+from affray_server.kit.entries import changed
 from affray_server.kit.rounds import round_of
+from affray_server.offline.forecast.fight import BotFight
+from affray_server.rulesets.classic.dying import Succumb
 from tests.support.classic import ANN_FIRST, ORC_FIRST, ann, conditions, fight, heard, orc
 
 CRITICAL = [20, 12]
@@ -196,5 +202,29 @@ def test_a_healing_spell_stops_the_bleeding_and_the_fights_end_does_not():
         ann(answers=["cast"], spells=["Mend, heals 1"]), orc(), gm=[6, 6, *ANN_FIRST], rulings=rulings
     )
     table.command("end")
+    table.answer("GM", "dies")
     assert (table.sheet("Ann").status, table.sheet("Orc").status) == ("fighting", "dead")
     assert not any("bleed" in line for line in heard(table))
+    assert not table.due()
+
+
+def test_the_gm_may_let_aid_reach_the_dying_unseen():
+    doomed = fight(ann(answers=[]), orc(answers=[]), gm=[6], rulings=["critical Ann 7", "harm Orc 30"])
+    sound = fight(ann(answers=[]), orc(answers=[]), rulings=["harm Orc 30"])
+    assert doomed.view(ONLOOKER) == sound.view(ONLOOKER)
+    doomed.answer("GM", "aided")
+    assert (doomed.sheet("Ann").status, conditions(doomed, "Ann"), heard(doomed)) == (
+        "fighting",
+        {},
+        heard(sound),
+    )
+
+
+def test_a_forecast_counts_the_dying_as_dead():
+    table = fight(ann(answers=[]), orc(answers=[]))
+    table.command("end")
+    bots = BotFight(table.ruleset, table.state, SeededRandomSource(1))
+    ann_id = table.id_of("Ann")
+    effects.begin(bots, ann_id, effects.Effect("bleeding inside", "round-end", 99, then=Succumb(ann_id, "")))
+    bots.record("", changed(bots, table.id_of("Orc"), hit_points=1, attack_bonus=-20, morale=12))
+    assert bots.play_out().fates[0].status == "dead"
