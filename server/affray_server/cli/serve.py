@@ -109,9 +109,6 @@ def serve(
     greeting = Greeting(as_json, not (as_json or log_json), sample, qr=lan)
     process.set_up_logging(as_json=log_json)
     with suppress(KeyboardInterrupt):
-        # Commands make many small objects and hardly a cycle, and what has been imported stays for good.
-        gc.freeze()
-        gc.set_threshold(20_000)
         process.run(_serve(settings, data_folder(data), database, greeting, drain))
 
 
@@ -152,6 +149,9 @@ async def _serve(
             host = Link.to_host(server.origins.own, server.host_key)
             hosting.write_address_file(folder, host)
             log.info("Serving at %s, with %s.", server.origins.others, store.description)
+            # Commands make many small objects and hardly a cycle, and what start-up has made stays for good.
+            gc.freeze()
+            gc.set_threshold(20_000)
             await greet(server, host, store.description, folder, greeting)
             await signals.acquire()
             server.readiness.draining = True
