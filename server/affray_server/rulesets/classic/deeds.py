@@ -193,7 +193,10 @@ class Cast(Deed, frozen=True, tag="classic.cast"):
             text = f"{game.name(who)} {'was hit first' if self.spoiled else 'trips'}, and loses {self.spell}."
             announce(game, "classic.spell-lost", text, who, tone="blow")
         else:
-            game.then(powers.UsePower(use))
+            self.work(game, use)
+
+    def work(self, game: Game, use: powers.Use) -> None:
+        game.then(powers.UsePower(use))
 
 
 class Use(Deed, frozen=True, tag="classic.use"):
