@@ -82,12 +82,12 @@ class SpectatorFeed(Feed):
         self._sent_at = 0
         self._timer: asyncio.TimerHandle | None = None
 
-    def offer(self, commit: StateAt, render: RenderPass | None = None) -> None:
-        """`render` is used if it leads from the state that it shows to that one."""
+    def offer(self, commit: StateAt, batch: PatchBatch | None = None) -> None:
+        """`batch` is used if it leads from the state that this feed shows to that of the commit."""
         self._waiting.append(commit)
-        self.release(render)
+        self.release(batch)
 
-    def release(self, render: RenderPass | None = None) -> None:
+    def release(self, batch: PatchBatch | None = None) -> None:
         self.stop()
         time, due = now(), []
         not_before = self._sent_at + BATCH_MS if len(self.connections) >= CROWD else 0
@@ -99,11 +99,10 @@ class SpectatorFeed(Feed):
             due.append(self._waiting.popleft())
         if due:
             before, after = self.projection.state, due[-1].state
-            if render is None or render.before is not before or render.after is not after:
-                render = RenderPass(self.ruleset, before, after)
-            if self.follow(
-                PatchBatch(render, due[-1].n, [told for commit in due for told in commit.entry.told])
-            ):
+            if batch is None or batch.render.before is not before or batch.render.after is not after:
+                lines = [line for commit in due for line in commit.entry.told]
+                batch = PatchBatch(RenderPass(self.ruleset, before, after), due[-1].n, lines)
+            if self.follow(batch):
                 self._sent_at = time
         if self._waiting:
             wait = max(self._waiting[0].at + self.delay if self.delay else 0, not_before) - time
@@ -183,7 +182,7 @@ class Broadcaster:
             receipt.connection.send(Ack(receipt.id))
         if spectators := self._spectators:
             spectators.delay = self.delay
-            spectators.offer(commit if spectators.delay else commit._replace(state=self.shown), render)
+            spectators.offer(commit if spectators.delay else commit._replace(state=self.shown), batch)
 
     async def prepare(self, connection: Connection) -> Feed:
         """Makes sure of the connection's feed. It follows the table while its older lines are fetched."""
