@@ -65,7 +65,7 @@ class BusyTable:
     async def check(self, store):
         decoder = LogDecoder(ruleset_named("lost-songs"))
         entries = [decoder.decode(each.body) for each in await store.commits(table_id(self.links))]
-        heard = [told.line.text for each in entries for told in each.told if told.line.tone == "chat"]
+        heard = [told.line.text for each in entries for told in each.log_lines if told.line.tone == "chat"]
         assert heard == [f"Ann: {n}" for n in range(self.said)]
         assert sum(each.by == "gm" for each in entries[1:]) == self.moves
 

@@ -54,7 +54,7 @@ def nothing_is_lost(world):
 
 def nothing_applies_twice(world):
     """No seat has more commits than it sent messages that could make one, and no remark is made twice."""
-    said = Counter(told.line.text for entry in world.log.entries for told in entry.told)
+    said = Counter(told.line.text for entry in world.log.entries for told in entry.log_lines)
     twice = [text for text, times in said.items() if times > 1 and ": Remark " in text]
     expect(not twice, nothing_applies_twice, f"the log repeats {twice}")
     sent = {id for guest in world.guests for id, each in guest.sent.items() if not isinstance(each, Request)}
@@ -87,12 +87,12 @@ def spectators_lag(world):
 
 def _first_told(world):
     numbered = reversed(list(enumerate(world.log.entries, 1)))
-    return {told.line: n for n, entry in numbered for told in entry.told}
+    return {told.line: n for n, entry in numbered for told in entry.log_lines}
 
 
 def views_are_fresh(world):
     """At rest, every mirror holds what a snapshot drawn anew from the log would."""
-    truth, told = world.truth, [told for entry in world.log.entries for told in entry.told]
+    truth, told = world.truth, [told for entry in world.log.entries for told in entry.log_lines]
     for guest in world.guests:
         expect(not guest.gaps, views_are_fresh, f"{guest.title}: {guest.gaps}")
     for guest in world.present:

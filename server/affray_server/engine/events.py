@@ -22,7 +22,7 @@ class Event(NamedTuple):
     name: str  # what happened, such as "lost-songs.attack-hit"
     changes: tuple[Change, ...]
     figures: dict[str, Any]
-    told: AddressedLine | None
+    log_line: AddressedLine | None
 
 
 class Roll(NamedTuple):
@@ -40,8 +40,8 @@ class Entry(NamedTuple):
     rolls: tuple[Roll, ...]
 
     @property
-    def told(self) -> list[AddressedLine]:
-        return [event.told for event in self.events if event.told]
+    def log_lines(self) -> list[AddressedLine]:
+        return [event.log_line for event in self.events if event.log_line]
 
 
 def fold(state: State, entries: Iterable[Entry]) -> State:
@@ -49,5 +49,5 @@ def fold(state: State, entries: Iterable[Entry]) -> State:
     return apply(state, (change for entry in entries for event in entry.events for change in event.changes))
 
 
-def lines_for(viewer: Viewer, told: Iterable[AddressedLine]) -> list[Line]:
-    return [each.line for each in told if not each.audiences or each.reaches(viewer)]
+def lines_for(viewer: Viewer, lines: Iterable[AddressedLine]) -> list[Line]:
+    return [each.line for each in lines if not each.audiences or each.reaches(viewer)]

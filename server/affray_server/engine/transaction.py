@@ -63,7 +63,7 @@ class Transaction(Reader):
     def record(self, name: str, /, *changes: Change, **figures: Any) -> None:
         """Something happened that needs no line in the log."""
         if changes or figures:
-            self._happen(name, changes, figures, None)
+            self._add_event(name, changes, figures, None)
 
     def tell(
         self,
@@ -83,29 +83,34 @@ class Transaction(Reader):
         `detail` is the sum behind the line. The GM gets `gm_detail` in its place, if there is one.
         """
         about, combatants = tuple(about), self._state.get(COMBATANT.name, NO_FACTS)
-        gates = dict.fromkeys([to, *(combatants[who].audience for who in about if who in combatants)])
-        gates.pop(EVERYONE, None)
+        audiences = dict.fromkeys([to, *(combatants[who].audience for who in about if who in combatants)])
+        audiences.pop(EVERYONE, None)
         line = Line(
-            self.dice.marked(text, about), detail, tone, private=any(not gate >= SPECTATORS for gate in gates)
+            self.dice.marked(text, about),
+            detail,
+            tone,
+            private=any(not each >= SPECTATORS for each in audiences),
         )
         if gm_detail in ("", detail):
-            self._happen(name, changes, figures, AddressedLine(line, tuple(gates)))
+            self._add_event(name, changes, figures, AddressedLine(line, tuple(audiences)))
         else:
-            self._happen(name, changes, figures, AddressedLine(replace(line, detail=gm_detail), (*gates, GM)))
-            self._happen("line.retold", (), {}, AddressedLine(line, (*gates, PLAYERS | SPECTATORS)))
+            self._add_event(
+                name, changes, figures, AddressedLine(replace(line, detail=gm_detail), (*audiences, GM))
+            )
+            self._add_event("line.retold", (), {}, AddressedLine(line, (*audiences, PLAYERS | SPECTATORS)))
 
     def recall(self, n: int) -> State:
         if n not in self._past:
             raise PastNeeded(n)
         return self._past[n]
 
-    def impose(self, event: Event) -> None:
+    def append_event(self, event: Event) -> None:
         """Takes an event exactly as it is, with nothing derived from it."""
         self._state = apply(self._state, event.changes)
         self.events.append(event)
 
-    def _happen(
-        self, name: str, changes: Iterable[Change], figures: dict[str, Any], told: AddressedLine | None
+    def _add_event(
+        self, name: str, changes: Iterable[Change], figures: dict[str, Any], line: AddressedLine | None
     ) -> None:
         state, sheet, last = self._state, self.ruleset.sheet.name, {}
         for change in changes:
@@ -121,8 +126,8 @@ class Transaction(Reader):
                 news.append(change)
                 if old and new and old.audience is not new.audience and _widens(old.audience, new.audience):
                     self.revealed_secret = True
-        if news or figures or told:
-            self.impose(Event(name, tuple(news), figures, told))
+        if news or figures or line:
+            self.append_event(Event(name, tuple(news), figures, line))
 
     def _with_glimpse(self, who: str, sheet: Any) -> tuple[Change, ...]:
         """`sheet` has the values in force. It never changes without what is public of it."""

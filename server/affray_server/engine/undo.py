@@ -56,7 +56,7 @@ def leave_mark(game: Game) -> None:
         )
     if mark:
         changes.append(MARK.set(replace(mark, secret_depth=mark.depth) if game.revealed_secret else mark))
-    game.impose(Event("table.marked", tuple(changes), {}, None))
+    game.append_event(Event("table.marked", tuple(changes), {}, None))
 
 
 def _answer_from(game: Game) -> str:
@@ -74,8 +74,8 @@ def _is_a_step(events: Sequence[Event]) -> bool:
 
 def _first_line(events: Sequence[Event], viewer: Viewer) -> str:
     for event in events:
-        if event.told and event.told.reaches(viewer):
-            return event.told.line.text
+        if event.log_line and event.log_line.reaches(viewer):
+            return event.log_line.line.text
     return ""
 
 
@@ -85,7 +85,7 @@ def rewind(game: Game, commit: int) -> Audience:
     then = _with_fresh_prompts(game, game.recall(commit))
     rolls = undone_by_rewind(game, Reader(game.ruleset, then))
     changes = (*differences(game_facts(now), game_facts(then)), *rolls)
-    game.impose(Event(REWOUND, changes, {"commit": commit}, None))
+    game.append_event(Event(REWOUND, changes, {"commit": commit}, None))
     game.agenda = list(game.get(AGENDA) or ())
     return _witnesses(game, now)
 

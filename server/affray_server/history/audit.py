@@ -113,7 +113,7 @@ class _AuditPass:
             self._in_game.add(n)
             sender = state.get(SEAT.name, NO_FACTS).get(entry.by)
             if sender and sender.value.role == "gm":
-                lines = lines_for(ANY_GM, entry.told)
+                lines = lines_for(ANY_GM, entry.log_lines)
                 self.rulings += (Finding(n, line.text) for line in lines if line.tone == "ruling")
 
 
@@ -126,7 +126,7 @@ def _edit(file: ExportReader, n: int, entry: Entry) -> Iterator[str]:
         yield "It has lost its last event since it was exported."
     elif place:
         event = entry.events[place - 1]
-        line = f', "{event.told.line.text}",' if event.told else ""
+        line = f', "{event.log_line.line.text}",' if event.log_line else ""
         yield f"Its event {event.name}{line} is not as it was exported."
 
 

@@ -46,14 +46,15 @@ def _reveal(before: State, event: Event) -> Iterator[str]:
         yield f"The declaration that {_name(before, who)} revealed is not the one that stood locked."
     if unsealed:
         words = unsealed.shown or unsealed.words
-        line, expected = event.told.line.text if event.told else "", f"{unsealed.name} declares: {words}"
+        line = event.log_line.line.text if event.log_line else ""
+        expected = f"{unsealed.name} declares: {words}"
         cards = [each.fact.value.text for each in event.changes if each.kind == STANCE.name and each.fact]
         if (line != expected and not line.startswith(f"{expected} (")) or cards != [words]:
             yield f'The declaration of {unsealed.name} is told otherwise than it was locked: "{words}".'
 
 
 def _free_roll(entry: Entry, event: Event) -> Iterator[str]:
-    stream, line = event.figures.get("stream"), event.told.line.text if event.told else ""
+    stream, line = event.figures.get("stream"), event.log_line.line.text if event.log_line else ""
     thrown = tuple((roll.sides, roll.face) for roll in entry.rolls if roll.stream == stream)
     faces = (face for _, face in thrown)
     try:

@@ -133,9 +133,9 @@ class DiceLog:
         if event.name == REVEALED and "unsealed" in event.figures:
             unsealed = convert(event.figures["unsealed"], Unsealed)
             self.open.declarations.append((n, unsealed))
-            if event.told and not event.told.reaches(ONLOOKER):
+            if event.log_line and not event.log_line.reaches(ONLOOKER):
                 self.open.hidden_reveals.append(
-                    HiddenReveal(n, str(event.figures.get("who")), unsealed, event.told)
+                    HiddenReveal(n, str(event.figures.get("who")), unsealed, event.log_line)
                 )
         if event.name == ABANDONED:
             for record in self.records.values():
@@ -162,7 +162,7 @@ class DiceLog:
         private = {
             event.figures.get("stream")
             for event in entry.events
-            if event.name == FREE_ROLL and event.told and not event.told.reaches(ONLOOKER)
+            if event.name == FREE_ROLL and event.log_line and not event.log_line.reaches(ONLOOKER)
         }
         veils = {
             (stream, fact.value - 1): str(event.figures.get("veil", ""))

@@ -240,7 +240,7 @@ def _document(text: str) -> _Document:
 
 
 def _written_event(event: Event) -> _Event:
-    line, audiences = event.told or (None, ())
+    line, audiences = event.log_line or (None, ())
     to = tuple(tuple(sorted(audience)) for audience in audiences)
     return _Event(event.name, line, to, event.figures, tuple(map(_written_change, event.changes)))
 

@@ -66,14 +66,14 @@ class Redactor:
         """The entry as it is exported; or None, if nothing is left of it."""
         entry = self._as_heard(entry)
         events = tuple(
-            each for each in map(self._event, entry.events) if each.changes or each.figures or each.told
+            each for each in map(self._event, entry.events) if each.changes or each.figures or each.log_line
         )
         self._numbers.append(self._numbers[-1] + bool(events))
         return entry._replace(events=events) if events else None
 
     def _as_heard(self, entry: Entry) -> Entry:
         for place, event in enumerate(entry.events):
-            if event.name.startswith(TALK) and event.told and not event.told.reaches(self._gm):
+            if event.name.startswith(TALK) and event.log_line and not event.log_line.reaches(self._gm):
                 rolls = tuple(roll for roll in entry.rolls if roll.stream != event.figures.get("stream"))
                 return Entry(entry.by, entry.events[place + 1 :], rolls)  # before it are only its dice
         return entry

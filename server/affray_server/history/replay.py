@@ -70,7 +70,7 @@ class FightReplay:
                 groups=viewer.groups | self._granted
             )  # for the line that removes one
             state, self._granted = _in_sight(state, secret.concealed), granted
-        lines, view = tuple(lines_for(reader_of_lines, entry.told)), self._view(viewer, state)
+        lines, view = tuple(lines_for(reader_of_lines, entry.log_lines)), self._view(viewer, state)
         if lines or not self._frames or view != self._frames[-1].view:
             self._frames.append(Frame(n, view, lines, touches_game(entry)))
         self.n = n

@@ -100,7 +100,7 @@ class SpectatorFeed(Feed):
         if due:
             before, after = self.projection.state, due[-1].state
             if batch is None or batch.render.before is not before or batch.render.after is not after:
-                lines = [line for commit in due for line in commit.entry.told]
+                lines = [line for commit in due for line in commit.entry.log_lines]
                 batch = PatchBatch(RenderPass(self.ruleset, before, after), due[-1].n, lines)
             if self.follow(batch):
                 self._sent_at = time
@@ -172,7 +172,7 @@ class Broadcaster:
     def show(self, commit: StateAt, receipt: Receipt | None = None) -> None:
         before, self.shown = self.shown, {**commit.state, **self._transient}
         render = RenderPass(self.ruleset, before, self.shown)
-        batch = PatchBatch(render, commit.n, commit.entry.told)
+        batch = PatchBatch(render, commit.n, commit.entry.log_lines)
         regrouped = not render.changed.isdisjoint(_GROUPS_FROM)
         for seat, feed in self._feeds.items():
             sent = feed.follow(batch, self._viewer(seat) if regrouped else None, receipt)

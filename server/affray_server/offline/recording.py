@@ -23,7 +23,7 @@ class Recorder:
         diff = self.projection.advance(render)
         fresh, dropped = diff.fresh, diff.dropped
         self.view = {key: piece for key, piece in self.view.items() if key not in dropped} | fresh
-        lines = lines_for(self.viewer, entry.told)
+        lines = lines_for(self.viewer, entry.log_lines)
         if fresh or dropped or lines:
             self.sent += [*fresh.items(), *dropped, *lines, "end of patch"]
 

@@ -91,7 +91,7 @@ class OfflineTable:
         return Projection(self.ruleset, self.states[after] if after else self.state, viewer, strict=True).view
 
     def log(self, viewer: Viewer) -> list[Line]:
-        return lines_for(viewer, (told for entry in self.entries for told in entry.told))
+        return lines_for(viewer, (told for entry in self.entries for told in entry.log_lines))
 
     def menu(self, by: Viewer) -> list[Action]:
         """The viewer's commands; those that are barred just now too, with the reason."""

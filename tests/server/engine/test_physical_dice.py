@@ -95,7 +95,7 @@ def test_dice_keep_their_mark_through_a_question_of_fortune():
     )
     table.answer(hero, "rolled 1")
     table.answer(hero, "keep")
-    assert table.entries[-1].told[0].line.text.endswith("(physical dice)")
+    assert table.entries[-1].log_lines[0].line.text.endswith("(physical dice)")
 
 
 def exchange(table, *faces):

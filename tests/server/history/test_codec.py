@@ -49,7 +49,7 @@ def test_the_fold_runs_no_rule(table, monkeypatch):
 
 
 def test_the_lines_alone_read_the_same(table):
-    assert list(map(decode_lines, table.commits())) == [entry.told for entry in table.entries]
+    assert list(map(decode_lines, table.commits())) == [entry.log_lines for entry in table.entries]
 
 
 def test_a_wound_stores_the_wound_and_not_the_sheet():

@@ -101,7 +101,7 @@ async def test_every_games_log_reads_back_exactly(house, ruleset):
     entries = [each.entry for each in ExportReader(data.decode()).commits()]
     assert fold({}, entries) == table.state
     assert [each.rolls for each in entries] == [each.rolls for each in table.entries]
-    assert [each.told for each in entries] == [each.told for each in table.entries]
+    assert [each.log_lines for each in entries] == [each.log_lines for each in table.entries]
     assert await imported(house, data)
 
 

@@ -16,7 +16,7 @@ def table():
 
 def heard(game):
     """The details that the GM gets, and those that a spectator gets."""
-    told = [event.told for event in game.events if event.told]
+    told = [event.log_line for event in game.events if event.log_line]
     return [[line.detail for line in lines_for(by, told)] for by in (GAME_MASTER, plain_viewer("spectator"))]
 
 
