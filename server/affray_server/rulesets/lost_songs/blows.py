@@ -1,19 +1,21 @@
 """The main actions. They all happen at once, so a fighter who falls still strikes."""
 
 from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from affray_protocol.text import listed
 from affray_server.engine import ONLOOKER, THE_GM, Game, Reader, Step
-from affray_server.kit import conditions
+from affray_server.kit import conditions, powers
 from affray_server.kit.appearances import in_the_open
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.kit.rounds import set_stage
 from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.lost_songs import reach
 from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, fastest_first
-from affray_server.rulesets.lost_songs.figures import figures_of, shielded
+from affray_server.rulesets.lost_songs.figures import figures_of, harms, shielded
 from affray_server.rulesets.lost_songs.plan import (
     PLAN,
     Tally,
@@ -56,18 +58,17 @@ class Blow(NamedTuple):
 class Blows(Step, frozen=True, tag="lost-songs.blows"):
     def run(self, game: Game) -> None:
         set_stage(game, "The blows fall")
-        fighters, taken = fastest_first(game), Counter[str]()
+        fighters, taken = fastest_first(game), dict[str, Counter[str]]()
         for who in fighters:
             if (plan := plan_of(game, who)) != game.get(PLAN, who):
                 game.record("lost-songs.restrained", PLAN.put(who, plan))
                 condition = conditions.first_of(game, who, conditions.NAMES)
                 conditions.lose_action(game, "lost-songs.action-lost", who, condition)
         for who in fighters:
-            if target := target_of(plan_of(game, who)):
-                taken[target] += _attack(game, who, target)
-        for who, damage in taken.items():
-            if damage:
-                _wound(game, who, damage)
+            if (target := target_of(plan_of(game, who))) and (damage := _attack(game, who, target)):
+                taken.setdefault(target, Counter())[game.need(SHEET, who).damage_type] += damage
+        for who, by_type in taken.items():
+            _wound(game, who, by_type)
         for who in fighters:
             _pay(game, who)
 
@@ -140,16 +141,22 @@ def _working(blow: Blow, attack_known: bool, armor_known: bool) -> str:
     return f"{working}; damage {' + '.join(map(str, blow.dice.damage)) or 'is the margin'}"
 
 
-def _wound(game: Game, who: str, damage: int) -> None:
-    """Soak comes off the round's damage once, however many blows made it."""
-    sheet, soaked = game.need(SHEET, who), min(sum(_tally(game, who).soak), damage)
-    change = SHEET.put(who, replace(sheet, health_lost=sheet.health_lost + damage - soaked))
-    if soaked:
-        text = f"{game.name(who)} soaks {soaked}, and takes {damage - soaked}."
-        announce(game, "lost-songs.wounded", text, who, change, damage=damage - soaked)
-    else:
-        game.record("lost-songs.wounded", change, who=who, damage=damage)
-    conditions.wake(game, who, damage - soaked)
+def _wound(game: Game, who: str, by_type: Mapping[str, int]) -> None:
+    """Soak comes off the round's damage once, however many blows made it, and none goes on the harmless."""
+    soak = sum(_tally(game, who).soak)
+    for type, dealt in by_type.items():
+        soaked = min(soak, dealt) if soak and harms(game, who, type) else 0
+        soak -= soaked
+        damage = powers.weapon_damage(game, who, dealt - soaked, type)
+        sheet, shrugged = game.need(SHEET, who), dealt - soaked - damage
+        change = SHEET.put(who, replace(sheet, health_lost=sheet.health_lost + damage))
+        if soaked or shrugged:
+            spared = listed(f"{verb} {n}" for verb, n in (("soaks", soaked), ("shrugs off", shrugged)) if n)
+            text = f"{game.name(who)} {spared}, and takes {damage}."
+            announce(game, "lost-songs.wounded", text, who, change, damage=damage)
+        else:
+            game.record("lost-songs.wounded", change, who=who, damage=damage)
+        conditions.wake(game, who, damage)
 
 
 def _pay(game: Game, who: str) -> None:

@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from random import Random
 
+from msgspec.structs import replace
+
 from affray_server.engine import GLIMPSE, Combatant, Reader, Sight
+from affray_server.kit import conditions
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.kit.rounds import round_of
 from affray_server.rulesets.lost_songs import reach
 from affray_server.rulesets.lost_songs.environment import lent_to
-from affray_server.rulesets.lost_songs.figures import figures_of
+from affray_server.rulesets.lost_songs.figures import figures_of, harms
 from affray_server.rulesets.lost_songs.gifts import with_help
-from affray_server.rulesets.lost_songs.magic.mana import casting_cost, mana_left
 from affray_server.rulesets.lost_songs.plan import (
     DROP_ACTIONS,
     MOST_DELAYED,
@@ -25,21 +27,30 @@ from affray_server.rulesets.lost_songs.plan import (
     uses,
 )
 from affray_server.rulesets.lost_songs.pool import POOL, PoolDie
+from affray_server.rulesets.lost_songs.power_choice import best_power
 from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
 from affray_server.rulesets.lost_songs.strikes import Strike, best_strike, needed
 
 TELLING_DAMAGE = 12  # its guess at what takes an unhurt monster out of the fight
 PATIENCE = 50  # rounds, after which it lets a fight that it cannot win come to a draw
+STALEMATE = 200  # rounds, after which it stops even what hits, as against a foe who regenerates
+DIE_WORTH = 3  # points of damage that a power must beat to take a die ahead of the blow
 
 
 def choose_plan(sight: Sight, who: str, rng: Random) -> tuple[Plan, str]:
     """A plan, and a line on why."""
     foes = sight.foes(who)
     planner = Planner(sight, who, foes)
+    if conditions.afraid(sight, who):
+        nearest = min((foe.id for foe in foes), key=lambda foe: distance(sight, who, foe), default="")
+        why = planner.retreat(nearest)
+        return tuple(planner.plan), why or "It is too weary to run."
     planner.free += lent_to(sight, who)[:1]
-    ids = [foe.id for foe in foes]
+    ids = planner.may_fight([foe.id for foe in foes])
     target = planner.likeliest(rng.sample(ids, len(ids))) if len(ids) > 1 else next(iter(ids), "")
-    why = planner.catch_breath() or (planner.fight(target) if target else "")
+    why = planner.catch_breath()
+    if target and not why:
+        why = " ".join(filter(None, [planner.unleash(target, DIE_WORTH), planner.fight(target)]))
     why = planner.use_the_rest(why, target)
     return tuple(planner.plan), why or "There is nothing worth the Endurance."
 
@@ -64,16 +75,24 @@ class Planner:
     def shoots(self) -> bool:
         return reach.shoots(self.sight, self.who)
 
+    def may_fight(self, foes: list[str]) -> list[str]:
+        if round_of(self.sight) >= STALEMATE:
+            return []
+        if not conditions.first_of(self.sight, self.who, (conditions.CHARMED,)):
+            return foes
+        return [foe for foe in foes if not conditions.restraint(self.sight, self.who, foe)]
+
     def likeliest(self, foes: Sequence[str]) -> str:
-        """The nearest, then one that its allies have not seen to, then the worst hurt."""
+        """One that it can harm, then the nearest, one not yet seen to by allies, and the worst hurt."""
         glimpses, blows = self.sight.all(GLIMPSE), dict[str, list[Plan]]()
         for plan in self.sight.all(PLAN).values():
             blows.setdefault(target_of(plan), []).append(plan)
 
-        def drawbacks(foe: str) -> tuple[int, bool, int]:
+        def drawbacks(foe: str) -> tuple[bool, int, bool, int]:
             hurt = max([meter.alarm for meter in glimpses[foe].meters], default=0)
             coming = sum([sum(tally(plan, shield=False).damage) for plan in blows.get(foe, ())])
-            return self.gap(foe), coming * (1 + hurt) >= TELLING_DAMAGE, -hurt
+            futile = not harms(self.sight, foe, self.sheet.damage_type)
+            return futile, self.gap(foe), coming * (1 + hurt) >= TELLING_DAMAGE, -hurt
 
         return min(foes, key=drawbacks)
 
@@ -94,6 +113,8 @@ class Planner:
         theirs = plan_of(sight, foe)
         if not shot and not self.engage(foe, theirs):
             return f"{name} is out of reach, so close in."
+        if not harms(sight, foe, self.sheet.damage_type):
+            return ""
         strike = best_strike(self.free, needed(sight, self.who, foe, theirs, shot=shot), shot=shot)
         why = f"These dice should hit {name}, with the rest behind the blow."
         if strike is None and (sight.get(QUIET) or 0) >= QUIET_ROUNDS - 1 and round_of(sight) < PATIENCE:
@@ -130,19 +151,32 @@ class Planner:
         reasons = [why, self.unleash(foe), self.guard(), self.help(), self.spoil(), self.rest(), self.wait()]
         return next(filter(None, reasons), "")
 
-    def unleash(self, foe: str, *, casting: bool = True) -> str:
+    def unleash(self, foe: str, to_beat: float = 0, *, group: bool = False) -> str:
         """Only powers whose outcome is on the sheet, since no bot can tell what the GM would give."""
-        if not foe or not self.droppable:
-            return ""
-        sheet = self.sheet
-        spells = [each for each in sheet.spells if casting_cost(each.level, sheet.armor) <= mana_left(sheet)]
-        powers = [("special", each.name) for each in sheet.specials if each.damage or each.effect]
-        powers += [("cast", each.name) for each in spells if each.damage and casting]
-        if not powers:
-            return ""
-        action, name = powers[0]
-        self.place(self.droppable[0], action, foe, name)
-        return f"A spare die is enough for {name}."
+        reasons = []
+        while (self.sheet.special_attacks or self.sheet.spells) and foe and self.droppable:
+            best = best_power(self.sight, self.who, foe, tuple(self.plan), to_beat, group=group)
+            if best is None:
+                break
+            use = best.use
+            # A high die is harder to counter, and a low one is missed less.
+            die = self.droppable[0 if best.worth >= TELLING_DAMAGE else -1]
+            self.free.remove(die)
+            placed = die.used("cast" if use.spell else "special", use.targets[0], use.power.name)
+            self.plan.append(replace(placed, also=use.targets[1:]))
+            reasons.append(f"{use.power.name} is worth a die.")
+        return " ".join(reasons)
+
+    def retreat(self, foe: str) -> str:
+        """All that the frightened and the turned can do. It stops short of collapse."""
+        track = self.sheet.endurance_track
+        self.free = self.free[: max(track.left - 1, 0)] if track else self.free
+        if foe and self.droppable:
+            self.place(self.droppable[0], "withdraw", foe)
+        self.guard()
+        for die in self.droppable if foe else ():
+            self.place(die, "withdraw", foe)
+        return "It can only retreat." if self.plan else ""
 
     def guard(self) -> str:
         """Turns a revealed blow aside if the dice will do it, or else soaks some of it."""

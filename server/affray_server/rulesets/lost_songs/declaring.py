@@ -9,7 +9,7 @@ from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight, 
 from affray_server.kit import conditions
 from affray_server.kit.forms import PASS, by_name
 from affray_server.kit.positions import distance, ranges_count
-from affray_server.rulesets.lost_songs import bot, previews, reach, slots
+from affray_server.rulesets.lost_songs import aiming, bot, powers, previews, reach, slots
 from affray_server.rulesets.lost_songs.drop_dice import countered_by
 from affray_server.rulesets.lost_songs.environment import dice_of
 from affray_server.rulesets.lost_songs.groups.ranks import ASSIGNED
@@ -46,7 +46,9 @@ class Declare(Question, frozen=True, tag="lost-songs.declare"):
             fields.append(
                 Choice("for", "Help is for", _SUGGESTIONS, optional=True, hint="Your ally decides.")
             )
-        fields += mana.spell_fields(sheet) + mana.cantrip_fields(sheet, "attack")
+        fields += (
+            mana.spell_fields(sheet) + mana.cantrip_fields(sheet, "attack") + aiming.also_fields(sight, who)
+        )
         actions = [Action("declare", "Declare", tuple(fields)), PASS]
         if mana.forcing_dice(sheet):
             actions.append(
@@ -58,10 +60,14 @@ class Declare(Question, frozen=True, tag="lost-songs.declare"):
         if answer.action == FORCE_MANA:
             return (Use("", 0, FORCE_MANA),)
         plan = slots.plan_from(dice_of(reader, self.actor), answer)
+        plan = aiming.aimed(reader, self.actor, plan, answer)
         return (*plan, Use("", edge, CANTRIP)) if (edge := answer.number("cantrip")) else plan
 
     def check(self, sight: Sight, answer: Answer) -> None:
-        check_plan(sight, self.actor, self.plan(sight, answer))
+        plan = self.plan(sight, answer)
+        if answer.picked("also") and not uses(plan, *aiming.POWERS):
+            raise Refused("Further targets are for a spell or a special, and no die is placed on one.")
+        check_plan(sight, self.actor, plan)
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         plan = self.plan(sight, answer)
@@ -75,6 +81,8 @@ class Declare(Question, frozen=True, tag="lost-songs.declare"):
         values: dict[str, Value] = {"dice": slots.placements(plan)}
         for use in uses(plan, "cast"):
             values["spell"] = use.aim
+        if also := tuple(each for use in plan for each in use.also):
+            values["also"] = also
         return Suggestion(Answer("declare", values) if plan else Answer("pass"), why)
 
     def describe(self, sight: Sight, answer: Answer) -> str:
@@ -101,6 +109,7 @@ def check_plan(sight: Sight, who: str, plan: Plan) -> None:
             raise Refused(f"A counter of {use.face} cancels only a drop die of {use.face} or less.")
     for use in uses(plan, "cast"):
         mana.check_casting(sheet, use.aim, use.wits, sum(each.face for each in uses(plan, CANTRIP)))
+    powers.check(sight, who, plan)
 
 
 def check_attack(sight: Sight, who: str, plan: Plan, target: str) -> None:

@@ -8,6 +8,8 @@ from msgspec import Struct
 from affray_protocol.text import counted
 from affray_server.engine import EVERYONE, Kind, Life, Reader
 from affray_server.kit import conditions
+from affray_server.kit.powers import Power
+from affray_server.rulesets.lost_songs.sheet import Sheet, named
 
 MAIN_ACTIONS = ("attack", "damage", "defend", "soak")  # in the order in which they get a triple
 DROP_ACTIONS = ("move", "withdraw", "regain", "bind", "help", "counter", "special", "cast")
@@ -28,6 +30,15 @@ class Use(Struct, frozen=True):
     failed: bool = False  # countered, or stopped by a bind
     lone: bool = False  # an environment die, which is never part of a double
     wits: int = 0  # the part of a spell's cost that Wits pays
+    also: tuple[str, ...] = ()  # a power's further targets
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.target, *self.also) if self.target else ()
+
+    def power(self, sheet: Sheet) -> Power | None:
+        """The entry that a die in Cast or Special names."""
+        return named(sheet.spells if self.action == "cast" else sheet.special_attacks, self.aim)
 
 
 Plan = tuple[Use, ...]
@@ -58,7 +69,10 @@ def allowed(reader: Reader, who: str, plan: Plan) -> Plan:
     if conditions.afraid(reader, who):
         return tuple(use for use in plan if use.action in _IN_RETREAT)
     return tuple(
-        use for use in plan if use.action not in _HARMFUL or not conditions.restraint(reader, who, use.target)
+        use
+        for use in plan
+        if use.action not in _HARMFUL
+        or not all(conditions.restraint(reader, who, each) for each in use.targets or [""])
     )
 
 

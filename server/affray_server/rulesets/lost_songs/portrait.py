@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from affray_protocol.views import Band, Meter, Stat
 from affray_server.engine import Portrait
 from affray_server.kit import portraits
+from affray_server.kit.powers import Power
 from affray_server.rulesets.lost_songs.characters.outfit import weight_of
 from affray_server.rulesets.lost_songs.characters.qualities import POOLS, figure_for, primary, standing
 from affray_server.rulesets.lost_songs.characters.traits import MASTERY
 from affray_server.rulesets.lost_songs.magic.mana import mana_left
-from affray_server.rulesets.lost_songs.sheet import QUALITIES, Power, Quality, Sheet, Spell, Track, Trait
+from affray_server.rulesets.lost_songs.sheet import QUALITIES, Quality, Sheet, Special, Spell, Track
 
 
 def portrait(sheet: Sheet) -> Portrait:
@@ -23,7 +24,7 @@ def portrait(sheet: Sheet) -> Portrait:
         meters=tuple(meters),
         stats=(Stat("Attack", str(sheet.attack)), Stat("AC", str(sheet.armor_class))),
         tags=portraits.tags(tags),
-        details=portraits.stats(dict(_details(sheet))),
+        details=portraits.stats(dict(_details(sheet))) + _powers(sheet),
         npc=sheet.morale is not None,
         out=sheet.status != "fighting",
         notes=sheet.notes,
@@ -42,12 +43,11 @@ def _details(sheet: Sheet) -> Iterator[tuple[str, object]]:
     for quality in QUALITIES:
         if getattr(sheet, quality) is not None:
             yield quality.title(), _quality(sheet, quality)
-    for label, entries in (
-        ("Special attacks", sheet.specials),
-        ("Traits", sheet.traits),
-        ("Spells", sheet.spells),
-    ):
-        yield label, entries and "; ".join(map(_entry, entries))
+    yield "Blows deal", sheet.damage_type
+    yield (
+        "Traits",
+        sheet.traits and "; ".join(f"{each.name} ({MASTERY[each.mastery - 1]})" for each in sheet.traits),
+    )
     yield "Skills", sheet.skills and ", ".join(f"{name} {bonus:+}" for name, bonus in sheet.skills.items())
     yield "Trait points", sheet.trait_points
     yield "Skill points", sheet.skill_points
@@ -69,12 +69,19 @@ def _quality(sheet: Sheet, quality: Quality) -> str:
     return ", ".join(map(str, filter(None, parts)))
 
 
-def _entry(entry: Power | Trait) -> str:
-    if isinstance(entry, Trait):
-        return f"{entry.name} ({MASTERY[entry.mastery - 1]})"
-    level = f"level {entry.level}" if isinstance(entry, Spell) else ""
-    notes = ", ".join(filter(None, (level, entry.damage, entry.effect)))
-    return f"{entry.name} ({notes})" if notes else entry.name
+def _powers(sheet: Sheet) -> tuple[Stat, ...]:
+    entries = sheet.special_attacks + sheet.spells
+    if not (entries or sheet.immune or sheet.resists or sheet.harmed_only_by or sheet.regenerates):
+        return ()
+    details = sheet.power_details(entries)
+    own = (Stat(stat.label, _kind(entry) + stat.value) for entry, stat in zip(entries, details, strict=False))
+    return (*own, *details[len(entries) :])
+
+
+def _kind(entry: Power) -> str:
+    if isinstance(entry, Spell):
+        return f"level {entry.level} spell, "
+    return "by touch, " if isinstance(entry, Special) and entry.touch else ""
 
 
 def _meter(label: str, track: Track, states: tuple[str, str, str, str]) -> Meter:

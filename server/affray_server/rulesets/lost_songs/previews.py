@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from affray_server.engine import Sight
 from affray_server.kit import conditions
 from affray_server.kit.positions import distance, ranges_count
+from affray_server.kit.powers import types_of
 from affray_server.rulesets.lost_songs import gifts, reach
 from affray_server.rulesets.lost_songs.drop_dice import countered_by
 from affray_server.rulesets.lost_songs.figures import figures_of, shielded
@@ -59,6 +60,9 @@ def _attack(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
         soaked = f", less {sum(theirs.soak)} soaked" if theirs.soak else ""
         unless = "" if sight.get(PLAN, target) is not None else f", unless {name} defends"
         yield f"Attack {total} against {armor_class}, {damage} damage{soaked}{unless}."
+        if (other := sight.get(SHEET, target)) and (landed := max(damage - sum(theirs.soak), 0)):
+            through = other.damage_taken(landed, types_of(sheet.damage_type))
+            yield from [f"{name} shrugs off {landed - through} of it."] * (through < landed)
     if not shot and not mine.damage:
         yield "Without a damage die from an ally, the attack fails."
     if not shot and counts and uses(plan, "withdraw"):

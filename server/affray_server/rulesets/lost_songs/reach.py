@@ -2,9 +2,10 @@
 
 from affray_server.engine import Reader
 from affray_server.kit.positions import distance, ranges_count
+from affray_server.kit.powers import Power
 from affray_server.rulesets.lost_songs.plan import Plan, plan_of, uses
 from affray_server.rulesets.lost_songs.pool import POOL
-from affray_server.rulesets.lost_songs.sheet import OPTIONS, REACH, SHEET
+from affray_server.rulesets.lost_songs.sheet import OPTIONS, REACH, SHEET, Special
 
 
 def initiative(reader: Reader, who: str) -> int:
@@ -41,6 +42,13 @@ def closest_approach(reader: Reader, who: str, plan: Plan, other: str) -> int:
     """How near they get if neither withdraws, by this plan and what `other` has revealed."""
     closed = metres(plan, "move", other) + metres(plan_of(reader, other), "move", who)
     return max(distance(reader, who, other) - closed, 0)
+
+
+def affects(reader: Reader, who: str, power: Power, other: str, plan: Plan | None = None) -> bool:
+    """Only a touch has a range. Given a `plan`, its moves are yet to come."""
+    if not (isinstance(power, Special) and power.touch) or in_reach(reader, who, other):
+        return True
+    return plan is not None and closest_approach(reader, who, plan, other) <= REACH
 
 
 def left_behind(reader: Reader, who: str, plan: Plan, other: str) -> bool:

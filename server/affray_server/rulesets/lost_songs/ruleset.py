@@ -1,6 +1,6 @@
 """Lost Songs, as the engine sees it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from types import MappingProxyType
 
@@ -8,10 +8,9 @@ from msgspec.structs import replace
 
 from affray_protocol.views import Board, Card, Die, Order, Panel, Stat
 from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step, WayOut
-from affray_server.kit import portraits, positions
-from affray_server.kit.conditions import NAMES
-from affray_server.kit.rounds import RoundGame, back_from_flight
-from affray_server.rulesets.lost_songs import figures
+from affray_server.kit import portraits, positions, powers
+from affray_server.kit.rounds import back_from_flight
+from affray_server.rulesets.lost_songs import figures, outcomes, saves
 from affray_server.rulesets.lost_songs.aftermath import CheckTracks, EndIfSettled, note_strain, sink_further
 from affray_server.rulesets.lost_songs.characters.advancing import Advance
 from affray_server.rulesets.lost_songs.characters.checks import CallForCheck
@@ -20,6 +19,7 @@ from affray_server.rulesets.lost_songs.characters.making import Make
 from affray_server.rulesets.lost_songs.characters.outfit import Outfit
 from affray_server.rulesets.lost_songs.characters.recovery import Night, raised, rested, unwounded
 from affray_server.rulesets.lost_songs.characters.spending import SpendPoints
+from affray_server.rulesets.lost_songs.conversion import BASE_ATTACK
 from affray_server.rulesets.lost_songs.groups.mandala import mandala
 from affray_server.rulesets.lost_songs.groups.pasting import PasteMonsters
 from affray_server.rulesets.lost_songs.lesson import coaching
@@ -28,10 +28,11 @@ from affray_server.rulesets.lost_songs.order import Reorder, order
 from affray_server.rulesets.lost_songs.pool import POOL
 from affray_server.rulesets.lost_songs.portrait import portrait
 from affray_server.rulesets.lost_songs.round import Opening
-from affray_server.rulesets.lost_songs.sheet import OPTIONS, SHEET, Sheet
+from affray_server.rulesets.lost_songs.sheet import OPTIONS, SAVES, SHEET, Sheet
+from affray_server.rulesets.lost_songs.upgrades import UPGRADES
 
 
-class LostSongs(RoundGame[Sheet]):
+class LostSongs(powers.PowerGame[Sheet]):
     id = "lost-songs"
     name = "Lost Songs of the Nibelungs"
     about = "Roll your dice first, then spend them: the slow declare, and the fast respond."
@@ -40,7 +41,7 @@ class LostSongs(RoundGame[Sheet]):
     example = Sheet(health=(4, 10, 6), endurance=(6, 10, 6), combat_dice=3, attack=10, armor_class=15)
     monster_marks = MappingProxyType({"morale": 7})
     commands = (
-        *RoundGame.commands,
+        *powers.PowerGame.commands,
         *positions.COMMANDS,
         Reorder(),
         PasteMonsters(),
@@ -54,7 +55,8 @@ class LostSongs(RoundGame[Sheet]):
         SpendPoints(),
         Outfit(),
     )
-    conditions = NAMES
+    saves = tuple(SAVES)
+    upgrades = UPGRADES
     flagship = True
     showcase = "duel"
     lesson = files(__package__) / "lesson.toml"
@@ -74,6 +76,37 @@ class LostSongs(RoundGame[Sheet]):
 
     def harmed(self, sheet: Sheet, amount: int) -> Sheet:
         return replace(sheet, health_lost=max(sheet.health_lost + amount, 0))
+
+    def entries(self, sheet: Sheet) -> Sequence[powers.Power]:
+        return sheet.special_attacks + sheet.spells
+
+    def hit_dice(self, sheet: Sheet) -> float:
+        """A character's level. A monster's follow from its attack, as in a conversion."""
+        return max(sheet.level if sheet.initiative is None else sheet.attack - BASE_ATTACK, 1)
+
+    def can_affect(self, reader: Reader, use: powers.Use, target: str) -> bool:
+        """Damage and healing reach the fallen."""
+        sheet = reader.get(SHEET, target)
+        return reader.active(target) or (sheet is not None and sheet.status != "dead")
+
+    def save(self, game: Game, use: powers.Use, target: str, made: Step, failed: Step) -> Step:
+        return saves.step(use, target, made, failed)
+
+    def save_chance(self, reader: Reader, use: powers.Use, target: str) -> float | None:
+        sheet = reader.get(SHEET, target)
+        return saves.chance(sheet, use) if sheet else None
+
+    def hurt(self, game: Game, use: powers.Use, target: str, damage: int) -> None:
+        outcomes.hurt(game, use, target, damage)
+
+    def slay(self, game: Game, use: powers.Use, target: str) -> None:
+        outcomes.slay(game, target)
+
+    def afflict(self, game: Game, use: powers.Use, target: str, rounds: int) -> None:
+        if outcomes.label_of(use.power):
+            outcomes.put_label(game, use, target)
+        else:
+            super().afflict(game, use, target, rounds)
 
     def rest(self, sheet: Sheet) -> Sheet:
         return rested(sheet)

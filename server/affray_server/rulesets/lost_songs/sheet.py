@@ -1,6 +1,8 @@
 """A fighter's sheet, and its two tracks."""
 
-from collections.abc import Iterable
+# ruff: noqa: RUF012 (msgspec copies a default)
+
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal, NamedTuple, TypeVar, get_args
 
 from msgspec import Meta, Struct
@@ -18,8 +20,10 @@ from affray_server.engine import (
     Refused,
     keepers,
 )
-from affray_server.kit.entries import Notes, vet_entry
+from affray_server.kit.entries import vet_names
 from affray_server.kit.positions import Position, RangeOptions
+from affray_server.kit.powers import Creature, Power
+from affray_server.kit.powers.entry import DamageType
 
 Status = Literal["fighting", "down", "unconscious", "dead", "fled", "surrendered"]
 Points = Annotated[int, Between(0, 9999)]
@@ -33,6 +37,27 @@ REACH = 1  # metres
 MOST_ARMOR = 9
 MOST_MANA = 50
 USUAL_SAVE = 10
+SAVES: Mapping[str, Quality] = {  # with the quality whose defence each adds
+    "magic": "wits",
+    "stomach": "grit",
+    "withstand": "muscle",
+    "provocation": "nerve",
+    "finesse": "finesse",
+    "wyrd": "wyrd",
+}
+OLD_SCHOOL_SAVES = {
+    "spells": "magic",
+    "wands": "magic",
+    "death": "stomach",
+    "poison": "stomach",
+    "paralysis": "withstand",
+    "breath": "finesse",
+}
+SAVED_BY: Mapping[str, Quality] = {
+    **SAVES,
+    **{quality: quality for quality in QUALITIES},
+    **{name: SAVES[ours] for name, ours in OLD_SCHOOL_SAVES.items()},
+}
 _BANDS = "Value, buffer and last band, as in 5 10 6."
 
 
@@ -70,15 +95,8 @@ class Track(NamedTuple):
         return f"leaving {self.left}{warning}"
 
 
-class Power(Struct, frozen=True):
-    """A special attack or a spell. If it gives neither effect nor damage, the GM is asked at each use."""
-
-    name: str
-    effect: str = ""
-    damage: str = ""
-
-    def vet(self) -> None:
-        vet_entry(self.name, damage=self.damage)
+class Special(Power, frozen=True):
+    touch: Annotated[bool, Meta(description="The target must be in reach, as for a poisoned bite.")] = False
 
 
 class Spell(Power, frozen=True):
@@ -95,7 +113,7 @@ def _as(example: str) -> Meta:
     return Meta(description=f"As in: {example}")
 
 
-class Sheet(Struct, frozen=True, kw_only=True):
+class Sheet(Creature, frozen=True, kw_only=True):
     health: Annotated[Bands, Meta(description=_BANDS)]
     endurance: Annotated[
         Bands | None, Meta(description=f"{_BANDS} Empty for a monster that never tires.")
@@ -110,8 +128,8 @@ class Sheet(Struct, frozen=True, kw_only=True):
     position: Position = 0
     morale: Annotated[int, Between(2, 12, "Who has a score is an NPC, and checks it.")] | None = None
     initiative: Annotated[int, Between(0, 200, "A monster's is fixed. Else it is rolled.")] | None = None
-    specials: Annotated[tuple[Power, ...], _as("Web, effect Stuck fast, damage 1d4")] = ()
-    notes: Notes = ""
+    damage_type: Annotated[DamageType, Meta(description="Of its blows, such as silver or fire.")] = ""
+    specials: Annotated[tuple[Special, ...], _as("Sting, damage 2d6, save stomach, touch")] = ()
     health_lost: Annotated[Points, RUNNING] = 0
     endurance_lost: Annotated[Points, RUNNING] = 0
     grit: Annotated[Points | None, RUNNING, Meta(description="If empty, as Health implies.")] = None
@@ -134,7 +152,7 @@ class Sheet(Struct, frozen=True, kw_only=True):
     skills: Annotated[dict[str, Score], RUNNING, _as("riding 2, runes 4")] = {}
     mana: Annotated[int, RUNNING, Between(0, MOST_MANA)] = 0
     mana_spent: Annotated[Points, RUNNING] = 0
-    spells: Annotated[tuple[Spell, ...], RUNNING, _as("Embers, level 2, damage 2d6")] = ()
+    spells: Annotated[tuple[Spell, ...], RUNNING, _as("Embers, level 2, damage 2d6, save magic, half")] = ()
     drawbacks: Annotated[tuple[str, ...], RUNNING] = ()
     scars: Annotated[tuple[str, ...], RUNNING] = ()
     scarred: Annotated[bool, RUNNING, Meta(description="The present wound has left its scar.")] = False
@@ -147,6 +165,14 @@ class Sheet(Struct, frozen=True, kw_only=True):
             for name in getattr(self, field):
                 if fold(name) not in QUALITIES:
                     raise Refused(f'{field}: there is no quality "{name}". {hint(name, QUALITIES)}')
+        self.vet_powers((*self.special_attacks, *self.spells), tuple(SAVED_BY))
+        for power in self.powers:
+            vet_names(each.name for each in self.special_attacks if fold(each.name) == fold(power.name))
+
+    @property
+    def special_attacks(self) -> tuple[Power, ...]:
+        """All that a die in Special can use."""
+        return self.specials + self.powers
 
     @property
     def health_track(self) -> Track:

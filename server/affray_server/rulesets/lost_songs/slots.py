@@ -9,6 +9,8 @@ from affray_protocol.text import listed
 from affray_server.engine import Combatant, Reader, Sight
 from affray_server.kit.forms import NO_FOE
 from affray_server.kit.positions import how_far
+from affray_server.kit.powers.choosing import ALL_FOES
+from affray_server.rulesets.lost_songs import aiming
 from affray_server.rulesets.lost_songs.plan import (
     CANTRIP,
     DROP_ACTIONS,
@@ -22,11 +24,10 @@ from affray_server.rulesets.lost_songs.plan import (
 )
 from affray_server.rulesets.lost_songs.pool import ENVIRONMENT, PoolDie, has_dice
 from affray_server.rulesets.lost_songs.reach import declares_after, in_reach
-from affray_server.rulesets.lost_songs.sheet import REACH, SHEET, Power
+from affray_server.rulesets.lost_songs.sheet import REACH, SHEET
 
 MAIN, DROP = "Main actions", "Drop dice"
 _AIMS = {"help": "for", "cast": "spell"}  # the field that goes with a slot
-_POWERS = ("special", "cast")
 _SPOKEN_ORDER = (*MAIN_ACTIONS, CANTRIP, "delay", *DROP_ACTIONS)
 _VERBS = {"move": "close {} on", "withdraw": "withdraw {} from", "help": "help {} to"}
 
@@ -73,11 +74,13 @@ def all_slots(
             "Cancels a drop die",
         ),
     ]
-    if sheet.specials:
-        names = listed((special.name for special in sheet.specials), "or")
-        places.append(_aimed("special", "Special", _victims(against, sheet.specials), NO_FOE, names))
+    if sheet.special_attacks:
+        ready = sheet.ready(sheet.special_attacks)
+        victims = tuple(aiming.victims(sight, who, ready, against, beside))
+        names = listed((special.name for special in ready), "or")
+        places.append(_aimed("special", "Special", victims, NO_FOE if ready else "No use is left.", names))
     if sheet.spells:
-        anybody = (*against, *beside, Option(who, sight.name(who)))
+        anybody = aiming.spell_targets(sight, who, against, beside)
         places.append(Slot("cast", "Cast", 1, anybody, hint="Name the spell too", group=DROP))
     return tuple(places)
 
@@ -94,29 +97,36 @@ def plan_from(dice: Iterable[PoolDie], answer: Answer, field: str = "dice") -> P
     return tuple(plan)
 
 
-def placements(plan: Iterable[Use]) -> tuple[Placement, ...]:
-    return tuple(
-        Placement(use.die, use.action, f"{use.target}:{use.aim}" if use.action == "special" else use.target)
-        for use in plan
-    )
+def placements(plan: Iterable[Use], *, group: bool = False) -> tuple[Placement, ...]:
+    """A group's form has no `also`: a special of theirs with further targets is for all foes."""
+
+    def target(use: Use) -> str:
+        first = ALL_FOES if group and use.also else use.target
+        return f"{first}:{use.aim}" if use.action == "special" else first
+
+    return tuple(Placement(use.die, use.action, target(use)) for use in plan)
 
 
 def in_words(reader: Reader, plan: Plan) -> str:
     """`attack 6 3 at Hugin, damage 3 3`"""
     if uses(plan, FORCE_MANA):
         return "force mana from the surroundings"
-    faces: dict[tuple[str, str, str], list[str]] = {}
+    faces: dict[tuple[str, tuple[str, ...], str], list[str]] = {}
     for use in sorted(plan, key=lambda use: _SPOKEN_ORDER.index(use.action)):
-        power = f" ({use.aim})" if use.action in _POWERS else ""
+        power = f" ({use.aim})" if use.action in aiming.POWERS else ""
         face = f"environment {use.face}" if use.lone else str(use.face)
-        faces.setdefault((use.action, use.target, power), []).append(face)
+        faces.setdefault((use.action, use.targets, power), []).append(face)
     phrases = (
-        f"{_VERBS.get(action, action + ' {} at').format(' '.join(dice))} {reader.name(target)}{power}"
-        if target
+        f"{_VERBS.get(action, action + ' {} at').format(' '.join(dice))} {_names(reader, targets)}{power}"
+        if targets
         else f"{action} {' '.join(dice)}"
-        for (action, target, power), dice in faces.items()
+        for (action, targets, power), dice in faces.items()
     )
     return ", ".join(phrases) or "pass"
+
+
+def _names(reader: Reader, targets: Iterable[str]) -> str:
+    return listed(map(reader.name, targets))
 
 
 def deed(use: Use) -> str:
@@ -130,14 +140,6 @@ def options(sight: Sight, who: str, others: Iterable[Combatant]) -> tuple[Option
 
 def _aimed(id: str, label: str, targets: tuple[Option, ...], otherwise: str, hint: str = "") -> Slot:
     return Slot(id, label, targets=targets, disabled="" if targets else otherwise, hint=hint, group=DROP)
-
-
-def _victims(foes: Iterable[Option], specials: Sequence[Power]) -> tuple[Option, ...]:
-    return tuple(
-        Option(f"{foe.id}:{each.name}", foe.label + f" with {each.name}" * (len(specials) > 1), hint=foe.hint)
-        for foe in foes
-        for each in specials
-    )
 
 
 def _counterable(sight: Sight, who: str, foes: Iterable[Combatant]) -> tuple[Option, ...]:

@@ -207,7 +207,8 @@ def test_a_special_attack_does_what_the_sheet_says_unless_countered():
     table = begun(ann(FAST * 2), spider(4, 1, 3, 4, 1, effect="stuck fast", damage="1d4"))
     table.answer("Spider", "special 4")
     table.answer("Ann", "pass")
-    assert "Spider uses Web on Ann for 3: stuck fast." in log(table, ONLOOKER)
+    told = ["Spider uses Web at Ann.", "Web deals 3 damage to Ann.", "Web on Ann: stuck fast."]
+    assert [line for line in log(table, ONLOOKER) if line in told] == told
     table.answer("Spider", "special 4")
     table.answer("Ann", "counter 4")
     assert "Ann counters Spider's special 4." in log(table)
@@ -218,13 +219,8 @@ def test_the_gm_gives_the_effect_that_the_sheet_does_not_before_blows_fall():
     table = begun(ann(FAST), spider(4, 1))
     table.answer("Spider", "special 4")
     table.answer("Ann", "attack 5 4 damage 3")
-    table.answer("GM", "give damage 2 rounds 3 effect It clings")
-    assert log(table)[-7:-3] == [
-        "Web: It clings.",
-        "Web deals 2 to Ann.",
-        "Ann is under the effect “Web” for 3 rounds.",
-        "Ann hits Spider for 3.",
-    ]
+    table.answer("GM", "damage 2")
+    assert log(table)[-5:-3] == ["Web deals 2 damage to Ann.", "Ann hits Spider for 3."]
 
 
 def test_the_mandala_moves_dice_inward_as_they_are_declared():

@@ -43,7 +43,9 @@ def test_in_a_fight_casting_is_a_drop_die_action_and_its_victim_still_strikes():
     table = begun(caster([5, 4, 3, 6]), bo([5, 2, 1], health_lost=32))
     table.answer("Bo", "attack 5 damage 2")
     assert table.preview("Ann", "cast 3 at Bo").lines[1:] == (
-        "Embers on Bo, unless countered: 1d6 damage, 3.5 on average.",
+        "Embers on Bo, unless countered.",
+        "Embers: 1d6 damage. The dice give 3.5 on average.",
+        "Bo: 3.5 damage expected.",
         "4 mana, leaving 8.",
         "1 Endurance, leaving 21.",
     )
@@ -62,7 +64,7 @@ def test_the_gm_gives_the_effect_of_a_spell_that_lists_none():
     table = begun(caster([3, 1, 1], spells=[EMBERS, {"name": "Mend"}], health_lost=9), bo())
     assert "Say which" in refusal(table.answer, "Ann", "cast 3 at Ann")
     table.answer("Ann", "cast 3 at Ann spell Mend")
-    table.answer("GM", "give damage -5")
+    table.answer("GM", "healing 5")
     assert (table.sheet("Ann").health_lost, "Round 2" in log(table)) == (4, True)
 
 
@@ -168,9 +170,8 @@ def test_a_fighter_without_magic_is_offered_none():
 def test_a_spell_heals_the_living_alone_and_the_log_says_by_how_much():
     table = begun(caster([3, 1, 1], spells=[{"name": "Mend"}], health_lost=2), cy(status="dead"), bo())
     table.answer("Ann", "cast 3 at Ann")
-    assert "Cy" in refusal(table.answer, "GM", "give damage -5 target Cy")
-    table.answer("GM", "give damage -5")
-    assert "Mend heals Ann by 2." in log(table)
+    table.answer("GM", "healing 5 at Ann and Cy")
+    assert [line for line in log(table) if "heals" in line] == ["Mend heals Ann by 2."]
 
 
 def test_a_fight_of_spells_is_no_lull():

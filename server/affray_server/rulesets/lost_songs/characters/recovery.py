@@ -37,6 +37,8 @@ def rested(sheet: Sheet) -> Sheet:
         endurance_lost=0,
         drained={},
         mana_spent=0,
+        used={},
+        unregenerated=0,
         scarred=False,
         position=0,
         status="fighting",

@@ -154,7 +154,12 @@ def _chosen_trait(answer: Answer) -> TraitForSale:
 
 
 def _new_spell(answer: Answer) -> Spell:
-    return Spell(answer.text("name"), answer.text("effect"), answer.text("damage"), int(answer.text("level")))
+    return Spell(
+        answer.text("name"),
+        answer.text("damage"),
+        effect=answer.text("effect"),
+        level=int(answer.text("level")),
+    )
 
 
 def _buy(game: Game, who: str, sheet: Sheet, wanted: TraitForSale) -> None:

@@ -8,7 +8,7 @@ from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted, listed
 from affray_server.engine import COMBATANT, EVERYONE, Game, Offer, Reader, Refused, Sight, reveal
 from affray_server.kit.forms import PASS
-from affray_server.rulesets.lost_songs import gifts, slots
+from affray_server.rulesets.lost_songs import aiming, gifts, powers, slots
 from affray_server.rulesets.lost_songs.declaring import check_plan
 from affray_server.rulesets.lost_songs.environment import dice_of, unclaimed
 from affray_server.rulesets.lost_songs.groups.ranks import ForGroup, against
@@ -43,7 +43,7 @@ class DeclareTogether(ForGroup, frozen=True, tag="lost-songs.declare-together"):
         items = slots.items_of(dice_of(sight, who))
         hint = f"Against {sight.name(foe)}" if foe else "Hanging back"
         return Allocate(
-            self._field_id(who), sight.name(who), items, places, slots.placements(suggested), hint
+            self._field_id(who), sight.name(who), items, places, slots.placements(suggested, group=True), hint
         )
 
     def _field_id(self, who: str) -> str:
@@ -54,7 +54,8 @@ class DeclareTogether(ForGroup, frozen=True, tag="lost-songs.declare-together"):
         if answer.action == "suggested":
             return allocation(reader, self.posts(reader))
         members = self.members(reader)
-        return {who: slots.plan_from(dice_of(reader, who), answer, self._field_id(who)) for who in members}
+        placed = {who: slots.plan_from(dice_of(reader, who), answer, self._field_id(who)) for who in members}
+        return {who: aiming.aimed(reader, who, plan, answer) for who, plan in placed.items()}
 
     def check(self, sight: Sight, answer: Answer) -> None:
         if answer.action != "change":
@@ -120,8 +121,8 @@ def _blows(sight: Sight, plans: Mapping[str, Plan]) -> Iterator[str]:
 
 def _others(sight: Sight, plans: Mapping[str, Plan]) -> Iterator[str]:
     for who, plan in plans.items():
-        for use in uses(plan, "special"):
-            yield f"{sight.name(who)} uses {use.aim} on {sight.name(use.target)}."
+        if lines := list(powers.outlook(sight, who, plan)):
+            yield f"{sight.name(who)} uses {' '.join(lines)}"
     rest = [plan for plan in plans.values() if not uses(plan, "attack", "help", "special")]
     deeds = {
         "carrying dice": sum(bool(uses(plan, "delay")) for plan in rest),

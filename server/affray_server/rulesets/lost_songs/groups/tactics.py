@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from affray_server.engine import Reader
-from affray_server.rulesets.lost_songs.bot import Planner
+from affray_server.kit import conditions
+from affray_server.rulesets.lost_songs.bot import DIE_WORTH, Planner
 from affray_server.rulesets.lost_songs.environment import lent_to
 from affray_server.rulesets.lost_songs.plan import Plan, Use, plan_of
 from affray_server.rulesets.lost_songs.reach import declares_after
@@ -14,13 +15,21 @@ MOST_HELPERS = 3
 
 def allocation(reader: Reader, posts: Mapping[str, str]) -> dict[str, Plan]:
     planners = {who: Planner(reader, who, ()) for who in posts}
+    afraid = [who for who in posts if conditions.afraid(reader, who)]
+    for who in afraid:
+        planners[who].retreat(posts[who])
+    posts = {
+        who: foe if planners[who].may_fight([foe]) else "" for who, foe in posts.items() if who not in afraid
+    }
+    for who, foe in posts.items():
+        planners[who].unleash(foe, DIE_WORTH, group=True)
     borrowed: list[Use] = []
     for foe in dict.fromkeys(filter(None, posts.values())):
         _beset(reader, foe, [planners[who] for who in posts if posts[who] == foe], borrowed)
-    for who, planner in planners.items():
-        planner.unleash(posts[who], casting=False)
-        planner.rest()
-        planner.wait()
+    for who, foe in posts.items():
+        planners[who].unleash(foe, group=True)
+        planners[who].rest()
+        planners[who].wait()
     return {who: tuple(planner.plan) for who, planner in planners.items()}
 
 

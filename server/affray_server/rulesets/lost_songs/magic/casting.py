@@ -2,20 +2,24 @@
 
 from affray_server import dice
 from affray_server.engine import Game, Refused, Step
+from affray_server.kit import powers
 from affray_server.kit.entries import changed
 from affray_server.kit.telling import announce, tell_keepers
 from affray_server.rulesets.lost_songs.characters import traits
 from affray_server.rulesets.lost_songs.characters.draining import Drain
-from affray_server.rulesets.lost_songs.characters.qualities import save, standing
-from affray_server.rulesets.lost_songs.magic.mana import casting_cost, check_casting, forcing_dice
-from affray_server.rulesets.lost_songs.outcomes import TakeEffect, hurt
-from affray_server.rulesets.lost_songs.sheet import SHEET, USUAL_SAVE, Power
+from affray_server.rulesets.lost_songs.magic.mana import (
+    FORCED_MANA,
+    casting_cost,
+    check_casting,
+    forcing_dice,
+)
+from affray_server.rulesets.lost_songs.sheet import SHEET
 
 
 class CastSpell(Step, frozen=True, tag="lost-songs.cast-spell"):
     who: str
     spell: str
-    target: str
+    targets: tuple[str, ...]
     from_wits: int
     countered: bool = False  # it is paid for all the same
 
@@ -35,7 +39,7 @@ class CastSpell(Step, frozen=True, tag="lost-songs.cast-spell"):
         change = changed(game, who, mana_spent=sheet.mana_spent + mana)
         tell_keepers(game, "lost-songs.mana-spent", f"{game.name(who)} {text}.", who, change, sums=sums)
         if not self.countered:
-            game.then(TakeEffect(who, "casts", Power(spell.name, spell.effect, spell.damage), self.target))
+            game.then(powers.UsePower(powers.use_of(game, who, spell, self.targets, spell=True)))
         if self.from_wits:
             game.then(Drain(who, "wits", self.from_wits))
 
@@ -53,24 +57,23 @@ class Force(Step, frozen=True, tag="lost-songs.force-mana"):
         spent = max(sheet.mana_spent - rolled.total, 0)
         change = changed(game, who, mana_spent=spent)
         announce(game, "lost-songs.mana-forced", text, who, change, sums=rolled.working, tone="blow")
-        game.then(*(Resist(each.id, rolled.total) for each in game.fighters() if each.id != who))
+        game.then(TearMana(who, tuple(each.id for each in game.fighters() if each.id != who), rolled.total))
 
 
-class Resist(Step, frozen=True, tag="lost-songs.resist"):
+class TearMana(Step, frozen=True, tag="lost-songs.tear-mana"):
     """A save against magic halves the damage; for one who has mana of their own, it leaves none."""
 
     who: str
+    targets: tuple[str, ...]
     damage: int
 
     def run(self, game: Game) -> None:
-        if not game.active(who := self.who):
-            return
-        sheet = game.need(SHEET, who)
-        wits = standing(sheet, "wits")
-        made, sums = save("Wits", game.roll(who, 20), wits.defence if wits else USUAL_SAVE)
-        adept = sheet.mana > 0 or traits.mastery(sheet, traits.MANA) > 0
-        damage = self.damage if not made else 0 if adept else self.damage // 2
-        text = f"takes {damage} from it" if damage else "is untouched by it"
-        announce(game, "lost-songs.mana-torn", f"{game.name(who)} {text}.", who, sums=sums, tone="blow")
-        if damage:
-            hurt(game, who, damage)
+        sheets = {each: game.need(SHEET, each) for each in self.targets if game.active(each)}
+        adepts = tuple(
+            each for each, sheet in sheets.items() if sheet.mana or traits.mastery(sheet, traits.MANA)
+        )
+        for targets, half in ((tuple(each for each in sheets if each not in adepts), True), (adepts, False)):
+            power = powers.Power(FORCED_MANA, str(self.damage), type="magic", save="magic", half=half)
+            game.then(
+                powers.Land(powers.Use(self.who, power, targets, ruled=True))
+            )  # to reach the hidden too

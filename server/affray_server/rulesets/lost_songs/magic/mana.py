@@ -10,6 +10,7 @@ from affray_server.rulesets.lost_songs.characters.draining import predict_drain
 from affray_server.rulesets.lost_songs.characters.qualities import standing
 from affray_server.rulesets.lost_songs.sheet import Sheet, Spell, named
 
+FORCED_MANA = "Forced mana"  # as a power
 DEAREST = 28  # a spell of level 5, in the heaviest armour
 WITS_FIELD = Number("wits", "From Wits", 0, DEAREST, optional=True, hint="The part that Sanity pays.")
 
@@ -39,7 +40,12 @@ def spell_fields(sheet: Sheet) -> list[Field]:
     if not sheet.spells:
         return []
     options = tuple(
-        Option(each.name, each.name, hint=f"{casting_cost(each.level, sheet.armor)} mana")
+        Option(
+            each.name,
+            each.name,
+            "It has no use left." * (sheet.uses_left(each) == 0),
+            f"{casting_cost(each.level, sheet.armor)} mana: {each.summary}",
+        )
         for each in sheet.spells
     )
     return [one_of("spell", "Spell", options, optional=True), *[WITS_FIELD] * bool(sheet.wits)]
@@ -58,6 +64,8 @@ def check_casting(sheet: Sheet, name: str, from_wits: int, reserved: int = 0) ->
         raise Refused(
             f"Say which of the caster's spells it is. {hint(name, (each.name for each in sheet.spells))}"
         )
+    if sheet.uses_left(spell) == 0:
+        raise Refused(f"{spell.name} has no use left before a rest.")
     cost, left = casting_cost(spell.level, sheet.armor), mana_left(sheet) - reserved
     if from_wits and not sheet.wits:
         raise Refused("The sheet lists no Wits to cast from.")
