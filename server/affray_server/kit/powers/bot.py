@@ -9,7 +9,7 @@ from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import listed
 from affray_server.dice import DiceError
-from affray_server.engine import Sight
+from affray_server.engine import Reader, Sight
 from affray_server.kit import conditions, effects
 from affray_server.kit.appearances import how_hurt
 from affray_server.kit.powers.choosing import is_hostile
@@ -39,7 +39,7 @@ class Weighed(NamedTuple):
 
 
 def best_use(
-    sight: Sight,
+    reader: Reader,
     who: str,
     entries: Iterable[Power],
     *,
@@ -51,64 +51,64 @@ def best_use(
     best = None
     for power in dict.fromkeys(entries):
         if power.automated:
-            use = rules_of(sight).new_use(sight, who, power, (), spell)
-            hostile = is_hostile(sight, use.power)
+            use = rules_of(reader).new_use(reader, who, power, (), spell)
+            hostile = is_hostile(reader, use.power)
             pool = (
-                [each.id for each in sight.foes(who)]
+                [each.id for each in reader.foes(who)]
                 if hostile
-                else [who, *(a.id for a in sight.allies(who))]
+                else [who, *(a.id for a in reader.allies(who))]
             )
             candidates = tuple(
-                each for each in pool if in_range(power, each) and not _spared(sight, who, each, hostile)
+                each for each in pool if in_range(power, each) and not _spared(reader, who, each, hostile)
             )
-            weighed = _weigh(sight, replace(use, targets=candidates), hostile=hostile)
+            weighed = _weigh(reader, replace(use, targets=candidates), hostile=hostile)
             if weighed.worth > (best.worth if best else to_beat):
                 best = weighed
     return best
 
 
-def _spared(sight: Sight, who: str, target: str, hostile: bool) -> bool:
-    return hostile and bool(rules_of(sight).restraint(sight, who, target))
+def _spared(reader: Reader, who: str, target: str, hostile: bool) -> bool:
+    return hostile and bool(rules_of(reader).restraint(reader, who, target))
 
 
-def _weigh(sight: Sight, use: Use, *, hostile: bool) -> Weighed:
+def _weigh(reader: Reader, use: Use, *, hostile: bool) -> Weighed:
     """With the targets that gain most from it, as many as it reaches."""
-    fresh = [each for each in use.targets if use.power.damage or not _already_under(sight, use.power, each)]
-    found = prospects(sight, replace(use, targets=tuple(fresh)))
+    fresh = [each for each in use.targets if use.power.damage or not _already_under(reader, use.power, each)]
+    found = prospects(reader, replace(use, targets=tuple(fresh)))
     worth = {
-        target: _harm(sight, use, target, prospect) if hostile else sum(_help(sight, use.power, target))
+        target: _harm(reader, use, target, prospect) if hostile else sum(_help(reader, use.power, target))
         for target, prospect in found.items()
     }
-    ranked = sorted(worth, key=lambda each: (-worth[each], -how_hurt(sight, each)))
+    ranked = sorted(worth, key=lambda each: (-worth[each], -how_hurt(reader, each)))
     targets = tuple(each for each in ranked if worth[each] > 0)[: use.power.most_targets]
     return Weighed(replace(use, targets=targets), sum(worth[each] for each in targets))
 
 
-def _already_under(sight: Sight, power: Power, target: str) -> bool:
+def _already_under(reader: Reader, power: Power, target: str) -> bool:
     name = conditions.usual_name(power.lasting)
-    borne = [conditions.usual_name(each.name) for each in sight.get(effects.EFFECTS, target) or ()]
+    borne = [conditions.usual_name(each.name) for each in reader.get(effects.EFFECTS, target) or ()]
     helpless = name in conditions.HELPLESS and any(each in conditions.HELPLESS for each in borne)
     return bool(name) and not power.heals and (name in borne or helpless)
 
 
-def _harm(sight: Sight, use: Use, target: str, prospect: Prospect) -> float:
+def _harm(reader: Reader, use: Use, target: str, prospect: Prospect) -> float:
     power, name = use.power, conditions.usual_name(use.power.effect)
     chance = EVEN_CHANCE if prospect.affected is None else prospect.affected
     damage = prospect.damage
     if damage is None:
         damage = _mean(power.damage) * (chance + (1 - chance) / 2 * power.half) if power.damage else 0
-    damage *= rules_of(sight).members_caught(sight, use, target)
+    damage *= rules_of(reader).members_caught(reader, use, target)
     damage += chance * HINDER * bool(use.extras)
-    if not power.lasting or _already_under(sight, power, target):
+    if not power.lasting or _already_under(reader, power, target):
         return damage
-    disables = name in rules_of(sight).disabling
+    disables = name in rules_of(reader).disabling
     return damage + chance * (KILL if name == DEAD else DISABLE if disables else HINDER)
 
 
-def _help(sight: Sight, power: Power, target: str) -> Iterator[float]:
-    if power.heals and how_hurt(sight, target) >= BADLY_WOUNDED:
+def _help(reader: Reader, power: Power, target: str) -> Iterator[float]:
+    if power.heals and how_hurt(reader, target) >= BADLY_WOUNDED:
         yield URGENCY * _mean(power.heals)
-    borne = [conditions.usual_name(each.name) for each in sight.get(effects.EFFECTS, target) or ()]
+    borne = [conditions.usual_name(each.name) for each in reader.get(effects.EFFECTS, target) or ()]
     if power.cures and conditions.usual_name(power.cures) in borne:
         yield DISABLE
     if power.modifies:
