@@ -12,7 +12,7 @@ from affray_cli.routing import Draft, LocalCommand, route
 from affray_cli.verifier import DiceVerifier
 from affray_protocol.client import Client
 from affray_protocol.errors import AffrayError, Refused
-from affray_protocol.prompts import Answer, Text
+from affray_protocol.prompts import Action, Answer, Text
 from affray_protocol.requests import (
     FileText,
     Invitation,
@@ -139,10 +139,10 @@ class Session:
 
     async def _completed(self, draft: Draft) -> Answer:
         """Where the action asks for it, what was not typed is filled in by the server."""
-        first = draft.action.fields[0].id if draft.action.prefill and draft.action.fields else ""
-        if first not in draft.answer.values:
+        keys = prefill_keys(draft.action)
+        if not keys or any(id not in draft.answer.values for id in keys):
             return draft.answer
-        start = Answer(draft.action.id, {first: draft.answer.values[first]})
+        start = Answer(draft.action.id, {id: draft.answer.values[id] for id in keys})
         filled = await self.client.request(Suggest(draft.prompt_id, start), Suggestion)
         return replace(draft.answer, values=filled.answer.values | draft.answer.values)
 
@@ -158,6 +158,11 @@ class Session:
                 if file.warning:
                     self.warn(file.warning)
         return draft._replace(answer=replace(draft.answer, values=values))
+
+
+def prefill_keys(action: Action) -> list[str]:
+    """The fields from which the server fills in the rest, if it does."""
+    return [field.id for field in action.fields[: action.prefill_from or 1] if action.prefill]
 
 
 def long_texts(draft: Draft) -> list[str]:

@@ -76,6 +76,7 @@ class Text(BaseField, frozen=True, tag="text"):
     lines: bool = False  # may hold line breaks, and be filled from a file
     value: str = ""
     hint: str = ""
+    examples: tuple[str, ...] = ()  # likely texts, to offer at a tap
 
 
 class Allocate(BaseField, frozen=True, tag="allocate"):
@@ -103,6 +104,7 @@ class Action(Shape, frozen=True):
     preview_only: bool = False  # a tool: its preview is all that there is
     guard: str = ""  # copy it into the answer: if play has moved on meanwhile, the answer is refused
     preview_first: bool = False  # show its preview before sending it, and send the preview's guard
+    prefill_from: int = 0  # how many leading fields `prefill` goes by, if more than one
 
 
 class Answer(Shape, frozen=True):

@@ -38,6 +38,7 @@ class Suggest(Kinded, frozen=True, tag="suggest"):
 class Suggestion(Kinded, frozen=True, tag="suggestion"):
     answer: Answer
     why: str = ""
+    fields: tuple[Field, ...] = ()  # if there are any, the command's form for this draft
 
 
 class History(Kinded, frozen=True, tag="history"):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from affray_cli.formatting import sentence
 from affray_cli.help import local_usage
 from affray_cli.routing import LOCAL_COMMANDS, Draft, LocalCommand
-from affray_cli.session import Report, Session, long_texts
+from affray_cli.session import Report, Session, long_texts, prefill_keys
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.prompts import Value
 from affray_protocol.spelling import spell_answer
@@ -25,10 +25,10 @@ class Confirmation(NamedTuple):
         """Values that stand as they were filled in are left out: they may have changed at the table since."""
         if self.guard:
             draft = draft._replace(answer=replace(draft.answer, guard=self.guard))
-        given, first = draft.answer.values, next((field.id for field in draft.action.fields), "")
-        if not draft.action.prefill or given.get(first) != self.filled.get(first):
+        given, keys = draft.answer.values, prefill_keys(draft.action)
+        if not keys or any(given.get(id) != self.filled.get(id) for id in keys):
             return draft
-        changed = {id: v for id, v in given.items() if id == first or (id, v) not in self.filled.items()}
+        changed = {id: v for id, v in given.items() if id in keys or (id, v) not in self.filled.items()}
         return draft._replace(answer=replace(draft.answer, values=changed))
 
 
@@ -42,7 +42,7 @@ async def preview_line(session: Session, line: str) -> Report:
 async def confirmation_for(session: Session, draft: Draft, line: str) -> Confirmation | None:
     """Whether a line should come back before it is sent: filled in, or with a doubt to be waved away."""
     action = draft.action
-    if action.prefill and list(draft.answer.values) == [field.id for field in action.fields[:1]]:
+    if action.prefill and list(draft.answer.values) == prefill_keys(action):
         line = await session.prefilled(draft)
         filled = meant.answer.values if isinstance(meant := session.route(line), Draft) else {}
         return Confirmation(line, "Change what you like, then press Enter.", filled)

@@ -168,7 +168,8 @@ def suggest(sight: Sight, ask: Suggest, random_source: RandomSource) -> Suggesti
         if ask.draft is None:
             return bots_suggestion(sight, find_prompt(sight, ask.prompt).question, random_source)
         command, action = _on_offer(sight, ask.draft)
-        return Suggestion(_filled(sight, command, action, ask.draft))
+        filled = _filled(sight, command, action, ask.draft)
+        return Suggestion(filled, fields=tuple(command.narrowed(sight, filled)))
 
 
 def may_use(sight: Sight, command: Command) -> bool:

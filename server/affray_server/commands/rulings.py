@@ -21,13 +21,13 @@ from affray_server.engine.roster import sheet_audience
 from affray_server.engine.sheet_fields import sheet_fields
 
 
-def revise(game: Game, who: str, sheet: Any) -> None:
-    """Replaces a base sheet by the GM's ruling, and lets the rules draw the consequences."""
+def revise(game: Game, who: str, sheet: Any, text: str = "") -> None:
+    """Replaces a base sheet by a ruling, and lets the rules draw the consequences."""
     kind = game.ruleset.sheet
     base, before = game.base_sheet(who), game.need(kind, who)
     if sheet != base:
         game.record("sheet.revised", kind.put(who, with_modifiers(sheet, game.modifiers(who))))
-        text = f"The GM sets {game.name(who)}'s {_changed(base, sheet)}."
+        text = text or f"The GM sets {game.name(who)}'s {_changed(base, sheet)}."
         ruling(game, "sheet.set", text, to=sheet_audience(game, who), about=[who])
         game.ruleset.revised(game, who, before)
         note_recovery(game, who)

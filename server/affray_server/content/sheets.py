@@ -15,6 +15,7 @@ from msgspec import Struct, inspect
 
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Choice, Field, Number, Option, Text, Toggle, Value
+from affray_protocol.shape import defaults_of
 from affray_protocol.text import fold, hint, listed
 from affray_server.engine.sheet_fields import (
     MAX_ENTRIES,
@@ -72,6 +73,17 @@ def form(example: Struct, *, running: bool) -> list[Field]:
     """Fields to fill in, starting from the example's values."""
     fields = sheet_fields(type(example)).values()
     return [_form_field(each, getattr(example, each.name)) for each in fields if running or not each.running]
+
+
+def blank_form(entry: type[Struct]) -> list[Field]:
+    """Fields to fill in, starting from the defaults. A text that has none must be given."""
+    defaults, fields = defaults_of(entry), []
+    for each in sheet_fields(entry).values():
+        if not each.running:
+            field = _form_field(each, None if each.required else defaults[each.name])
+            needed = each.required and isinstance(field, Text)
+            fields.append(msgspec.structs.replace(field, optional=False) if needed else field)
+    return fields
 
 
 def form_values(sheet: Struct) -> dict[str, Value]:

@@ -24,6 +24,7 @@ class Command:
     open_to: ClassVar[Audience] = GM  # spectators and players without a seat never get any
     confirm: ClassVar[str] = ""
     prefill: ClassVar[bool] = False
+    prefill_from: ClassVar[int] = 0
     preview_only: ClassVar[bool] = False
 
     def barred(self, sight: Sight) -> str:
@@ -38,8 +39,12 @@ class Command:
         return ""
 
     def fill(self, sight: Sight, draft: Answer) -> Answer:
-        """With `prefill`: the draft, completed from its first field."""
+        """With `prefill`: the draft, completed from its first field, or its first `prefill_from`."""
         return draft
+
+    def narrowed(self, sight: Sight, draft: Answer) -> Sequence[Field]:
+        """With `prefill`: the fields to show for this draft, if they depend on it."""
+        return ()
 
     def vet(self, action: Action, answer: Answer) -> Answer:
         """The answer as it fits this command's form, or `Refused`."""
@@ -64,6 +69,7 @@ class Command:
             group=self.group,
             confirm=self.confirm,
             prefill=self.prefill,
+            prefill_from=self.prefill_from,
             preview_only=self.preview_only,
             guard=self.guard(sight),
         )

@@ -163,6 +163,15 @@ function TextField({ client, field, entered = field.value, onChange }: Props<wir
       ) : (
         <input type="text" autocomplete="off" {...shared} />
       )}
+      {field.examples && (
+        <div class="examples">
+          {field.examples.map((text) => (
+            <Button key={text} class="small" aria-pressed={text === entered} onClick={() => onChange(text)}>
+              {text}
+            </Button>
+          ))}
+        </div>
+      )}
     </Labelled>
   );
 }

@@ -30,7 +30,7 @@ export function answerTo(action: Action, entered: Values = {}): Answer {
  */
 export function changesOnly(action: Action, entered: Values, filled: Values): Answer {
   const changed = (field: Field, place: number) => {
-    if (action.prefill && !place) return true;
+    if (place < prefillKeys(action).length) return true;
     const start = filled[field.id];
     const now = field.id in entered ? entered[field.id] : start;
     // An only option has picked itself here, and the server must be told.
@@ -38,6 +38,11 @@ export function changesOnly(action: Action, entered: Values, filled: Values): An
     return JSON.stringify(read(field, now)) !== JSON.stringify(read(field, start));
   };
   return answerTo({ ...action, fields: action.fields?.filter(changed) }, entered);
+}
+
+/** The ids of the fields from which the server fills in the rest, if it does. */
+export function prefillKeys({ prefill, prefill_from = 1, fields = [] }: Action): string[] {
+  return prefill ? fields.slice(0, prefill_from).map(({ id }) => id) : [];
 }
 
 export function valuesOf(fields: readonly Field[], entered: Values): Values {

@@ -30,6 +30,7 @@ export interface Action {
   readonly preview_only?: boolean;
   readonly guard?: string;
   readonly preview_first?: boolean;
+  readonly prefill_from?: number;
 }
 
 export interface Allocate {
@@ -578,6 +579,7 @@ export interface Suggestion {
   readonly kind: "suggestion";
   readonly answer: Answer;
   readonly why?: string;
+  readonly fields?: readonly Field[];
 }
 
 export interface TableInfo {
@@ -622,6 +624,7 @@ export interface Text {
   readonly lines?: boolean;
   readonly value?: string;
   readonly hint?: string;
+  readonly examples?: readonly string[];
 }
 
 export interface Toggle {

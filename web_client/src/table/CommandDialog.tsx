@@ -1,10 +1,10 @@
 // A command's form. What is entered stays in the tab's storage until it is sent or cancelled.
 import { useEffect, useState } from "preact/hooks";
 import { StoredValue } from "../browser/storage";
-import { answerTo, changesOnly, missingField, type Values } from "../forms/draft";
+import { answerTo, changesOnly, missingField, prefillKeys, type Values } from "../forms/draft";
 import { Fields, goToField } from "../forms/Fields";
 import { Preview } from "../forms/Preview";
-import type { Action } from "../protocol/types";
+import type { Action, Field, Value } from "../protocol/types";
 import { commands, piece } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -20,8 +20,9 @@ export function CommandDialog({ offered, given }: { offered: Action; given: Valu
   const { attempt, busy, problem, clear } = useAttempt();
   const prefill = usePrefill(action, entered);
   const shown = { ...prefill.values, ...entered };
-  const answer = changesOnly(action, entered, prefill.values);
-  const missing = prefill.done ? missingField(action, answerTo(action, shown)) : undefined;
+  const form = { ...action, fields: prefill.fields };
+  const answer = changesOnly(form, entered, prefill.values);
+  const missing = prefill.done ? missingField(form, answerTo(form, shown)) : undefined;
   // With `preview_first`, only what the preview names may be done. After a refusal it is asked for anew.
   const [guard, setGuard] = useState<string>();
   const [refusals, setRefusals] = useState(0);
@@ -41,7 +42,6 @@ export function CommandDialog({ offered, given }: { offered: Action; given: Valu
     keep(prefill.enteredOf(values));
     clear();
   };
-  const fields = action.fields ?? [];
   return (
     <Dialog title={action.label} onClose={close} firm>
       <form class="stack" data-form={action.id} onSubmit={submit}>
@@ -49,13 +49,7 @@ export function CommandDialog({ offered, given }: { offered: Action; given: Valu
         {restored && !action.preview_only && (
           <p class="question">What you entered last time is still here. Cancel throws it away.</p>
         )}
-        <Fields
-          client={session}
-          view={view}
-          fields={prefill.done ? fields : fields.slice(0, 1)}
-          entered={shown}
-          onChange={change}
-        />
+        <Fields client={session} view={view} fields={prefill.fields} entered={shown} onChange={change} />
         <Problem text={prefill.refusal ?? (action.preview_first ? problem : "")} />
         <Preview
           key={action.preview_first && refusals}
@@ -94,23 +88,39 @@ function useKept(action: Action, given: Values) {
   return { entered, keep, restored: !!earlier };
 }
 
-/** Once the first field is chosen, the server fills in the rest. Until then, they must not be sent. */
+/**
+ * Once the leading fields are chosen, the server fills in the rest. Until then, they must not be sent.
+ * It may also narrow the form, and so give the choices for the next of the leading fields.
+ */
 function usePrefill(action: Action, entered: Values) {
   const { session } = useTable();
-  const first = action.fields?.[0]?.id ?? "";
-  const chosen = action.prefill ? answerTo(action, entered).values?.[first] : null;
-  const [filled, setFilled] = useState<Values>({});
-  const done = !action.prefill || (!!chosen && String(filled[first]) === String(chosen));
-  const draft = chosen && !done ? { action: action.id, values: { [first]: chosen } } : null;
+  const keys = prefillKeys(action);
+  const values = answerTo(action, entered).values ?? {};
+  const open = keys.findIndex((id) => !values[id]);
+  const chosen = keys.slice(0, open < 0 ? undefined : open).map((id) => [id, values[id] ?? null] as const);
+  const [filled, setFilled] = useState<{ from: string[]; values: Values; fields?: readonly Field[] }>();
+  const from = chosen.map(([, value]) => String(value));
+  const agreed = from.filter((value, place) => value === filled?.from[place]).length;
+  const current = agreed === from.length && agreed === filled?.from.length;
+  const draft = from.length && !current ? { action: action.id, values: Object.fromEntries(chosen) } : null;
   const { reply, refusal } = useReply(session, draft && { kind: "suggest", draft });
   useEffect(() => {
-    if (reply && draft) setFilled({ ...reply.answer.values, ...draft.values });
+    if (reply && draft)
+      setFilled({ from, values: { ...reply.answer.values, ...draft.values }, fields: reply.fields });
   }, [reply]);
-  /** Of all that the form shows, what the user gave. Another first choice starts afresh. */
-  const enteredOf = (values: Values): Values => {
-    if (!action.prefill) return values;
-    if (String(values[first]) !== String(chosen)) return { [first]: values[first] ?? null };
-    return Object.fromEntries(Object.entries(values).filter(([id, v]) => id === first || v !== filled[id]));
+  const done = !keys.length || (current && open < 0);
+  const known = filled?.from[0] === from[0] ? filled : undefined;
+  const all = known?.fields ?? action.fields ?? [];
+  /** Of all that the form shows, what the user gave. Another leading choice starts afresh. */
+  const enteredOf = (shown: Values): Values => {
+    if (!keys.length) return shown;
+    const changed = keys.findIndex((id, place) => id in shown && String(shown[id]) !== from[place]);
+    const kept = ([id, value]: [string, Value]) =>
+      changed < 0
+        ? keys.includes(id) || value !== filled?.values[id]
+        : keys.slice(0, changed + 1).includes(id);
+    return Object.fromEntries(Object.entries(shown).filter(kept));
   };
-  return { done, refusal, values: done ? filled : {}, enteredOf };
+  const fields = done ? all : all.slice(0, known ? keys.length : 1);
+  return { done, refusal, fields, values: (done && filled?.values) || {}, enteredOf };
 }

@@ -7,6 +7,7 @@ from affray_server.kit import conditions
 from affray_server.kit.entries import changed
 from affray_server.kit.powers.commands import CallForSaves, Harm, Heal
 from affray_server.kit.powers.damage import Regenerate
+from affray_server.kit.powers.form import EditEntry
 from affray_server.kit.powers.rules import C, PowerRules, Use
 from affray_server.kit.powers.ruling import ask_gm
 from affray_server.kit.rounds import RoundGame
@@ -15,7 +16,7 @@ from affray_server.kit.rounds import RoundGame
 class PowerGame(PowerRules[C]):
     """Its sheet extends `Creature`. `PowerRules` has the hooks."""
 
-    commands: Sequence[Command] = (*RoundGame.commands, Harm(), Heal(), CallForSaves())
+    commands: Sequence[Command] = (*RoundGame.commands, Harm(), Heal(), CallForSaves(), EditEntry())
     conditions: Sequence[str] = conditions.NAMES
     at_round_end = (Regenerate(),)
 
