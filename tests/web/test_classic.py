@@ -33,5 +33,6 @@ async def test_pasted_monsters_are_fought_and_row_7_shows_to_the_gm_alone(browse
     await ann.told("Berta declares: attack")
     await ann.told("Initiative: Party")
     await gm.command("end", {})
+    await gm.send(await gm.unfold(gm.page.locator(".prompt").filter(has_text="Berta is dying")))
     await ann.told("Berta sinks down, and dies.")
     assert "bleed" not in await ann.page.content()

@@ -91,7 +91,8 @@ def _among_attacks(entry: Entry) -> Iterator[Special]:
         if not _NO_BLOW.search(_head(words)):
             yield from _riders(words, tuple(name for name in names if name in _head(words)) or names)
         elif paired:  # "#AT 1 bite or breath, D 1d6 or 3d6"
-            yield _read(f"{words} {results[place].removeprefix('special')}".strip())
+            result = results[place].removeprefix("special").removesuffix(_head(words))  # "3d6 breath"
+            yield _read(f"{words} {result.strip()}".strip())
             results[place] = ""
         else:
             dealt = next((each.damage for each in attacks if each.name in words and each.damage), "")

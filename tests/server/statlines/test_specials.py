@@ -34,6 +34,7 @@ def specials(words):
         ("#AT 1 bite, D 1d6 + poison 2d6", POISON | {"rides_on": ("bite",), "damage": "2d6"}),
         ("#AT 1 bite or breath 3d6", BREATH),
         ("#AT 1 bite or 1 breath, D 1d6 or 3d6", BREATH),
+        ("#AT 1 bite or 1 breath, D 1d6 bite, 3d6 breath", BREATH),
         ("#AT 1, D 1d6, SA fire breath 3d6 (3/day)", BREATH | {"type": "fire", "uses": 3}),
         ("#AT 1, D 1d6, Special: breath 3d6, immune to sleep", BREATH),
         ("#AT 1 bite, 1 gaze, D 1d10/petrification", GAZE),

@@ -237,8 +237,8 @@ class Improvise(Deed, frozen=True, tag="classic.improvise"):
     def do(self, game: Game) -> None:
         text = f"{game.name(self.who)} acts: {self.words}"
         announce(game, "classic.improvised", text, self.who, tone="blow")
-        name = shorten(self.words, LONGEST_NAME, placeholder="…")
-        deed = powers.Power(name, note="" if name == self.words else self.words)
+        name = shorten(self.words, LONGEST_NAME - 2, placeholder="…")
+        deed = powers.Power(f"“{name}”", note="" if name == self.words else self.words)
         powers.ask_gm(game, powers.Use(self.who, deed, ()))
 
 
