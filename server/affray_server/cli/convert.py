@@ -12,7 +12,7 @@ import typer
 from affray_protocol.errors import AffrayError
 from affray_protocol.text import counted, printable
 from affray_server import disk, textfiles
-from affray_server.rulesets.lost_songs.conversion import Monster, questions, to_monster
+from affray_server.rulesets.lost_songs.conversion import Monster, described_specials, questions, to_monster
 from affray_server.statlines import Entry, Field, Size, correct, dialect_named, parse
 
 
@@ -102,6 +102,7 @@ def _described(monster: Monster) -> str:
         f"{monster.name}{'' if monster.count == 1 else f' × {monster.count}'} ({monster.size})",
         f"  initiative {monster.initiative}, attack {monster.attack}, armour class {monster.armor_class},"
         f" combat dice {monster.combat_dice}, morale {monster.morale}, hit points {points}",
+        *(f"  special: {line}" for line in described_specials(monster)),
         *(f"  notes: {line}" for line in monster.notes.splitlines()),
         *(f"  assumed: {sentence}" for sentence in monster.assumed),
     ]

@@ -45,6 +45,19 @@ def test_riders_saves_and_xp_are_kept_as_notes():
     assert "  notes: D 1d3 + paralysis, SV F2\n" in convert("-", "--size", "big", input=line)[1]
 
 
+def test_special_attacks_are_printed_and_listed():
+    line = f"{ORC.strip()}, D 1d3 + paralysis, SA swallow whole".encode()
+    (orc,) = json.loads(convert("-", "--size", "big", "--json", input=line)[1])
+    assert orc["specials"] == [
+        {"name": "Paralysis", "save": "withstand", "effect": "paralysed", "duration": "1d4", "touch": True},
+        {"name": "Swallow whole", "note": "Swallow whole."},
+    ]
+    assert convert("-", "--size", "big", input=line)[1].splitlines()[2:4] == [
+        "  special: Paralysis by touch (paralysed, for 1d4 rounds, save withstand)",
+        "  special: Swallow whole (the GM rules on it: Swallow whole.)",
+    ]
+
+
 def test_standard_input_is_read_and_a_name_cannot_steer_the_terminal():
     code, out, errors = convert("-", "--size", "BIG", input=f"2 \x1b[2J{ORC}".encode("utf-16"))
     assert (code, errors) == (0, "")

@@ -12,7 +12,7 @@ from affray_server.rulesets.lost_songs import conversion
 from affray_server.rulesets.lost_songs.sheet import Sheet
 from affray_server.statlines import Entry, Size
 
-_SAME_ON_THE_SHEET = ("initiative", "attack", "armor_class", "combat_dice", "morale", "notes")
+_SAME_ON_THE_SHEET = ("initiative", "attack", "armor_class", "combat_dice", "morale", "notes", "specials")
 
 
 class PasteMonsters(Paste):
@@ -30,9 +30,10 @@ class PasteMonsters(Paste):
 
     def figures(self, entry: Entry, answer: Answer) -> str:
         monster = _monster(entry, answer)
+        specials = "".join(f"; {line}" for line in conversion.described_specials(monster))
         return (
             f"{monster.size}: initiative {monster.initiative}, attack {monster.attack}, "
-            f"armour class {monster.armor_class}, combat dice {monster.combat_dice}"
+            f"armour class {monster.armor_class}, combat dice {monster.combat_dice}{specials}"
         )
 
     def sheet(self, entry: Entry, hit_points: int, answer: Answer) -> Sheet:
