@@ -6,7 +6,7 @@ from random import Random
 from affray_protocol.prompts import Action, Answer, Text
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Game, Offer, Question, Reader, Sight, Step
-from affray_server.kit import conditions
+from affray_server.kit import conditions, powers
 from affray_server.kit.appearances import is_open
 from affray_server.kit.forms import NO_FOE, PASS
 from affray_server.kit.severity import severity_of
@@ -17,7 +17,7 @@ from affray_server.rulesets.be67.blows import Blow, deal
 from affray_server.rulesets.be67.funk import Funded, offer_funk
 from affray_server.rulesets.be67.plan import MODIFIER, PLAN, Plan, open_plans, ready, take
 from affray_server.rulesets.be67.rolls import roll_d20
-from affray_server.rulesets.be67.sheet import OPTIONS, SHEET
+from affray_server.rulesets.be67.sheet import OPTIONS, SHEET, Weapon
 from affray_server.rulesets.be67.standing import armor_now, attack_terms, can_be_hit, obstacle
 
 
@@ -104,13 +104,33 @@ class Hit(Funded, frozen=True, tag="be67.hit"):
             return
         count = arithmetic.damage_dice(total, game.need(OPTIONS)) + self.extra_dice
         faces, shown = game.roll_many(who, count, self.sides), is_open(game, who)
-        working, damage = f"{count}d{self.sides}: {' + '.join(map(str, faces))}", sum(faces)
+        weapon = game.need(SHEET, who).weapon(self.strike.weapon)
+        damage = powers.weapon_damage(game, target, sum(faces), weapon.type)
+        working = f"{count}d{self.sides}: {' + '.join(map(str, faces))}"
+        if damage < sum(faces):
+            working += ", halved" if damage else ", to no effect"
         deed = f"rolls {count}d{self.sides} for" if shown else "deals"
         text = f"{game.name(who)} {deed} {damage} damage to {game.name(target)}."
         announce(
             game, "be67.damage-rolled", text, who, others=[target], sums=working, tone="blow", damage=damage
         )
-        deal(game, Blow(who, target, damage, self.severity, BonusAttack(who, self.strike.weapon)))
+        if damage:  # else not even a critical tells
+            deal(game, Blow(who, target, damage, self.severity, BonusAttack(who, self.strike.weapon)))
+        if weapon.rider(weapon.name):
+            game.then(Ride(who, target, weapon, game.need(SHEET, target).standing))
+
+
+class Ride(Step, frozen=True, tag="be67.ride"):
+    """What rides on a hit dies with the member of a group whom the hit has felled."""
+
+    who: str
+    target: str
+    weapon: Weapon
+    standing: int
+
+    def run(self, game: Game) -> None:
+        if (sheet := game.get(SHEET, self.target)) and sheet.standing >= self.standing:
+            powers.ride(game, self.who, self.weapon, self.weapon.name, self.target)
 
 
 class BonusAttack(Question, frozen=True, tag="be67.bonus-attack"):

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Action, Answer
 from affray_protocol.requests import Suggestion
 from affray_server.engine import (
+    COMBATANT,
     EVERYONE,
     THE_GM,
     AnyStep,
@@ -31,7 +32,7 @@ from affray_server.rulesets.be67.funk import Funded, offer_funk
 from affray_server.rulesets.be67.plan import PLAN
 from affray_server.rulesets.be67.sheet import SHEET, Sheet
 from affray_server.rulesets.be67.standing import EXHAUSTED, breed_of
-from affray_server.rulesets.be67.wounds import Morale, Succumb, wound
+from affray_server.rulesets.be67.wounds import Morale, Succumb, foremost, wound
 
 TERROR = 4  # the top row's penalty to morale
 ELATED = Kind("be67.elated", bool, audience=EVERYONE, life=Life.FIGHT)  # +1d6 on its next initiative
@@ -45,6 +46,8 @@ class Blow(Struct, frozen=True):
     damage: int
     severity: int = 0
     encore: AnyStep | None = None  # the bonus attack, should the row give one
+    members: int = 1  # of a group, who each take the damage
+    wakes: bool = True  # not if it comes with the sleep
 
     @property
     def row(self) -> Row:
@@ -108,7 +111,7 @@ class Land(Funded, frozen=True, tag="be67.land"):
             tell_cut_short(game, blow.by)
             return
         before, damage = game.need(SHEET, victim), max(blow.damage - self.funk, 0)
-        left = before.left[before.foremost]
+        left, caught = before.left[before.foremost], foremost(before, blow.members)
         if self.funk:
             text = f"With Funk, {game.name(victim)} takes {damage} damage."
             announce(game, "be67.damage-funked", text, victim, tone="blow")
@@ -116,16 +119,30 @@ class Land(Funded, frozen=True, tag="be67.land"):
             text = row.text.format(victim=_victim(game, victim, before))
             announce(game, "be67.critical-kill", text, victim, tone="blow")
         killed = damage >= left or _kills_outright(row, before)
-        shaken = wound(game, victim, max(damage, left) if killed else damage)
+        shaken = wound(
+            game,
+            victim,
+            max(damage, left) if _kills_outright(row, before) else damage,
+            blow.members,
+            wakes=blow.wakes,
+        )
         if not killed and not before.is_group:
             _maim(game, row, victim, blow.by)
-        excess = max(damage - left, 0)
+        excess = max(damage - max(before.left[each] for each in caught), 0)
         if excess:
             text = f"That leaves {excess} Environmental Damage."
             announce(game, "be67.environmental-damage", text, victim, tone="blow")
-        if (killer := game.get(SHEET, blow.by)) and not killer.npc:
-            _reward(game, blow, excess, instant=killed and left == before.hit_points[before.foremost])
+        if _earns_glory(game, blow):
+            after = game.need(SHEET, victim).left
+            instant = any(before.left[each] == before.hit_points[each] and not after[each] for each in caught)
+            _reward(game, blow, blow.damage * len(caught), excess, instant=instant)
         _aftershock(game, blow, shaken=shaken)
+
+
+def _earns_glory(game: Game, blow: Blow) -> bool:
+    """A character gains nothing by catching its own side in a blast."""
+    killer, victim = game.combatant(blow.by), game.need(COMBATANT, blow.victim)
+    return killer is not None and killer.side != victim.side and not game.need(SHEET, blow.by).npc
 
 
 def _kills_outright(row: Row, victim: Sheet) -> bool:
@@ -144,9 +161,9 @@ def _maim(game: Game, row: Row, victim: str, by: str) -> None:
         severity.afflict(game, row, victim, roller=by, death=Succumb(victim), acted=not plan or plan.done)
 
 
-def _reward(game: Game, blow: Blow, excess: int, *, instant: bool) -> None:
+def _reward(game: Game, blow: Blow, xp: int, excess: int, *, instant: bool) -> None:
     who, row = blow.by, blow.row
-    glory.gain_xp(game, who, blow.damage, double=row.double_xp)
+    glory.gain_xp(game, who, xp, double=row.double_xp)
     if instant:
         glory.give_award(game, who, glory.INSTANT_KILL)
     if row.edge:

@@ -5,14 +5,25 @@ from random import Random
 from affray_protocol.prompts import Answer, Value
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Sight
+from affray_server.kit import powers
 from affray_server.kit.appearances import how_hurt
 from affray_server.kit.forms import NO_FOE
-from affray_server.rulesets.be67 import offers
-from affray_server.rulesets.be67.plan import HAND, PLAN, Use, after_counters, given, open_plans, ready
-from affray_server.rulesets.be67.sheet import SHEET
+from affray_server.rulesets.be67 import offers, previews, spells
+from affray_server.rulesets.be67.plan import (
+    HAND,
+    PLAN,
+    POWER_ACTIONS,
+    Use,
+    after_counters,
+    given,
+    open_plans,
+    ready,
+)
+from affray_server.rulesets.be67.sheet import SHEET, Weapon
 from affray_server.rulesets.be67.standing import hindrance, obstacle
 
 MOST_COVER = 2  # more, and fights drag on
+USUAL_HIT_CHANCE = 0.4
 
 
 def choose_target(sight: Sight, who: str, rng: Random) -> str:
@@ -25,26 +36,42 @@ def choose_target(sight: Sight, who: str, rng: Random) -> str:
 
 def declaration(sight: Sight, who: str, rng: Random) -> Suggestion:
     sheet, target = sight.need(SHEET, who), choose_target(sight, who, rng)
-    spells, hindered = [each for each in sheet.spells if sheet.can_cast(each)], hindrance(sight, who)
+    hindered = hindrance(sight, who)
+    weapon = max(sheet.weapons or (sheet.weapon(""),), key=lambda each: _worth(sight, who, each, target))
+    blows = 0 if hindered else USUAL_HIT_CHANCE * sheet.standing * _worth(sight, who, weapon, target)
     values: dict[str, Value] = {"target": target}
     if not target:
         action, values, why = "other", {"how": "looks for trouble"}, NO_FOE
-    elif (
-        spells
-        and not obstacle(sight, who, "cast")
-        and (hindered or (not hindrance(sight, target) and rng.random() < 0.5))
-    ):
-        action, why = "cast", "A spell gets past any cover."
-        values["spell"] = rng.choice(spells).name
+    elif best := _best_power(sight, who, blows):
+        suggested = best.suggestion(sight)
+        action, values, why = suggested.answer.action, dict(suggested.answer.values), suggested.why
     elif hindered:
         action, values, why = "skip", {}, "There is no fight left in you."
     else:
         action, why = "attack", f"{sight.name(target)} looks the easiest to bring down."
         if len(sheet.weapons) > 1:
-            values["with"] = max(sheet.weapons, key=sheet.mastery_die).name
+            values["with"] = weapon.name
     if uses := _tokens(sight, who, target) + _vehicle_tokens(sight, who, attacking=action == "attack"):
         values["tokens"] = offers.placements(uses)
     return Suggestion(Answer(action, values), why)
+
+
+def _worth(sight: Sight, who: str, weapon: Weapon, target: str) -> float:
+    """Of one hit, in points of damage."""
+    die = sight.need(SHEET, who).mastery_die(weapon)
+    damage = (die + 1) / 2 * previews.share_taken(sight.get(SHEET, target), weapon)
+    rider = weapon.rider(weapon.name)
+    riding = rider and powers.best_use(sight, who, [rider], in_range=lambda _, each: each == target)
+    return damage + (riding.worth if riding else 0)
+
+
+def _best_power(sight: Sight, who: str, to_beat: float) -> powers.Weighed | None:
+    best = None
+    for action in POWER_ACTIONS:
+        if (entries := spells.usable(sight, who, action)) and not obstacle(sight, who, action):
+            least = best.worth if best else to_beat
+            best = powers.best_use(sight, who, entries, spell=action == "cast", to_beat=least) or best
+    return best
 
 
 def _tokens(sight: Sight, who: str, target: str) -> list[Use]:

@@ -7,9 +7,10 @@ from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted
 from affray_server.engine import COMBATANT, Game, Offer, Question, Reader, Refused, Sight, reveal
+from affray_server.kit import powers
 from affray_server.kit.targets import aimed_at
-from affray_server.rulesets.be67 import bot, offers, previews
-from affray_server.rulesets.be67.plan import HAND, PLAN, Hand
+from affray_server.rulesets.be67 import bot, offers, previews, spells
+from affray_server.rulesets.be67.plan import HAND, PLAN, POWER_ACTIONS, Hand
 from affray_server.rulesets.be67.standing import hindrance
 
 
@@ -37,6 +38,8 @@ class Declare(Question, frozen=True, tag="be67.declare"):
         plan = offers.plan_from(sight, self.actor, answer)
         if plan.action != "attack" and any(use.slot == "extra" for use in plan.uses):
             raise Refused("An extra damage die needs an attack to go with it.")
+        if plan.action in POWER_ACTIONS and (use := spells.planned_use(sight, self.actor, plan)):
+            powers.check_use(sight, use)
 
     def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
         return previews.declaration(sight, self.actor, offers.plan_from(sight, self.actor, answer))
@@ -54,7 +57,8 @@ class Declare(Question, frozen=True, tag="be67.declare"):
         if game.need(COMBATANT, self.actor).unseen and _is_overt(answer):
             reveal(game, self.actor)
         plan = offers.plan_from(game, self.actor, answer)
-        game.record("be67.declared", PLAN.put(self.actor, plan), *aimed_at(self.actor, plan.target))
+        target = plan.targets[0] if len(plan.targets) == 1 else plan.target
+        game.record("be67.declared", PLAN.put(self.actor, plan), *aimed_at(self.actor, target))
 
 
 def _is_overt(answer: Answer) -> bool:

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from msgspec.structs import replace
+
 from affray_protocol.prompts import (
     Action,
     Allocate,
@@ -17,10 +19,24 @@ from affray_protocol.prompts import (
 )
 from affray_protocol.text import listed
 from affray_server.engine import Reader, Sight, options_for
+from affray_server.kit import powers
 from affray_server.kit.forms import something_else, starting_on_first
 from affray_server.kit.targets import at_a_foe
-from affray_server.rulesets.be67.plan import HAND, PLAN, ROLLS, SLOTS, Hand, Plan, Use, initiative, ready
+from affray_server.rulesets.be67.plan import (
+    HAND,
+    PLAN,
+    POWER_ACTIONS,
+    ROLLS,
+    SLOTS,
+    Hand,
+    Plan,
+    Use,
+    initiative,
+    ready,
+)
+from affray_server.rulesets.be67.portrait import weapon_in_words
 from affray_server.rulesets.be67.sheet import OPTIONS, SCORES, SHEET
+from affray_server.rulesets.be67.spells import usable
 from affray_server.rulesets.be67.standing import LOOKS, obstacle
 
 _BY_HAND = ("ac", "aid", "damage", "counter", "move")
@@ -31,10 +47,7 @@ SCORE_OPTIONS = tuple(Option(score, label) for score, label in SCORES.items())
 def free_actions(sight: Sight, who: str) -> list[Action]:
     sheet, tokens = sight.need(SHEET, who), _token_field(sight, who)
     rest: tuple[Field, ...] = (*tokens, Text("how", "How", 200, optional=True))
-    weapons = [Option(each.name, each.name, hint=f"d{sheet.mastery_die(each)}") for each in sheet.weapons]
-    spells = [
-        Option(each.name, each.name, "" if sheet.can_cast(each) else "Used up.") for each in sheet.spells
-    ]
+    weapons = [Option(each.name, each.name, hint=weapon_in_words(sheet, each)) for each in sheet.weapons]
     skills = tuple(Option(name, name, hint=f"{bonus:+}") for name, bonus in sheet.skills.items())
     test = (
         *([Choice("skill", "Skill", skills, optional=True)] if skills else []),
@@ -42,22 +55,29 @@ def free_actions(sight: Sight, who: str) -> list[Action]:
     )
     barred = {
         action: (condition := obstacle(sight, who, action)) and f"You are {condition}."
-        for action in ("attack", "cast", "test")
+        for action in ("attack", "test", *POWER_ACTIONS)
     }
     weapon = [starting_on_first("with", "With", weapons)] if len(weapons) > 1 else []
     actions = [at_a_foe("attack", "Attack", sight, who, *weapon, *rest, disabled=barred["attack"])]
-    if spells:
-        spent = "Your spells are used up until you rest." * all(each.disabled for each in spells)
-        spell = starting_on_first("spell", "Spell", spells)
-        actions.append(
-            at_a_foe("cast", "Cast a spell", sight, who, spell, *rest, disabled=barred["cast"] or spent)
-        )
+    for action, entries in ("cast", sheet.spells), ("use", sheet.powers):
+        if entries:
+            actions.append(_power_action(sight, who, action, rest, barred[action]))
     return [
         *actions,
         Action("test", "Skill test", () if barred["test"] else (*test, *rest), barred["test"]),
         something_else("how", *tokens),
         Action("skip", "Skip", rest, hint="One more Token next round."),
     ]
+
+
+def _power_action(sight: Sight, who: str, id: str, rest: Sequence[Field], barred: str) -> Action:
+    entries, spell = usable(sight, who, id), id == "cast"
+    spent = "" if entries else f"Your {'spells' if spell else 'powers'} are used up until you rest."
+    action = powers.power_action(sight, who, entries, *rest, spell=spell, disabled=barred or spent)
+    if action.disabled:
+        return action
+    which, *others = action.fields  # it starts on the first entry, as a weapon does
+    return replace(action, fields=(replace(which, value=(entries[0].name,)), *others))
 
 
 def _items(hand: Hand) -> list[Item]:
@@ -108,11 +128,12 @@ def plan_from(reader: Reader, who: str, answer: Answer) -> Plan:
         if placed.item in held:
             target, _, aim = placed.target.partition("/")
             uses.append(Use(placed.slot, target, aim, vehicle=placed.item.startswith("v")))
-    means = answer.text("with") or answer.text("spell") or answer.text("skill")
+    means = answer.text("with") or powers.named_in(answer) or answer.text("skill")
     how, attackers = answer.text("how"), reader.need(LOOKS, who).standing
-    return Plan(
-        answer.action, answer.text("target"), means, answer.text("score"), how, tuple(uses), attackers
-    )
+    plan = Plan(answer.action, "", means, answer.text("score"), how, tuple(uses), attackers)
+    if answer.action in POWER_ACTIONS:
+        return replace(plan, targets=powers.targets_of(reader, who, answer))
+    return replace(plan, target=answer.text("target"))
 
 
 def placements(uses: Sequence[Use]) -> tuple[Placement, ...]:
@@ -125,9 +146,11 @@ def placements(uses: Sequence[Use]) -> tuple[Placement, ...]:
 
 def in_words(reader: Reader, plan: Plan) -> str:
     target = reader.name(plan.target)
+    at = f" at {listed(map(reader.name, plan.targets))}" if plan.targets else ""
     action = {
         "attack": f"attacks {target}{f' ({plan.means})' if plan.means else ''}",
-        "cast": f"casts {plan.means} on {target}",
+        "cast": f"casts {plan.means}{at}",
+        "use": f"uses {plan.means}{at}",
         "test": f"tests {plan.means or SCORES.get(plan.score)}",
         "other": plan.how,
         "skip": "skips the Free Action",

@@ -11,6 +11,7 @@ from affray_server.kit.conditions import helpless
 
 Roll = Literal["attack", "save", "test"]
 ROLLS: tuple[Roll, ...] = ("attack", "save", "test")
+POWER_ACTIONS = ("cast", "use")
 # The uses of a Token, in the order in which a Counter takes them.
 SLOTS = {
     "ac": "AC",
@@ -42,12 +43,13 @@ class Use(Struct, frozen=True):
 class Plan(Struct, frozen=True):
     action: str  # the Free Action
     target: str = ""
-    means: str = ""  # a weapon, a spell or a skill
+    means: str = ""  # a weapon, a spell, a power or a skill
     score: str = ""  # of a skill test
     how: str = ""
     uses: tuple[Use, ...] = ()
     attackers: int = 1  # the members standing at the declaration
     done: bool = False
+    targets: tuple[str, ...] = ()  # of a spell or a power
 
 
 Plans = Mapping[str, Plan]

@@ -5,7 +5,7 @@ from affray_server.engine import Portrait
 from affray_server.kit import portraits
 from affray_server.kit.severity import EDGE
 from affray_server.rulesets.be67.arithmetic import armor_class
-from affray_server.rulesets.be67.sheet import SCORES, Sheet
+from affray_server.rulesets.be67.sheet import SCORES, Sheet, Weapon
 
 
 def portrait(sheet: Sheet) -> Portrait:
@@ -19,9 +19,10 @@ def portrait(sheet: Sheet) -> Portrait:
         meters=tuple(meters),
         stats=tuple(stats),
         tags=portraits.tags(tags) + portraits.nickname(sheet.nickname),
-        details=portraits.stats(_details(sheet)),
+        details=(*portraits.stats(_details(sheet)), *sheet.power_details(sheet.entries)),
         npc=sheet.npc,
         out=sheet.status != "fighting",
+        notes=sheet.notes,
     )
 
 
@@ -35,15 +36,20 @@ def _hit_points(sheet: Sheet) -> Meter:
     return Meter("Hit points", left, most, bands, state=state, alarm=alarm)
 
 
+def weapon_in_words(sheet: Sheet, weapon: Weapon) -> str:
+    rider = weapon.rider(weapon.name)
+    more = rider.summary if rider else ", ".join(filter(None, [weapon.type, weapon.note]))
+    return f"d{sheet.mastery_die(weapon)}{more and f' ({more})'}"
+
+
 def _details(sheet: Sheet) -> dict[str, object]:
     edges = (*sheet.edges, *(f"{breed} (once)" for breed in sheet.edges_once))
     return {label: getattr(sheet, score) for score, label in SCORES.items()} | {
         "Level": sheet.level,
         "Attack": f"{sheet.attack:+}",
-        "Weapons": ", ".join(f"{each.name} d{sheet.mastery_die(each)}" for each in sheet.weapons),
+        "Weapons": ", ".join(f"{each.name} {weapon_in_words(sheet, each)}" for each in sheet.weapons),
         "Skills": ", ".join(f"{name} {bonus:+}" for name, bonus in sheet.skills.items()),
         "Saves": ", ".join([str(sheet.save), *(f"{name} {target}" for name, target in sheet.saves.items())]),
-        "Spells": ", ".join(each.name + ("" if sheet.can_cast(each) else " (used)") for each in sheet.spells),
         "Morale": sheet.morale,
         "Breed": sheet.breed,
         f"+{EDGE} against": ", ".join(edges),

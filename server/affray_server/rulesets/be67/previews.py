@@ -6,11 +6,12 @@ from functools import lru_cache
 from affray_protocol.text import counted
 from affray_server.dice import odds
 from affray_server.engine import Sight
-from affray_server.kit import previews
-from affray_server.rulesets.be67 import arithmetic
+from affray_server.kit import powers, previews
+from affray_server.rulesets.be67 import arithmetic, spells
 from affray_server.rulesets.be67.plan import (
     HAND,
     MODIFIER,
+    POWER_ACTIONS,
     SLOTS,
     Plan,
     Plans,
@@ -19,9 +20,9 @@ from affray_server.rulesets.be67.plan import (
     open_plans,
     ready,
 )
-from affray_server.rulesets.be67.rolls import USUAL_DIFFICULTY
-from affray_server.rulesets.be67.sheet import OPTIONS, SHEET, SUPERNATURAL, Options, Sheet
-from affray_server.rulesets.be67.standing import armor_now, attack_terms
+from affray_server.rulesets.be67.rolls import USUAL_DIFFICULTY, d20_with_aid
+from affray_server.rulesets.be67.sheet import OPTIONS, SHEET, Options, Sheet, Weapon
+from affray_server.rulesets.be67.standing import armor_now, attack_terms, members_caught
 
 _UNARMOURED = Sheet(hit_points=(1,))  # stands in for a sheet that the viewer may not see
 
@@ -33,8 +34,9 @@ def declaration(sight: Sight, who: str, plan: Plan) -> list[str]:
         lines += attack(sight, who, plan, plans, modifier)
     elif plan.action == "test":
         lines.append(_test(sight, who, plan, given(plans, who, "aid", "test"), modifier))
-    elif plan.action == "cast":
-        lines.append(_spell(sight, plan.target, given(plans, plan.target, "aid", "save"), -modifier))
+    elif plan.action in POWER_ACTIONS and (use := spells.planned_use(sight, who, plan)):
+        lines += powers.preview_use(sight, use)
+        lines += _members_caught(sight, use)
     elif plan.action == "skip":
         lines.append("One more Token next round.")
     if ready(plan, "ac"):
@@ -61,11 +63,24 @@ def attack(sight: Sight, who: str, plan: Plan, plans: Plans, modifier: int) -> l
     first = f"First of {plan.attackers} attacks" if plan.attackers > 1 else "Attack"
     guess = "" if theirs else ", if unarmoured"
     lines = [f"{first}: {_d20(bonus, aid)} against {needed}{guess}; damage in d{sides}s."]
-    if options.odds:
+    share = share_taken(theirs, weapon)
+    if not share:
+        lines.append(f"{sight.name(plan.target)} takes no damage from it.")
+    elif options.odds:
         chance, dice = _prospects(bonus, aid, needed, options)
         damage = (dice + extra * chance) * (sides + 1) / 2
+        if share < 1:  # half of all totals are odd, and lose a half in the rounding
+            damage = (damage - chance / 2) / 2
         lines.append(f"{odds.percent(chance)} to hit, for {damage:.1f} damage on average.")
+    if rider := weapon.rider(weapon.name):
+        first, *rest = powers.preview_use(sight, powers.Use(who, rider, (plan.target,)))
+        lines += [f"After a hit with {first}", *rest]
     return lines
+
+
+def share_taken(target: Sheet | None, weapon: Weapon) -> float:
+    """Of the weapon's damage: none, half or all. A secret sheet is taken to have no defence."""
+    return target.damage_taken(2, powers.types_of(weapon.type)) / 2 if target else 1
 
 
 @lru_cache(maxsize=512)
@@ -91,15 +106,17 @@ def _test(sight: Sight, who: str, plan: Plan, aid: int, modifier: int) -> str:
     return f"{line}."
 
 
-def _spell(sight: Sight, target: str, aid: int, modifier: int) -> str:
-    line, theirs = f"{sight.name(target)} must save versus {SUPERNATURAL}", sight.get(SHEET, target)
-    saves = _chance(sight, modifier, aid, theirs.save_versus(SUPERNATURAL)) if theirs else None
-    return f"{line}." if saves is None else f"{line}: {odds.percent(1 - saves)} to fail."
+def _members_caught(sight: Sight, use: powers.Use) -> list[str]:
+    caught = {each: members_caught(sight, use.power, each) for each in use.targets}
+    return [
+        f"It catches {members} of {sight.name(each)}, who each take the damage."
+        for each, members in caught.items()
+        if members > 1 and use.power.damage
+    ]
 
 
 def _chance(sight: Sight, bonus: int, aid: int, needed: int) -> float | None:
-    roll = f"d20 echo + {aid}d{arithmetic.AID_DIE}" if aid else "d20 echo"
-    return previews.chance(sight, roll, needed - bonus)
+    return previews.chance(sight, d20_with_aid(aid), needed - bonus)
 
 
 def _d20(bonus: int, aid: int) -> str:

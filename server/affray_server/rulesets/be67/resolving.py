@@ -12,6 +12,7 @@ from affray_server.rulesets.be67.attacks import Strike, can_strike
 from affray_server.rulesets.be67.plan import (
     MODIFIER,
     PLAN,
+    POWER_ACTIONS,
     SAVED_UP,
     SLOTS,
     Plan,
@@ -23,7 +24,7 @@ from affray_server.rulesets.be67.plan import (
 from affray_server.rulesets.be67.precedence import DIFFICULTY, LetDown, SetDifficulty, next_up
 from affray_server.rulesets.be67.rolls import USUAL_DIFFICULTY, SkillTest
 from affray_server.rulesets.be67.sheet import SHEET
-from affray_server.rulesets.be67.spells import cast
+from affray_server.rulesets.be67.spells import carry_out
 from affray_server.rulesets.be67.standing import can_be_hit, obstacle
 
 ACTING = Kind("be67.acting", bool, audience=EVERYONE, life=Life.FIGHT)
@@ -97,8 +98,8 @@ def _take_free_action(game: Game, who: str, plan: Plan) -> None:
             fallen = plan.attackers - standing
             _say(game, "be67.dead-mans-ten", who, f"has a Dead Man's Ten for {fallen} fallen.")
         game.then(*(Strike(who, plan.target, plan.means, first=n == 0) for n in range(plan.attackers)))
-    elif plan.action == "cast":
-        cast(game, who, plan)
+    elif plan.action in POWER_ACTIONS:
+        carry_out(game, who, plan)
     elif plan.action == "test":
         difficulty, modifier = game.get(DIFFICULTY, who) or USUAL_DIFFICULTY, game.get(MODIFIER, who) or 0
         game.then(SkillTest(who, plan.means, plan.score, difficulty, modifier, LetDown(who)))

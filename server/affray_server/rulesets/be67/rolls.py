@@ -29,18 +29,26 @@ def roll_d20(game: Game, who: str, roll: Roll, terms: list[Term]) -> D20:
     return D20(faces, total, f"d20: {faces[0]}{added}{f' = {total}' if added else ''}")
 
 
+def d20_with_aid(aid: int) -> str:
+    return f"d20 echo + {aid}d{AID_DIE}" if aid else "d20 echo"
+
+
 class Save(Step, frozen=True, tag="be67.save"):
     who: str
     versus: str
     modifier: int = 0
     failure: AnyStep | None = None
     purpose: str = ""  # "to see it coming"
+    success: AnyStep | None = None
 
     def run(self, game: Game) -> None:
         if sheet := game.get(SHEET, self.who):
             rolled = roll_d20(game, self.who, "save", [(self.modifier, "modifier")])
             what = " ".join(filter(None, ["save", self.versus and f"versus {self.versus}", self.purpose]))
-            _try(game, "save", self.who, what, rolled, sheet.save_versus(self.versus), self.failure)
+            needed = sheet.save_versus(self.versus)
+            _try(game, "save", self.who, what, rolled, needed, self.failure, self.success)
+        elif self.success:  # others may be waiting to save
+            game.then(self.success)
 
 
 class SkillTest(Step, frozen=True, tag="be67.skill-test"):
@@ -63,7 +71,16 @@ class SkillTest(Step, frozen=True, tag="be67.skill-test"):
             _try(game, "test", self.who, f"{skill or score} test", rolled, self.difficulty, self.failure)
 
 
-def _try(game: Game, roll: Roll, who: str, what: str, rolled: D20, needed: int, failure: Step | None) -> None:
+def _try(
+    game: Game,
+    roll: Roll,
+    who: str,
+    what: str,
+    rolled: D20,
+    needed: int,
+    failure: Step | None,
+    success: Step | None = None,
+) -> None:
     gap, shown = max(needed - rolled.total, 0), is_open(game, who)
     working = f"{rolled.working}, against {needed}"
     figures = f": {rolled.total} against {needed}" if shown else ""
@@ -78,7 +95,8 @@ def _try(game: Game, roll: Roll, who: str, what: str, rolled: D20, needed: int, 
         needed=needed,
     )
     occasion = f"{game.name(who)}'s {roll} {f'is {gap} short' if gap else 'succeeds'}"
-    offer_funk(game, who, occasion, Outcome(who, roll, gap, failure), setback=gap > 0, grave=True, gap=gap)
+    outcome = Outcome(who, roll, gap, failure, success)
+    offer_funk(game, who, occasion, outcome, setback=gap > 0, grave=True, gap=gap)
 
 
 class Outcome(Funded, frozen=True, tag="be67.outcome"):
@@ -86,13 +104,13 @@ class Outcome(Funded, frozen=True, tag="be67.outcome"):
     roll: str
     gap: int
     failure: AnyStep | None
+    success: AnyStep | None = None
 
     def run(self, game: Game) -> None:
-        if not self.gap or not game.combatant(self.who):
-            return
-        failed = self.funk < self.gap
-        if self.funk:
+        in_doubt = bool(self.gap and game.combatant(self.who))
+        failed = in_doubt and self.funk < self.gap
+        if in_doubt and self.funk:
             text = f"With Funk, {game.name(self.who)} {'still fails' if failed else 'makes'} the {self.roll}."
             announce(game, "be67.roll-funked", text, self.who, made=not failed)
-        if failed and self.failure:
-            game.then(self.failure)
+        if following := self.failure if failed else self.success:
+            game.then(following)

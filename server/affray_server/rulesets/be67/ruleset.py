@@ -6,8 +6,10 @@ from types import MappingProxyType
 from msgspec.structs import replace
 
 from affray_protocol.views import Card, Die, Order, Stat, Turn
+from affray_server.dice import odds
 from affray_server.engine import (
     AWAITED,
+    THE_GM,
     Change,
     Game,
     Portrait,
@@ -17,20 +19,23 @@ from affray_server.engine import (
     Step,
     WayOut,
 )
-from affray_server.kit import portraits, severity
+from affray_server.kit import conditions, portraits, powers, severity
 from affray_server.kit.initiative import highest_first
-from affray_server.kit.rounds import RoundGame, back_from_flight
+from affray_server.kit.rounds import back_from_flight
 from affray_server.kit.telling import announce
 from affray_server.rulesets.be67 import funk, glory, rulings, standing, wounds
+from affray_server.rulesets.be67.blows import Blow, deal
 from affray_server.rulesets.be67.creation import Make
-from affray_server.rulesets.be67.plan import HAND, PLAN, SLOTS, Hand, Plan
+from affray_server.rulesets.be67.plan import HAND, PLAN, SLOTS, Hand, Plan, given, open_plans
 from affray_server.rulesets.be67.portrait import portrait
 from affray_server.rulesets.be67.resolving import ACTING, EndIfSettled
+from affray_server.rulesets.be67.rolls import Save, d20_with_aid
 from affray_server.rulesets.be67.round import NewRound
 from affray_server.rulesets.be67.sheet import MAX_MEMBERS, OPTIONS, SHEET, Sheet, Weapon
+from affray_server.rulesets.be67.upgrades import UPGRADES
 
 
-class Be67(RoundGame[Sheet]):
+class Be67(powers.PowerGame[Sheet]):
     id = "be67"
     name = "be67"
     about = "Sixties grindhouse on a d20: initiative buys Tokens for cover, aid, counters and cars."
@@ -38,10 +43,16 @@ class Be67(RoundGame[Sheet]):
     options = OPTIONS
     example = Sheet(hit_points=(8,), weapons=(Weapon("pistol", "small ranged"),), mastery={"small ranged": 6})
     monster_marks = MappingProxyType({"morale": 7})
-    commands = (*RoundGame.commands, *rulings.COMMANDS, Make())
+    commands = (
+        *(each for each in powers.PowerGame.commands if each.id != rulings.CallSave.id),
+        *rulings.COMMANDS,
+        Make(),
+    )
     conditions = (standing.CONFUSED, standing.EXHAUSTED, *severity.CONDITIONS)
     standing_answers = funk.STANDING_ANSWERS
+    disabling = (*powers.PowerGame.disabling, standing.CONFUSED, *severity.HELPLESS, severity.PANICKED)
     showcase = "drive-by"
+    upgrades = UPGRADES
 
     def portrait(self, sheet: Sheet) -> Portrait:
         return portrait(sheet)
@@ -95,6 +106,41 @@ class Be67(RoundGame[Sheet]):
     def ended(self, game: Game) -> None:
         super().ended(game)
         glory.use_up_edges(game)
+
+    def entries(self, sheet: Sheet) -> Sequence[powers.Power]:
+        return sheet.entries
+
+    def hit_dice(self, sheet: Sheet) -> float:
+        return sheet.level * sheet.standing
+
+    def members_caught(self, reader: Reader, use: powers.Use, target: str) -> int:
+        return standing.members_caught(reader, use.power, target)
+
+    def has_acted(self, reader: Reader, who: str) -> bool:
+        plan = reader.get(PLAN, who)
+        return not plan or plan.done
+
+    def save(self, game: Game, use: powers.Use, target: str, made: Step, failed: Step) -> Step:
+        return Save(target, use.power.save, use.save_modifier, failed, success=made)
+
+    def save_chance(self, reader: Reader, use: powers.Use, target: str) -> float | None:
+        if (sheet := reader.get(SHEET, target)) is None:
+            return None
+        roll = d20_with_aid(given(open_plans(reader), target, "aid", "save"))
+        return odds.chance(roll, sheet.save_versus(use.power.save) - use.save_modifier)
+
+    def hurt(self, game: Game, use: powers.Use, target: str, damage: int) -> None:
+        if use.who == THE_GM:
+            self.harm(game, target, damage)
+            return
+        members = self.members_caught(game, use, target)
+        wakes = conditions.usual_name(use.power.effect) != conditions.ASLEEP
+        deal(game, Blow(use.who, target, damage, members=members, wakes=wakes))
+
+    def slay(self, game: Game, use: powers.Use, target: str) -> None:
+        members = self.members_caught(game, use, target)
+        if wounds.wound(game, target, max(game.need(SHEET, target).left), members):
+            game.then(wounds.Morale(target))
 
     def card(self, sight: Sight, card: Card) -> Card:
         card = super().card(sight, card)

@@ -1,13 +1,18 @@
 """A unit's sheet, and the table's options. A group is one unit, with hit points for each member."""
 
-from typing import Annotated, Literal, get_args
+# ruff: noqa: RUF012 (msgspec copies a default)
 
-from msgspec import Meta, Struct
+from typing import Annotated, Literal, Self, get_args
+
+from msgspec import Meta
+from msgspec.structs import replace
 
 from affray_protocol.text import fold, hint
 from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Refused, keepers
 from affray_server.engine import Options as TableOptions
-from affray_server.kit.entries import vet_entry, vet_names
+from affray_server.kit import powers
+from affray_server.kit.entries import vet_names
+from affray_server.kit.powers import Power
 
 Status = Literal["fighting", "dead", "fled", "surrendered"]
 WeaponKind = Literal["unarmed", "small melee", "large melee", "small ranged", "large ranged"]
@@ -20,14 +25,15 @@ WEAPON_KINDS: tuple[WeaponKind, ...] = get_args(WeaponKind)
 MASTERY_DICE = (4, 6, 8, 10, 12)
 MAX_MEMBERS = 100
 SUPERNATURAL = "Supernatural"
+NO_SAVE = "none"
 
 
-class Weapon(Struct, frozen=True):
+class Weapon(powers.Riders, frozen=True):
     name: str
     kind: WeaponKind = "small melee"
 
     def vet(self) -> None:
-        vet_entry(self.name)
+        self.vet_riders(self.name)
 
     @property
     def ranged(self) -> bool:
@@ -37,20 +43,34 @@ class Weapon(Struct, frozen=True):
 BARE_HANDS = Weapon("bare hands", "unarmed")
 
 
-class Spell(Struct, frozen=True):
-    """What happens to a target that fails its save versus Supernatural."""
+class Spell(Power, frozen=True):
+    """Unless it says otherwise, it is cast once between rests, and a foe saves versus Supernatural."""
 
-    name: str
-    condition: str = ""
+    uses: Annotated[int, Between(1, 99, "Between rests.")] = 1
+    condition: Annotated[str, Meta(description="An effect that lasts for its rounds.")] = ""
     rounds: Annotated[int, Between(1, 600)] = 1
-    damage: str = ""
-    uses: Annotated[int, Between(1, 99)] = 1  # between rests
 
     def vet(self) -> None:
-        vet_entry(self.name, damage=self.damage)
+        if self.condition and self.effect:
+            raise Refused(f"{self.name} has both a condition and an effect. Give one of them.")
+        if self.duration and self.rounds != 1:
+            raise Refused(f"{self.name} has both rounds and a duration. Give one of them.")
+        self.as_power.vet()
+
+    @property
+    def as_power(self) -> Power:
+        helpful = not self.damage and (self.heals or self.cures or self.modifies)
+        save = self.save or ("" if helpful else SUPERNATURAL)
+        timed = self.condition or self.rounds != 1
+        return Power.of(
+            self,
+            save="" if fold(save) == NO_SAVE else save,
+            effect=self.effect or self.condition,
+            duration=self.duration or (str(self.rounds) if timed else ""),
+        )
 
 
-class Sheet(Struct, frozen=True, kw_only=True):
+class Sheet(powers.Creature, frozen=True, kw_only=True):
     hit_points: Annotated[
         tuple[Annotated[int, Between(1, 9999)], ...], Meta(description="For a group, one number a member.")
     ]
@@ -98,7 +118,8 @@ class Sheet(Struct, frozen=True, kw_only=True):
             if sides not in MASTERY_DICE:
                 raise Refused(f"mastery ({kind}) is a die's sides: 4, 6, 8, 10 or 12, not {sides}.")
         vet_names(each.name for each in self.weapons)
-        vet_names(each.name for each in self.spells)
+        vet_names(each.name for each in self.entries)
+        self.vet_powers(self.entries, ())
 
     @property
     def npc(self) -> bool:
@@ -141,8 +162,28 @@ class Sheet(Struct, frozen=True, kw_only=True):
     def save_versus(self, threat: str) -> int:
         return _look_up(self.saves, threat, self.save)
 
-    def can_cast(self, spell: Spell) -> bool:
-        return self.spells_cast.get(spell.name, 0) < spell.uses
+    @property
+    def spell_powers(self) -> list[Power]:
+        return [each.as_power for each in self.spells]
+
+    @property
+    def entries(self) -> list[Power]:
+        return [*self.spell_powers, *self.powers]
+
+    def uses_left(self, power: Power) -> int | None:
+        if power.uses and self._is_spell(power):
+            return max(power.uses - self.spells_cast.get(power.name, 0), 0)
+        return super().uses_left(power)
+
+    def after_using(self, power: Power) -> Self:
+        if not self._is_spell(power):
+            return super().after_using(power)
+        return replace(
+            self, spells_cast=self.spells_cast | {power.name: self.spells_cast.get(power.name, 0) + 1}
+        )
+
+    def _is_spell(self, power: Power) -> bool:
+        return any(each.name == power.name for each in self.spells)
 
 
 def _plain(name: str) -> str:

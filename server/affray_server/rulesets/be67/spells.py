@@ -1,62 +1,45 @@
-"""A spell: its target saves versus Supernatural, or suffers what the caster's sheet says."""
+"""Spells and powers as Free Actions. The kit resolves them."""
 
 from msgspec.structs import replace
 
-from affray_server import dice
-from affray_server.engine import EVERYONE, Game, Step
-from affray_server.kit import effects, severity
-from affray_server.kit.conditions import ASLEEP
-from affray_server.kit.effects import Effect
+from affray_server.engine import Game, Reader
+from affray_server.kit import conditions, powers, severity
 from affray_server.kit.telling import announce
-from affray_server.rulesets.be67.blows import Blow, deal
-from affray_server.rulesets.be67.plan import MODIFIER, PLAN, Plan
-from affray_server.rulesets.be67.rolls import Save
-from affray_server.rulesets.be67.sheet import SHEET, SUPERNATURAL, Spell
+from affray_server.rulesets.be67.plan import MODIFIER, Plan
+from affray_server.rulesets.be67.sheet import SHEET
+from affray_server.rulesets.be67.standing import can_be_hit
 
 
-def cast(game: Game, who: str, plan: Plan) -> None:
-    sheet, name = game.need(SHEET, who), game.name(who)
-    spell = next((each for each in sheet.spells if each.name == plan.means and sheet.can_cast(each)), None)
-    if spell is None or severity.trips(game, who):
-        announce(game, "be67.spell-lost", f"{name} cannot get the spell out.", who)
-        return
-    cast_so_far = sheet.spells_cast | {spell.name: sheet.spells_cast.get(spell.name, 0) + 1}
-    announce(
-        game,
-        "be67.spell-cast",
-        f"{name} casts {spell.name} on {game.name(plan.target)}.",
-        who,
-        SHEET.put(who, replace(sheet, spells_cast=cast_so_far)),
-        others=[plan.target],
-        spell=spell.name,
-    )
-    # The caster rolls nothing, so the GM's modifier works on the save, the other way round.
-    easier = -(game.get(MODIFIER, who) or 0)
-    game.then(Save(plan.target, SUPERNATURAL, easier, TakeHold(who, plan.target, spell)))
+def usable(reader: Reader, who: str, action: str) -> list[powers.Power]:
+    """The spells to `cast`, or the powers to `use`, that are not used up."""
+    sheet = reader.need(SHEET, who)
+    return sheet.ready(sheet.spell_powers if action == "cast" else sheet.powers)
 
 
-class TakeHold(Step, frozen=True, tag="be67.take-hold"):
-    caster: str
-    victim: str
-    spell: Spell
+def planned_use(reader: Reader, who: str, plan: Plan) -> powers.Use | None:
+    """None if the GM has taken the entry away since."""
+    power = next((each for each in usable(reader, who, plan.action) if each.name == plan.means), None)
+    if power is None:
+        return None
+    use = powers.use_of(reader, who, power, plan.targets, spell=plan.action == "cast")
+    # The user rolls nothing, so the GM's modifier works on the save, the other way round.
+    return replace(use, save_modifier=-(reader.get(MODIFIER, who) or 0))
 
-    def run(self, game: Game) -> None:
-        spell, victim = self.spell, self.victim
-        if not game.active(victim):
-            return
-        sleep_follows = bool(spell.damage) and spell.condition.lower() == ASLEEP  # or its damage would wake
-        if spell.condition and not sleep_follows:
-            plan = game.get(PLAN, victim)
-            rounds = spell.rounds + (not plan or plan.done)  # it costs as many actions, whoever is faster
-            effects.begin(game, victim, Effect(spell.condition, "round-end", rounds, source=self.caster))
-        if spell.damage:
-            rolled = dice.roll(spell.damage, game.roller(self.caster))
-            damage = max(rolled.total, 0)
-            text = f"{spell.name} deals {damage} damage to {game.name(victim)}."
-            about = [self.caster, victim]
-            game.tell(
-                "be67.spell-hurt", text, to=EVERYONE, about=about, gm_detail=rolled.working, damage=damage
-            )
-            deal(game, Blow(self.caster, victim, damage))
-        if sleep_follows:
-            game.then(replace(self, spell=replace(spell, damage="")))
+
+def spared(reader: Reader, use: powers.Use) -> list[str]:
+    """The targets that a charm keeps it from harming."""
+    hostile = powers.is_hostile(reader, use.power)
+    return [each for each in use.targets if hostile and conditions.restraint(reader, use.who, each)]
+
+
+def carry_out(game: Game, who: str, plan: Plan) -> None:
+    use = planned_use(game, who, plan)
+    if use is None or severity.trips(game, who):
+        failure = "get the spell out" if plan.action == "cast" else f"use {plan.means}"
+        announce(game, "be67.spell-lost", f"{game.name(who)} cannot {failure}.", who)
+    elif use.targets and not (use := use.without(spared(game, use))).targets:
+        conditions.lose_action(game, "be67.action-lost", who, conditions.CHARMED)
+    elif use.targets and not any(each == who or can_be_hit(game, each) for each in use.targets):
+        announce(game, "be67.target-gone", f"{game.name(who)} has lost the target.", who)
+    else:
+        game.then(powers.UsePower(use))

@@ -6,9 +6,10 @@ from affray_protocol.text import fold
 from affray_server.engine import EVERYONE, Kind, Life, Reader
 from affray_server.kit import conditions, effects, severity
 from affray_server.kit.appearances import in_sight
+from affray_server.kit.powers import Power
 from affray_server.kit.sums import Term
 from affray_server.rulesets.be67 import arithmetic
-from affray_server.rulesets.be67.plan import Plan, ready
+from affray_server.rulesets.be67.plan import POWER_ACTIONS, Plan, ready
 from affray_server.rulesets.be67.sheet import OPTIONS, SHEET, Sheet, Weapon
 
 CONFUSED = "confused"
@@ -32,6 +33,11 @@ def breed_of(reader: Reader, who: str) -> str:
     return (reader.need(LOOKS, who).breed or combatant.breed) if combatant else ""
 
 
+def members_caught(reader: Reader, power: Power, target: str) -> int:
+    """An area catches each standing member of a group, up to its number of targets."""
+    return min(reader.need(LOOKS, target).standing, power.most_targets) if power.area else 1
+
+
 def hindrance(reader: Reader, who: str, *, casting: bool = False) -> str:
     """The condition that leaves it no action; empty if there is none."""
     return conditions.first_of(reader, who, (CONFUSED,)) or severity.hindrance(reader, who, casting=casting)
@@ -43,9 +49,9 @@ def obstacle(reader: Reader, who: str, action: str, target: str = "") -> str:
         return condition
     if action in ("attack", "test") and effects.has(reader, who, severity.GUTTED):
         return severity.GUTTED
-    if action in ("attack", "cast"):
+    if action == "attack":
         return conditions.restraint(reader, who, target)
-    return conditions.afraid(reader, who) if action == "test" else ""
+    return conditions.afraid(reader, who) if action in ("test", *POWER_ACTIONS) else ""
 
 
 def has_edge(reader: Reader, who: str, target: str) -> bool:
@@ -72,5 +78,5 @@ def armor_now(reader: Reader, who: str, sheet: Sheet, plan: Plan | None) -> int:
 
 
 def can_be_hit(reader: Reader, who: str) -> bool:
-    """Whether a declared attack or spell can still find it."""
+    """Whether a declared attack can still find it."""
     return in_sight(reader, who) and reader.active(who)

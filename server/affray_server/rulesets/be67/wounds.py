@@ -14,10 +14,15 @@ def with_left(sheet: Sheet, left: list[int]) -> Sheet:
     return replace(sheet, wounds=tuple(most - now for most, now in zip(sheet.hit_points, left, strict=True)))
 
 
-def wounded(sheet: Sheet, damage: int) -> Sheet:
-    """The foremost member takes it all, and nothing passes to the next."""
+def foremost(sheet: Sheet, members: int) -> list[int]:
+    return [member for member, left in enumerate(sheet.left) if left][:members]
+
+
+def wounded(sheet: Sheet, damage: int, members: int = 1) -> Sheet:
+    """So many of the foremost members each take it all, and nothing passes to the next."""
     left = sheet.left
-    left[sheet.foremost] = max(left[sheet.foremost] - damage, 0)
+    for member in foremost(sheet, members):
+        left[member] = max(left[member] - damage, 0)
     return with_left(sheet, left)
 
 
@@ -31,11 +36,12 @@ def healed(sheet: Sheet, amount: int) -> Sheet:
     return with_left(sheet, left)
 
 
-def wound(game: Game, who: str, damage: int) -> bool:
+def wound(game: Game, who: str, damage: int, members: int = 1, *, wakes: bool = True) -> bool:
     """Deals damage, and returns whether it calls for a morale check."""
     before = game.need(SHEET, who)
-    game.record("be67.wounded", SHEET.put(who, wounded(before, damage)), who=who, damage=damage)
-    conditions.wake(game, who, damage)
+    game.record("be67.wounded", SHEET.put(who, wounded(before, damage, members)), who=who, damage=damage)
+    if wakes:
+        conditions.wake(game, who, damage)
     return apply_deaths(game, who, before)
 
 

@@ -39,7 +39,7 @@ def test_everything_happens_in_the_example_s_order(table):
         "Sam counters 2 of Jamal's AC, which leaves none.",
         "Sam holds back, for one more Token next round.",
         "Jamal uses 1 Movement.",
-        "Jamal casts Evil eye on Violet.",
+        "Jamal casts Evil eye at Violet.",
         "Violet makes a save versus Supernatural: 21 against 15.",
         "Joel fails a driving test: 24 against 30.",
         "The GM gives Violet's action −3.",

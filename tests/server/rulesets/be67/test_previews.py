@@ -73,4 +73,4 @@ def test_the_odds_of_a_test_and_of_a_spell():
         table.preview("Ann", "test driving").lines[0]
         == "d20+17 against the GM's difficulty: 65% if that is 25."
     )
-    assert table.preview("Thug", "cast").lines[0] == "Ann must save versus Supernatural: 70% to fail."
+    assert table.preview("Thug", "cast").lines[1] == "Ann: 70% to fail the save."
