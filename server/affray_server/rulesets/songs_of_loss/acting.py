@@ -9,14 +9,16 @@ from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_protocol.text import counted
 from affray_server.engine import Game, Offer, Question, Reader, Refused, Sight
+from affray_server.kit import powers
 from affray_server.kit.targets import aimed_at
-from affray_server.rulesets.songs_of_loss import bot, deeds, exploits, intent, previews
+from affray_server.rulesets.songs_of_loss import bot, deeds, exploits, intent, previews, using
 from affray_server.rulesets.songs_of_loss.attacking import Strike
 from affray_server.rulesets.songs_of_loss.blows import ATTACKS, attack_in
 from affray_server.rulesets.songs_of_loss.choices import Choices
 from affray_server.rulesets.songs_of_loss.intent import INTENT, Intent
 from affray_server.rulesets.songs_of_loss.points import PURSE, next_up, price, purse_of
 from affray_server.rulesets.songs_of_loss.sheet import HENCHMAN
+from affray_server.rulesets.songs_of_loss.wounds import EndIfDecided
 
 
 class Act(Question, frozen=True, tag="songs-of-loss.act"):
@@ -34,6 +36,8 @@ class Act(Question, frozen=True, tag="songs-of-loss.act"):
         )
 
     def check(self, sight: Sight, answer: Answer) -> None:
+        if use := using.use_in(sight, self.actor, answer):
+            using.check(sight, use)
         tried = exploits.declared(answer)
         exploits.check_payment(tried)
         aimed = (answer.text("target"), *tried.further)
@@ -46,6 +50,9 @@ class Act(Question, frozen=True, tag="songs-of-loss.act"):
         who = self.actor
         if answer.action in ATTACKS:
             return previews.of_attack(sight, attack_in(sight, who, answer, seen=not self.lingers))
+        if use := using.use_in(sight, who, answer):
+            power = using.entry(sight, who, use.power.name)
+            return [*powers.preview_use(sight, use), price(sight, who, power.speed)]
         test = deeds.trial_in(sight, who, answer)
         odds = [previews.of_trial(sight, test)] if test else []
         return [deeds.predicted(sight, who, answer)[0], *odds, price(sight, who, deeds.cost_of(answer))]
@@ -55,7 +62,7 @@ class Act(Question, frozen=True, tag="songs-of-loss.act"):
         return bot.act(sight, self.actor, meant.target, rng)
 
     def gives_away(self, sight: Sight, answer: Answer) -> bool:
-        return answer.action in ATTACKS
+        return answer.action in (*ATTACKS, "use")
 
     def resolve(self, game: Game, answer: Answer) -> None:
         who, purse = self.actor, replace(purse_of(game, self.actor), acted=True)
@@ -71,6 +78,11 @@ class Act(Question, frozen=True, tag="songs-of-loss.act"):
                 cost=attack.cost,
             )
             game.then(Strike(attack))
+        elif use := using.use_in(game, who, answer):
+            cost = using.entry(game, who, use.power.name).speed
+            spent = PURSE.put(who, replace(purse, left=purse.after(cost)))
+            game.record("songs-of-loss.points-spent", spent, who=who, cost=cost)
+            game.then(powers.UsePower(use), EndIfDecided())
         else:
             purse = replace(purse, left=purse.after(deeds.cost_of(answer)), on_guard=answer.action == "pass")
             game.record("songs-of-loss.points-spent", PURSE.put(who, purse))

@@ -53,7 +53,13 @@ class Strike(Step, frozen=True, tag="songs-of-loss.strike"):
         )
         if outcome.succeeds:
             weight = force(game.need(SHEET, who), attack.weapon)
-            game.then(*(BlastHidden(each, weight) for each in in_blast(game, attack) if game.hidden(each)))
+            game.then(
+                *(
+                    BlastHidden(each, weight, attack.weapon)
+                    for each in in_blast(game, attack)
+                    if game.hidden(each)
+                )
+            )
             game.then(*(Threaten(blow, weight) for blow in blows_of(game, attack)), EndIfDecided())
 
 

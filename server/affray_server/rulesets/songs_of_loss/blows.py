@@ -8,8 +8,9 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from affray_protocol.prompts import Answer
+from affray_server.dice.odds import distribution
 from affray_server.engine import Reader
-from affray_server.kit import conditions, effects
+from affray_server.kit import conditions, effects, powers
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.kit.previews import exact_mean
 from affray_server.kit.sums import Term
@@ -111,6 +112,7 @@ def blows_of(reader: Reader, attack: Attack) -> list[Blow]:
     who, weapon, exploits = attack.attacker, attack.weapon, attack.exploits
     aimed = (attack.target, *exploits.further)
     henchmen = [each for each in dict.fromkeys(aimed) if reader.get(HENCHMAN, each)]
+    henchmen = [each for each in henchmen if can_harm(reader.get(SHEET, each), weapon)]
     felled = henchmen[: exploits.count] if reader.need(SHEET, who).rank == "character" else []
     caught = (each for each in in_blast(reader, attack) if not reader.hidden(each))
     return [
@@ -127,6 +129,11 @@ def blows_of(reader: Reader, attack: Attack) -> list[Blow]:
         )
         for place, target in enumerate((*aimed, *caught))
     ]
+
+
+def can_harm(target: Sheet | None, weapon: Weapon) -> bool:
+    """A secret sheet is taken to have no immunity."""
+    return target is None or target.damage_taken(2, powers.types_of(weapon.type)) > 0
 
 
 def barred_defences(reader: Reader, blow: Blow) -> dict[str, str]:
@@ -181,6 +188,14 @@ def protection(target: Sheet, blow: Blow, *, parried: bool) -> tuple[Term, ...]:
 
 def damage(rolled: int, terms: tuple[Term, ...]) -> int:
     return max(rolled + sum(number for number, _ in terms), 0)
+
+
+def mean_taken(target: Sheet, weapon: Weapon, dice: int, terms: tuple[Term, ...]) -> float:
+    """`mean_damage`, less what the target resists or is immune to."""
+    if not (target.immune or target.resists or target.harmed_only_by):
+        return mean_damage(dice, terms)
+    types, totals = powers.types_of(weapon.type), distribution(f"{dice}d10").items()
+    return float(sum(target.damage_taken(damage(total, terms), types) * share for total, share in totals))
 
 
 def mean_damage(dice: int, terms: tuple[Term, ...]) -> float:

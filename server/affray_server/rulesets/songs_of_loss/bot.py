@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Answer, Value
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Sight
-from affray_server.kit import conditions
+from affray_server.kit import conditions, powers
 from affray_server.kit.forms import NO_FOE
 from affray_server.kit.positions import distance, ranges_count
-from affray_server.rulesets.songs_of_loss import blows
+from affray_server.rulesets.songs_of_loss import blows, using
 from affray_server.rulesets.songs_of_loss.blows import Attack, Blow
 from affray_server.rulesets.songs_of_loss.exploits import Exploits
 from affray_server.rulesets.songs_of_loss.points import purse_of
@@ -22,6 +22,7 @@ from affray_server.rulesets.songs_of_loss.sheet import (
     HENCHMAN_HEALTH,
     REACH,
     SHEET,
+    Power,
     Weapon,
 )
 from affray_server.rulesets.songs_of_loss.trials import hindrances
@@ -36,6 +37,8 @@ def intend(sight: Sight, who: str, rng: Random) -> Suggestion:
         return Suggestion(Answer("wait"), NO_FOE)
     if hindrances(sight, who):
         return Suggestion(Answer("stand"), "Every test is harder until you do.")
+    if _best_power(sight, who, target):
+        return Suggestion(Answer("use"), "A power does more than a blow.")
     weapon = sight.need(SHEET, who).weapon
     action = "attack" if weapon else "unarmed"
     if not blows.can_reach(sight, who, target, weapon or BARE_HANDS):
@@ -50,6 +53,8 @@ def act(sight: Sight, who: str, intended: str, rng: Random) -> Suggestion:
         return Suggestion(Answer("pass"), f"It is {condition}.")
     if not (target := _choose_target(sight, who, intended, rng)):
         return Suggestion(Answer("pass"), NO_FOE)
+    if power := _best_power(sight, who, target):
+        return power.suggestion(sight)
     sheet, weapon = sight.need(SHEET, who), _best_weapon(sight, who, target)
     if weapon not in (BARE_HANDS, sheet.weapon):
         action = "pickup" if sheet.has_dropped(weapon) else "draw"
@@ -91,9 +96,33 @@ def _choose_target(sight: Sight, who: str, intended: str, rng: Random) -> str:
     return intended if intended in nearest else rng.choice(nearest or [""])
 
 
+def _best_power(sight: Sight, who: str, target: str) -> powers.Weighed | None:
+    """The one that does most for its points, if that is more than an attack on `target` would."""
+    if not (entries := using.usable(sight, who)) or conditions.afraid(sight, who):
+        return None
+    weapon, best = _best_weapon(sight, who, target), None
+    plain = Attack(who, target, weapon, far=blows.is_far(sight, who, target, weapon))
+    per_point = _worth(sight, plain) if blows.can_reach(sight, who, target, weapon) else 0
+    for each in entries:
+        power = using.entry(sight, who, each.name)
+        points = _points_paid(sight, who, power.speed)
+
+        def in_range(_: powers.Power, other: str, power: Power = power) -> bool:
+            return using.in_range(sight, who, power, other)
+
+        if found := powers.best_use(sight, who, [power], to_beat=per_point * points, in_range=in_range):
+            best, per_point = found, found.worth / points
+    return best
+
+
+def _points_paid(sight: Sight, who: str, cost: int) -> int:
+    return min(cost, purse_of(sight, who).left) or cost
+
+
 def _best_weapon(sight: Sight, who: str, target: str) -> Weapon:
     sheet, apart = sight.need(SHEET, who), _apart(sight, who, target)
-    held_first = sorted(sheet.weapons, key=lambda each: (each != sheet.weapon, -each.damage))
+    biting = [each for each in sheet.weapons if blows.can_harm(sight.get(SHEET, target), each)]
+    held_first = sorted(biting or sheet.weapons, key=lambda each: (each != sheet.weapon, -each.damage))
     blade = next((each for each in held_first if not each.ranged), None)
     shot = next((each for each in held_first if _can_shoot(sight, Attack(who, target, each))), None)
     if shot and (blade is None or apart > (REACH if shot == sheet.weapon else 2 * sheet.pace)):
@@ -131,9 +160,16 @@ def _worth(sight: Sight, attack: Attack) -> float:
         lands, damage, known = prospect(sight, attack, blow)
         if not known and "called" not in blow.feats:
             damage = max(damage - USUAL_ARMOUR, 1)
-        harm += lands * (HENCHMAN_HEALTH if blow.fells else damage)
-    points = min(attack.cost, purse_of(sight, attack.attacker).left)
-    return blows.attack_trial(sight, attack).chance * harm / max(points, 1)
+        harm += lands * (HENCHMAN_HEALTH if blow.fells else damage + _rider_worth(sight, attack, blow.target))
+    return blows.attack_trial(sight, attack).chance * harm / _points_paid(sight, attack.attacker, attack.cost)
+
+
+def _rider_worth(sight: Sight, attack: Attack, target: str) -> float:
+    rider = attack.weapon.rider(attack.weapon.name)
+    found = rider and powers.best_use(
+        sight, attack.attacker, [rider], in_range=lambda _, each: each == target
+    )
+    return found.worth if found else 0
 
 
 def _answer(attack: Attack) -> Answer:

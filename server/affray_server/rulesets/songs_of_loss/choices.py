@@ -8,11 +8,11 @@ from affray_protocol.prompts import Action, Choice, Field, Number, Option, Text,
 from affray_protocol.text import counted
 from affray_protocol.typed import LONG_TEXT
 from affray_server.engine import Sight
-from affray_server.kit import conditions, effects
+from affray_server.kit import conditions, effects, powers
 from affray_server.kit.forms import NO_FOE, one_of, open_ids
 from affray_server.kit.positions import distance, how_far, ranges_count
 from affray_server.kit.targets import last_target
-from affray_server.rulesets.songs_of_loss import exploits
+from affray_server.rulesets.songs_of_loss import exploits, using
 from affray_server.rulesets.songs_of_loss.blows import ATTACKS, can_reach, is_far, is_spent
 from affray_server.rulesets.songs_of_loss.exploits import MOST_OF_A_KIND
 from affray_server.rulesets.songs_of_loss.intent import LABELS, Intent, group_of
@@ -32,6 +32,7 @@ class Choices:
         actions = [
             self._attack("attack", self.sheet.weapon),
             self._attack("unarmed", BARE_HANDS),
+            *self._use(),
             self._move("close"),
             self._move("withdraw"),
             self._draw(),
@@ -111,6 +112,13 @@ class Choices:
             ),
             *exploits.free_fields(self.sheet),
         ]
+
+    def _use(self) -> list[Action]:
+        if not self.sheet.powers:
+            return []
+        entries, fear = using.usable(self.sight, self.who), conditions.afraid(self.sight, self.who)
+        barred = f"You are {fear}." if fear else "" if entries else "Your powers are used up until you rest."
+        return [powers.power_action(self.sight, self.who, entries, disabled=barred)]
 
     def _move(self, id: str) -> Action:
         if effects.has(self.sight, self.who, "prone"):

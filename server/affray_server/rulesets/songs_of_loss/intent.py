@@ -22,6 +22,7 @@ from affray_server.rulesets.songs_of_loss.trials import hindrances
 LABELS = {
     "attack": "Attack",
     "unarmed": "Strike bare-handed",
+    "use": "Use a power",
     "close": "Close on",
     "withdraw": "Withdraw from",
     "draw": "Change weapons",
@@ -81,6 +82,7 @@ class StateIntent(Question, frozen=True, tag="songs-of-loss.state-intent"):
         actions = [
             Action(id, label, aimed if id in AIMED else words, group=group_of(sight, who, id))
             for id, label in LABELS.items()
+            if id != "use" or sight.need(SHEET, who).powers
         ]
         return Offer("State your intent", actions, Answer("wait"))
 

@@ -7,6 +7,7 @@ from affray_server.rulesets.songs_of_loss.sheet import BANDS, MALUS, Sheet, Weap
 
 _STATES = ("lightly wounded", "seriously wounded", "gravely wounded", "fatally wounded")
 _ALARMS = (0, 1, 2, 2)
+DOWN = 3  # the alarm of one with no health left
 
 
 def portrait(sheet: Sheet) -> Portrait:
@@ -24,6 +25,7 @@ def portrait(sheet: Sheet) -> Portrait:
         "Speciality": sheet.speciality,
         "Shield": f"parry +{sheet.shield_parry}, stops {sheet.shield_reduction}" * sheet.has_shield,
         "Damage bonus": f"{sheet.damage_bonus:+}" * bool(sheet.damage_bonus),
+        "Saves": ", ".join([str(sheet.save), *(f"{name} {score}" for name, score in sheet.saves.items())]),
         "Pace": f"{sheet.pace} m",
     }
     weapons = (Stat(w.name, figures_of(w) + ", dropped" * sheet.has_dropped(w)) for w in sheet.weapons)
@@ -31,7 +33,7 @@ def portrait(sheet: Sheet) -> Portrait:
         meters=(_health(sheet),),
         stats=portraits.stats(scores | extras),
         tags=portraits.tags(marks),
-        details=(*portraits.stats(details), *weapons),
+        details=(*portraits.stats(details), *weapons, *sheet.power_details(sheet.powers)),
         npc=sheet.rank != "character",
         out=sheet.status != "fighting",
         notes=sheet.notes,
@@ -44,6 +46,8 @@ def figures_of(weapon: Weapon) -> str:
         parts += [weapon.kind, f"{weapon.range}/{weapon.farthest} m"]
     if weapon.blast:
         parts.append(f"blast {weapon.blast} m")
+    rider = weapon.rider(weapon.name)
+    parts += [f"on a hit: {rider.summary}"] if rider else filter(None, [weapon.type, weapon.note])
     return ", ".join(parts)
 
 
@@ -56,6 +60,6 @@ def _health(sheet: Sheet) -> Meter:
         bands = tuple(map(Band, labels, sheet.bands))
         state, alarm = _STATES[sheet.worst_band], _ALARMS[sheet.worst_band]
     if not sheet.health_left:
-        state, alarm = portraits.FALLEN, 3
+        state, alarm = portraits.FALLEN, DOWN
     state = state if sheet.health_lost else "unhurt"
     return Meter("Health", sheet.health_left, sum(sheet.bands), bands, state=state, alarm=alarm)

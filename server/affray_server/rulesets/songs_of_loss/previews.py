@@ -5,6 +5,7 @@ from typing import NamedTuple
 from affray_protocol.text import listed
 from affray_server.dice import odds
 from affray_server.engine import Sight
+from affray_server.kit import powers
 from affray_server.kit.sums import spelled
 from affray_server.rulesets.songs_of_loss import blows
 from affray_server.rulesets.songs_of_loss.blows import Attack, Blow, Defence
@@ -29,7 +30,7 @@ def prospect(sight: Sight, attack: Attack, blow: Blow) -> Prospect:
     defence = blows.best_defence(sight, blow)
     stopped = blows.protection(target, blow, parried=defence is not None and defence.action == "parry")
     lands = 1 - blows.defence_trial(sight, blow, defence).chance if defence else 1
-    return Prospect(lands, blows.mean_damage(blow.dice, force + stopped), known=True)
+    return Prospect(lands, blows.mean_taken(target, attack.weapon, blow.dice, force + stopped), known=True)
 
 
 def of_trial(sight: Sight, test: Trial) -> str:
@@ -42,6 +43,10 @@ def of_attack(sight: Sight, attack: Attack) -> list[str]:
     lines = [of_trial(sight, test), *(_of_blow(sight, attack, blow, test) for blow in coming[:aimed])]
     if caught := [sight.name(blow.target) for blow in coming[aimed:]]:
         lines.append(f"The blast also catches {listed(caught)}.")
+    if rider := attack.weapon.rider(attack.weapon.name):
+        use = powers.Use(attack.attacker, rider, tuple(dict.fromkeys(blow.target for blow in coming)))
+        first, *rest = powers.preview_use(sight, use)
+        lines += [f"After a hit with {first}", *rest]
     return [*lines, price(sight, attack.attacker, attack.cost)]
 
 
@@ -76,6 +81,8 @@ def _if_it_lands(sight: Sight, blow: Blow, *, parried: bool) -> str:
     attacker = sight.get(SHEET, blow.attacker)
     if attacker is None:
         return f"If it lands: {blow.dice}d10 + {blow.weapon}{spelled(stopped)}."
-    terms = blows.force(attacker, attacker.weapon_named(blow.weapon) or BARE_HANDS) + stopped
-    mean = f", {blows.mean_damage(blow.dice, terms):.1f} on average" if sight.options.odds else ""
+    weapon = attacker.weapon_named(blow.weapon) or BARE_HANDS
+    terms = blows.force(attacker, weapon) + stopped
+    taken = blows.mean_taken(sight.need(SHEET, blow.target), weapon, blow.dice, terms)
+    mean = f", {taken:.1f} on average" if sight.options.odds else ""
     return f"If it lands: {blow.dice}d10{spelled(terms)}{mean}."

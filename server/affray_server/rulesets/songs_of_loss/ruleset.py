@@ -6,21 +6,24 @@ from types import MappingProxyType
 from msgspec.structs import replace
 
 from affray_protocol.views import Card, Order
-from affray_server.engine import Change, Game, Portrait, Reader, Sight, Step, WayOut
-from affray_server.kit import portraits, positions
+from affray_server.engine import THE_GM, Change, Game, Portrait, Reader, Sight, Step, WayOut
+from affray_server.kit import portraits, positions, powers
+from affray_server.kit.appearances import how_hurt
 from affray_server.kit.conditions import NAMES
-from affray_server.kit.rounds import RoundGame, back_from_flight
+from affray_server.kit.rounds import back_from_flight, round_of
 from affray_server.rulesets.songs_of_loss.defending import STANDING_ANSWERS, Defend
 from affray_server.rulesets.songs_of_loss.henchmen import AddHenchmen, Paste
-from affray_server.rulesets.songs_of_loss.portrait import portrait
+from affray_server.rulesets.songs_of_loss.points import purse_of
+from affray_server.rulesets.songs_of_loss.portrait import DOWN, portrait
 from affray_server.rulesets.songs_of_loss.round import NewRound
+from affray_server.rulesets.songs_of_loss.saves import Save, save_trial
 from affray_server.rulesets.songs_of_loss.sheet import HENCHMAN, OPTIONS, SHEET, Sheet, Weapon
 from affray_server.rulesets.songs_of_loss.track import Reorder, counting_down, track
 from affray_server.rulesets.songs_of_loss.trials import HINDRANCES
-from affray_server.rulesets.songs_of_loss.wounds import EndIfDecided, fall_if_spent
+from affray_server.rulesets.songs_of_loss.wounds import EndIfDecided, fall_if_spent, wounded
 
 
-class SongsOfLoss(RoundGame[Sheet]):
+class SongsOfLoss(powers.PowerGame[Sheet]):
     id = "songs-of-loss"
     name = "Songs of Loss"
     about = "Initiative counts down as action points: dare Exploits, and keep something back to parry with."
@@ -28,10 +31,11 @@ class SongsOfLoss(RoundGame[Sheet]):
     options = OPTIONS
     example = Sheet(melee=9, dodge=7, shooting=6, armor=3, weapons=(Weapon("sabre", damage=5, speed=3),))
     monster_marks = MappingProxyType({"rank": "npc"})
-    commands = (*RoundGame.commands, *positions.COMMANDS, Reorder(), AddHenchmen(), Paste())
+    commands = (*powers.PowerGame.commands, *positions.COMMANDS, Reorder(), AddHenchmen(), Paste())
     standing_answers = {Defend.topic: STANDING_ANSWERS}  # noqa: RUF012 (read only)
     conditions = (*HINDRANCES, *NAMES)
     showcase = "quayside"
+    save_die = 10
 
     def portrait(self, sheet: Sheet) -> Portrait:
         return portrait(sheet)
@@ -75,6 +79,34 @@ class SongsOfLoss(RoundGame[Sheet]):
         sheets = ((each.id, game.need(SHEET, each.id)) for each in game.combatants())
         gathered = (SHEET.put(who, replace(sheet, dropped=())) for who, sheet in sheets if sheet.dropped)
         game.record("songs-of-loss.weapons-gathered", *gathered)
+
+    def has_acted(self, reader: Reader, who: str) -> bool:
+        purse = purse_of(reader, who)
+        return purse.round == round_of(reader) and (purse.acted or not purse.can_act)
+
+    def can_affect(self, reader: Reader, use: powers.Use, target: str) -> bool:
+        """Healing also reaches those who are down."""
+        combatant = reader.combatant(target)
+        if use.power.heals and combatant and not combatant.benched and how_hurt(reader, target) == DOWN:
+            return True
+        return reader.active(target)
+
+    def save(self, game: Game, use: powers.Use, target: str, made: Step, failed: Step) -> Step:
+        return Save(target, use.power.save, use.save_modifier, made, failed)
+
+    def save_chance(self, reader: Reader, use: powers.Use, target: str) -> float | None:
+        if reader.get(SHEET, target) is None:
+            return None
+        test = save_trial(reader, target, use.power.save, use.save_modifier)
+        return test.chance if test else 0
+
+    def hurt(self, game: Game, use: powers.Use, target: str, damage: int) -> None:
+        """The fight must not end in mid-blast, so the action that brought this about ends it."""
+        if use.who == THE_GM:
+            self.harm(game, target, damage)
+        else:
+            game.record("songs-of-loss.harmed", wounded(game, target, damage), who=target, damage=damage)
+            fall_if_spent(game, target)
 
     def card(self, sight: Sight, card: Card) -> Card:
         card = super().card(sight, card)

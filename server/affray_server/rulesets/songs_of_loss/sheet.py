@@ -1,14 +1,18 @@
 """A fighter's sheet: its scores, its weapons and its wounds."""
 
+# ruff: noqa: RUF012 (msgspec copies a default)
+
 import re
 from itertools import accumulate
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from affray_protocol.text import fold, hint
 from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Manner, Refused, keepers
-from affray_server.kit.entries import Notes, vet_entry, vet_names
+from affray_server.engine.sheet_fields import LAST
+from affray_server.kit import powers
+from affray_server.kit.entries import vet_names
 from affray_server.kit.positions import Position, RangeOptions
 
 Rank = Literal["character", "npc", "henchman"]
@@ -19,13 +23,14 @@ Amount = Annotated[int, Between(0, 99)]
 Metres = Annotated[int, Between(0, 9999)]
 
 REACH = 1  # metres
+DODGE = "dodge"  # as a save
 HENCHMAN_HEALTH = 10
 USUAL_BANDS = (6, 6, 6, 6)
 BANDS = ("Light", "Serious", "Grave", "Fatal")
 MALUS = (0, -2, -5, -10)  # by band
 
 
-class Weapon(Struct, frozen=True):
+class Weapon(powers.Riders, frozen=True):
     name: str
     damage: Score
     speed: Annotated[int, Between(1, 30)]
@@ -35,7 +40,7 @@ class Weapon(Struct, frozen=True):
     blast: Metres = 0  # an explosive's radius
 
     def vet(self) -> None:
-        vet_entry(self.name)
+        self.vet_riders(self.name)
         if self.ranged and not self.range:
             raise Refused(f"{self.name} needs a range, in metres.")
         if not self.ranged and (self.range or self.long_range):
@@ -61,7 +66,16 @@ class Weapon(Struct, frozen=True):
 BARE_HANDS = Weapon("bare hands", damage=0, speed=2)
 
 
-class Sheet(Struct, frozen=True, kw_only=True):
+class Power(powers.Power, frozen=True):
+    speed: Annotated[int, Between(1, 30, "Its cost in action points.")] = 2
+    range: Annotated[Metres, Meta(description="In metres. Else it reaches anybody in sight.")] = 0
+
+    @property
+    def summary(self) -> str:
+        return f"{super().summary}, speed {self.speed}" + f", range {self.range} m" * bool(self.range)
+
+
+class Sheet(powers.Creature, frozen=True, kw_only=True):
     rank: Annotated[Rank, Meta(description="An NPC has wound bands; a henchman has none.")] = "character"
     melee: Annotated[Score, Meta(description="Trait + talent, to strike and to parry.")]
     dodge: Annotated[Score, Meta(description="Trait + talent.")]
@@ -89,7 +103,13 @@ class Sheet(Struct, frozen=True, kw_only=True):
     ] = 0
     pace: Annotated[int, Between(1, 99, "Metres in one move.")] = 5
     position: Position = 0
-    notes: Notes = ""
+    save: Annotated[Score, Meta(description="Trait + talent, for a save that has no score of its own.")] = 6
+    saves: Annotated[dict[str, Score], Meta(description="Those that differ, as in poison 9, fear 4.")] = {}
+    powers: Annotated[
+        tuple[Power, ...],
+        LAST,
+        Meta(description="One a line: Dirge, effect frightened, duration 2, save fear, targets 3, speed 5"),
+    ] = ()
     health_lost: Annotated[int, Between(0, 9999), RUNNING] = 0
     tokens: Annotated[
         Annotated[int, Between(0, 999)] | None,
@@ -107,6 +127,8 @@ class Sheet(Struct, frozen=True, kw_only=True):
             raise Refused("a henchman has no Free Augmentations.")
         names = [weapon.name for weapon in self.weapons]
         vet_names(names)
+        vet_names(each.name for each in self.powers)
+        self.vet_powers(self.powers, ())
         for name in filter(None, (self.in_hand, *self.dropped)):
             if self.weapon_named(name) is None:
                 raise Refused(f'"{name}" is in hand or dropped, but is no weapon. {hint(name, names)}')
@@ -150,6 +172,10 @@ class Sheet(Struct, frozen=True, kw_only=True):
 
     def weapon_named(self, name: str) -> Weapon | None:
         return next((each for each in self.weapons if fold(each.name) == fold(name)), None) if name else None
+
+    def save_score(self, save: str) -> int:
+        named = {DODGE: self.dodge} | {fold(name): score for name, score in self.saves.items()}
+        return named.get(fold(save), self.save)
 
     def is_specialist(self, weapon: Weapon) -> bool:
         """A speciality in `sword` or `swords` counts for a short sword."""

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Action, Answer, Text
 from affray_server.engine import (
     THE_GM,
+    Change,
     Game,
     Offer,
     Question,
@@ -14,13 +15,14 @@ from affray_server.engine import (
     ask_aside,
     ruling,
 )
-from affray_server.kit import conditions, effects, rounds
+from affray_server.kit import conditions, effects, powers, rounds
 from affray_server.kit.appearances import if_open, in_the_open
+from affray_server.kit.entries import changed
 from affray_server.kit.forms import LEAVE_IT
 from affray_server.kit.sums import Term, spelled
 from affray_server.kit.telling import Sum, announce, tell_cut_short
 from affray_server.rulesets.songs_of_loss.blows import Blow, damage, protection
-from affray_server.rulesets.songs_of_loss.sheet import SHEET
+from affray_server.rulesets.songs_of_loss.sheet import BARE_HANDS, SHEET, Weapon
 
 
 def still_coming(reader: Reader, blow: Blow) -> bool:
@@ -39,26 +41,32 @@ class Wound(Step, frozen=True, tag="songs-of-loss.wound"):
         if not still_coming(game, blow):
             tell_cut_short(game, blow.attacker)
             return
+        weapon = game.need(SHEET, blow.attacker).weapon_named(blow.weapon) or BARE_HANDS
         if blow.fells:
             _fell(game, blow.attacker, blow.target)
         else:
-            self._roll_damage(game)
+            self._roll_damage(game, weapon)
         work_feats(game, blow.attacker, blow.target, blow.feats)
+        if game.active(blow.target):
+            powers.ride(game, blow.attacker, weapon, weapon.name, blow.target)
 
-    def _roll_damage(self, game: Game) -> None:
+    def _roll_damage(self, game: Game, weapon: Weapon) -> None:
         who, target = self.blow.attacker, self.blow.target
         sheet, faces = game.need(SHEET, target), game.roll_many(who, self.blow.dice, 10)
         stopped = protection(sheet, self.blow, parried=self.parried)
-        dealt = damage(sum(faces), self.force + stopped)
+        through = damage(sum(faces), self.force + stopped)
+        dealt = powers.weapon_damage(game, target, through, weapon.type)
         rolled = f"{len(faces)}d10 {' + '.join(map(str, faces))}".removeprefix("1") + spelled(self.force)
         without_armour = if_open(game, who, f"{rolled}, less any armour")
-        sums = [Sum(f"{rolled}{spelled(stopped)} = {dealt}", [who, target], without_armour)]
+        sums = [
+            Sum(f"{rolled}{spelled(stopped)} = {_lessened(through, dealt)}", [who, target], without_armour)
+        ]
         announce(
             game,
             "songs-of-loss.damage-dealt",
             f"{game.name(target)} takes {dealt or 'no'} damage.",
             target,
-            SHEET.put(target, replace(sheet, health_lost=sheet.health_lost + dealt)),
+            wounded(game, target, dealt),
             others=[who],
             sums=sums,
             tone="blow",
@@ -74,24 +82,36 @@ class BlastHidden(Step, frozen=True, tag="songs-of-loss.blast-hidden"):
 
     who: str
     force: tuple[Term, ...]
+    weapon: Weapon = BARE_HANDS
 
     def run(self, game: Game) -> None:
         if not game.active(who := self.who):
             return
         sheet, face = game.need(SHEET, who), game.roll(who, 10)
         terms = (*self.force, (-sheet.armor, "armour"))
-        dealt = damage(face, terms)
+        through = damage(face, terms)
+        dealt = powers.weapon_damage(game, who, through, self.weapon.type)
         announce(
             game,
             "songs-of-loss.hidden-caught",
             f"{game.name(who)} is within the blast, and takes {dealt or 'no'} damage.",
             who,
-            SHEET.put(who, replace(sheet, health_lost=sheet.health_lost + dealt)),
-            sums=[Sum(f"d10 {face}{spelled(terms)} = {dealt}", [THE_GM])],
+            wounded(game, who, dealt),
+            sums=[Sum(f"d10 {face}{spelled(terms)} = {_lessened(through, dealt)}", [THE_GM])],
             tone="blow",
             damage=dealt,
         )
         fall_if_spent(game, who)
+        if game.active(who):  # as the GM's own, since nobody else's power reaches the hidden
+            powers.ride(game, THE_GM, self.weapon, self.weapon.name, who)
+
+
+def wounded(reader: Reader, who: str, dealt: int) -> Change:
+    return changed(reader, who, health_lost=reader.need(SHEET, who).health_lost + dealt)
+
+
+def _lessened(through: int, dealt: int) -> str:
+    return f"{through}{'' if dealt == through else ', halved' if dealt else ', to no effect'}"
 
 
 def _fell(game: Game, who: str, henchman: str) -> None:

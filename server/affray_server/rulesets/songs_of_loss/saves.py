@@ -1,0 +1,33 @@
+"""A save is the game's one test, with the score that the sheet gives for it. It costs no points."""
+
+from affray_protocol.text import fold
+from affray_server.engine import AnyStep, Game, Reader, Step
+from affray_server.kit import conditions
+from affray_server.kit.telling import announce
+from affray_server.rulesets.songs_of_loss.sheet import DODGE, SHEET
+from affray_server.rulesets.songs_of_loss.trials import DIFFICULTY, Trial, attempt, trial
+
+
+def save_trial(reader: Reader, who: str, save: str, modifier: int) -> Trial | None:
+    """None if it fails with no roll, as the helpless do when they should dodge."""
+    if fold(save) == DODGE and conditions.helpless(reader, who):
+        return None
+    score = reader.need(SHEET, who).save_score(save)
+    return trial(reader, who, DIFFICULTY, (score, save), (modifier, "modifier"))
+
+
+class Save(Step, frozen=True, tag="songs-of-loss.save"):
+    who: str
+    save: str
+    modifier: int
+    made: AnyStep
+    failed: AnyStep
+
+    def run(self, game: Game) -> None:
+        who, made = self.who, False
+        if game.combatant(who):
+            test = save_trial(game, who, self.save, self.modifier)
+            made, _, working = attempt(game, who, test) if test else (False, 0, "too helpless to dodge")
+            text = f"{game.name(who)} {'makes' if made else 'fails'} a {self.save} save."
+            announce(game, "songs-of-loss.save-rolled", text, who, sums=working, tone="roll", made=made)
+        game.then(self.made if made else self.failed)

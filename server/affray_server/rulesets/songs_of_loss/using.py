@@ -1,0 +1,42 @@
+"""Using a power as an action: what it costs, and whom it can reach. The kit resolves it."""
+
+from affray_protocol.prompts import Answer
+from affray_server.engine import Reader, Refused, Sight
+from affray_server.kit import conditions, powers
+from affray_server.kit.positions import distance, ranges_count
+from affray_server.rulesets.songs_of_loss.sheet import SHEET, Power
+
+
+def usable(reader: Reader, who: str) -> list[powers.Power]:
+    sheet = reader.need(SHEET, who)
+    return sheet.ready(sheet.powers)
+
+
+def entry(reader: Reader, who: str, name: str) -> Power:
+    return next(each for each in reader.need(SHEET, who).powers if each.name == name)
+
+
+def in_range(reader: Reader, who: str, power: Power, target: str) -> bool:
+    return not (power.range and ranges_count(reader, who)) or distance(reader, who, target) <= power.range
+
+
+def use_in(reader: Reader, who: str, answer: Answer) -> powers.Use | None:
+    """`foes` stands for those in range."""
+    use = powers.use_in(reader, who, answer)
+    if use is None:
+        return None
+    power, named = entry(reader, who, use.power.name), (answer.text("target"), *answer.picked("target"))
+    return use.without(
+        each for each in use.targets if each not in named and not in_range(reader, who, power, each)
+    )
+
+
+def check(sight: Sight, use: powers.Use) -> None:
+    powers.check_use(sight, use)
+    power, hostile = entry(sight, use.who, use.power.name), powers.is_hostile(sight, use.power)
+    for target in use.targets:
+        if not in_range(sight, use.who, power, target):
+            away = distance(sight, use.who, target)
+            raise Refused(f"{sight.name(target)} is {away} m away, and {power.name} reaches {power.range} m.")
+        if hostile and (condition := conditions.restraint(sight, use.who, target)):
+            raise Refused(f"You are {condition}, and cannot harm {sight.name(target)}.")
