@@ -259,24 +259,26 @@ class Sight(Reader):
         self._viewer = viewer
         self._memo = memo or Memo()
         self._combatants = state.get(COMBATANT.name, NO_FACTS)
-        self._reads: set[Read] = set()
+        self._known: dict[Read, Any] = {}  # rules ask the same again: a third of a render, at 170 fighters
         self._consulted: dict[Audience, bool] = {}
         self._parts: dict[Hashable, Computed] = {}
 
     def get(self, kind: Kind[T], subject: str = "") -> T | None:
-        self._reads.add((kind.name, subject))
+        if (read := (kind.name, subject)) in self._known:
+            known: T | None = self._known[read]
+            return known
         fact = self._state.get(kind.name, NO_FACTS).get(subject)
-        if fact is None or not (fact.audience is EVERYONE or self.within(fact.audience)):
-            return None
-        about = self._combatants.get(subject)
-        if about and not (about.audience is EVERYONE or self.within(about.audience)):
-            return None
-        value: T = self._in_force(fact.value, subject) if kind is self.ruleset.sheet else fact.value
+        value: T | None = None
+        if fact and (fact.audience is EVERYONE or self.within(fact.audience)):
+            about = self._combatants.get(subject)
+            if not about or about.audience is EVERYONE or self.within(about.audience):
+                value = self._in_force(fact.value, subject) if kind is self.ruleset.sheet else fact.value
+        self._known[read] = value
         return value
 
     def all(self, kind: Kind[T]) -> Mapping[str, T]:
         """By the same rule as `get`. Both spell it out, since nothing runs more often."""
-        self._reads.add((kind.name, EVERY))
+        self._known[kind.name, EVERY] = None
         values = {
             subject: fact.value
             for subject, fact in self._state.get(kind.name, NO_FACTS).items()
@@ -306,10 +308,11 @@ class Sight(Reader):
 
     def computed(self, value: Any) -> Computed:
         """A value that was computed from this sight, with all that it depends on."""
+        reads = set(self._known)
         for part in self._parts.values():
-            self._reads |= part.reads
+            reads |= part.reads
             self._consulted |= part.consulted
-        return Computed(value, self._reads, self._consulted, self._parts)
+        return Computed(value, reads, self._consulted, self._parts)
 
     def within(self, audience: Audience) -> bool:
         seen = self._consulted[audience] = self._viewer.sees(audience)

@@ -3,9 +3,8 @@
 import pytest
 
 from affray_server.commands import moves
-from affray_server.commands.combatants import Edit
-from affray_server.commands.rulings import Harm
 from affray_server.content.scenarios import built_in
+from affray_server.engine.declarations import HELD
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.recording import SPECTATOR, RecordingTable
 from affray_server.offline.table import GAME_MASTER
@@ -45,15 +44,15 @@ def test_one_offer_serves_the_player_the_gm_and_the_check(table, monkeypatch):
     assert offers.count(asked.question) == 1
 
 
-def test_a_form_is_kept_when_another_of_its_menu_changes(table, monkeypatch):
-    table.command("harm Dagmar 1")
-    before = table.state
-    table.command("harm Dagmar 1")
-    projection = Projection(table.ruleset, before, GAME_MASTER)
-    forms = calls_of(monkeypatch, Edit, "fields")
-    projection.advance(RenderPass(table.ruleset, before, table.state))
-    assert not forms
-    assert projection.view == table.view(GAME_MASTER)
+def test_an_offer_is_kept_as_its_prompt_becomes_awaited(table, monkeypatch):
+    offers = calls_of(monkeypatch, Declare, "offer")
+    table.answer("Goblin 1", "assign")
+    table.let_bot_answer(*table.due()[0])
+    offers.clear()
+    table.let_bot_answer(*table.due()[0])
+    id, second = table.due()[0]
+    assert table.watchers[GAME_MASTER.seat].view[f"prompt/{id}"].awaited
+    assert second.question not in offers
 
 
 @pytest.mark.parametrize("typed", ["hide Goblin 2", "remove Goblin 2", "harm Goblin 2 99", "bench Eirik"])
@@ -66,13 +65,14 @@ def test_every_view_follows_a_change_and_its_undoing(table, typed):
     assert f"card/{table.id_of('Goblin 2')}" in table.watchers[SPECTATOR].view
 
 
-def test_a_form_that_failed_comes_back_when_what_it_read_changes(table, monkeypatch):
-    fighting = table.state
-    table.command("end")
-    monkeypatch.setattr(Harm, "barred", lambda self, sight: 1 / (not sight.fighting) and "")
-    monkeypatch.setattr("affray_server.views.presenters.groups_of", lambda _: {"Rulings": [Harm()]})
-    monkeypatch.setattr("affray_server.views.projection.groups_of", lambda _: {"Rulings": [Harm()]})
-    projection = Projection(table.ruleset, fighting, GAME_MASTER)
-    assert "failed" in projection.view["menu/Rulings"].title
-    projection.advance(RenderPass(table.ruleset, fighting, table.state))
-    assert [action.id for action in projection.view["menu/Rulings"].actions] == ["harm"]
+def test_an_offer_that_failed_comes_back_when_what_it_read_changes(table, monkeypatch):
+    real = Declare.offer
+    monkeypatch.setattr(Declare, "offer", lambda self, sight: sight.need(HELD) and real(self, sight))
+    table.watchers.clear()
+    table.answer("Goblin 1", "assign")
+    key, before = f"prompt/{table.prompt_of('Dagmar')[0]}", table.state
+    projection = Projection(table.ruleset, before, GAME_MASTER)
+    assert "failed" in projection.view[key].title
+    table.command("hold")
+    projection.advance(RenderPass(table.ruleset, before, table.state))
+    assert projection.view[key].title == "Place your dice"
