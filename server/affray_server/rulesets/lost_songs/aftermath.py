@@ -12,7 +12,7 @@ from affray_server.kit.appearances import is_open
 from affray_server.kit.entries import changed
 from affray_server.kit.morale import check_morale
 from affray_server.kit.telling import announce
-from affray_server.rulesets.lost_songs.characters import marks
+from affray_server.rulesets.lost_songs.characters import core_points, marks
 from affray_server.rulesets.lost_songs.characters.qualities import save, standing
 from affray_server.rulesets.lost_songs.sheet import SHEET, Quality, Sheet, Status, Track
 
@@ -116,7 +116,8 @@ def _save(game: Game, who: str, ordeal: Ordeal) -> None:
     sheet = game.need(SHEET, who)
     if sheet.status != "down":
         return
-    made, sums = save(ordeal.save.title(), game.roll(who, 20), getattr(sheet, ordeal.save))
+    defence, core = getattr(sheet, ordeal.save), core_points.save_bonus(sheet, ordeal.quality)
+    made, sums = save(ordeal.save.title(), game.roll(who, 20), defence, core)
     if made:
         text = f"{game.name(who)} stays conscious."
         announce(game, "lost-songs.save-made", text, who, sums=sums, tone="blow")
@@ -144,11 +145,12 @@ def _feel_strain(game: Game, who: str) -> None:
 def _check_morale(game: Game, who: str, score: int, ordeal: Ordeal) -> None:
     if conditions.helpless(game, who):
         return
-    morale = check_morale(game, who, score)
+    morale = check_morale(game, who, score + (bonus := core_points.morale_bonus(game, who)))
+    sums = morale.working + f", with {bonus} for an ally's Wyrd" * bool(bonus)
     if morale.holds:
         text = f"{game.name(who)} fights on."
-        announce(game, "lost-songs.morale-held", text, who, sums=morale.working, tone="blow")
+        announce(game, "lost-songs.morale-held", text, who, sums=sums, tone="blow")
     else:
         text = f"{game.name(who)} {'flees' if ordeal.broken == 'fled' else 'surrenders'}."
         change = changed(game, who, status=ordeal.broken)
-        announce(game, "lost-songs.morale-broke", text, who, change, sums=morale.working, tone="blow")
+        announce(game, "lost-songs.morale-broke", text, who, change, sums=sums, tone="blow")

@@ -14,6 +14,7 @@ from affray_server.kit.positions import distance, ranges_count
 from affray_server.kit.rounds import set_stage
 from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.lost_songs import reach
+from affray_server.rulesets.lost_songs.characters import core_points
 from affray_server.rulesets.lost_songs.drop_dice import WITHDRAWN, fastest_first
 from affray_server.rulesets.lost_songs.figures import figures_of, harms, shielded
 from affray_server.rulesets.lost_songs.plan import (
@@ -36,6 +37,7 @@ class Blow(NamedTuple):
     armor_class: int
     defence: list[int]
     shot: bool
+    damage_bonus: int
 
     @property
     def total(self) -> int:
@@ -52,7 +54,7 @@ class Blow(NamedTuple):
     @property
     def damage(self) -> int:
         """A shot without damage dice deals its margin."""
-        return sum(self.dice.damage) or max(self.total - self.to_meet, 1)
+        return (sum(self.dice.damage) or max(self.total - self.to_meet, 1)) + self.damage_bonus
 
 
 class Blows(Step, frozen=True, tag="lost-songs.blows"):
@@ -100,9 +102,9 @@ def _attack(game: Game, who: str, target: str) -> int:
         return 0
     penalty = reach.range_penalty(apart) if shot and counts else 0
     penalty -= conditions.attack_modifier(game, who)
-    blow = Blow(
-        sheet.attack, dice, penalty, game.need(SHEET, target).armor_class, _tally(game, target).defend, shot
-    )
+    base, bonus = core_points.attack(sheet, shot=shot), core_points.damage_bonus(sheet, shot=shot)
+    armor_class = core_points.armor_class(game.need(SHEET, target))
+    blow = Blow(base, dice, penalty, armor_class, _tally(game, target).defend, shot, bonus)
     _announce_blow(game, who, target, blow)
     return blow.damage if blow.hits else 0
 
@@ -138,7 +140,8 @@ def _working(blow: Blow, attack_known: bool, armor_known: bool) -> str:
     working = f"attack {attack} against {summed(blow.armor_class, armor_known, blow.defence)}"
     if not blow.hits:
         return working
-    return f"{working}; damage {' + '.join(map(str, blow.dice.damage)) or 'is the margin'}"
+    bonus = f" + {blow.damage_bonus} (core)" * bool(blow.damage_bonus)
+    return f"{working}; damage {' + '.join(map(str, blow.dice.damage)) or 'is the margin'}{bonus}"
 
 
 def _wound(game: Game, who: str, by_type: Mapping[str, int]) -> None:

@@ -10,6 +10,7 @@ from affray_server.kit import conditions
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.kit.rounds import round_of
 from affray_server.rulesets.lost_songs import reach
+from affray_server.rulesets.lost_songs.characters import core_points
 from affray_server.rulesets.lost_songs.environment import lent_to
 from affray_server.rulesets.lost_songs.figures import figures_of, harms
 from affray_server.rulesets.lost_songs.gifts import with_help
@@ -188,8 +189,9 @@ class Planner:
                 or not (known := figures_of(self.sight, foe.id))
             ):
                 continue
-            theirs = with_help(self.sight, foe.id, self.sheet.armor_class - known.attack)
-            short = known.attack + sum(tally(theirs, shield=False).attack) + 1 - self.sheet.armor_class
+            armor_class = core_points.armor_class(self.sheet)
+            theirs = with_help(self.sight, foe.id, armor_class - known.attack)
+            short = known.attack + sum(tally(theirs, shield=False).attack) + 1 - armor_class
             if 0 < short <= sum(die.face for die in self.free):
                 while short > 0:
                     short -= self.free[0].face

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from affray_protocol.views import Panel
 from affray_server.engine import Sight
 from affray_server.kit.rounds import round_of
+from affray_server.rulesets.lost_songs.characters import core_points
 from affray_server.rulesets.lost_songs.figures import figures_of
 from affray_server.rulesets.lost_songs.plan import PLAN, multipliers, plan_of, tally, target_of
 from affray_server.rulesets.lost_songs.pool import POOL, Pool
@@ -29,10 +30,11 @@ class Bout(NamedTuple):
 
 def _striking(bout: Bout) -> str:
     known = figures_of(bout.sight, bout.foe)
+    base = core_points.attack(bout.sheet, shot=False)
     goal = f"{bout.foe_name}'s armour class{f' of {known.armor_class}' if known else ''}"
     return (
         "Your dice are rolled: ones are lost, and each six adds a die. Now spend them. "
-        f"Dice in Attack add to your base of {bout.sheet.attack}, and hit if that meets {goal}. "
+        f"Dice in Attack add to your base of {base}, and hit if that meets {goal}. "
         "Dice in Damage are the wound: at least one, and no more than in Attack.\n"
         'Unsure? "Suggest" fills in an answer, and says why.'
     )
@@ -70,14 +72,15 @@ def _ordering(bout: Bout) -> str:
 
 def _guarding(bout: Bout) -> str:
     theirs, known = plan_of(bout.sight, bout.foe), figures_of(bout.sight, bout.foe)
+    armor_class = core_points.armor_class(bout.sheet)
     threat = "No attack on you has been declared, so this round any guard is a guess."
     if known and target_of(theirs) == bout.who:
         attack = known.attack + sum(tally(theirs, shield=False).attack)
-        short = attack + 1 - bout.sheet.armor_class
+        short = attack + 1 - armor_class
         remedy = f"{short} in Defend turns it aside" if short > 0 else "it misses as it is"
         threat = f"{bout.foe_name}'s attack comes to {attack}: {remedy}."
     return (
-        f"Dice in Defend add to your armour class of {bout.sheet.armor_class}. If that cannot stop a blow, "
+        f"Dice in Defend add to your armour class of {armor_class}. If that cannot stop a blow, "
         f"dice in Soak come off its damage; each needs a Defend die as its partner.\n{threat}"
     )
 

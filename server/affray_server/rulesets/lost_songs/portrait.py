@@ -6,6 +6,7 @@ from affray_protocol.views import Band, Meter, Stat
 from affray_server.engine import Portrait
 from affray_server.kit import portraits
 from affray_server.kit.powers import Power
+from affray_server.rulesets.lost_songs.characters import core_points
 from affray_server.rulesets.lost_songs.characters.outfit import weight_of
 from affray_server.rulesets.lost_songs.characters.qualities import POOLS, figure_for, primary, standing
 from affray_server.rulesets.lost_songs.characters.traits import MASTERY
@@ -20,9 +21,10 @@ def portrait(sheet: Sheet) -> Portrait:
     if sheet.mana:
         meters.append(Meter("Mana", mana_left(sheet), sheet.mana))
     tags = {sheet.status: sheet.status != "fighting", "shield": sheet.shield, "ranged": sheet.ranged}
+    attack, armor_class = core_points.attack(sheet, shot=sheet.ranged), core_points.armor_class(sheet)
     return Portrait(
         meters=tuple(meters),
-        stats=(Stat("Attack", str(sheet.attack)), Stat("AC", str(sheet.armor_class))),
+        stats=(Stat("Attack", str(attack)), Stat("AC", str(armor_class))),
         tags=portraits.tags(tags),
         details=portraits.stats(dict(_details(sheet))) + _powers(sheet),
         npc=sheet.morale is not None,
@@ -43,6 +45,12 @@ def _details(sheet: Sheet) -> Iterator[tuple[str, object]]:
     for quality in QUALITIES:
         if getattr(sheet, quality) is not None:
             yield quality.title(), _quality(sheet, quality)
+    if sheet.core:
+        points = ((quality, figure_for(sheet.core, quality)) for quality in QUALITIES)
+        yield (
+            "Core Points",
+            "; ".join(f"+{n} to {core_points.ADDS_TO[quality]}" for quality, n in points if n),
+        )
     yield "Blows deal", sheet.damage_type
     yield (
         "Traits",

@@ -7,6 +7,7 @@ from affray_server.kit import conditions
 from affray_server.kit.positions import distance, ranges_count
 from affray_server.kit.powers import types_of
 from affray_server.rulesets.lost_songs import gifts, reach
+from affray_server.rulesets.lost_songs.characters import core_points
 from affray_server.rulesets.lost_songs.drop_dice import countered_by
 from affray_server.rulesets.lost_songs.figures import figures_of, shielded
 from affray_server.rulesets.lost_songs.plan import PLAN, Plan, endurance_cost, plan_of, tally, target_of, uses
@@ -48,9 +49,11 @@ def _attack(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
     apart = reach.closest_approach(sight, who, plan, target) + reach.metres(plan, "withdraw")
     counts = ranges_count(sight, who)
     shot = sheet.ranged and (apart > REACH or not counts)
-    total = sheet.attack + sum(mine.attack) - (reach.range_penalty(apart) if shot and counts else 0)
+    total = core_points.attack(sheet, shot=shot) + sum(mine.attack)
+    total -= reach.range_penalty(apart) if shot and counts else 0
     total += conditions.attack_modifier(sight, who)
     damage, known = sum(mine.damage), figures_of(sight, target)
+    damage += core_points.damage_bonus(sheet, shot=shot) if damage else 0
     if known is None:
         yield f"Attack {total} against {name}'s unknown armour class{f', {damage} damage' if damage else ''}."
     elif total < (armor_class := known.armor_class + sum(theirs.defend)):
@@ -74,7 +77,7 @@ def _attack(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
 def _defence(sight: Sight, who: str, plan: Plan) -> Iterator[str]:
     sheet = sight.need(SHEET, who)
     mine = tally(plan, shield=sheet.shield)
-    armor_class = sheet.armor_class + sum(mine.defend)
+    armor_class = core_points.armor_class(sheet) + sum(mine.defend)
     if uses(plan, "defend", "soak"):
         yield f"Armour class {armor_class}{f', soaking {sum(mine.soak)}' if mine.soak else ''}."
     for foe in sight.foes(who):
@@ -87,7 +90,7 @@ def _incoming(sight: Sight, foe: str, armor_class: int) -> str:
     plan = gifts.with_help(sight, foe, armor_class - (known.attack if known else 0))
     name += ", with the help pledged," * (plan != plan_of(sight, foe))
     blow = tally(plan, shield=False)
-    damage = f" for {sum(blow.damage)}" * bool(blow.damage)
+    damage = f" for {sum(blow.damage) + (known.damage_bonus if known else 0)}" * bool(blow.damage)
     if known is None:
         return f"{name} attacks{damage}, with ? + {sum(blow.attack)} against your {armor_class}."
     total = known.attack + sum(blow.attack)

@@ -10,6 +10,7 @@ from affray_server.engine import AnyStep, Game, Kind, Life, Offer, Question, Rea
 from affray_server.kit import conditions, powers
 from affray_server.kit.entries import changed
 from affray_server.kit.telling import announce
+from affray_server.rulesets.lost_songs.characters import core_points
 from affray_server.rulesets.lost_songs.characters.qualities import SAVE, save, standing
 from affray_server.rulesets.lost_songs.magic.mana import FORCED_MANA, mana_left
 from affray_server.rulesets.lost_songs.sheet import SAVED_BY, SHEET, USUAL_SAVE, Quality, Sheet
@@ -20,15 +21,16 @@ _OWN_NAMES = {"stomach", "withstand", *SAVED_BY.values()}  # these name what sav
 AIDED = Kind("lost-songs.save-aided", bool, audience=keepers, life=Life.FIGHT)
 
 
-def bonus(sheet: Sheet, name: str) -> int:
-    quality = SAVED_BY[fold(name)]
+def _defence(sheet: Sheet, quality: Quality) -> int:
     pool = standing(sheet, quality)
     return sheet.withstand if quality == "muscle" else pool.defence if pool else USUAL_SAVE
 
 
 def chance(sheet: Sheet, use: powers.Use) -> float:
     """Of making it without a cantrip."""
-    return min(max(21 - SAVE + bonus(sheet, use.power.save) + use.save_modifier, 0), 20) / 20
+    quality = SAVED_BY[fold(use.power.save)]
+    added = _defence(sheet, quality) + core_points.save_bonus(sheet, quality) + use.save_modifier
+    return min(max(21 - SAVE + added, 0), 20) / 20
 
 
 def step(use: powers.Use, who: str, made: Step, failed: Step) -> Step:
@@ -49,14 +51,14 @@ class RollSave(Step, frozen=True, tag="lost-songs.roll-save"):
             game.then(self.failed)
             return
         face, quality = game.roll(who, 20), SAVED_BY[self.save]
-        added = bonus(sheet, self.save) + self.modifier
-        made, sums = save(_TITLES.get(quality, quality.title()), face, added)
+        added, core = _defence(sheet, quality) + self.modifier, core_points.save_bonus(sheet, quality)
+        made, sums = save(_TITLES.get(quality, quality.title()), face, added, core)
         against = (
             f"the {self.save.title()} save" if self.save in _OWN_NAMES else f"the save against {self.save}"
         )
         text = f"{game.name(who)} {'makes' if made else 'fails'} {against}."
         announce(game, "save.rolled", text, who, sums=sums, tone="roll", made=made)
-        gap = SAVE - face - added
+        gap = SAVE - face - added - core
         if not made and self.aided and (cantrip := AidSave(who, gap)).stands(game):
             game.then(cantrip, AfterAid(who, self.made, self.failed))
         else:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from affray_server.engine import Reader
 from affray_server.kit import conditions
 from affray_server.kit.positions import distance, ranges_count
+from affray_server.rulesets.lost_songs.characters import core_points
 from affray_server.rulesets.lost_songs.figures import figures_of, shielded
 from affray_server.rulesets.lost_songs.plan import Plan, multipliers, tally
 from affray_server.rulesets.lost_songs.pool import ENVIRONMENT, PoolDie
@@ -36,7 +37,7 @@ def needed(reader: Reader, who: str, foe: str, theirs: Plan, *, shot: bool) -> i
         + defence
         + penalty
         - conditions.attack_modifier(reader, who)
-        - reader.need(SHEET, who).attack
+        - core_points.attack(reader.need(SHEET, who), shot=shot)
     )
 
 

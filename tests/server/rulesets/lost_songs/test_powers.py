@@ -290,7 +290,7 @@ def test_bots_give_up_on_foes_who_regenerate_faster_than_they_are_hurt():
 
 def test_the_lair_plays_to_its_end_with_no_ruling():
     lines = []
-    for seed in range(5):
+    for seed in range(20):
         table = table_for("lair", seed)
         table.command("start")
         table.play_out()

@@ -22,7 +22,7 @@ from affray_server.engine import (
 )
 from affray_server.kit.entries import changed
 from affray_server.kit.telling import tell_keepers
-from affray_server.rulesets.lost_songs.characters import traits
+from affray_server.rulesets.lost_songs.characters import core_points, traits
 from affray_server.rulesets.lost_songs.characters.qualities import (
     adding,
     by_quality,
@@ -100,7 +100,10 @@ class PlaceCorePoint(Question, frozen=True, tag="lost-songs.place-core-point"):
         sheet, quality = sight.need(SHEET, self.actor), chosen_quality(answer)
         core = adding(sheet.core, quality, 1)
         traits_held = f"{quality.title()} holds {counted(core[quality], 'basic trait')}"
-        return [f"{traits_held}. The level brings {points_in_words(sheet.level + 1, core.get('wits', 0))}."]
+        return [
+            f"{traits_held}. The level brings {points_in_words(sheet.level + 1, core.get('wits', 0))}.",
+            f"+{core[quality]} to {core_points.ADDS_TO[quality]}.",
+        ]
 
     def resolve(self, game: Game, answer: Answer) -> None:
         _gain_level(game, self.actor, chosen_quality(answer))
@@ -114,21 +117,21 @@ def _gain_level(game: Game, who: str, quality: Quality) -> None:
     level = sheet.level + 1
     core = adding(sheet.core, quality, 1)
     low, high = sorted(game.roll_many(who, 2, 6))
+    tough = core.get("grit", 0)
+    sums = f"2d6: {low}{f' + {tough} (core)' * bool(tough)} to Health, {high} to Endurance"
     text = f"{game.name(who)} reaches level {level}, with Core Value {core[quality]} in {quality.title()}."
     change = changed(
         game,
         who,
         level=level,
         core=core,
-        health=_raised(sheet.health, value=low),
+        health=_raised(sheet.health, value=low + tough),
         endurance=_raised(sheet.endurance, value=high),
         combat_dice=max(sheet.combat_dice, combat_dice_at(level)),
         trait_points=sheet.trait_points + level,
         skill_points=sheet.skill_points + core.get("wits", 0),
     )
-    tell_keepers(
-        game, "lost-songs.advanced", text, who, change, sums=f"2d6: {low} to Health, {high} to Endurance"
-    )
+    tell_keepers(game, "lost-songs.advanced", text, who, change, sums=sums)
 
 
 def _grow(game: Game, who: str) -> None:

@@ -27,6 +27,7 @@ from affray_server.engine import (
 )
 from affray_server.kit.entries import changed
 from affray_server.kit.telling import announce
+from affray_server.rulesets.lost_songs.characters import core_points
 from affray_server.rulesets.lost_songs.characters.qualities import (
     QUALITY_FIELD,
     chosen_quality,
@@ -55,7 +56,8 @@ class Call(Struct, frozen=True):
         pool = standing(sheet, self.quality)
         assert pool
         skill = sum(bonus for name, bonus in sheet.skills.items() if fold(name) == fold(self.skill))
-        extras = [(label, bonus) for label, bonus in ((self.skill, skill), ("cantrip", cantrip)) if bonus]
+        core = core_points.save_bonus(sheet, self.quality) if self.save else 0
+        extras = [each for each in (("core", core), (self.skill, skill), ("cantrip", cantrip)) if each[1]]
         return [("defence", pool.defence) if self.save else (self.quality.title(), pool.current), *extras]
 
     def skill_buffer(self, sheet: Sheet) -> int:

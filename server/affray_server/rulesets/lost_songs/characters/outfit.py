@@ -8,6 +8,7 @@ from affray_protocol.prompts import Answer, Field, Number, Toggle
 from affray_protocol.requests import Previewed
 from affray_server.commands.rulings import revise
 from affray_server.engine import Command, Game, Sight, who_field
+from affray_server.rulesets.lost_songs.characters import core_points
 from affray_server.rulesets.lost_songs.sheet import MOST_ARMOR, SHEET, Sheet
 
 
@@ -39,7 +40,8 @@ def outfitted(sheet: Sheet, answer: Answer) -> Sheet:
 
 
 def in_figures(sheet: Sheet) -> str:
-    return f"Attack {sheet.attack}, armour class {sheet.armor_class}."
+    attack, armor_class = core_points.attack(sheet, shot=sheet.ranged), core_points.armor_class(sheet)
+    return f"Attack {attack}, armour class {armor_class}."
 
 
 class Outfit(Command):

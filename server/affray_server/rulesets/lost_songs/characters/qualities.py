@@ -110,6 +110,7 @@ def primary_value(sheet: Sheet, quality: Quality) -> int:
     return by_quality(sheet.core)[quality] if primary(sheet) == quality else 0
 
 
-def save(name: str, die: int, defence: int) -> tuple[bool, str]:
+def save(name: str, die: int, defence: int, core: int) -> tuple[bool, str]:
     """Whether a save is made, and its sum."""
-    return die + defence >= SAVE, f"{name} save: {die} + {defence} = {die + defence} against {SAVE}"
+    total, bonus = die + defence + core, f" + {core} (core)" * bool(core)
+    return total >= SAVE, f"{name} save: {die} + {defence}{bonus} = {total} against {SAVE}"

@@ -9,6 +9,7 @@ from affray_protocol.text import counted, listed
 from affray_server.engine import COMBATANT, EVERYONE, Game, Offer, Reader, Refused, Sight, reveal
 from affray_server.kit.forms import PASS
 from affray_server.rulesets.lost_songs import aiming, gifts, powers, slots
+from affray_server.rulesets.lost_songs.characters import core_points
 from affray_server.rulesets.lost_songs.declaring import check_plan
 from affray_server.rulesets.lost_songs.environment import dice_of, unclaimed
 from affray_server.rulesets.lost_songs.groups.ranks import ForGroup, against
@@ -113,9 +114,11 @@ def _blows(sight: Sight, plans: Mapping[str, Plan]) -> Iterator[str]:
         to_hit = needed(sight, who, foe, seen_plan(sight, who, foe), shot=shot)
         dice = tally(plan + gifts.best_placed(plan, given, to_hit, shield=sheet.shield), shield=sheet.shield)
         margin = sum(dice.attack) - to_hit
-        outcome = "misses" if margin < 0 else f"{sum(dice.damage) or max(margin, 1) * shot} damage"
+        base, bonus = core_points.attack(sheet, shot=shot), core_points.damage_bonus(sheet, shot=shot)
+        damage = sum(dice.damage) + bonus if dice.damage else max(margin, 1) * shot
+        outcome = "misses" if margin < 0 else f"{damage} damage"
         helped = f" and {counted(len({gift.giver for gift in given}), 'helper')}" * bool(given)
-        figures = f"{sheet.attack + sum(dice.attack)} against {sheet.attack + to_hit}"
+        figures = f"{base + sum(dice.attack)} against {base + to_hit}"
         yield f"{sight.name(who)}{helped} at {sight.name(foe)}: {figures}, {outcome}."
 
 
