@@ -52,9 +52,14 @@ class Strike(Step, frozen=True, tag="be67.strike"):
         needed = arithmetic.needed_to_hit(armor, game.need(OPTIONS))
         echoes = rolled.faces[1:]
         gap = 0 if echoes else max(needed - rolled.total, 0)
-        result = f"a critical hit, severity {severity_of(echoes)}" if echoes else "a miss" if gap else "a hit"
-        figure = f"{rolled.total}, " if is_open(game, who) else ""
-        sums = Sum(rolled.working, [who]), Sum(f", against {needed} for AC {armor}", [who, target])
+        result = "a critical hit" if echoes else "a miss" if gap else "a hit"
+        figure, working = "", rolled.working
+        grade = f", severity {severity_of(echoes)}" if echoes else ""
+        if is_open(game, who):
+            figure, result = f"{rolled.total}, ", result + grade
+        else:  # the severity would give the secret row away
+            working += grade
+        sums = Sum(working, [who]), Sum(f", against {needed} for AC {armor}", [who, target])
         announce(
             game,
             "be67.attack-rolled",

@@ -24,6 +24,7 @@ from affray_server.engine import (
     ruling,
 )
 from affray_server.kit import effects, severity
+from affray_server.kit.appearances import is_open
 from affray_server.kit.effects import Effect
 from affray_server.kit.severity import Row
 from affray_server.kit.telling import announce, tell_cut_short
@@ -37,6 +38,7 @@ from affray_server.rulesets.be67.wounds import Morale, Succumb, foremost, wound
 TERROR = 4  # the top row's penalty to morale
 ELATED = Kind("be67.elated", bool, audience=EVERYONE, life=Life.FIGHT)  # +1d6 on its next initiative
 _NO_CRITICAL = Row(0, "")
+_DISGUISE = severity.row(1)  # to all but the GM, the secret row passes for this one
 _FELLS_A_MEMBER = 3  # the lowest row that takes one of a group out of the fight
 
 
@@ -56,7 +58,9 @@ class Blow(Struct, frozen=True):
 
 def deal(game: Game, blow: Blow) -> None:
     against_character = not game.need(SHEET, blow.victim).npc
-    game.then(Confirm(THE_GM, blow) if against_character and blow.row.lethal else Soften(blow))
+    # Were the GM asked about the secret row and not about its disguise, the wait would tell them apart.
+    doubtful = blow.row.lethal or (blow.row == _DISGUISE and not is_open(game, blow.by))
+    game.then(Confirm(THE_GM, blow) if against_character and doubtful else Soften(blow))
 
 
 class Confirm(Question, frozen=True, tag="be67.confirm"):
@@ -70,7 +74,11 @@ class Confirm(Question, frozen=True, tag="be67.confirm"):
             Action("confirm", "It stands"),
             Action("spare", "Spare them", hint="Only the damage counts."),
         ]
-        title = f"Severity {self.blow.severity} would kill {sight.name(self.blow.victim)}"
+        victim = sight.name(self.blow.victim)
+        if self.blow.row == _DISGUISE:
+            why = "You are asked so that the players cannot tell it from severity 7."
+            return Offer(f"Severity 1 would exhaust {victim}", actions, Answer("spare"), why)
+        title = f"Severity {self.blow.severity} would kill {victim}"
         return Offer(title, actions, Answer("spare"))
 
     def suggest(self, sight: Sight, rng: Random) -> Suggestion:
@@ -154,9 +162,9 @@ def _victim(game: Game, who: str, sheet: Sheet) -> str:
 
 
 def _maim(game: Game, row: Row, victim: str, by: str) -> None:
-    if row.exhausts:
-        effects.begin(game, victim, Effect(EXHAUSTED), row.text.format(victim=game.name(victim)))
-    elif row.condition:
+    if row.exhausts or row.secret:
+        effects.begin(game, victim, Effect(EXHAUSTED), _DISGUISE.text.format(victim=game.name(victim)))
+    if row.condition:
         plan = game.get(PLAN, victim)
         severity.afflict(game, row, victim, roller=by, death=Succumb(victim), acted=not plan or plan.done)
 

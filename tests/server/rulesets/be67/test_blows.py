@@ -71,6 +71,24 @@ def test_bleeding_inside_is_named_to_the_gm_alone():
     assert not lines_with(table, "inside", ONLOOKER)
 
 
+def test_a_character_cannot_tell_row_7_from_row_1():
+    def seen(echo, *rounds):
+        """With the same damage, which is public."""
+        dice = [2, 2] if echo == 1 else [1, 1, 2]
+        table = fight(hero([1, 1], ["skip"]), thug([9, 20, echo, *dice, *rounds, 1], ["attack"]))
+        ann = table.sit("Ann")
+        waiting = list(asked(table)), table.log(ann)
+        table.answer("GM", "confirm")
+        tags = effects.tags(table.truth.sight(ann), table.id_of("Ann"))
+        return (waiting, table.log(ann), tags), effects.has(
+            table.truth, table.id_of("Ann"), "bleeding inside"
+        )
+
+    (winded, doomed_by_1), (bleeding, doomed_by_7) = seen(1), seen(7, 5)
+    assert winded == bleeding
+    assert (doomed_by_1, doomed_by_7) == (False, True)
+
+
 @pytest.mark.parametrize("row", [11, 13, 14, 15, 16, 17, 18])
 def test_rows_from_11_kill_and_from_12_build_on_each_other(row):
     echoes = [11] if row == 11 else [12, row - 12]
