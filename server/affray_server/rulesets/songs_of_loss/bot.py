@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Answer, Value
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Sight
-from affray_server.kit import conditions, powers
+from affray_server.kit import conditions, effects, powers
 from affray_server.kit.forms import NO_FOE
 from affray_server.kit.positions import distance, ranges_count
-from affray_server.rulesets.songs_of_loss import blows, using
+from affray_server.rulesets.songs_of_loss import blows, deeds, using
 from affray_server.rulesets.songs_of_loss.blows import Attack, Blow
 from affray_server.rulesets.songs_of_loss.exploits import Exploits
 from affray_server.rulesets.songs_of_loss.points import purse_of
@@ -30,6 +30,7 @@ from affray_server.rulesets.songs_of_loss.trials import hindrances
 USUAL_ARMOUR = 6  # guessed, of a sheet that it cannot see
 WHIM = 0.05  # how often it tries a called shot regardless, so that no armour makes a fight endless
 HOPELESS, SAFE = 0.05, 0.8  # chances of a defence
+BRIEF_FEAR = 3  # rounds: it waits so long for its nerve to return, and else flees
 
 
 def intend(sight: Sight, who: str, rng: Random) -> Suggestion:
@@ -37,6 +38,8 @@ def intend(sight: Sight, who: str, rng: Random) -> Suggestion:
         return Suggestion(Answer("wait"), NO_FOE)
     if hindrances(sight, who):
         return Suggestion(Answer("stand"), "Every test is harder until you do.")
+    if fear := conditions.afraid(sight, who):
+        return Suggestion(Answer("withdraw", {"target": target}), f"It is {fear}.")
     if _best_power(sight, who, target):
         return Suggestion(Answer("use"), "A power does more than a blow.")
     weapon = sight.need(SHEET, who).weapon
@@ -49,6 +52,8 @@ def intend(sight: Sight, who: str, rng: Random) -> Suggestion:
 def act(sight: Sight, who: str, intended: str, rng: Random) -> Suggestion:
     if hindrances(sight, who):
         return Suggestion(Answer("stand"), "Every test is harder until you do.")
+    if fear := conditions.afraid(sight, who):
+        return Suggestion(_retreat(sight, who, rng), f"It is {fear}.")
     if condition := conditions.restraint(sight, who):
         return Suggestion(Answer("pass"), f"It is {condition}.")
     if not (target := _choose_target(sight, who, intended, rng)):
@@ -84,6 +89,14 @@ def defend(sight: Sight, blow: Blow) -> Suggestion:
     return Suggestion(Answer(defence.action), "It is your best defence, for 1 point.")
 
 
+def _retreat(sight: Sight, who: str, rng: Random) -> Answer:
+    if not deeds.is_clear(sight, who):
+        return Answer("withdraw", {"target": _choose_target(sight, who, "", rng)})
+    fears = (each for each in effects.on(sight, who) if each.name.lower() in conditions.AFRAID)
+    lasting = any(each.until in ("fight-end", "lifted") or each.count > BRIEF_FEAR for each in fears)
+    return Answer("flee" if lasting else "pass")
+
+
 def _apart(sight: Sight, who: str, other: str) -> int:
     return max(distance(sight, who, other), REACH) if ranges_count(sight, who) else REACH
 
@@ -98,7 +111,7 @@ def _choose_target(sight: Sight, who: str, intended: str, rng: Random) -> str:
 
 def _best_power(sight: Sight, who: str, target: str) -> powers.Weighed | None:
     """The one that does most for its points, if that is more than an attack on `target` would."""
-    if not (entries := using.usable(sight, who)) or conditions.afraid(sight, who):
+    if not (entries := using.usable(sight, who)):
         return None
     weapon, best = _best_weapon(sight, who, target), None
     plain = Attack(who, target, weapon, far=blows.is_far(sight, who, target, weapon))

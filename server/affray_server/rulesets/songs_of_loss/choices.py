@@ -12,7 +12,7 @@ from affray_server.kit import conditions, effects, powers
 from affray_server.kit.forms import NO_FOE, one_of, open_ids
 from affray_server.kit.positions import distance, how_far, ranges_count
 from affray_server.kit.targets import last_target
-from affray_server.rulesets.songs_of_loss import exploits, using
+from affray_server.rulesets.songs_of_loss import deeds, exploits, using
 from affray_server.rulesets.songs_of_loss.blows import ATTACKS, can_reach, is_far, is_spent
 from affray_server.rulesets.songs_of_loss.exploits import MOST_OF_A_KIND
 from affray_server.rulesets.songs_of_loss.intent import LABELS, Intent, group_of
@@ -35,6 +35,7 @@ class Choices:
             *self._use(),
             self._move("close"),
             self._move("withdraw"),
+            *self._flee(),
             self._draw(),
             self._pick_up(),
             _action("stand", disabled="" if hindrances(self.sight, self.who) else "You are on your feet."),
@@ -133,6 +134,16 @@ class Choices:
         if all(option.disabled for option in options):
             return _action(id, disabled="Every foe is in reach." if options else NO_FOE)
         return _action(id, self._target(options))
+
+    def _flee(self) -> list[Action]:
+        if not conditions.afraid(self.sight, self.who):
+            return []
+        barred = "" if deeds.is_clear(self.sight, self.who) else f"A foe is within {deeds.CLEAR} m."
+        if effects.has(self.sight, self.who, "prone"):
+            barred = "Get up first."
+        return [
+            Action("flee", "Flee", (), barred, f"{counted(COSTS['flee'], 'point')}. You leave the fight.")
+        ]
 
     def _draw(self) -> Action:
         held = self.sheet.weapon

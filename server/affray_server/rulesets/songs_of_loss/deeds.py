@@ -11,9 +11,12 @@ from affray_server.rulesets.songs_of_loss.points import COSTS
 from affray_server.rulesets.songs_of_loss.sheet import REACH, SHEET
 from affray_server.rulesets.songs_of_loss.trials import DIFFICULTY, Trial, attempt, hindrances, trial
 
+CLEAR = 10  # metres: with no foe so near, the frightened may flee
+
 _EVENTS = {
     "close": "closed",
     "withdraw": "withdrew",
+    "flee": "fled",
     "draw": "weapon-drawn",
     "pickup": "picked-up",
     "stand": "got-up",
@@ -25,6 +28,11 @@ _EVENTS = {
 
 def cost_of(answer: Answer) -> int:
     return COSTS.get(answer.action, answer.number("points"))
+
+
+def is_clear(reader: Reader, who: str) -> bool:
+    foes = reader.foes(who) if positions.ranges_count(reader, who) else ()
+    return all(positions.distance(reader, who, foe.id) > CLEAR for foe in foes)
 
 
 def trial_in(reader: Reader, who: str, answer: Answer) -> Trial | None:
@@ -39,6 +47,8 @@ def predicted(reader: Reader, who: str, answer: Answer) -> tuple[str, list[Chang
     match answer.action:
         case "close" | "withdraw":
             return _move(reader, who, answer.text("target"), closing=answer.action == "close")
+        case "flee":
+            return f"{name} flees.", [SHEET.put(who, replace(sheet, status="fled"))]
         case "draw":
             return f"{name} draws the {weapon}.", [SHEET.put(who, replace(sheet, in_hand=weapon))]
         case "pickup" if not answer.text("words"):

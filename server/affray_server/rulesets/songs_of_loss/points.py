@@ -11,7 +11,7 @@ from affray_server.rulesets.songs_of_loss.sheet import SHEET
 # An attack costs its weapon's speed.
 DEFENCE_COST = 1
 EXPLOIT_COST = 2
-COSTS = {"close": 2, "withdraw": 2, "draw": 2, "pickup": 2, "stand": 4, "complex": 2}
+COSTS = {"close": 2, "withdraw": 2, "flee": 2, "draw": 2, "pickup": 2, "stand": 4, "complex": 2}
 
 
 class Purse(Struct, frozen=True):
