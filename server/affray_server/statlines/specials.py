@@ -34,12 +34,12 @@ _IDLE_WORDS = re.compile(
     r"\b(?:saves? (?:vs\.?|versus) (?:poison|paralysis|breath|spells|death)|saves?|or die|or death|causes"
     r"|for half|each|all|an?|of|for|by|weapon|damage|points)\b|[\W_]"
 )
-_NEXT = r"[,;/](?! ?(?:day|round|turn))| or (?!die|death)| and | & "
+_NEXT = r"[,;/](?! ?(?:day|round|turn))|(?<!save) or (?!die|death)| and | & "
 _RIDER = re.compile(
     rf"(?:\+|\bplus\b|&|\band\b) ?((?:(?:{ROLL}) )?(?!d\d|to hit|x\b)[a-z][^+()]*(?:\([^()]*\))?)"
 )
 _NOTHING = re.compile(r"nil|none|no|n/a|\W*")
-_PLAIN_DAMAGE = re.compile(r"\d|weapon|^(?:nil|none|no|varies|variable|by|as|n|a)\b|^\W*$")
+_PLAIN_DAMAGE = re.compile(r"\d|weapon|^(?:nil|none|no|varies|variable|by|as|n|a)\b|^[\W\w]?\W*$")
 _DEFENCE = re.compile(r"immun|resist|unaffected|only|\bnot?\b")
 _LABELS = ("sa", "specialattacks", "special")
 
@@ -92,6 +92,7 @@ def _among_attacks(entry: Entry) -> Iterator[Special]:
             yield from _riders(words, tuple(name for name in names if name in _head(words)) or names)
         elif paired:  # "#AT 1 bite or breath, D 1d6 or 3d6"
             result = results[place].removeprefix("special").removesuffix(_head(words))  # "3d6 breath"
+            result = re.sub("^(?:by|per) $", "", result)  # "by spell"
             yield _read(f"{words} {result.strip()}".strip())
             results[place] = ""
         else:
@@ -99,12 +100,13 @@ def _among_attacks(entry: Entry) -> Iterator[Special]:
             yield _read(f"{words} {dealt}" if dealt and not re.search(ROLL, words) else words)
     alike = len({each.damage for each in attacks}) == 1  # "1d3/1d3/1d3 + paralysis" is said of all three
     by_place = [each.name for each in attacks] if len(results) == len(attacks) else names
-    for place, words in enumerate(results):
+    for place, result in enumerate(results):
         shared = len(results) != len(by_place) or (alike and place == len(results) - 1)
         own = names if shared else (by_place[place],)
+        words = _without_blow(result, names)
         if _NO_BLOW.search(_head(words)) and _head(words) != "special":
             yield _read(words)
-        elif not _PLAIN_DAMAGE.search(_head(words)):  # "#AT 8 tentacles, D paralysis"
+        elif not _PLAIN_DAMAGE.search(re.split(r"[(+]", words)[0]):  # "#AT 8 tentacles, D paralysis"
             yield replace(_read(words), rides_on=own)
         else:
             yield from _riders(words, own)
@@ -121,6 +123,14 @@ def _listed_apart(entry: Entry) -> Iterator[Special]:
 
 def _parts(text: str) -> list[str]:
     return split(re.sub(r"[\[\]]", "", plain(text[:LONGEST_TEXT])), _NEXT)
+
+
+def _without_blow(damage: str, names: tuple[str, ...]) -> str:
+    """Basic Fantasy ends each damage with its blow's name: `1d6 + poison sting`."""
+    blow = next(
+        (name for name in names if f" {damage}".endswith(f" {name}") and not _NO_BLOW.search(name)), ""
+    )
+    return damage.removesuffix(blow).strip()
 
 
 def _head(words: str) -> str:

@@ -32,6 +32,8 @@ def specials(words):
             POISON | {"rides_on": ("bite",), "effect": "dead"},
         ),
         ("#AT 1 bite, D 1d6 + poison 2d6", POISON | {"rides_on": ("bite",), "damage": "2d6"}),
+        ("#AT 1 sting, D 1d6 + poison sting", POISON | {"rides_on": ("sting",), "effect": "dead"}),
+        ("#AT 2 claws, D 1-3 all plus paralysis", PARALYSIS | {"rides_on": ("claw",)}),
         ("#AT 1 bite or breath 3d6", BREATH),
         ("#AT 1 bite or 1 breath, D 1d6 or 3d6", BREATH),
         ("#AT 1 bite or 1 breath, D 1d6 bite, 3d6 breath", BREATH),
@@ -69,6 +71,7 @@ def test_any_other_keeps_its_text(words, name, text):
     [
         "#AT 1 weapon, D 1d6 or by weapon + 1",
         "#AT 1, D 3d10 + 1d10 heat",
+        "#AT 1 bite/1 hoof, D 1 point bite/1d4 hoof",
         "#AT 1 magic sword +1, D 1d8+1, SA nil",
         "#AT 2 claws and 1 bite, D 1d4 and 1d6",
         "#AT 1, D 1d6, Special: regenerates, immune to charm",
