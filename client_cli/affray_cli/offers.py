@@ -1,7 +1,6 @@
 """The actions on offer, as the shapes of what can be typed."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ from affray_protocol.prompts import (
     Toggle,
 )
 from affray_protocol.spelling import field_word, slot_usage, spell_answer, usage
-from affray_protocol.text import listed
+from affray_protocol.text import in_runs, listed
 from affray_protocol.vocabulary import allocations, blanks_of, is_needed, slots_of
 from affray_protocol.words import plain
 
@@ -111,24 +110,11 @@ def choices(options: Sequence[Option]) -> str:
     """Neighbours with the same note share it."""
     parts = []
     for note, run in groupby(options, lambda o: (f"no: {o.disabled}" if o.disabled else o.hint).rstrip(".")):
-        labels = list(_ranged(option.label for option in run))
+        labels = list(in_runs(option.label for option in run))
         if note:
             labels[-1] += f" ({'all: ' * bool(labels[1:])}{note})"
         parts.append(listed(labels, "or"))
     return ("; ".join(parts) if len(parts) < len(options) else listed(parts, "or")) or "nothing"
-
-
-def _ranged(labels: Iterable[str]) -> Iterator[str]:
-    """`Goblin 1 to 12` in place of each of a long row."""
-
-    def row(numbered: tuple[int, str]) -> tuple[str, int]:
-        at, label = numbered
-        found = re.fullmatch(r"(.+) ([0-9]{1,4})", label)
-        return (found[1], int(found[2]) - at) if found else ("", at)
-
-    for _, run in groupby(enumerate(labels), row):
-        alike = [label for _, label in run]
-        yield from [f"{alike[0]} to {alike[-1].split()[-1]}"] if alike[3:] else alike
 
 
 def field_help(field: Field, *, prefilled: bool = False) -> str:
@@ -146,6 +132,7 @@ def _takes(field: Field, *, prefilled: bool = False) -> str:
             takes, usual = "yes or no", "yes" if field.value else ""
         case Text():
             takes, usual = "text, or @FILE" if field.lines else "text", field.value
+            takes += f", such as {listed(field.examples, 'or')}" if field.examples else ""
         case Allocate():
             takes, usual = listed((slot.id for slot in field.slots), "or"), ""
     takes += f"; {usual} unless you say" if usual and not prefilled else ""

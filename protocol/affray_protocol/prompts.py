@@ -12,6 +12,7 @@ class Option(Shape, frozen=True):
     label: str
     disabled: str = ""  # why it cannot be picked
     hint: str = ""
+    covers: tuple[str, ...] = ()  # the other options that it stands for, as "All foes" does
 
 
 class Item(Shape, frozen=True):

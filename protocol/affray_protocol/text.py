@@ -3,7 +3,8 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # Apostrophes as keyboards and word processors make them, and letters that Unicode does not decompose.
@@ -30,6 +31,19 @@ def listed(words: Iterable[str], joiner: str = "and") -> str:
     """`Ann`, `Ann and Bo`, `Ann, Bo and Cy`."""
     *most, last = list(words) or [""]
     return f"{', '.join(most)} {joiner} {last}" if most else last
+
+
+def in_runs(labels: Iterable[str]) -> Iterator[str]:
+    """`Goblin 1 to 12` in place of each of a long row."""
+
+    def row(numbered: tuple[int, str]) -> tuple[str, int]:
+        at, label = numbered
+        found = re.fullmatch(r"(.+) ([0-9]{1,4})", label)
+        return (found[1], int(found[2]) - at) if found else ("", at)
+
+    for _, run in groupby(enumerate(labels), row):
+        alike = [label for _, label in run]
+        yield from [f"{alike[0]} to {alike[-1].split()[-1]}"] if alike[3:] else alike
 
 
 def counted(number: int, one: str, many: str = "") -> str:

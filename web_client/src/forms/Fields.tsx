@@ -82,16 +82,23 @@ function AnyField({ field, ...rest }: Props<wire.Field>) {
 function ChoiceField({ view, field, entered, onChange }: Props<wire.Choice>) {
   const picked = picks(field, entered);
   const { label, options, optional, several } = field;
-  const toggle = (id: string) =>
-    onChange(picked.includes(id) ? picked.filter((x) => x !== id) : [...picked, id]);
+  const covers = (id: string) => options.find((option) => option.id === id)?.covers;
+  const meant = [...new Set(picked.flatMap((id) => covers(id) ?? id))];
+  const toggle = (id: string) => {
+    if (picked.includes(id) && covers(id)) onChange(picked.filter((x) => x !== id));
+    // Leaving out one of a whole group keeps the rest of it.
+    else if (meant.includes(id)) onChange((picked.includes(id) ? picked : meant).filter((x) => x !== id));
+    else onChange([...picked.filter((x) => !covers(id)?.includes(x)), id]);
+  };
   return (
     <fieldset>
       <legend>
         {label}
         {several && several < options.length && <small> up to {several}</small>}
+        {several && meant.length > 1 && <small> · {meant.length} picked</small>}
       </legend>
       {several ? (
-        <Tiles several view={view} options={options} picked={picked} onPick={toggle} />
+        <Tiles several view={view} options={options} picked={[...picked, ...meant]} onPick={toggle} />
       ) : options.length > MOST_TILES ? (
         <Select
           label={label}

@@ -327,6 +327,7 @@ export interface Option {
   readonly label: string;
   readonly disabled?: string;
   readonly hint?: string;
+  readonly covers?: readonly string[];
 }
 
 export interface Order {

@@ -1,8 +1,10 @@
 // The GM's buttons for running a fight.
 import { useRef } from "preact/hooks";
 import type { Action } from "../protocol/types";
-import { commands, piece } from "../protocol/view";
+import { commands, due, piece } from "../protocol/view";
+import { Button } from "../ui/Button";
 import type { IconName } from "../ui/Icon";
+import { jumpTo } from "./attention";
 import { CommandButton, TOOLBAR } from "./Commands";
 import { useTable } from "./context";
 
@@ -28,6 +30,8 @@ export function Toolbar() {
   if (accept.current && !offered)
     actions.unshift({ ...accept.current, disabled: "None of your fighters has a move to make." });
   if (borrowed || !actions.length || piece(view, "you")?.role !== "gm") return null;
+  // A question for the GM in person, such as a ruling, outranks the buttons that would pass over it.
+  const asked = due(view).find((prompt) => !prompt.actor);
   return (
     <nav class="toolbar" aria-label="Run the fight">
       {actions.map((action) => (
@@ -36,9 +40,14 @@ export function Toolbar() {
           action={action}
           icon={ICONS[action.id]}
           quick
-          class={LEADING.includes(action.id) ? "small primary" : "small"}
+          class={LEADING.includes(action.id) && !asked ? "small primary" : "small"}
         />
       ))}
+      {asked && (
+        <Button icon="play" class="small primary asked" onClick={() => jumpTo("prompts")}>
+          <span>Play waits for you · {asked.title}</span>
+        </Button>
+      )}
     </nav>
   );
 }

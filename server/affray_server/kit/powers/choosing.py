@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer, Choice, Field, Option
 from affray_protocol.text import counted, listed
-from affray_server.engine import Reader, Sight, options_for
+from affray_server.engine import COMBATANT, Reader, Sight, options_for
 from affray_server.kit import conditions
 from affray_server.kit.forms import one_of
 from affray_server.kit.powers.entry import Power
@@ -30,12 +30,14 @@ def power_field(entries: Iterable[Power], id: str = "power") -> Choice:
 def target_field(sight: Sight, who: str, entries: Sequence[Power]) -> Choice:
     """Foes first. Friends can be picked too, since an area spares nobody."""
     foes = sight.foes(who)
-    others = [each for each in sight.combatants() if not (each.hidden or each.benched or each in foes)]
+    own = sight.need(COMBATANT, who).side
+    seen = (each for each in sight.combatants() if not each.hidden and (each.side == own or not each.unseen))
+    others = [each for each in seen if not each.benched and each not in foes]
     rules, helping = rules_of(sight), Use(who, Power("", heals="1"), ())
     options = options_for(foes + [each for each in others if rules.can_affect(sight, helping, each.id)])
     most = max(each.most_targets for each in entries)
     if most > 1 and len(foes) > 1:
-        options = (Option(ALL_FOES, "All foes"), *options)
+        options = (Option(ALL_FOES, "All foes", covers=tuple(each.id for each in foes)), *options)
     single = most == 1 and all(is_hostile(sight, each) for each in entries)
     likely = foe_field(sight, who).value if single else ()
     return Choice("target", "Target", options, True, min(most, len(options)) if most > 1 else 0, likely)

@@ -12,11 +12,12 @@ from affray_server.commands import rulings
 from affray_server.engine import THE_GM, Command, Game, Sight, who_field
 from affray_server.kit.powers.entry import Power
 from affray_server.kit.powers.odds import preview_use
-from affray_server.kit.powers.resolver import Land
+from affray_server.kit.powers.resolver import Land, refuse_if_passed_over
 from affray_server.kit.powers.rules import Use
 from affray_server.kit.powers.ruling import AMOUNT, HALF, TYPE, save_field
 
 MOST_POINTS = 10_000
+_PLAIN_NUMBER = "Only a plain number, with no type or save, reaches those who are."
 
 
 class _TakesDice(rulings.Harm):
@@ -60,6 +61,7 @@ class Harm(_TakesDice):
         if use.power.damage.isdecimal() and not (use.power.type or use.power.save):
             super().run(game, self.as_number(answer))
         else:
+            refuse_if_passed_over(game, use, _PLAIN_NUMBER)
             game.then(Land(use))
 
 
@@ -71,7 +73,9 @@ class Heal(_TakesDice, rulings.Heal):
         if (amount := answer.text("amount")).isdecimal():
             super().run(game, self.as_number(answer))
         else:
-            game.then(Land(Use(THE_GM, Power("", heals=amount), tuple(answer.picked("who")))))
+            use = Use(THE_GM, Power("", heals=amount), tuple(answer.picked("who")))
+            refuse_if_passed_over(game, use, _PLAIN_NUMBER)
+            game.then(Land(use))
 
 
 class CallForSaves(Command):

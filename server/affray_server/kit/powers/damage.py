@@ -12,10 +12,15 @@ def through_defences(game: Game, target: str, amount: int, types: Sequence[str])
     """The damage that the target is about to take. It notes any that will not regenerate."""
     sheet: Creature = game.need(game.ruleset.sheet, target)
     damage = sheet.damage_taken(amount, types)
-    if damage and sheet.stops_regenerating(types):
-        lasting = min(sheet.unregenerated, _wounds(game, target)) + damage
-        game.record("damage.lasting", changed(game, target, unregenerated=lasting))
+    _note_lasting(game, target, sheet, damage * sheet.stops_regenerating(types))
     return damage
+
+
+def _note_lasting(game: Game, who: str, sheet: Creature, more: int = 0) -> None:
+    """Healing may have taken away some of the damage that would not regenerate."""
+    lasting = (sheet.unregenerated and min(sheet.unregenerated, _wounds(game, who))) + more
+    if lasting != sheet.unregenerated:
+        game.record("damage.lasting", changed(game, who, unregenerated=lasting))
 
 
 def weapon_damage(game: Game, target: str, amount: int, type: str) -> int:
@@ -29,6 +34,7 @@ class Regenerate(Step, frozen=True, tag="regenerate"):
     def run(self, game: Game) -> None:
         for who in [each.id for each in game.fighters()]:
             sheet: Creature = game.need(game.ruleset.sheet, who)
+            _note_lasting(game, who, sheet)
             if (
                 sheet.regenerates
                 and (gain := min(sheet.regenerates, _wounds(game, who) - sheet.unregenerated)) > 0

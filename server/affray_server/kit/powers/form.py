@@ -26,6 +26,7 @@ from affray_server.engine.sheet_fields import MAX_TEXT, bare_type, sheet_fields
 from affray_server.kit.conditions import usual_name
 from affray_server.kit.powers.resolver import DEAD
 from affray_server.kit.powers.rules import rules_of
+from affray_server.kit.powers.ruling import known_conditions
 
 ENTRY = Text("entry", "Entry", MAX_TEXT, hint="Its name or, to add one, as in: new power Breath.")
 REMOVE = Toggle("remove", "Remove", hint="Takes it off the sheet.")
@@ -164,11 +165,10 @@ def _start(field: Field) -> Value:
     return next(iter(field.value), None) if isinstance(field, Choice) else field.value
 
 
-def _with_examples(reader: Reader, field: Field) -> Field:
-    rules = rules_of(reader)
+def _with_examples(sight: Sight, field: Field) -> Field:
     examples = {
-        "save": rules.saves,
-        "effect": tuple(dict.fromkeys(map(usual_name, rules.conditions))),
+        "save": rules_of(sight).saves,
+        "effect": known_conditions(sight),
         "targets": ("1", "all", "2d8 hd"),
         "area": ("burst 20", "cone 60", "line 60"),
     }

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from affray_protocol.text import listed
+from affray_protocol.text import in_runs, listed
 from affray_server.dice import DiceError
 from affray_server.dice.odds import distribution, percent
-from affray_server.engine import COMBATANT, Reader
+from affray_server.engine import COMBATANT, Reader, WarningLine
 from affray_server.kit import conditions
 from affray_server.kit.powers.choosing import is_hostile
 from affray_server.kit.powers.creature import Creature
@@ -56,12 +56,17 @@ def preview_use(reader: Reader, use: Use, summary: str = "") -> list[str]:
     for target in use.targets:
         words = ", ".join(_in_words(reader, use, found[target])) if target in found else "immune"
         by_words.setdefault(words, []).append(reader.name(target))
-    lines += (f"{listed(names)}: {words}." for words, names in by_words.items() if words)
+    lines += (f"{listed(in_runs(names))}: {words}." for words, names in by_words.items() if words)
     user = reader.combatant(use.who)
     friends = [each for each in use.targets if user and reader.need(COMBATANT, each).side == user.side]
-    if friends and is_hostile(reader, power):
-        lines.append(f"It catches your own side: {listed(map(reader.name, friends))}.")
-    if user and (sheet := reader.get(reader.ruleset.sheet, use.who)) and (left := sheet.uses_left(power)):
+    if friends and not use.ruled and is_hostile(reader, power):
+        lines.append(WarningLine(f"It catches your own side: {listed(map(reader.name, friends))}."))
+    if (
+        user
+        and not use.ruled
+        and (sheet := reader.get(reader.ruleset.sheet, use.who))
+        and (left := sheet.uses_left(power))
+    ):
         lines.append(f"Uses left afterwards: {left - 1}.")
     return lines
 

@@ -7,17 +7,18 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from affray_protocol.errors import Refused
 from affray_protocol.text import listed
 from affray_protocol.views import Tone
 from affray_server import dice
-from affray_server.engine import THE_GM, Game, Reader, Step, Together
+from affray_server.engine import THE_GM, Game, Reader, Step
 from affray_server.engine.actors import is_combatant
 from affray_server.kit import conditions, effects
 from affray_server.kit.appearances import is_open
 from affray_server.kit.powers.damage import through_defences
 from affray_server.kit.powers.entry import Riders
 from affray_server.kit.powers.rules import AfterRoll, Use, rules_of
-from affray_server.kit.powers.typed_saves import ask_together, with_typed_die
+from affray_server.kit.powers.typed_saves import plan_saves, with_typed_die
 from affray_server.kit.telling import Sum, announce
 
 DEAD = "dead"  # as an effect, it kills
@@ -47,6 +48,13 @@ def shrugs_off(reader: Reader, use: Use, target: str) -> bool:
     if sheet is None or power.heals or power.cures:
         return False
     return bool(sheet.is_immune(use.types) or (not power.damage and sheet.is_immune([power.effect])))
+
+
+def refuse_if_passed_over(reader: Reader, use: Use, advice: str) -> None:
+    """For the GM's own word, which must not miss a target in silence."""
+    if gone := [each for each in use.targets if not rules_of(reader).can_affect(reader, use, each)]:
+        names = listed(map(reader.name, gone))
+        raise Refused(f"{names} {'are' if gone[1:] else 'is'} out of the fight. {advice}")
 
 
 class UsePower(Step, frozen=True, tag="use-power"):
@@ -113,7 +121,7 @@ class Land(Step, frozen=True, tag="land-power"):
         if not use.power.save:
             game.then(RollOutcome(use))
         else:
-            game.then(Together(ask_together(game, use)), Saves(use, use.targets))
+            plan_saves(game, use, Saves(use, use.targets))
 
 
 class Saves(Step, frozen=True, tag="power-saves"):

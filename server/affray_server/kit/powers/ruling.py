@@ -1,17 +1,21 @@
 """What is not automated is put to the GM at its own moment, and so is never skipped."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Answer, Choice, Field, Text, Toggle
 from affray_protocol.text import listed
 from affray_server.engine import THE_GM, Game, Offer, Question, Sight, ask_aside, options_for, ruling
+from affray_server.kit.conditions import usual_name
 from affray_server.kit.forms import by_name
 from affray_server.kit.powers.entry import Power
-from affray_server.kit.powers.resolver import Land
+from affray_server.kit.powers.odds import preview_use
+from affray_server.kit.powers.resolver import Land, refuse_if_passed_over
 from affray_server.kit.powers.rules import Use, rules_of
 
 NOTHING = Action("nothing", "Nothing")
-AMOUNT = Text("amount", "Amount", 60, hint="A number or dice.")
+AMOUNT = Text("amount", "Amount", 60, hint="A number or dice.", examples=("1d4", "1d6", "1d8", "2d6", "3d6"))
 TYPE = Text("type", "Type", 60, optional=True, hint="Such as fire. Immunities then count.")
 HALF = Toggle("half", "Half", hint="A save halves the damage, and does not avoid it.")
 
@@ -22,9 +26,13 @@ def save_field(sight: Sight, *, optional: bool) -> Field:
     return Text("save", "Save", 60, optional)
 
 
+def known_conditions(sight: Sight) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(usual_name, rules_of(sight).conditions)))
+
+
 def ask_gm(game: Game, use: Use) -> None:
-    """Play waits for the answer, if a fight is on."""
-    if game.fighting:
+    """Play waits for the answer, if a fight is on. It never waits for a hidden fighter."""
+    if game.fighting and not game.hidden(use.who):
         game.then(Ruling(THE_GM, use))
     else:
         ask_aside(game, Ruling(THE_GM, use))
@@ -39,10 +47,10 @@ class Ruling(Question, frozen=True, tag="rule-on-power"):
 
     def offer(self, sight: Sight) -> Offer:
         use, everybody = self.use, options_for(sight.combatants())
-        aimed = tuple(each for each in use.targets if sight.combatant(each))
+        aimed = tuple(each for each in use.targets if sight.active(each))
         on = Choice("target", "On", everybody, several=max(len(everybody), 2), value=aimed)
-        known = f"The rules know {listed(rules_of(sight).conditions)}. Any other is a label only."
-        condition = Text("effect", "Condition", 40, hint=known)
+        known = known_conditions(sight)
+        condition = Text("effect", "Condition", 40, hint="Any other name is a label only.", examples=known)
         rounds = Text("duration", "Rounds", 60, optional=True, hint="A number or dice. Else the fight.")
         save = save_field(sight, optional=True)
         actions = [
@@ -54,11 +62,18 @@ class Ruling(Question, frozen=True, tag="rule-on-power"):
         ]
         who = listed(map(sight.name, aimed))
         whom = aimed and f"{who} failed to save." if use.power.save else aimed and f"It is aimed at {who}."
-        text = " ".join(filter(None, [use.power.note, whom or ""]))
+        note = use.power.note + "." * use.power.note[-1:].isalnum()
+        text = " ".join(filter(None, [note, whom or ""]))
         return Offer(f"{sight.name(use.who)}: {use.power.name}", actions, Answer(NOTHING.id), text)
 
     def check(self, sight: Sight, answer: Answer) -> None:
-        self._power(answer).vet()
+        if answer.action != NOTHING.id:
+            use = self._ruled(answer)
+            use.power.vet()
+            refuse_if_passed_over(sight, use, "Choose among those who are in it.")
+
+    def preview(self, sight: Sight, answer: Answer) -> Sequence[str]:
+        return () if answer.action == NOTHING.id else preview_use(sight, self._ruled(answer))[1:]
 
     def resolve(self, game: Game, answer: Answer) -> None:
         use = self.use
@@ -66,8 +81,11 @@ class Ruling(Question, frozen=True, tag="rule-on-power"):
             text = f"The GM records no effect for {game.name(use.who)}: {use.power.name}"
             ruling(game, "power.ruled", f"{text.rstrip('.')}.", about=[use.who])
         else:
-            targets = tuple(answer.picked("target"))
-            game.then(Land(replace(use, power=self._power(answer), targets=targets, saved=(), ruled=True)))
+            game.then(Land(self._ruled(answer)))
+
+    def _ruled(self, answer: Answer) -> Use:
+        targets = tuple(answer.picked("target"))
+        return replace(self.use, power=self._power(answer), targets=targets, saved=(), ruled=True)
 
     def _power(self, answer: Answer) -> Power:
         amount, power = answer.text("amount"), self.use.power

@@ -1,7 +1,7 @@
 """Players who roll real dice are asked for their saves at the same time, and not one after another."""
 
 from affray_protocol.prompts import Answer
-from affray_server.engine import Game, Kind, Life, Offer, Question, Reader, Sight, Step, keepers
+from affray_server.engine import Game, Kind, Life, Offer, Reader, Sight, Step, Together, keepers
 from affray_server.engine.rolling import rolls_by_hand
 from affray_server.engine.step_dice import Throw
 from affray_server.engine.typed_dice import Rolling, TypeDice
@@ -14,7 +14,7 @@ class TypeSave(TypeDice, frozen=True, tag="type-save"):
     against: str
 
     def stands(self, game: Reader) -> bool:
-        return game.active(self.actor)
+        return game.active(self.actor) and not game.hidden(self.actor)
 
     def offer(self, sight: Sight) -> Offer:
         return super().offer(sight)._replace(title=f"Save against {self.against}: roll 1d{self.sides}")
@@ -23,11 +23,23 @@ class TypeSave(TypeDice, frozen=True, tag="type-save"):
         game.record("dice.typed", TYPED_SAVE.put(self.actor, self.throw(game, answer)))
 
 
-def ask_together(game: Game, use: Use) -> tuple[Question, ...]:
-    # One may be left from a power whose target was gone before its save.
+class PutBack(Step, frozen=True, tag="put-back-typed-saves"):
+    throws: tuple[Throw, ...]
+
+    def run(self, game: Game) -> None:
+        kept = (TYPED_SAVE.put(each.who, each) for each in self.throws if game.combatant(each.who))
+        game.record("dice.put-back", *kept)
+
+
+def plan_saves(game: Game, use: Use, saves: Step) -> None:
+    """What was typed for another power, which this one may have interrupted, is set aside meanwhile."""
+    earlier = tuple(throw for each in use.targets if (throw := game.get(TYPED_SAVE, each)))
     game.record("dice.set-aside", *map(TYPED_SAVE.drop, use.targets))
     against, sides = use.power.name or use.power.save, rules_of(game).save_die
-    return tuple(TypeSave(each, 1, sides, against) for each in use.targets if rolls_by_hand(game, each))
+    asked = tuple(TypeSave(each, 1, sides, against) for each in use.targets if rolls_by_hand(game, each))
+    game.then(Together(asked), saves)
+    if earlier:
+        game.then(PutBack(earlier))
 
 
 def with_typed_die(game: Game, who: str, save: Step) -> Step:

@@ -141,7 +141,7 @@ def test_what_is_not_automated_waits_for_the_gm_who_can_call_for_saves_first():
     table.reload()
     table.answer("GM", "saves spells")
     offer = table.prompt_of("GM")[1].question.offer(table.truth.sight(GAME_MASTER))
-    assert (offer.title, offer.text) == ("Ann: Wish", "Whatever she says Orc B failed to save.")
+    assert (offer.title, offer.text) == ("Ann: Wish", "Whatever she says. Orc B failed to save.")
     table.answer("GM", "damage 1d4")
     assert (table.sheet("Orc A").lost, table.sheet("Orc B").lost, asked(table)) == (0, 3, ["Orc A"])
 
