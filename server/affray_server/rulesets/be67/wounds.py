@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from affray_server.engine import THE_GM, Game, Step
-from affray_server.kit import conditions, severity
+from affray_server.kit import conditions, dying, severity
 from affray_server.kit.morale import check_morale
 from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.be67.arithmetic import shaken
@@ -65,7 +65,12 @@ class Succumb(Step, frozen=True, tag="be67.succumb"):
     who: str
 
     def run(self, game: Game) -> None:
-        if (sheet := game.get(SHEET, self.who)) and sheet.status != "dead":
+        Aid(THE_GM, self.who).time_is_up(game)
+
+
+class Aid(dying.Aid, frozen=True, tag="be67.aid"):
+    def die(self, game: Game) -> None:
+        if (sheet := game.need(SHEET, self.who)).status != "dead":
             wound(game, self.who, sheet.left[sheet.foremost])
 
 

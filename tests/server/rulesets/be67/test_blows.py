@@ -65,6 +65,15 @@ def test_an_open_artery_calls_for_morale_each_round_and_then_kills():
     assert log(table)[-2:] == ["Thug is dead.", "Victory for Crew."]
 
 
+@pytest.mark.parametrize(("answer", "status"), [("dies", "dead"), ("aided", "fighting")])
+def test_the_gm_says_whether_aid_reaches_one_who_is_dying_as_the_fight_ends(answer, status):
+    table = critical([6], [4, 4, 1], victim=thug([1, 3, 3, 1], ["skip"]))
+    table.command("end")
+    assert asked(table) == {"GM": "Thug is dying"}
+    table.answer("GM", answer)
+    assert table.sheet("Thug").status == status
+
+
 def test_bleeding_inside_is_named_to_the_gm_alone():
     table = critical([7], [1])
     assert said(table, "bleeds inside") and table.sheet("Thug").status == "dead"
