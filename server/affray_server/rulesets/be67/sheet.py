@@ -58,6 +58,10 @@ class Spell(Power, frozen=True):
         self.as_power.vet()
 
     @property
+    def lasting(self) -> str:
+        return self.condition or super().lasting
+
+    @property
     def as_power(self) -> Power:
         helpful = not self.damage and (self.heals or self.cures or self.modifies)
         save = self.save or ("" if helpful else SUPERNATURAL)

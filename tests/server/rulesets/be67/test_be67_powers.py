@@ -113,6 +113,11 @@ def test_the_gm_rules_on_a_spell_without_an_outcome():
     assert table.sheet("Ann").wounds == (4,)
 
 
+def test_a_condition_counts_as_an_outcome_on_the_form():
+    spells = fight(thug(spells="Hex, condition confused; Mutter"), hero()).sheet("Thug").spells
+    assert [each.automated for each in spells] == [True, False]
+
+
 def test_the_dead_still_throw_what_they_declared():
     table = fight(hero([9, 15, 4], ["attack"]), thug([1], ["use"], hit_points=1, powers="Zap, damage 5"))
     assert said(table, "Dead Man's Ten") and table.sheet("Ann").wounds == (5,)
