@@ -95,3 +95,26 @@ async def test_the_last_character_to_drop_is_asked_for_a_fate_roll(server, brows
     await expect(maud.page.get_by_text("You are disabled")).to_be_in_viewport()
     await maud.page.get_by_role("button", name="Roll for fate").click()
     await gm.told("for fate.")
+
+
+async def test_a_flanking_boon_is_one_more_tap_on_a_small_phone(server, browser):
+    links = server.new_table("", file=FIGHT.replace("health = 15", "health = 15\ncount = 3"))
+    gm = await browser.open(links["gm"])
+    maud = await browser.join(links["players"], "Ann", plays="Maud")
+    await maud.page.set_viewport_size({"width": 360, "height": 740})
+    await gm.command("start")
+    await take(maud, "Fast")
+    await gm.command("accept")
+
+    await expect(maud.due).to_contain_text("100% against 10")
+    await tap_in_place(maud, maud.due.get_by_label("More Boons"))
+    await expect(maud.due).to_contain_text("the situation: 1 boon")
+    await tap_in_place(maud, maud.due.locator("[type=submit]"))
+    await gm.told("Maud hits Orc 1 with Sword.")
+    await expect(gm.page.locator("body")).to_contain_text("(the situation: 1 boon), against Defense")
+
+
+async def tap_in_place(tab, button):
+    """Unlike a click, it neither scrolls nor looks behind what covers the button."""
+    box = await button.bounding_box()
+    await tab.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)

@@ -13,15 +13,16 @@ from affray_server.rulesets.demon_lord.sheet import INCAPACITATED, MINUTE, OPTIO
 ONE_BANE = ("diseased", "fatigued", "impaired", "poisoned")
 EXPOSED = ("stunned", "immobilized")  # attackers have 1 boon
 SENSELESS = ("unconscious", "asleep")
-DEFENSELESS = (*SENSELESS, "defenseless")
-FAILS_PERCEPTION = ("surprised", "stunned", *SENSELESS)
-FAILS_CHALLENGES = (*FAILS_PERCEPTION, "defenseless")
+RIGID = ("paralysed", "held", "petrified")  # common conditions that the game lacks, as is `turned`
+DEFENSELESS = (*SENSELESS, *RIGID, "defenseless")
+FAILS_PERCEPTION = ("surprised", "stunned", *SENSELESS, "petrified")
+FAILS_CHALLENGES = ("surprised", "stunned", *DEFENSELESS)
 NO_ACTIONS = ("dazed", *FAILS_CHALLENGES)
-NO_MOVES = ("surprised", "stunned", *SENSELESS, "immobilized")
+NO_MOVES = ("surprised", "stunned", *SENSELESS, *RIGID, "immobilized")
 # The compelled act and move as they are told, but never by their own choice.
 NO_OWN_ACTIONS = (*NO_ACTIONS, "compelled")
 NO_OWN_MOVES = (*NO_MOVES, "compelled")
-_OTHERS = ("blinded", "frightened", "slowed", "prone", "grabbed", "charmed", "deafened")
+_OTHERS = ("blinded", "frightened", "slowed", "prone", "grabbed", "charmed", "deafened", "turned")
 AFFLICTIONS = tuple(sorted({*ONE_BANE, *NO_OWN_ACTIONS, *NO_OWN_MOVES, *_OTHERS}))
 
 
@@ -29,6 +30,8 @@ def afflictions_of(reader: Reader, who: str) -> Set[str]:
     names = {effect.name.lower() for effect in reader.get(EFFECTS, who) or ()}
     if (status := reader.need(BEARING, who).status) in INCAPACITATED:
         names |= {"prone", "defenseless" if status == "disabled" else "unconscious"}
+    if "paralyzed" in names:
+        names.add("paralysed")
     if "asleep" in names:
         names.add("prone")
     return names
@@ -49,7 +52,7 @@ def effect_on(reader: Reader, who: str, name: str) -> Effect | None:
 
 def speed_of(reader: Reader, who: str) -> int:
     """How many yards one move takes it."""
-    speed, afflictions = reader.need(SHEET, who).speed, afflictions_of(reader, who)
+    speed, afflictions = reader.need(SHEET, who).total("speed"), afflictions_of(reader, who)
     if first_of(afflictions, NO_MOVES):
         return 0
     if "slowed" in afflictions:
@@ -62,7 +65,7 @@ def speed_of(reader: Reader, who: str) -> int:
 
 def no_trigger(reader: Reader, who: str) -> str:
     """Why it cannot use a triggered action, if so."""
-    if affliction := first_of(afflictions_of(reader, who), NO_OWN_ACTIONS):
+    if affliction := first_of(afflictions_of(reader, who), (*NO_OWN_ACTIONS, "turned")):
         return f"You are {affliction}."
     return "You have used this round's triggered action." if marked(reader, who, "triggered") else ""
 
@@ -83,7 +86,9 @@ def afflict(
 ) -> None:
     """`rounds` are those after this one, and None is the whole fight. A longer bout is never cut short."""
     if rounds is None:
-        effect = Effect(name, adjusts=adjusts, source=source)
+        effect = Effect(
+            name, "lifted" if name == "petrified" else "fight-end", adjusts=adjusts, source=source
+        )
     else:
         effect = Effect(name, "round-end", max(rounds + game.fighting, 1), adjusts=adjusts, source=source)
     old = effect_on(game, who, name)

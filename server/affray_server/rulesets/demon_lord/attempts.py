@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from affray_server import dice
 from affray_server.dice import odds
 from affray_server.engine import Game, Reader, Step
 from affray_server.kit.previews import Predictable, against_yardsticks, predict
 from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.demon_lord import trials
+from affray_server.rulesets.demon_lord.entries import Entry, boons_in_words
 from affray_server.rulesets.demon_lord.fortune import RaiseBoon, SpendFortune, has_fortune
-from affray_server.rulesets.demon_lord.marks import NEXT_ROLL, boons_in_words, take_mark
-from affray_server.rulesets.demon_lord.outcomes import Hurt
+from affray_server.rulesets.demon_lord.marks import NEXT_ROLL, take_mark
+from affray_server.rulesets.demon_lord.outcomes import Hurt, with_dice
 from affray_server.rulesets.demon_lord.reach import present
 from affray_server.rulesets.demon_lord.sheet import SHEET
+from affray_server.rulesets.demon_lord.talents import SpendTalents, limited
 from affray_server.rulesets.demon_lord.targeted import Steps
 from affray_server.rulesets.demon_lord.trials import Trial
 
@@ -25,17 +29,48 @@ class Attempt(Predictable, frozen=True, tag="demon-lord.attempt"):
     success: Steps = ()
     failure: Steps = ()
     twenty_plus: Steps = ()  # in place of `success`
+    unrolled: Steps = ()  # if the roller or the target is gone by then
 
     def run(self, game: Game) -> None:
         trial = self.trial
         able = present(game, trial.who) if trial.resisting else game.active(trial.who)
         if not able or (trial.target and not present(game, trial.target)):
+            game.then(*self.unrolled)
             return
         if affliction := trials.doomed_by(game, trial):
             text = f"{game.name(trial.who)} is {affliction}, and fails to {trial.what}."
             announce(game, "demon-lord.challenge-failed", text, trial.who, others=[trial.target])
             game.then(*self.failure)
             return
+        attempt, spent = self._with_talents(game)
+        attempt._make(game)
+        SpendTalents(trial.who, spent).run(game)
+
+    def _with_talents(self, reader: Reader) -> tuple["Attempt", tuple[str, ...]]:
+        """With talents' extra damage in its hits, and the limited talents that the roll itself spends."""
+        trial = self.trial
+        if not reader.get(SHEET, trial.who) or not (talents := trials.talents_on(reader, trial)):
+            return self, ()
+        spent = limited(each for each in talents if each.boons or each.name == trial.talent)
+        if trial.kind != "weapon":
+            return self, spent
+        favoured = sum(trials.edges_of(reader, trial).values()) > 0
+        talents = [each for each in talents if favoured or not each.needs_boon]
+
+        def harder(steps: Steps, extra: list[tuple[Entry, str]]) -> Steps:
+            if not (extra := [(talent, roll) for talent, roll in extra if roll]):
+                return steps
+            by_hit = tuple(name for name in limited(talent for talent, _ in extra) if name not in spent)
+            return SpendTalents(trial.who, by_hit), *with_dice(steps, [roll for _, roll in extra])
+
+        on_hit = [(each, each.damage) for each in talents]
+        on_great = [(each, each.twenty_plus) for each in talents if each.twenty_plus]
+        great = self.twenty_plus or (self.success if on_great else ())
+        great = great and harder(great, on_hit + on_great)
+        return replace(self, success=harder(self.success, on_hit), twenty_plus=great), spent
+
+    def _make(self, game: Game) -> None:
+        trial = self.trial
         number = trials.target_number(game, trial) or 0
         total, boon, working = _roll(game, trial)
         _announce_roll(game, trial, total, number, working, great=self._is_great(total, number))
@@ -57,6 +92,9 @@ class Attempt(Predictable, frozen=True, tag="demon-lord.attempt"):
         return self.success
 
     def predict(self, reader: Reader) -> Iterator[str]:
+        return self._with_talents(reader)[0]._prospects(reader)
+
+    def _prospects(self, reader: Reader) -> Iterator[str]:
         trial = self.trial
         if affliction := trials.doomed_by(reader, trial):
             yield f"{reader.name(trial.who)} is {affliction}, and fails to {trial.what}."
@@ -81,7 +119,7 @@ class Attempt(Predictable, frozen=True, tag="demon-lord.attempt"):
         with suppress(dice.DiceError):
             if number is None:
                 chances = against_yardsticks(reader, roll, YARDSTICKS)
-                mean = _mean_damage(self.success)
+                mean = _mean_damage(reader, self.success)
                 if chances:
                     yield f"{chances}{f'; a hit averages {mean:.1f} damage' if mean else ''}."
                 return
@@ -92,7 +130,7 @@ class Attempt(Predictable, frozen=True, tag="demon-lord.attempt"):
                 (succeeds - great, self.success),
                 (1 - succeeds, self.failure),
             )
-            mean = sum(share * _mean_damage(steps) for share, steps in cases)
+            mean = sum(share * _mean_damage(reader, steps) for share, steps in cases)
             expected = f", {mean:.1f} damage expected" if mean else ""
             yield f"{odds.percent(succeeds)} to {'hit' if trial.against else trial.what}{expected}."
 
@@ -106,8 +144,8 @@ class SecondChance(Step, frozen=True, tag="demon-lord.second-chance"):
         game.then(*(self.success if take_mark(game, self.who, "lucky") else self.failure))
 
 
-def _mean_damage(steps: Iterable[Step]) -> float:
-    return sum(max(odds.mean(each), 0) for step in steps if isinstance(step, Hurt) for each in step.dice)
+def _mean_damage(reader: Reader, steps: Iterable[Step]) -> float:
+    return sum(step.mean(reader) for step in steps if isinstance(step, Hurt))
 
 
 def _because(edges: dict[str, int]) -> str:

@@ -4,23 +4,29 @@ from collections.abc import Iterator
 from contextlib import suppress
 from random import Random
 
+from msgspec.structs import replace
+
 from affray_protocol.answers import checked
 from affray_protocol.prompts import Action, Answer
 from affray_protocol.requests import Suggestion
 from affray_server.engine import Refused
+from affray_server.kit import powers
 from affray_server.kit.appearances import how_hurt
 from affray_server.kit.forms import NO_FOE
-from affray_server.rulesets.demon_lord import powers
+from affray_server.rulesets.demon_lord import talents, using
 from affray_server.rulesets.demon_lord.afflictions import effect_on
 from affray_server.rulesets.demon_lord.deeds import DEEDS
 from affray_server.rulesets.demon_lord.deeds.deed import Deed
+from affray_server.rulesets.demon_lord.entries import Entry, Weapon
 from affray_server.rulesets.demon_lord.fighter import Fighter
-from affray_server.rulesets.demon_lord.sheet import UNARMED, Power
-from affray_server.rulesets.demon_lord.strikes import arsenal, attribute_for, rough_mean, yards_with
+from affray_server.rulesets.demon_lord.outcomes import share_taken
+from affray_server.rulesets.demon_lord.sheet import UNARMED
+from affray_server.rulesets.demon_lord.strikes import arsenal, rough_mean, weapon_trial, yards_with
+from affray_server.rulesets.demon_lord.trials import talents_on
 from affray_server.rulesets.demon_lord.turn import cannot_pay, pace_of, yards_left
 
 EVEN_CHANCE = 9  # in twenty: to hit a middling Defense with no modifier
-EFFECT_WORTH = 3  # an affliction, counted as damage
+EFFECT_WORTH = 2  # an affliction that rides on a hit, counted as damage
 
 
 def vetted(me: Fighter, action: Action, deed: Deed, answer: Answer) -> Answer:
@@ -47,6 +53,11 @@ def _wishes(me: Fighter, rng: Random) -> Iterator[Suggestion]:
     slow = pace_of(me.reader, me.id) == "slow"
     blows = sorted(_blows(me), key=lambda blow: (-blow[0], rng.random()))
     stand = Suggestion(Answer("stand"), "Lying down helps only the foe.")
+    if "turned" in me.afflictions:
+        yield stand
+        for deed in ("retreat", "move"):
+            yield Suggestion(Answer(deed), "You are turned.")
+        return
     if slow:
         yield stand
     yield from _mercies(me)
@@ -60,52 +71,89 @@ def _wishes(me: Fighter, rng: Random) -> Iterator[Suggestion]:
         yield from _approaches(me, slow=slow)
 
 
-def _invoking(me: Fighter, power: Power, target: str, why: str) -> Suggestion:
-    deed = "trigger" if power.trigger == "turn" else "cast" if power in me.sheet.spells else "use"
-    return Suggestion(Answer(deed, {"power": power.name, "target": target}), why)
+def _invoking(me: Fighter, entry: Entry, targets: tuple[str, ...], why: str) -> Suggestion:
+    deed = "trigger" if entry.trigger == "turn" else "cast" if me.sheet.is_spell(entry) else "use"
+    return Suggestion(Answer(deed, {"power": entry.name, "target": targets}), why)
 
 
-def _at_hand(me: Fighter) -> list[Power]:
-    return powers.ready(me.sheet, "turn") + powers.ready(me.sheet, "action")
+def _at_hand(me: Fighter) -> list[Entry]:
+    return me.sheet.ready_entries("turn") + me.sheet.ready_entries("action")
+
+
+def _best_use(me: Fighter, entry: Entry) -> tuple[float, Suggestion] | None:
+    def in_range(_: powers.Power, target: str) -> bool:
+        return not using.cannot_aim(me, entry, target)
+
+    if not (best := powers.best_use(me.reader, me.id, [entry], in_range=in_range)):
+        return None
+    return best.worth, _invoking(me, entry, best.use.targets, f"{entry.name} does the most good.")
 
 
 def _mercies(me: Fighter) -> Iterator[Suggestion]:
     fallen = [each.id for each in me.friends if not me.reader.active(each.id)]
     for power in _at_hand(me):
-        if power.healing and power.target != "foe":
+        if power.cures and (best := _best_use(me, power)):
+            yield best[1]
+        if (power.healing or power.heals) and power.aim != "foe":
             for who in fallen + [me.id] * me.sheet.injured:
-                yield _invoking(me, power, who, f"{me.reader.name(who)} needs healing.")
+                yield _invoking(me, power, (who,), f"{me.reader.name(who)} needs healing.")
     if not me.threats or me.distance(me.threats[0]) > me.reach:
         for who in fallen:
             yield Suggestion(Answer("stabilize", {"target": who}), "One point of healing gets them up.")
 
 
 def _blessings(me: Fighter) -> Iterator[Suggestion]:
-    for power in powers.ready(me.sheet, "turn"):
+    for power in me.sheet.ready_entries("turn"):
         fresh = not effect_on(me.reader, me.id, power.effect or power.name)
-        if power.target != "foe" and fresh and (power.boons > 0 or power.adjusts):
-            yield _invoking(me, power, me.id, "It helps with the blow to come.")
+        if power.aim != "foe" and fresh and (power.boons > 0 or power.as_power().modifies):
+            yield _invoking(me, power, (me.id,), "It helps with the blow to come.")
 
 
 def _blows(me: Fighter) -> Iterator[tuple[float, Suggestion]]:
-    """Each attack that is in range, with a rough worth."""
+    """Each attack that is in range, with its rough worth in damage."""
     sheet = me.sheet
     weapons = [each for each in arsenal(sheet) if each is not UNARMED or not sheet.wielded]
-    harms = [power for power in _at_hand(me) if power.target == "foe"]
+    routine = sheet.routine
     for foe in me.threats:
-        weight, why = 1 + how_hurt(me.reader, foe) / 4, f"Your best blow at {me.reader.name(foe)}."
-        weight /= 1 + me.distance(foe) / 100
-        for weapon in weapons:
-            if not me.cannot_attack(foe, yards_with(me, weapon)):
-                odds = EVEN_CHANCE + sheet.modifier(attribute_for(sheet, weapon)) + 2 * weapon.boons
-                answer = Answer("attack", {"target": foe, "with": weapon.name})
-                yield weight * max(odds, 1) * rough_mean(weapon.damage), Suggestion(answer, why)
-        for power in harms:
-            new = bool(power.effect) and not effect_on(me.reader, foe, power.effect)
-            worth = rough_mean(power.damage) + EFFECT_WORTH * new
-            if worth and not powers.cannot_aim(me, power, foe):
-                odds = EVEN_CHANCE + (sheet.modifier(power.roll) if power.roll else 0 if power.resist else 11)
-                yield weight * max(odds, 1) * worth, _invoking(me, power, foe, why)
+        weight, why = _weight(me, foe), f"Your best blow at {me.reader.name(foe)}."
+        fit = {w.name: _worth(me, w, foe) for w in weapons if not me.cannot_attack(foe, yards_with(me, w))}
+        for weapon in (each for each in weapons if each.name in fit):
+            values = {"target": foe, "with": weapon.name, **_talent(me, weapon)}
+            yield weight * fit[weapon.name], Suggestion(Answer("attack", dict(values)), why)
+        if len(routine) > 1 and all(each.name in fit for each in routine):
+            worth = sum(fit[each.name] for each in routine)
+            yield weight * worth, Suggestion(Answer("routine", {"target": (foe,)}), why)
+    for entry in _at_hand(me):
+        if entry.aim == "foe" and (best := _best_use(me, entry)):
+            worth, suggestion = best
+            yield _weight(me, suggestion.answer.picked("target")[0]) * worth, suggestion
+
+
+def _weight(me: Fighter, foe: str) -> float:
+    """The hurt and the near come first."""
+    return (1 + how_hurt(me.reader, foe) / 4) / (1 + me.distance(foe) / 100)
+
+
+def _worth(me: Fighter, weapon: Weapon, foe: str) -> float:
+    trial = weapon_trial(me, weapon)
+    passive = talents_on(me.reader, trial)
+    boons = weapon.boons + sum(each.boons for each in passive)
+    odds = max(EVEN_CHANCE + me.sheet.modifier(trial.attribute) + 2 * boons, 1) / 20
+    damage = rough_mean(weapon.damage) + sum(rough_mean(each.damage) for each in passive)
+    damage *= share_taken(me.reader, foe, weapon.type)
+    if weapon.effect and not effect_on(me.reader, foe, weapon.effect):
+        damage += EFFECT_WORTH
+    return odds * (damage + rough_mean(weapon.extra) / 2)
+
+
+def _talent(me: Fighter, weapon: Weapon) -> dict[str, str]:
+    """The first that it may add to an attack with this weapon, at no cost in banes."""
+    for each in talents.available(me.reader, me.id, "attack"):
+        if each.boons >= 0 and each in talents_on(
+            me.reader, replace(weapon_trial(me, weapon), talent=each.name)
+        ):
+            return {"talent": each.name}
+    return {}
 
 
 def _approaches(me: Fighter, *, slow: bool) -> Iterator[Suggestion]:

@@ -20,6 +20,7 @@ from affray_server.rulesets.demon_lord.deeds.moves import WAYS
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.moving import stride
 from affray_server.rulesets.demon_lord.outcomes import Announce
+from affray_server.rulesets.demon_lord.situation import BOONS, situated
 from affray_server.rulesets.demon_lord.strikes import arsenal, strike, yards_with
 from affray_server.rulesets.demon_lord.taking_turns import do
 from affray_server.rulesets.demon_lord.turn import TURN, Cost, Window, amend, yards_left
@@ -59,7 +60,7 @@ class Direct(Question, frozen=True, tag="demon-lord.direct"):
         others = (each for each in sight.fighters() if each.id != self.puppet and in_sight(sight, each.id))
         target = Choice("target", "Whom", options_for(others))
         actions = [
-            Action("attack", "Make it attack", (target,)),
+            Action("attack", "Make it attack", (target, BOONS)),
             Action("move", "Make it move", (Choice("way", "Way", WAYS, value=("to",)), target)),
             Action("pass", "Leave it be"),
         ]
@@ -83,7 +84,7 @@ class Direct(Question, frozen=True, tag="demon-lord.direct"):
         cost: Cost = "action" if answer.action == "attack" else "move"
         if not first_of(puppet.afflictions, NO_ACTIONS if cost == "action" else NO_MOVES):
             obeys = Announce(self.actor, puppet.id, f"is made to {answer.action}")
-            do(game, puppet.id, cost, [obeys, *_obeying(puppet, answer)])
+            do(game, puppet.id, cost, [obeys, *_obeying(situated(puppet, answer), answer)])
 
 
 def _obeying(puppet: Fighter, answer: Answer) -> Sequence[Step]:

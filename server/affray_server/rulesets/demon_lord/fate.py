@@ -23,11 +23,12 @@ from affray_server.rulesets.demon_lord.afflictions import afflict
 from affray_server.rulesets.demon_lord.fortune import MakeSix, Throw, has_fortune
 from affray_server.rulesets.demon_lord.reach import BEARING, present
 from affray_server.rulesets.demon_lord.rulings import GROUP
-from affray_server.rulesets.demon_lord.sheet import MINUTE
+from affray_server.rulesets.demon_lord.sheet import MINUTE, SHEET
 from affray_server.rulesets.demon_lord.wounds import DISABLED_FOR, become, heal
 
 FATEFUL = ("disabled", "dying")  # the statuses that roll for fate
 STABLE_AFTER = 3  # rounds
+ILL_FATED = 7  # so much Corruption takes 1 from a fate roll
 
 
 def in_fates_hands(reader: Reader, who: str) -> bool:
@@ -73,6 +74,7 @@ class FateRoll(Throw, frozen=True, tag="demon-lord.fate-roll"):
 
     def land(self, game: Game, total: int, working: str) -> None:
         who, dying = self.who, game.need(BEARING, self.who).status == "dying"
+        total = max(total - (game.need(SHEET, who).corruption >= ILL_FATED), 1)
         rounds = (game.get(DISABLED_FOR, who) or 0) + 1
         announce(
             game,

@@ -80,9 +80,13 @@ class Fighter:
     def distance(self, other: str) -> int:
         return distance(self.reader, self.id, other)
 
+    def restraint(self, target: str) -> str:
+        """The affliction that keeps it from attacking `target`, though it can act."""
+        return "turned" if "turned" in self.afflictions else "charmed" * (target == self.charmer)
+
     def cannot_attack(self, target: str, yards: int) -> str:
-        if target == self.charmer:
-            return "You are charmed, and cannot attack them."
+        if affliction := self.restraint(target):
+            return f"You are {affliction}, and cannot attack them."
         return too_far(self.reader, self.id, target, yards)
 
     @cached_property

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from affray_protocol.text import counted
 from affray_protocol.views import Tag
 from affray_server.engine import EVERYONE, Change, Game, Kind, Life, Reader
+from affray_server.rulesets.demon_lord.entries import boons_in_words
 
 Mark = Literal["triggered", "charging", "defending", "guarded", "lucky"]
 Edges = tuple[tuple[str, int], ...]  # boons, or banes if below 0, each with its reason
@@ -54,10 +54,6 @@ def clear_round(game: Game) -> None:
         *(MARKS.put(who, ("guarded",)) for who in guarded),
         *(NEXT_ROLL.put(who, edges) for who, edges in gifts.items() if edges),
     )
-
-
-def boons_in_words(boons: int) -> str:
-    return counted(abs(boons), "boon" if boons > 0 else "bane")
 
 
 def tags(reader: Reader, who: str) -> list[Tag]:

@@ -22,6 +22,7 @@ from affray_server.rulesets.demon_lord.marks import SHIFTED
 from affray_server.rulesets.demon_lord.outcomes import Announce
 from affray_server.rulesets.demon_lord.reach import BEARING, reach_of
 from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, UNARMED
+from affray_server.rulesets.demon_lord.situation import BOONS, situated
 from affray_server.rulesets.demon_lord.strikes import melee_weapons, strike, weapon_named
 
 
@@ -160,13 +161,13 @@ class FreeAttack(Interrupt, frozen=True, tag="demon-lord.free-attack"):
     def offer(self, sight: Sight) -> Offer:
         names = [each.name for each in melee_weapons(sight.need(SHEET, self.actor)) if each is not UNARMED]
         weapon = starting_on_first("with", "With", by_name(names))
-        attack = Action("attack", "Free attack", (weapon,), hint="It takes your triggered action.")
+        attack = Action("attack", "Free attack", (weapon, BOONS), hint="It takes your triggered action.")
         return Offer(f"{sight.name(self.mover)} is leaving your reach", [attack, PASS], Answer(PASS.id))
 
     def suggest(self, sight: Sight, rng: Random) -> Suggestion:
         return Suggestion(Answer("attack"), "There may be no other chance this round.")
 
     def steps(self, reader: Reader, answer: Answer) -> Sequence[Step]:
-        me = Fighter(reader, self.actor)
+        me = situated(Fighter(reader, self.actor), answer)
         blow = strike(me, weapon_named(me.sheet, answer.text("with")), self.mover)
         return [Announce(me.id, me.id, "takes a free attack"), blow]

@@ -1,28 +1,45 @@
 """What a deed can do to somebody: damage, healing, an effect, a boon, a push."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import floor
 
+from msgspec.structs import replace
+
 from affray_protocol.text import counted, listed
+from affray_server.dice import odds
 from affray_server.engine import EVERYONE, Game, Reader
-from affray_server.kit import effects, positions
+from affray_server.kit import effects, positions, powers
 from affray_server.kit.appearances import if_open, is_open
 from affray_server.kit.positions import POSITION
 from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.demon_lord import marks
 from affray_server.rulesets.demon_lord.afflictions import afflict, lasting, loosen_grabs
+from affray_server.rulesets.demon_lord.entries import HEALING_RATES, Weapon, boons_in_words
 from affray_server.rulesets.demon_lord.fortune import Throw
 from affray_server.rulesets.demon_lord.marks import SHIFTED, Mark
-from affray_server.rulesets.demon_lord.sheet import HEALING_RATES, OPTIONS, SHEET
-from affray_server.rulesets.demon_lord.targeted import Targeted
+from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET
+from affray_server.rulesets.demon_lord.targeted import Steps, Targeted
 from affray_server.rulesets.demon_lord.wounds import heal, wound
 
 
 class Hurt(Throw, frozen=True, tag="demon-lord.hurt"):
+    type: str | None = None  # a weapon's, which may be empty. Other damage passes all defences.
+
     def predict(self, reader: Reader) -> Iterable[str]:
-        yield f"{reader.name(self.target)} takes {' + '.join(self.dice)} damage."
+        name, share = reader.name(self.target), share_taken(reader, self.target, self.type)
+        damage = " ".join(filter(None, [" + ".join(self.dice), self.type, "damage"]))
+        yield f"{name} takes {'half of ' * (share < 1)}{damage}." if share else f"{name} is immune to it."
+
+    def mean(self, reader: Reader) -> float:
+        share = share_taken(reader, self.target, self.type)
+        if not 0 < share < 1:
+            return share * sum(max(odds.mean(each), 0) for each in self.dice)
+        totals = odds.distribution(" + ".join(self.dice))
+        return float(sum(max(total, 0) // 2 * chance for total, chance in totals.items()))
 
     def land(self, game: Game, total: int, working: str) -> None:
+        if self.type is not None:
+            total = powers.weapon_damage(game, self.target, total, self.type)
         announce(
             game,
             "demon-lord.damage-taken",
@@ -33,6 +50,33 @@ class Hurt(Throw, frozen=True, tag="demon-lord.hurt"):
             damage=total,
         )
         wound(game, self.target, total)
+
+
+def share_taken(reader: Reader, target: str, type: str | None) -> float:
+    """How much of a weapon's damage gets through, as far as this reader knows."""
+    sheet = reader.get(SHEET, target)
+    return 1 if sheet is None or type is None else sheet.damage_taken(2, powers.types_of(type)) / 2
+
+
+def with_dice(steps: Steps, extra: Sequence[str]) -> Steps:
+    """The steps of a hit, with more dice in its damage."""
+    for place, step in enumerate(steps):
+        if isinstance(step, Hurt):
+            return *steps[:place], replace(step, dice=(*step.dice, *extra)), *steps[place + 1 :]
+    return steps
+
+
+class Ride(Targeted, frozen=True, tag="demon-lord.ride"):
+    """What follows a weapon's hit, such as its poison."""
+
+    weapon: Weapon
+
+    def predict(self, reader: Reader) -> Iterable[str]:
+        rider = self.weapon.riders.rider(self.weapon.name)
+        return powers.preview_use(reader, powers.Use(self.who, rider, (self.target,))) if rider else ()
+
+    def apply(self, game: Game) -> None:
+        powers.ride(game, self.who, self.weapon.riders, self.weapon.name, self.target)
 
 
 class Mend(Throw, frozen=True, tag="demon-lord.mend"):
@@ -69,10 +113,17 @@ class Afflict(Targeted, frozen=True, tag="demon-lord.afflict"):
     def predict(self, reader: Reader) -> Iterable[str]:
         adjusts = listed(f"{name.replace('_', ' ')} {by:+}" for name, by in self.adjusts)
         effect = f"{effects.under(reader, self.name)}{adjusts and f' ({adjusts})'}"
-        yield f"{reader.name(self.target)} is {effect}{lasting(self.rounds)}."
+        if (sheet := reader.get(SHEET, self.target)) and sheet.is_immune([self.name]):
+            yield f"{reader.name(self.target)} cannot be {effect}."
+        else:
+            yield f"{reader.name(self.target)} is {effect}{lasting(self.rounds)}."
 
     def apply(self, game: Game) -> None:
-        afflict(game, self.target, self.name, self.rounds, self.who, self.adjusts)
+        if game.need(SHEET, self.target).is_immune([self.name]):
+            text = f"{game.name(self.target)} cannot be {effects.under(game, self.name)}."
+            announce(game, "demon-lord.immune", text, self.target)
+        else:
+            afflict(game, self.target, self.name, self.rounds, self.who, self.adjusts)
 
 
 class Lift(Targeted, frozen=True, tag="demon-lord.lift"):
@@ -90,7 +141,7 @@ class Grant(Targeted, frozen=True, tag="demon-lord.grant"):
     boons: int
 
     def predict(self, reader: Reader) -> Iterable[str]:
-        yield f"{reader.name(self.target)}'s next roll this round has {marks.boons_in_words(self.boons)}."
+        yield f"{reader.name(self.target)}'s next roll this round has {boons_in_words(self.boons)}."
 
     def apply(self, game: Game) -> None:
         edge = marks.with_edge(game, self.target, self.reason, self.boons)

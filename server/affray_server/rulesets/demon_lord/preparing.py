@@ -20,6 +20,7 @@ from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.moving import Stride
 from affray_server.rulesets.demon_lord.outcomes import Announce
 from affray_server.rulesets.demon_lord.targeted import Targeted
+from affray_server.rulesets.demon_lord.using import Invoke
 
 CUES = {"moves": "a foe moves", "attacks": "a foe attacks"}  # those that the table notices by itself
 
@@ -71,6 +72,8 @@ def with_cues(steps: Iterable[Step]) -> Iterator[Step]:
         yield step
         if isinstance(step, Stride | Assault):
             yield Cue(step.who, "moves" if isinstance(step, Stride) else "attacks")
+        elif isinstance(step, Invoke) and step.entry.aim == "foe":
+            yield Cue(step.use.who, "attacks")
 
 
 class Cue(Step, frozen=True, tag="demon-lord.cue"):
@@ -120,4 +123,4 @@ class Fire(Interrupt, frozen=True, tag="demon-lord.fire"):
 
     def steps(self, reader: Reader, answer: Answer) -> Sequence[Step]:
         deed, me = self._doing(reader)
-        return [Announce(me.id, me.id, "does what was prepared"), *deed.steps(me, answer)]
+        return [Announce(me.id, me.id, "does what was prepared"), *deed.plan(me, answer)]

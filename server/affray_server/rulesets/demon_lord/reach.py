@@ -6,7 +6,8 @@ from msgspec import Struct
 
 from affray_server.engine import EVERYONE, Change, Kind, Life, Reader
 from affray_server.kit.positions import distance, ranges_count
-from affray_server.rulesets.demon_lord.sheet import Cover, Range, Sheet, Size, Status
+from affray_server.rulesets.demon_lord.entries import Range
+from affray_server.rulesets.demon_lord.sheet import Cover, Sheet, Size, Status
 
 RANGES = {"short": 5, "medium": 20, "long": 100, "extreme": 500}  # yards
 
@@ -16,6 +17,7 @@ class Bearing(Struct, frozen=True):
     armed: bool  # holds a melee weapon
     cover: Cover
     status: Status
+    dread: str = ""  # frightening, horrifying or neither
 
 
 BEARING = Kind("demon-lord.bearing", Bearing, audience=EVERYONE, life=Life.CAMPAIGN)
@@ -23,7 +25,8 @@ BEARING = Kind("demon-lord.bearing", Bearing, audience=EVERYONE, life=Life.CAMPA
 
 def outward(who: str, sheet: Sheet) -> Change:
     armed = any(weapon.range == "melee" for weapon in sheet.wielded)
-    return BEARING.put(who, Bearing(sheet.size, armed, sheet.cover, sheet.status))
+    dread = "horrifying" if sheet.horrifying else "frightening" * sheet.frightening
+    return BEARING.put(who, Bearing(sheet.size, armed, sheet.cover, sheet.status, dread))
 
 
 def size_of(reader: Reader, who: str) -> Fraction:

@@ -15,11 +15,13 @@ from affray_server.engine import (
     end_if_decided,
 )
 from affray_server.kit import effects, rounds
+from affray_server.kit.powers import Regenerate
 from affray_server.kit.rounds import round_of, set_stage
 from affray_server.rulesets.demon_lord.afflictions import loosen_grabs
 from affray_server.rulesets.demon_lord.attempts import Attempt
 from affray_server.rulesets.demon_lord.compelling import directions
 from affray_server.rulesets.demon_lord.fighter import Fighter
+from affray_server.rulesets.demon_lord.insanity import FaceFear
 from affray_server.rulesets.demon_lord.outcomes import Afflict
 from affray_server.rulesets.demon_lord.pace import KeepHabits, choosers
 from affray_server.rulesets.demon_lord.round_end import LAST_ASKED, RoundEndsFor, TimePasses
@@ -53,6 +55,7 @@ class NewRound(rounds.NewRound, frozen=True, tag="demon-lord.new-round"):
         # The incapacitated get a turn too, to take if they are healed in time.
         turns = (TURN.put(each.id, Turn()) for each in game.combatants() if not each.benched)
         game.record("demon-lord.turns-dealt", *turns)
+        game.then(FaceFear())
         game.then(
             *(TakeTurn(each.id, round_of(game), lurking=True) for each in game.fighters() if each.hidden)
         )
@@ -104,4 +107,4 @@ class EndRound(Step, frozen=True, tag="demon-lord.end-round"):
                     effects.tick(game, "turn-start", each.id)
         game.record("demon-lord.turns-over", *map(TURN.drop, game.all(TURN)))
         players_first = sorted(game.combatants(), key=lambda each: game.need(GLIMPSE, each.id).npc)
-        game.then(*(RoundEndsFor(each.id) for each in players_first), TimePasses(), NewRound())
+        game.then(*(RoundEndsFor(each.id) for each in players_first), Regenerate(), TimePasses(), NewRound())

@@ -17,12 +17,13 @@ from affray_server.engine import (
 )
 from affray_server.kit import effects, rounds
 from affray_server.kit.rounds import round_of
-from affray_server.rulesets.demon_lord import marks, powers
+from affray_server.rulesets.demon_lord import marks, using
+from affray_server.rulesets.demon_lord.entries import Entry
 from affray_server.rulesets.demon_lord.fate import fate_roll
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.outcomes import Hurt
 from affray_server.rulesets.demon_lord.preparing import PREPARED
-from affray_server.rulesets.demon_lord.sheet import MINUTE, SHEET, Power
+from affray_server.rulesets.demon_lord.sheet import MINUTE, SHEET
 from affray_server.rulesets.demon_lord.wounds import LAST_BLOOD
 
 LAST_ASKED = Kind("demon-lord.last-asked", int, audience=EVERYONE, life=Life.FIGHT)  # for a turn: the round
@@ -40,26 +41,28 @@ class RoundEndsFor(Step, frozen=True, tag="demon-lord.round-ends-for"):
         sheet = game.need(SHEET, who)
         if sheet.ongoing_damage > 0:
             game.then(Hurt(who, who, (str(sheet.ongoing_damage),)))
-        game.then(*(Recur(who, power) for power in powers.ready(sheet, "round-end")))
+        game.then(*(Recur(who, power) for power in sheet.ready_entries("round-end")))
 
 
 class Recur(Step, frozen=True, tag="demon-lord.recur"):
     """An end-of-round talent works by itself, on all in range. A hidden fighter's touches nobody else."""
 
     who: str
-    power: Power
+    power: Entry
 
     def run(self, game: Game) -> None:
         if not game.active(self.who):
             return
         me, power = Fighter(game, self.who), self.power
         around = [] if game.hidden(me.id) else [each.id for each in me.others if game.active(each.id)]
-        targets = [each for each in (me.id, *around) if not powers.cannot_aim(me, power, each)]
-        if power.healing and not (power.effect or power.adjusts or power.boons or power.damage):
+        targets = [each for each in (me.id, *around) if not using.cannot_aim(me, power, each)]
+        if power.aim == "foe":  # an area spares the side whose talent it is, since nobody aims it
+            targets = [each for each in targets if each in me.threats]
+        if (power.healing or power.heals) and not (power.as_power().lasting or power.boons or power.damage):
             targets = [each for each in targets if game.need(SHEET, each).damage]
         if targets:
-            game.then(powers.Expend(me.id, me.id, power))
-            game.then(*(step for target in targets for step in powers.working(me, power, target)))
+            nearest = sorted(targets, key=me.distance)[: power.most_targets] if power.targets else targets
+            game.then(using.invoke(me, power, nearest))
 
 
 class TimePasses(Step, frozen=True, tag="demon-lord.time-passes"):

@@ -11,17 +11,23 @@ from affray_protocol.views import Card, Order, Tag
 from affray_server.engine import AWAITED, GLIMPSE, Change, Game, Portrait, Reader, Sight, Step, WayOut
 from affray_server.kit import effects, portraits, positions
 from affray_server.kit.effect_commands import LiftEffect
-from affray_server.kit.rounds import RoundGame
+from affray_server.kit.powers.commands import Harm, Heal
+from affray_server.kit.powers.form import EditEntry
 from affray_server.rulesets.demon_lord import marks, reach, rulings, wounds
-from affray_server.rulesets.demon_lord.afflictions import AFFLICTIONS, loosen_grabs, source_of
+from affray_server.rulesets.demon_lord.afflictions import loosen_grabs, source_of
 from affray_server.rulesets.demon_lord.encounter_commands import Encounter, Encounters
+from affray_server.rulesets.demon_lord.entries import Weapon
 from affray_server.rulesets.demon_lord.fate import FATEFUL, RollFate, ask_if_owed
 from affray_server.rulesets.demon_lord.fortune import GiveFortune
+from affray_server.rulesets.demon_lord.insanity import FACED, Corruption, Insanity
+from affray_server.rulesets.demon_lord.making import Make
 from affray_server.rulesets.demon_lord.portrait import portrait
+from affray_server.rulesets.demon_lord.power_rules import DemonLordPowers
 from affray_server.rulesets.demon_lord.preparing import PREPARED
 from affray_server.rulesets.demon_lord.round import Opening
-from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Sheet, Weapon
+from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Sheet
 from affray_server.rulesets.demon_lord.turn import TURN, WINDOW
+from affray_server.rulesets.demon_lord.upgrades import UPGRADES
 
 STANDING_ANSWERS = {
     "pace": (Option("fast", "Always fast"), Option("slow", "Always slow")),
@@ -36,7 +42,7 @@ STANDING_ANSWERS = {
 }
 
 
-class DemonLord(RoundGame[Sheet]):
+class DemonLord(DemonLordPowers):
     id = "demon-lord"
     name = "Shadow of the Demon Lord"
     about = "Go first or do more: fast and slow turns, boons and banes, and one triggered action a round."
@@ -47,18 +53,25 @@ class DemonLord(RoundGame[Sheet]):
     commands = (
         rulings.AddEffect(),
         LiftEffect(),
+        Harm(),
+        Heal(),
+        EditEntry(),
+        rulings.CallForSaves(),
         rulings.Place(),
         positions.Waive(),
         rulings.Reorder(),
         rulings.Afflict(),
         rulings.Challenge(),
         rulings.Allow(),
+        Make(),
+        Insanity(),
+        Corruption(),
         RollFate(),
         GiveFortune(),
         Encounters(),
         Encounter(),
     )
-    conditions = AFFLICTIONS
+    upgrades = UPGRADES
     adjustable, not_adjustable = ("boons", "ongoing_damage"), ("fortune",)
     standing_answers = STANDING_ANSWERS
     showcase = "ferry"
@@ -83,6 +96,10 @@ class DemonLord(RoundGame[Sheet]):
         if sheet.status == "dead":
             return sheet
         return replace(sheet, damage=0, used={}, position=0, status="fighting")
+
+    def rested(self, game: Game, who: str) -> None:
+        super().rested(game, who)
+        game.record("demon-lord.rested", FACED.drop(who))
 
     def cannot_rest(self, reader: Reader, who: str) -> str:
         if (status := reader.need(SHEET, who).status) in FATEFUL:

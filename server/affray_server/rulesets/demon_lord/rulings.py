@@ -7,6 +7,7 @@ from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Toggl
 from affray_server.engine import GLIMPSE, Command, Game, Refused, Sight, options_for, ruling, who_field
 from affray_server.kit import effect_commands, positions
 from affray_server.kit.initiative import ReorderCommand
+from affray_server.kit.powers import commands as power_commands
 from affray_server.kit.rounds import InFight
 from affray_server.rulesets.demon_lord.afflictions import (
     AFFLICTIONS,
@@ -17,9 +18,9 @@ from affray_server.rulesets.demon_lord.afflictions import (
     slowed_by,
 )
 from affray_server.rulesets.demon_lord.attempts import Attempt
+from affray_server.rulesets.demon_lord.entries import Attribute
 from affray_server.rulesets.demon_lord.marks import take_mark
 from affray_server.rulesets.demon_lord.outcomes import Announce
-from affray_server.rulesets.demon_lord.sheet import Attribute
 from affray_server.rulesets.demon_lord.trials import Trial
 from affray_server.rulesets.demon_lord.turn import TURN, WINDOW, amend
 
@@ -102,6 +103,14 @@ class Place(positions.Place):
     def run(self, game: Game, answer: Answer) -> None:
         super().run(game, answer)
         loosen_grabs(game)
+
+
+class CallForSaves(power_commands.CallForSaves):
+    """A challenge roll to resist, on which the modifier is in boons."""
+
+    def fields(self, sight: Sight) -> Sequence[Field]:
+        boons = Number("modifier", "Boons", -10, 10, value=0, hint="Below 0 for banes.")
+        return [boons if each.id == boons.id else each for each in super().fields(sight)]
 
 
 class Challenge(Command):

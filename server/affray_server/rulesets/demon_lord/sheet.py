@@ -1,77 +1,39 @@
 """A creature's sheet, with its weapons and its talents, spells and items; and the table's options."""
 
-from fractions import Fraction
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, field
+from msgspec import Meta
+from msgspec.structs import replace
 
-from affray_protocol.text import fold
+from affray_protocol.text import fold, hint
 from affray_server.engine import EVERYONE, RUNNING, Between, Kind, Life, Refused, keepers
-from affray_server.kit.entries import vet_entry, vet_names
+from affray_server.engine.sheet_fields import LAST
+from affray_server.kit.entries import vet_names
 from affray_server.kit.positions import Position, RangeOptions
+from affray_server.kit.powers import Creature
+from affray_server.rulesets.demon_lord.entries import ATTRIBUTES, Attribute, Boons, Entry, Trigger, Weapon
 
-Attribute = Literal["strength", "agility", "intellect", "will", "perception"]
-Range = Literal["melee", "short", "medium", "long", "extreme"]
 Size = Literal["1/4", "1/2", "1", "2", "3", "4", "5", "6", "8"]
 Cover = Literal["none", "half", "three-quarters"]
 Status = Literal["fighting", "disabled", "dying", "unconscious", "dead", "fled"]
-Trigger = Literal["action", "turn", "attacked", "hurt", "round-end"]
 Score = Annotated[int, Between(0, 40)]
-Bonus = Annotated[int, Between(-999, 999)]
-Boons = Annotated[int, Between(-10, 10)]
 
 INCAPACITATED = ("disabled", "dying", "unconscious")
-HEALING_RATES = {"half rate": Fraction(1, 2), "rate": Fraction(1), "double rate": Fraction(2)}
 MINUTE = 6  # rounds
-
-
-class Weapon(Struct, frozen=True):
-    name: str
-    damage: str = "1d6"
-    range: Range = "melee"
-    finesse: bool = False
-    boons: Boons = 0
-    twenty_plus: str = ""  # extra damage
-    twenty_plus_effect: str = ""  # for 1 round
-    stowed: bool = False
-
-    def vet(self) -> None:
-        vet_entry(self.name, damage=self.damage, twenty_plus=self.twenty_plus)
-
-
-class Power(Struct, frozen=True):
-    """A talent, a spell or an item."""
-
-    name: str
-    trigger: Trigger = "action"
-    target: Literal["self", "ally", "foe"] = "foe"
-    range: Range = "short"
-    roll: Attribute | None = None
-    against: Literal[Attribute, "defense", "challenge"] = "defense"
-    resist: Attribute | None = None  # the target's challenge roll
-    damage: str = ""
-    twenty_plus: str = ""
-    healing: str = ""
-    boons: Boons = 0  # on the target's next roll this round
-    effect: str = ""
-    duration: Annotated[int, Between(0, 600)] | None = None  # rounds after this one; else the whole fight
-    concentration: bool = False
-    health: Bonus = 0
-    defense: Bonus = 0
-    speed: Bonus = 0
-    ongoing_damage: Annotated[int, Between(0, 999)] = 0
-    uses: Annotated[int, Between(1, 99)] | None = None
-
-    def vet(self) -> None:
-        healing = "" if fold(self.healing) in HEALING_RATES else self.healing
-        vet_entry(self.name, damage=self.damage, twenty_plus=self.twenty_plus, healing=healing)
-        if self.roll and self.against != "challenge" and self.target != "foe":
-            raise Refused(f'{self.name} is not aimed at a foe, so its roll is against "challenge".')
-
-    @property
-    def adjusts(self) -> tuple[tuple[str, int], ...]:
-        names = ("health", "defense", "speed", "ongoing_damage")
-        return tuple((name, getattr(self, name)) for name in names if getattr(self, name))
+# By Power, the castings of each spell, from rank 0 up.
+CASTINGS = (
+    (1,),
+    (2, 1),
+    (3, 2, 1),
+    (4, 2, 1, 1),
+    (5, 2, 2, 1, 1),
+    (6, 3, 2, 2, 1, 1),
+    (7, 3, 2, 2, 2, 1, 1),
+    (8, 3, 2, 2, 2, 1, 1, 1),
+    (9, 3, 3, 2, 2, 2, 1, 1, 1),
+    (10, 3, 3, 3, 2, 2, 1, 1, 1, 1),
+    (11, 3, 3, 3, 3, 2, 1, 1, 1, 1, 1),
+)
 
 
 UNARMED = Weapon("Unarmed strike", "1", finesse=True)
@@ -79,7 +41,7 @@ _WEAPONS = "One a line, as in: Bow, damage 1d6, range long, stowed"
 _POWERS = "One a line, as in: Ember, roll will, against agility, damage 2d6, uses 2"
 
 
-class Sheet(Struct, frozen=True, kw_only=True):
+class Sheet(Creature, frozen=True, kw_only=True):
     health: Annotated[int, Between(0, 9999)]
     defense: Score = 10
     strength: Score = 10
@@ -89,32 +51,77 @@ class Sheet(Struct, frozen=True, kw_only=True):
     perception: Score = 10
     speed: Annotated[int, Between(0, 999, "In yards.")] = 10
     size: Size = "1"
+    level: Annotated[int, Between(0, 30)] = 0
+    power: Annotated[int, Between(0, 10, "With a spell's rank, it gives the castings.")] = 0
     weapons: Annotated[tuple[Weapon, ...], Meta(description=_WEAPONS)] = ()
-    talents: Annotated[tuple[Power, ...], Meta(description=_POWERS)] = ()
-    spells: tuple[Power, ...] = ()
-    items: tuple[Power, ...] = ()
+    attacks: Annotated[tuple[str, ...], Meta(description="Made as one action: Claw, Claw, Teeth.")] = ()
+    talents: Annotated[tuple[Entry, ...], Meta(description=_POWERS)] = ()
+    spells: tuple[Entry, ...] = ()
+    items: tuple[Entry, ...] = ()
+    powers: Annotated[
+        tuple[Entry, ...], LAST, Meta(description="A breath or a gaze, written as a talent.")
+    ] = ()
     fortune: Annotated[int, Between(0, 9)] = 0
     difficulty: Annotated[int, Between(1, 100_000, "Who has one is an NPC.")] | None = None
+    frightening: bool = False
+    horrifying: bool = False
     position: Position = 0
     cover: Cover = "none"
     unaware: Annotated[bool, Meta(description="Is surprised, unless it makes a Perception roll.")] = False
     damage: Annotated[int, Between(0, 9999), RUNNING] = 0
     boons: Annotated[Boons, RUNNING, Meta(description="On all its rolls; below 0 for banes.")] = 0
     ongoing_damage: Annotated[int, Between(0, 999, "Taken as each round ends."), RUNNING] = 0
-    used: Annotated[dict[str, Annotated[int, Between(0, 99)]], RUNNING] = field(default_factory=dict)
+    insanity: Annotated[int, Between(0, 99), RUNNING] = 0
+    corruption: Annotated[int, Between(0, 99), RUNNING] = 0
     status: Annotated[Status, RUNNING] = "fighting"
 
     def vet(self) -> None:
         vet_names(each.name for each in (UNARMED, *self.weapons))
-        vet_names(each.name for each in self.powers)
+        vet_names(each.name for each in self.entries)
+        self.vet_powers([*self.entries, *(each.rider(each.name) for each in self.weapons)], ATTRIBUTES)
+        names = [each.name for each in self.weapons]
+        for name in self.attacks:
+            if fold(name) not in map(fold, names):
+                raise Refused(f'attacks: there is no weapon "{name}". {hint(name, names)}')
+        for entry in self.talents + self.items + self.powers:
+            if entry.rank is not None:
+                raise Refused(f"{entry.name} has a rank, so it belongs under spells.")
 
     @property
     def npc(self) -> bool:
         return self.difficulty is not None
 
     @property
-    def powers(self) -> tuple[Power, ...]:
-        return self.talents + self.spells + self.items
+    def entries(self) -> tuple[Entry, ...]:
+        return self.talents + self.known_spells + self.items + self.powers
+
+    @property
+    def known_spells(self) -> tuple[Entry, ...]:
+        """Each with its castings as its `uses`, if it has a rank and gives none itself."""
+        castings = dict(enumerate(CASTINGS[max(min(self.power, len(CASTINGS) - 1), 0)]))
+        return tuple(
+            each if each.rank is None or each.uses else replace(each, uses=castings.get(each.rank, 0))
+            for each in self.spells
+        )
+
+    def is_spell(self, entry: Entry) -> bool:
+        return any(each.name == entry.name for each in self.spells)
+
+    def ready_entries(self, trigger: Trigger) -> list[Entry]:
+        return [each for each in self.entries if each.trigger == trigger and self.uses_left(each) != 0]
+
+    def total(self, score: str) -> int:
+        """A score, with what passive talents add to Health, Defense and Speed."""
+        entries = self.talents + self.spells + self.items + self.powers
+        bonus: int = sum(getattr(each, score, 0) for each in entries if each.trigger == "passive")
+        own: int = getattr(self, score)
+        return own + bonus
+
+    @property
+    def routine(self) -> list[Weapon]:
+        """The weapons of its `attacks` that are in hand."""
+        wielded = {fold(each.name): each for each in self.wielded}
+        return [wielded[fold(name)] for name in self.attacks if fold(name) in wielded]
 
     @property
     def wielded(self) -> list[Weapon]:
@@ -126,11 +133,11 @@ class Sheet(Struct, frozen=True, kw_only=True):
 
     @property
     def injured(self) -> bool:
-        return self.damage >= max(self.health // 2, 1)
+        return self.damage >= max(self.total("health") // 2, 1)
 
     @property
     def healing_rate(self) -> int:
-        return max(self.health // 4, 1)
+        return max(self.total("health") // 4, 1)
 
     def modifier(self, attribute: Attribute) -> int:
         score: int = getattr(self, attribute)
@@ -138,9 +145,6 @@ class Sheet(Struct, frozen=True, kw_only=True):
 
     def better_of(self, one: Attribute, other: Attribute) -> Attribute:
         return max(one, other, key=self.modifier)
-
-    def uses_left(self, power: Power) -> int | None:
-        return None if power.uses is None else max(power.uses - self.used.get(power.name, 0), 0)
 
 
 class Options(RangeOptions, frozen=True, kw_only=True):

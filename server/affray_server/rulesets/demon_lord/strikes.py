@@ -2,15 +2,18 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from affray_server import dice
 from affray_server.engine import Step
 from affray_server.rulesets.demon_lord.assaults import Assault
 from affray_server.rulesets.demon_lord.attempts import Attempt
+from affray_server.rulesets.demon_lord.entries import Attribute, Weapon
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.marks import Edges
-from affray_server.rulesets.demon_lord.outcomes import Afflict, Announce, Hurt, Push, Shift
+from affray_server.rulesets.demon_lord.outcomes import Afflict, Announce, Hurt, Push, Ride, Shift
 from affray_server.rulesets.demon_lord.reach import yards_of
-from affray_server.rulesets.demon_lord.sheet import UNARMED, Attribute, Sheet, Weapon
+from affray_server.rulesets.demon_lord.sheet import UNARMED, Sheet
 from affray_server.rulesets.demon_lord.targeted import Steps
 from affray_server.rulesets.demon_lord.trials import Trial
 
@@ -62,6 +65,11 @@ def yards_with(attacker: Fighter, weapon: Weapon, option: str = "") -> int:
     return yards * 2 if option == "distant" else yards + (option == "lunging")
 
 
+def weapon_trial(attacker: Fighter, weapon: Weapon) -> Trial:
+    attribute, ranged = attribute_for(attacker.sheet, weapon), weapon.range != "melee"
+    return Trial(attacker.id, attribute, weapon.name, against="defense", ranged=ranged, kind="weapon")
+
+
 def strike(
     attacker: Fighter,
     weapon: Weapon,
@@ -69,6 +77,7 @@ def strike(
     option: str = "",
     edges: Edges = (),
     second: Weapon | None = None,
+    talent: str = "",
 ) -> Assault:
     """One attack roll. A `second` weapon adds its damage to the hit."""
     who, weapons = attacker.id, [weapon, second] if second else [weapon]
@@ -76,22 +85,28 @@ def strike(
     if option:
         edges += ((option, -ATTACK_OPTIONS[option].banes),)
     means = " and ".join(each.name for each in weapons) + (f" ({option})" if option else "")
-    attribute = attribute_for(attacker.sheet, weapon)
-    trial = Trial(who, attribute, means, target, "defense", edges, weapon.range != "melee")
+    trial = replace(weapon_trial(attacker, weapon), what=means, target=target, edges=edges, talent=talent)
 
-    damage, gains = tuple(each.damage for each in weapons if each.damage), _gains(attacker, target, option)
+    gains = [Ride(who, target, each) for each in weapons if each.riders.rider(each.name)] + _gains(
+        attacker, target, option
+    )
     great: Steps = ()
     if weapon.twenty_plus or weapon.twenty_plus_effect:
-        great = (*_hurt(who, target, (*damage, weapon.twenty_plus)), *gains)
+        great = (*_hurt(who, target, weapons, weapon.twenty_plus), *gains)
         great += (Afflict(who, target, weapon.twenty_plus_effect, 1),) if weapon.twenty_plus_effect else ()
-    steps: Steps = (Attempt(trial, (*_hurt(who, target, damage), *gains), twenty_plus=great),)
+    steps: Steps = (Attempt(trial, (*_hurt(who, target, weapons), *gains), twenty_plus=great),)
     if option == "guarded":
         steps += (Announce(who, who, "is on guard", "guarded"),)
     return Assault(who, target, min(yards_with(attacker, each, option) for each in weapons), steps)
 
 
-def _hurt(who: str, target: str, damage: tuple[str, ...]) -> list[Step]:
-    return [Hurt(who, target, tuple(filter(None, damage)))] if any(damage) else []
+def _hurt(who: str, target: str, weapons: list[Weapon], extra: str = "") -> list[Step]:
+    """One source of damage for each type."""
+    by_type: dict[str, tuple[str, ...]] = {}
+    for type, roll in [*((each.type, each.damage) for each in weapons), (weapons[0].type, extra)]:
+        if roll:
+            by_type[type] = (*by_type.get(type, ()), roll)
+    return [Hurt(who, target, rolls, type=type) for type, rolls in by_type.items()]
 
 
 def _gains(attacker: Fighter, target: str, option: str) -> list[Step]:

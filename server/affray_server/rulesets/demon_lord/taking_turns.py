@@ -98,7 +98,7 @@ class TakeTurn(Question, frozen=True, tag="demon-lord.take-turn"):
             announce(game, "demon-lord.waited", text, who)
             amend(game, who, pace="slow")
         elif deed := ALL_DEEDS.get(answer.action):
-            do(game, who, deed.cost, deed.steps(Fighter(game, who), answer))
+            do(game, who, deed.cost, deed.plan(Fighter(game, who), answer))
         else:
             game.then(BeginTurn(who), EndTurn(who) if answer.action == END.id else GoOn(who))
 

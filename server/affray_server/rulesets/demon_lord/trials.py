@@ -1,12 +1,15 @@
 """The arithmetic of a d20 roll: its boons and banes, its target number, and its chance."""
 
 from collections import Counter
+from functools import lru_cache
 
 from msgspec import Struct
 
+from affray_server.dice import DiceError, odds
 from affray_server.engine import Reader
 from affray_server.kit.appearances import in_sight
 from affray_server.kit.positions import distance, ranges_count
+from affray_server.rulesets.demon_lord import talents
 from affray_server.rulesets.demon_lord.afflictions import (
     DEFENSELESS,
     EXPOSED,
@@ -17,11 +20,13 @@ from affray_server.rulesets.demon_lord.afflictions import (
     first_of,
     source_of,
 )
-from affray_server.rulesets.demon_lord.marks import NEXT_ROLL, Edges, boons_in_words, marked
+from affray_server.rulesets.demon_lord.entries import Attribute, Entry, boons_in_words
+from affray_server.rulesets.demon_lord.marks import NEXT_ROLL, Edges, marked
 from affray_server.rulesets.demon_lord.reach import BEARING, reach_of
-from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Attribute
+from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET
 
 CHALLENGE = 10
+SITUATION = "the situation"  # the reason for boons and banes that somebody has stepped in
 DEFENSELESS_DEFENSE = 5
 COVER_BANES = {"none": 0, "half": 1, "three-quarters": 2}
 
@@ -37,6 +42,36 @@ class Trial(Struct, frozen=True):
     edges: Edges = ()
     ranged: bool = False
     resisting: bool = False
+    kind: str = ""  # "weapon" or "spell", if it is made with one or resists one
+    talent: str = ""  # the one that the attacker has chosen to add
+
+    @property
+    def kinds(self) -> set[str]:
+        """The words by which a talent may be `on` it."""
+        if self.against:
+            return {"attack", self.kind, self.attribute, "ranged" if self.ranged else "melee"}
+        return {"challenge", self.kind, self.attribute, "resist" * self.resisting}
+
+
+def talents_on(reader: Reader, trial: Trial) -> list[Entry]:
+    return talents.on_roll(reader, trial.who, trial.kinds, trial.talent)
+
+
+def chance_of(reader: Reader, trial: Trial, total: int = 0) -> float | None:
+    """Of success or of reaching `total`, before Fortune. None if it depends on a secret."""
+    if doomed_by(reader, trial):
+        return 0
+    sheet, number = reader.get(SHEET, trial.who), target_number(reader, trial)
+    if sheet is None or number is None:
+        return None
+    roll = notation(sheet.modifier(trial.attribute), sum(edges_of(reader, trial).values()))
+    try:
+        return _chance(roll, total or number)
+    except DiceError:  # too many boons to weigh
+        return None
+
+
+_chance = lru_cache(maxsize=1024)(odds.chance)
 
 
 def twenty_plus_at(target_number: int) -> int:
@@ -50,7 +85,7 @@ def target_number(reader: Reader, trial: Trial) -> int | None:
     if trial.against == "defense" and first_of(afflictions_of(reader, trial.target), DEFENSELESS):
         return DEFENSELESS_DEFENSE
     sheet = reader.get(SHEET, trial.target)
-    return getattr(sheet, trial.against) if sheet else None
+    return sheet.total(trial.against) if sheet else None
 
 
 def doomed_by(reader: Reader, trial: Trial) -> str:
@@ -64,6 +99,8 @@ def edges_of(reader: Reader, trial: Trial) -> dict[str, int]:
     gifts = Counter[str]()
     for reason, boons in reader.get(NEXT_ROLL, trial.who) or ():
         gifts[reason] += boons
+    for talent in talents_on(reader, trial):
+        gifts[talent.name] += talent.boons
     edges = _own_edges(reader, trial) | (_targets_edges(reader, trial) if trial.against else {})
     return {reason: boons for reason, boons in {**edges, **gifts, **dict(trial.edges)}.items() if boons}
 
@@ -96,8 +133,15 @@ def _targets_edges(reader: Reader, trial: Trial) -> dict[str, int]:
         "target prone": ("prone" in under) * (1 if close else -(trial.against == "defense")),
         "target defending": -marked(reader, target, "defending"),
         "target guarded": -marked(reader, target, "guarded"),
+        "target horrifying": -_is_horrified(reader, who, target),
         "cover": -COVER_BANES[reader.need(BEARING, target).cover] * trial.ranged,
     }
+
+
+def _is_horrified(reader: Reader, who: str, target: str) -> bool:
+    if reader.need(BEARING, target).dread != "horrifying":
+        return False
+    return not (reader.need(BEARING, who).dread or reader.need(SHEET, who).is_immune(["frightened"]))
 
 
 def notation(modifier: int, boons: int, joiner: str = " ") -> str:

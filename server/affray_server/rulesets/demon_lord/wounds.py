@@ -25,10 +25,11 @@ from affray_server.rulesets.demon_lord.sheet import OPTIONS, SHEET, Sheet, Statu
 
 LAST_BLOOD = Kind("demon-lord.last-blood", int, audience=EVERYONE, life=Life.FIGHT)  # in that round
 DISABLED_FOR = Kind("demon-lord.disabled-for", int, audience=EVERYONE, life=Life.CAMPAIGN)  # fate rolls
+DAMNED = 9  # so much Corruption kills whoever drops
 
 
 def kills_outright(sheet: Sheet, amount: int) -> bool:
-    return amount > 0 and (amount >= sheet.health or sheet.incapacitated)
+    return amount > 0 and (amount >= sheet.total("health") or sheet.incapacitated)
 
 
 def wound(game: Game, who: str, amount: int) -> None:
@@ -36,7 +37,7 @@ def wound(game: Game, who: str, amount: int) -> None:
     before = game.need(SHEET, who)
     if amount <= 0 or before.status == "dead":
         return
-    damage = min(before.damage + amount, before.health)
+    damage = min(before.damage + amount, before.total("health"))
     blood = [] if game.hidden(who) else [LAST_BLOOD.set(round_of(game))]
     game.record("demon-lord.wounded", SHEET.put(who, replace(before, damage=damage)), *blood, who=who)
     if kills_outright(before, amount):
@@ -58,10 +59,13 @@ def settle(game: Game, who: str, before: Sheet) -> None:
     """Draws the consequences of any change to damage, Health or status."""
     sheet = game.need(SHEET, who)
     raised = before.status != "fighting" == sheet.status  # on the GM's word, so let it stand
-    sheet = replace(sheet, damage=max(min(sheet.damage, sheet.health - raised), 0))
+    sheet = replace(sheet, damage=max(min(sheet.damage, sheet.total("health") - raised), 0))
     game.record("demon-lord.damage-capped", SHEET.put(who, sheet))
-    spent, better = sheet.damage >= sheet.health, sheet.health - sheet.damage > before.health - before.damage
-    if sheet.health <= 0 and sheet.status != "dead":
+    spent, better = (
+        sheet.damage >= sheet.total("health"),
+        sheet.total("health") - sheet.damage > before.total("health") - before.damage,
+    )
+    if sheet.total("health") <= 0 and sheet.status != "dead":
         become(game, who, "dead", "has no Health left, and dies")
     elif spent and sheet.status == "fighting":
         _drop(game, who, npc=sheet.npc)
@@ -75,7 +79,9 @@ def settle(game: Game, who: str, before: Sheet) -> None:
 
 def _drop(game: Game, who: str, *, npc: bool) -> None:
     fate = game.need(OPTIONS).fallen_npcs
-    if not npc:
+    if game.need(SHEET, who).corruption >= DAMNED:
+        become(game, who, "dead", "is incapacitated, and Corruption kills them")
+    elif not npc:
         become(game, who, "disabled", "is incapacitated, and falls disabled")
     elif fate == "dead":
         become(game, who, "dead", "drops dead")

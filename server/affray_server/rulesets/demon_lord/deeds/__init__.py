@@ -6,6 +6,7 @@ from affray_server.rulesets.demon_lord.deeds.deed import Deed
 DEEDS: dict[str, Deed] = {
     deed.id: deed
     for deed in (
+        attacks.Routine(),
         attacks.Attack(),
         attacks.Charge(),
         attacks.TwoWeapons(),

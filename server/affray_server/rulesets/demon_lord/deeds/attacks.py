@@ -1,22 +1,28 @@
 """Deeds with weapons: attacking, charging, and attacking with two."""
 
 from collections.abc import Sequence
+from itertools import cycle
+
+from msgspec.structs import replace
 
 from affray_protocol.prompts import Answer, Choice, Field, Option
 from affray_server.engine import Refused, Step
+from affray_server.rulesets.demon_lord import talents
+from affray_server.rulesets.demon_lord.assaults import IfStanding
 from affray_server.rulesets.demon_lord.deeds.deed import Deed, named, people, target_field
 from affray_server.rulesets.demon_lord.deeds.moves import leaving_field
+from affray_server.rulesets.demon_lord.entries import Weapon, boons_in_words
 from affray_server.rulesets.demon_lord.fighter import Fighter
-from affray_server.rulesets.demon_lord.marks import boons_in_words
 from affray_server.rulesets.demon_lord.moving import stride
 from affray_server.rulesets.demon_lord.outcomes import Announce
-from affray_server.rulesets.demon_lord.sheet import OPTIONS, UNARMED, Weapon
+from affray_server.rulesets.demon_lord.sheet import OPTIONS, UNARMED
 from affray_server.rulesets.demon_lord.strikes import (
     ATTACK_OPTIONS,
     arsenal,
     melee_weapons,
     strike,
     weapon_named,
+    weapon_trial,
     yards_with,
 )
 
@@ -31,8 +37,44 @@ def _check_range(me: Fighter, weapon: Weapon, target: str, option: str = "", adv
         raise Refused(f"{weapon.name} cannot reach {me.reader.name(target)}: {reason} {advice}".strip())
 
 
+def _talent_field(me: Fighter) -> list[Field]:
+    options = tuple(
+        Option(e.name, e.name, hint=e.summary) for e in talents.available(me.reader, me.id, "attack")
+    )
+    return [Choice("talent", "Talent", options, optional=True)] if options else []
+
+
+def _check_talent(me: Fighter, answer: Answer, weapon: Weapon) -> None:
+    if name := answer.text("talent"):
+        kinds = weapon_trial(me, weapon).kinds
+        if all(each.name != name for each in talents.on_roll(me.reader, me.id, kinds, name)):
+            raise Refused(f"{name} does not work with {weapon.name}.")
+
+
+class Routine(Deed):
+    id, label = "routine", "All attacks"
+    hint = "One action. Several targets take the attacks in turn."
+    rolls = True
+
+    def applies(self, me: Fighter) -> bool:
+        return len(me.sheet.routine) > 1
+
+    def fields(self, me: Fighter) -> Sequence[Field]:
+        farthest = min(yards_with(me, weapon) for weapon in me.sheet.routine)
+        target = target_field(me, me.foes, lambda foe: me.cannot_attack(foe, farthest))
+        return [replace(target, several=len(me.sheet.routine))]
+
+    def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
+        blows = [
+            strike(me, weapon, foe) for weapon, foe in zip(me.sheet.routine, cycle(answer.picked("target")))
+        ]
+        first = len(answer.picked("target"))
+        return [*blows[:first], *(IfStanding(me.id, blow.target, blow) for blow in blows[first:])]
+
+
 class Attack(Deed):
     id, label = "attack", "Attack"
+    rolls = True
 
     def fields(self, me: Fighter) -> Sequence[Field]:
         weapons = arsenal(me.sheet)
@@ -51,6 +93,7 @@ class Attack(Deed):
             target,
             named("with", "With", [weapon.name for weapon in weapons], next(fit, "")),
             Choice("option", "Option", options, optional=True),
+            *_talent_field(me),
         ]
 
     def check(self, me: Fighter, answer: Answer) -> None:
@@ -61,6 +104,7 @@ class Attack(Deed):
         beyond = me.cannot_attack(target, yards_with(me, weapon, stretch))
         advice = "Choose another weapon." if beyond else f"A {stretch} attack would."
         _check_range(me, weapon, target, option, advice)
+        _check_talent(me, answer, weapon)
 
     def preview(self, me: Fighter, answer: Answer) -> list[str]:
         option = ATTACK_OPTIONS.get(answer.text("option"))
@@ -69,11 +113,14 @@ class Attack(Deed):
 
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
         weapon = weapon_named(me.sheet, answer.text("with"))
-        return [strike(me, weapon, answer.text("target"), answer.text("option"))]
+        return [
+            strike(me, weapon, answer.text("target"), answer.text("option"), talent=answer.text("talent"))
+        ]
 
 
 class Charge(Deed):
     id, label = "charge", "Charge"
+    rolls = True
     hint = "Move up to your Speed and attack, as one action. 1 bane on all your rolls this round."
     nobody = "No foe is at charging distance."
 
@@ -90,19 +137,24 @@ class Charge(Deed):
             target_field(me, me.foes, barred),
             named("with", "With", [weapon.name for weapon in melee_weapons(me.sheet)]),
             *leaving_field(me),
+            *_talent_field(me),
         ]
+
+    def check(self, me: Fighter, answer: Answer) -> None:
+        _check_talent(me, answer, weapon_named(me.sheet, answer.text("with")))
 
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
         target, weapon = answer.text("target"), weapon_named(me.sheet, answer.text("with"))
         return [
             Announce(me.id, me.id, "charges", "charging"),
             stride(me, "moves", target, me.speed, away=False, leaves=answer.picked("leaving")),
-            strike(me, weapon, target, edges=(("charging", -1),)),
+            strike(me, weapon, target, edges=(("charging", -1),), talent=answer.text("talent")),
         ]
 
 
 class TwoWeapons(Deed):
     id, label = "both", "Two weapons"
+    rolls = True
     hint = "2 banes for both damages on one target, or 3 banes each on two."
 
     def applies(self, me: Fighter) -> bool:

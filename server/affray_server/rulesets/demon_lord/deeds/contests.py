@@ -28,7 +28,7 @@ def _sized(me: Fighter, target: str) -> Edges:
 
 
 class Contest(Deed):
-    group = CONTESTS
+    group, rolls = CONTESTS, True
 
     def attempt(self, me: Fighter, target: str) -> Attempt:
         raise NotImplementedError
@@ -67,6 +67,7 @@ class Grab(Contest):
 
 class Escape(Deed):
     id, label, group = "escape", "Escape", CONTESTS
+    rolls = True
 
     def applies(self, me: Fighter) -> bool:
         return "grabbed" in me.afflictions

@@ -5,11 +5,14 @@ from typing import ClassVar
 
 from affray_protocol.prompts import Action, Answer, Choice, Field, Option
 from affray_server.engine import Combatant, Step
-from affray_server.kit.forms import by_name, open_ids
+from affray_server.kit.forms import MOVING, by_name, open_ids
 from affray_server.kit.positions import how_far
 from affray_server.kit.previews import predict
 from affray_server.rulesets.demon_lord.fighter import Fighter
+from affray_server.rulesets.demon_lord.situation import BOONS, situated
 from affray_server.rulesets.demon_lord.turn import Cost
+
+TURNED = "You are turned, and can only get away."
 
 
 class Deed:
@@ -19,6 +22,7 @@ class Deed:
     hint: ClassVar[str] = ""
     cost: ClassVar[Cost] = "action"
     quiet: ClassVar[bool] = False  # a fighter whom the GM has hidden stays hidden
+    rolls: ClassVar[bool] = False  # its doer makes a roll, to which the situation may add boons
     nobody: ClassVar[str] = "No foe is in reach."  # why it is barred, when no target is open
 
     def applies(self, me: Fighter) -> bool:
@@ -37,11 +41,16 @@ class Deed:
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
         raise NotImplementedError
 
+    def plan(self, me: Fighter, answer: Answer) -> Sequence[Step]:
+        return self.steps(situated(me, answer), answer)
+
     def preview(self, me: Fighter, answer: Answer) -> list[str]:
-        return predict(me.reader, self.steps(me, answer))
+        return predict(me.reader, self.plan(me, answer))
 
     def action(self, me: Fighter, unpaid: str = "") -> Action:
-        reason = unpaid or self.barred(me)
+        reason = unpaid or (
+            TURNED if "turned" in me.afflictions and self.group != MOVING else self.barred(me)
+        )
         fields = () if reason else tuple(self.fields(me))
         if any(
             isinstance(each, Choice) and not each.optional and not open_ids(each.options) for each in fields
@@ -49,6 +58,8 @@ class Deed:
             reason = self.nobody
         if reason:
             return Action(self.id, self.label, disabled=reason, group=self.group)
+        if self.rolls:  # next to the target, where a phone shows it without scrolling
+            fields = (*fields[:1], BOONS, *fields[1:])
         return Action(self.id, self.label, fields, hint=self.hint, group=self.group)
 
 

@@ -1,20 +1,23 @@
-"""Deeds that use an entry of the sheet: a spell, a talent or an item."""
+"""Deeds that use an entry of the sheet: a spell, a talent, an item or another power."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, cast
 
-from affray_protocol.prompts import Answer, Choice, Field, Option
+from affray_protocol.prompts import Answer, Choice, Field, Number, Option
 from affray_protocol.text import counted
-from affray_server.engine import COMBATANT, Refused, Step
+from affray_server.engine import COMBATANT, Refused, Sight, Step
+from affray_server.kit import powers
 from affray_server.kit.forms import starting_on_first
-from affray_server.kit.rounds import round_of
-from affray_server.rulesets.demon_lord import powers
-from affray_server.rulesets.demon_lord.assaults import Assault
+from affray_server.kit.powers.choosing import ALL_FOES
+from affray_server.rulesets.demon_lord import using
 from affray_server.rulesets.demon_lord.deeds.deed import Deed, people
+from affray_server.rulesets.demon_lord.entries import Entry
 from affray_server.rulesets.demon_lord.fighter import Fighter
 from affray_server.rulesets.demon_lord.outcomes import Announce
-from affray_server.rulesets.demon_lord.reach import yards_of
-from affray_server.rulesets.demon_lord.sheet import Power, Sheet
+from affray_server.rulesets.demon_lord.sheet import Sheet
+from affray_server.rulesets.demon_lord.situation import BOONS
+
+TO_RESIST = Number("resisting", "Boons to resist", -10, 10, value=0)
 
 
 class Cast(Deed):
@@ -22,65 +25,81 @@ class Cast(Deed):
     nobody = "No uses are left."
     entry: ClassVar[str] = "Spell"  # the label of the choice among them
 
-    def entries(self, sheet: Sheet) -> list[Power]:
-        return [power for power in sheet.spells if power.trigger == "action"]
+    def entries(self, sheet: Sheet) -> list[Entry]:
+        return [each for each in sheet.known_spells if each.trigger == "action"]
 
     def applies(self, me: Fighter) -> bool:
         return bool(self.entries(me.sheet))
 
     def fields(self, me: Fighter) -> Sequence[Field]:
         entries = self.entries(me.sheet)
-        options = tuple(_option(power, me.sheet.uses_left(power)) for power in entries)
-        kinds = {power.target for power in entries}
-        targets = people(me, me.foes * ("foe" in kinds) + me.friends * ("ally" in kinds))
-        if kinds != {"foe"}:
-            targets += (Option(me.id, me.reader.need(COMBATANT, me.id).name, hint="yourself"),)
+        options = tuple(_option(each, me.sheet.uses_left(each)) for each in entries)
         return [
             starting_on_first("power", self.entry, options),
-            Choice(
-                "target", "Target", targets, optional=True, hint="Left empty: the nearest foe, or yourself."
-            ),
+            _target_field(me, entries),
+            *[BOONS] * any(each.roll for each in entries),
+            *[TO_RESIST] * any(each.resist or each.save for each in entries),
         ]
 
-    def _aim(self, me: Fighter, answer: Answer) -> tuple[Power, str]:
-        power = next(each for each in self.entries(me.sheet) if each.name == answer.text("power"))
-        obvious = next(iter(me.threats), "") if power.target == "foe" else me.id
-        return power, answer.text("target") or obvious
+    def _aim(self, me: Fighter, answer: Answer) -> tuple[Entry, list[str]]:
+        entry = next(each for each in self.entries(me.sheet) if each.name == answer.text("power"))
+        picked = answer.picked("target") or list(filter(None, [answer.text("target")]))
+        if ALL_FOES in picked:
+            in_range = (each for each in me.threats if not using.cannot_aim(me, entry, each))
+            return entry, list(dict.fromkeys([*in_range, *(each for each in picked if each != ALL_FOES)]))
+        return entry, picked or (me.threats[:1] if entry.aim == "foe" else [me.id])
 
     def check(self, me: Fighter, answer: Answer) -> None:
-        power, target = self._aim(me, answer)
-        if not target:
-            raise Refused(f"There is no foe in sight to use {power.name} on.")
-        if reason := powers.cannot_aim(me, power, target):
-            raise Refused(f"{power.name} cannot be used on {me.reader.name(target)}: {reason}")
+        entry, targets = self._aim(me, answer)
+        if not targets:
+            where = "in range" if me.threats else "in sight"
+            raise Refused(f"There is no foe {where} to use {entry.name} on.")
+        for target in targets:
+            if reason := using.cannot_aim(me, entry, target):
+                raise Refused(f"{entry.name} cannot be used on {me.reader.name(target)}: {reason}")
+        if answer.number(BOONS.id) and not entry.roll:
+            raise Refused(f"{entry.name} takes no roll of yours, so leave Boons at 0.")
+        if answer.number(TO_RESIST.id) and not (entry.resist or entry.save):
+            raise Refused(f"Nobody rolls to resist {entry.name}, so leave {TO_RESIST.label} at 0.")
+        powers.check_use(cast(Sight, me.reader), using.use_of(me, entry, targets))
 
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
-        power, target = self._aim(me, answer)
-        if power.target != "foe":
-            return powers.use(me, power, target)
-        yards, working = yards_of(me.reader, me.id, power.range), powers.working(me, power, target)
-        return [powers.Expend(me.id, target, power), Assault(me.id, target, yards, working)]
+        return [using.invoke(me, *self._aim(me, answer), boons_to_resist=answer.number(TO_RESIST.id))]
 
 
-def _option(power: Power, left: int | None) -> Option:
+def _target_field(me: Fighter, entries: Sequence[Entry]) -> Choice:
+    aims = {each.aim for each in entries} | {"ally" for each in entries if each.area}
+    targets = people(me, me.foes * ("foe" in aims) + me.friends * ("ally" in aims))
+    if aims != {"foe"}:
+        targets += (Option(me.id, me.reader.need(COMBATANT, me.id).name, hint="yourself"),)
+    most = max(each.most_targets for each in entries)
+    if most > 1 and "foe" in aims and len(me.threats) > 1:
+        targets = (Option(ALL_FOES, "All foes", hint="in range"), *targets)
+    several = max(min(most, len(targets)), 2) if most > 1 else 0
+    return Choice(
+        "target", "Target", targets, True, several, hint="Left empty: the nearest foe, or yourself."
+    )
+
+
+def _option(entry: Entry, left: int | None) -> Option:
     if left == 0:
-        return Option(power.name, power.name, "No uses are left.")
-    return Option(power.name, power.name, hint=f"{counted(left, 'use')} left" if left else "")
+        return Option(entry.name, entry.name, "No uses are left." if entry.uses else "Your Power is too low.")
+    return Option(entry.name, entry.name, hint=f"{counted(left, 'use')} left" if left else "")
 
 
 class Use(Cast):
     id, label, entry = "use", "Talent or item", "Which"
 
-    def entries(self, sheet: Sheet) -> list[Power]:
-        return [power for power in sheet.talents + sheet.items if power.trigger == "action"]
+    def entries(self, sheet: Sheet) -> list[Entry]:
+        return [each for each in sheet.talents + sheet.items + sheet.powers if each.trigger == "action"]
 
 
 class Trigger(Cast):
     id, label, entry, cost = "trigger", "Triggered action", "Which", "trigger"
     hint = "Your one for the round: you will have no free attack. Your turn goes on."
 
-    def entries(self, sheet: Sheet) -> list[Power]:
-        return [power for power in sheet.powers if power.trigger == "turn"]
+    def entries(self, sheet: Sheet) -> list[Entry]:
+        return [each for each in sheet.entries if each.trigger == "turn"]
 
 
 class Concentrate(Deed):
@@ -88,11 +107,8 @@ class Concentrate(Deed):
     hint = "Keeps your effect up to the end of the next round."
 
     def applies(self, me: Fighter) -> bool:
-        return powers.focus_of(me.reader, me.id) is not None
+        return bool(using.upkeep(me.reader, me.id))
 
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
-        focus = me.reader.need(powers.FOCUS, me.id)
-        return [
-            Announce(me.id, me.id, f"concentrates on {focus.power.name}"),
-            powers.upkeep(me.id, focus.power, focus.target, round_of(me.reader) - focus.since),
-        ]
+        name = me.reader.need(using.FOCUS, me.id).power.name
+        return [Announce(me.id, me.id, f"concentrates on {name}"), *using.upkeep(me.reader, me.id)]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option
 from affray_server.engine import Refused, Step
 from affray_server.kit.forms import MOVING
-from affray_server.rulesets.demon_lord.deeds.deed import Deed, people, target_field
+from affray_server.rulesets.demon_lord.deeds.deed import TURNED, Deed, people, target_field
 from affray_server.rulesets.demon_lord.fighter import HELD, Fighter
 from affray_server.rulesets.demon_lord.moving import Stride, stride
 from affray_server.rulesets.demon_lord.outcomes import Announce, Lift
@@ -45,7 +45,7 @@ class Move(Deed):
             return [] if self.safe else leaving_field(me)
         engaged = bool(me.threats) and me.distance(me.threats[0]) <= me.reach
         most = self.yards(me)
-        away = (self.safe or engaged) and not me.held
+        away = (self.safe or engaged or "turned" in me.afflictions) and not me.held
         return [
             Choice("way", "Way", WAYS, value=("from" if away else "to",)),
             target_field(me, me.others, me.cannot_close_on, "Whom"),
@@ -55,6 +55,12 @@ class Move(Deed):
     def check(self, me: Fighter, answer: Answer) -> None:
         if me.held and answer.text("way") == "from":
             raise Refused(HELD)
+        if (
+            "turned" in me.afflictions
+            and answer.text("way")
+            and (answer.text("way") == "to" or answer.text("target") not in me.threats)
+        ):
+            raise Refused(f"{TURNED} Withdraw from a foe.")
         if answer.text("way") == "to" and me.distance(target := answer.text("target")) <= me.reach:
             raise Refused(f"{me.reader.name(target)} is in your reach already.")
 

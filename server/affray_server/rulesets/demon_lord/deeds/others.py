@@ -31,6 +31,7 @@ class Defend(Deed):
 
 class Help(Deed):
     id, label, group = "help", "Help", OTHER
+    rolls = True
     nobody = f"No ally within {HELP_RANGE} yards can see and hear you."
 
     def fields(self, me: Fighter) -> Sequence[Field]:
@@ -49,6 +50,7 @@ class Help(Deed):
 
 class Stabilize(Deed):
     id, label, group = "stabilize", "Stabilize", OTHER
+    rolls = True
     nobody = "None of the fallen is in reach."
 
     def _fallen(self, me: Fighter) -> list[Combatant]:
@@ -94,6 +96,7 @@ class Wake(Deed):
 
 class Hide(Deed):
     id, label, group, quiet = "hide", "Hide", OTHER, True
+    rolls = True
 
     def barred(self, me: Fighter) -> str:
         return "You are unseen already." if me.reader.need(COMBATANT, me.id).unseen else ""
@@ -112,6 +115,7 @@ class Vanish(Targeted, frozen=True, tag="demon-lord.vanish"):
 
 class Find(Deed):
     id, label, group = "find", "Find", OTHER
+    rolls = True
     hint = "Look for foes who have hidden."
 
     def steps(self, me: Fighter, answer: Answer) -> Sequence[Step]:
