@@ -92,6 +92,23 @@ async def test_a_wrong_key_does_not_replace_the_hosts(browser, server):
         await expect(tab.button("Open the table")).to_be_visible()
 
 
+async def test_a_wrong_link_does_not_replace_the_tabs_own(browser, links):
+    gm = await browser.open(links["gm"])
+    await gm.online()
+    await gm.page.goto(f"{gm.page.url}#{'x' * 22}")
+    await expect(gm.page.get_by_text("This link does not work")).to_be_visible()
+    await gm.page.reload()
+    await expect(gm.button("Invite")).to_be_visible()
+
+    await gm.page.goto(links["watch"])
+    await expect(gm.button("Invite")).to_have_count(0)
+    await gm.online()
+    assert "#" not in gm.page.url
+    await gm.page.reload()
+    await gm.online()
+    await expect(gm.button("Invite")).to_have_count(0)
+
+
 async def test_a_new_tables_title_outlasts_a_change_of_game(browser, server):
     host = await browser.open(server.host_link)
     await host.page.get_by_text("Title and options").click()

@@ -50,6 +50,16 @@ export function keepGreeting(table: string, greeting: Greeting): void {
   hideSecret(tabGreeting(table).set(greeting), greeting.secret);
 }
 
+/** A link that the server has yet to accept replaces none that this tab holds. It waits in the address. */
+export function keepGreetingIfFirst(table: string, greeting: Greeting): void {
+  if (!tabGreeting(table).get()) keepGreeting(table, greeting);
+}
+
+/** After a refusal, a reload goes back to what this tab was. */
+export function dropRefusedLink(table: string): void {
+  hideSecret(!!tabGreeting(table).get(), fragment());
+}
+
 export function goToTable(table: string, secret: string): void {
   location.assign(`/t/${table}${tabGreeting(table).set({ secret }) ? "" : `#${secret}`}`);
 }

@@ -1,5 +1,5 @@
 // This tab's place at a table: who it is, and the drafts and unsent answers that outlive a reload.
-import { keepGreeting, readLink, remember } from "../browser/links";
+import { dropRefusedLink, keepGreeting, keepGreetingIfFirst, readLink, remember } from "../browser/links";
 import { StoredValue } from "../browser/storage";
 import { DiceVerifier } from "../fairness/verifier";
 import type { Draft } from "../forms/draft";
@@ -22,15 +22,17 @@ export class Session extends Client {
   private storage?: SeatStorage;
   private readonly underWay = new Map<string, Promise<unknown>>();
   private remembered = "";
+  private linkAccepted = false;
 
   constructor(
     readonly table: string,
     greeting: Greeting,
   ) {
     super(table, greeting);
-    keepGreeting(table, greeting);
+    keepGreetingIfFirst(table, greeting);
     this.verifier = new DiceVerifier(this, table);
     this.watch(() => this.online && this.settleIn());
+    this.watch(() => this.settleLink());
   }
 
   /** The players' link has been opened, and no name accepted yet. */
@@ -131,6 +133,13 @@ export class Session extends Client {
     const sending = this.underWay.get(key) ?? send().finally(() => this.underWay.delete(key));
     this.underWay.set(key, sending);
     return sending;
+  }
+
+  private settleLink(): void {
+    if (this.linkAccepted) return;
+    this.linkAccepted = this.online || this.cause === "locked";
+    if (this.linkAccepted) keepGreeting(this.table, this.greeting);
+    else if (this.status === "refused") dropRefusedLink(this.table);
   }
 
   private settleIn(): void {
