@@ -100,6 +100,8 @@ def hand_over(game: Game, who: str, seat: str) -> None:
     """Gives a combatant to a seat or, with none, back to the GM."""
     player = game.need(SEAT, seat).name if seat else "The GM"
     changes = CONTROL.put(who, seat) if seat else CONTROL.drop(who), AUTOPILOT.drop(who)
+    if seat and game.sight(game.viewer_at(seat)).get(game.ruleset.sheet, who) is None:
+        game.revealed_secret = True
     if fold(player) == fold(game.name(who)):  # "Ann plays Ann." is no news
         game.record("combatant.handed-over", *changes)
     else:

@@ -5,21 +5,33 @@ back the mark before, so the marks are a chain of any length that takes no room.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_server.engine import audiences
 from affray_server.engine.audiences import ANY_GM, GM, NOBODY, ONLOOKER, Audience, Viewer
+from affray_server.engine.declarations import LOCKED, SEAL
 from affray_server.engine.events import Event
-from affray_server.engine.facts import KINDS, Kind, Life, State, apply, differences, game_facts
+from affray_server.engine.facts import (
+    KINDS,
+    NO_FACTS,
+    Change,
+    Kind,
+    Life,
+    State,
+    apply,
+    differences,
+    game_facts,
+)
 from affray_server.engine.game import AGENDA, Game
 from affray_server.engine.kinds import SEAT
 from affray_server.engine.prompts import PROMPT, put_prompt
-from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.reader import Reader, SheetRules, Sight
 from affray_server.engine.rerolls import undone_by_rewind
 
-REWOUND = "table.rewound"
+REWOUND, IMPORTED = "table.rewound", "table.imported"
 
 
 class Mark(Struct, frozen=True):
@@ -38,10 +50,11 @@ REDO = Kind("redo", tuple[int, ...], audience=GM, life=Life.TABLE)  # commits th
 
 def leave_mark(game: Game) -> None:
     """Ends a command. If it changed the game, it can be undone, and what was undone before it cannot."""
-    if not _is_a_step(game.events):
+    is_a_step = _is_a_step(game.events)
+    if not (is_a_step or (game.revealed_secret and game.get(MARK))):
         return
-    mark, changes = game.get(MARK), [REDO.drop()] if game.get(REDO) else []
-    if game.marks_undo:
+    mark, changes = game.get(MARK), [REDO.drop()] if is_a_step and game.get(REDO) else []
+    if is_a_step and game.marks_undo:
         if mark is None:
             changes.append(UNDOABLE.set(True))
         depth, secret_depth = (mark.depth + 1, mark.secret_depth) if mark else (1, 0)
@@ -66,6 +79,8 @@ def _answer_from(game: Game) -> str:
 
 def _is_a_step(events: Sequence[Event]) -> bool:
     for event in events:
+        if event.name == IMPORTED:
+            return False
         for change in event.changes:
             if KINDS[change.kind].life is not Life.TABLE:
                 return event.name != REWOUND
@@ -82,12 +97,26 @@ def _first_line(events: Sequence[Event], viewer: Viewer) -> str:
 def rewind(game: Game, commit: int) -> Audience:
     """Brings back the game facts as they were after `commit`, and returns who can tell the difference."""
     now = game.state
-    then = _with_fresh_prompts(game, game.recall(commit))
+    then = _with_fresh_prompts(game, with_changes_of_mind(game.ruleset, game.recall(commit), now))
     rolls = undone_by_rewind(game, Reader(game.ruleset, then))
     changes = (*differences(game_facts(now), game_facts(then)), *rolls)
     game.append_event(Event(REWOUND, changes, {"commit": commit}, None))
     game.agenda = list(game.get(AGENDA) or ())
     return _witnesses(game, now)
+
+
+def with_changes_of_mind(ruleset: SheetRules[Any], then: State, now: State) -> State:
+    """Answering again is no step that an undo could name, so a standing lock keeps its latest answer."""
+    old, new = Reader(ruleset, then), Reader(ruleset, now)
+    still_open = {asked.origin for asked in new.all(PROMPT).values() if asked.mode == "sealed"}
+    declaring = (asked.question.actor for asked in old.all(PROMPT).values() if asked.origin in still_open)
+    latest = [
+        Change(kind.name, who, now.get(kind.name, NO_FACTS).get(who))
+        for who in declaring
+        if old.get(LOCKED, who) and new.get(LOCKED, who)
+        for kind in (LOCKED, SEAL)
+    ]
+    return apply(then, latest)
 
 
 def _with_fresh_prompts(game: Game, then: State) -> State:

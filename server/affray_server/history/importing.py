@@ -26,7 +26,7 @@ from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.seeds import abandon_seeds, commit_to_seed
-from affray_server.engine.undo import MARK, REDO, REWOUND
+from affray_server.engine.undo import IMPORTED, MARK, REDO, REWOUND
 from affray_server.history.codec import Unreadable, encode_commit, encode_snapshot
 from affray_server.history.event_log import SNAPSHOT_EVERY, now
 from affray_server.history.export_file import ExportReader, blaming
@@ -54,14 +54,14 @@ async def read_export(export: str, table: str, random_source: Callable[[int], Ra
         raise Unreadable(CHECKSUM_MISMATCH)
     game = Game(file.ruleset, state, len(commits), ANY_GM, random_source(len(commits)), {})
     try:
-        arrival = encode_commit(
+        resumed = encode_commit(
             file.ruleset, decide(game, resume_import(edited=not file.has_checksum)), state
         )
         check_views(file.ruleset, game.state)
     except AffrayError as error:
         cause = repr(error.__cause__ or error)[:300]
         raise Unreadable(f"The export is damaged: the game in it cannot be played on ({cause}).") from None
-    commits.append(Commit(table, len(commits) + 1, now(), f"import/{len(commits) + 1}", arrival))
+    commits.append(Commit(table, len(commits) + 1, now(), f"import/{len(commits) + 1}", resumed))
     return ImportedLog(file.ruleset.id, printable(game.need(TITLE)), commits, snapshots)
 
 
@@ -124,11 +124,10 @@ def check_views(ruleset: Ruleset[Any], state: State) -> None:
 
 def resume_import(*, edited: bool) -> Move:
     def move(game: Game) -> None:
-        game.marks_undo = False
         other_gms = [id for id, each in game.all(SEAT).items() if each.role == "gm" and id != FIRST_GM]
         ruling(
             game,
-            "table.imported",
+            IMPORTED,
             f"The table was imported{' from a file whose checksum was removed' if edited else ''}.",
             *map(SEAT.drop, other_gms),
             *map(SEAT_REQUEST.drop, game.all(SEAT_REQUEST)),

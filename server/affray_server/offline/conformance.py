@@ -21,7 +21,7 @@ from affray_server.engine.kinds import GLIMPSE
 from affray_server.engine.prompts import PROMPT, OpenPrompt, bots_suggestion, vetted
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.ruleset import Ruleset
-from affray_server.engine.undo import MARK
+from affray_server.engine.undo import MARK, with_changes_of_mind
 from affray_server.history.codec import LogDecoder, Unreadable
 from affray_server.history.shapes import missing_upgrades as missing_upgrades
 from affray_server.history.shapes import stored_shapes as stored_shapes
@@ -239,6 +239,7 @@ def _expect_undo(table: OfflineTable, steps: int) -> None:
     for _ in range(steps):
         if fact := expected.get(MARK.name, {}).get(""):
             expected = table.states[fact.value.before]
+    expected = with_changes_of_mind(table.ruleset, expected, table.state)
     table.command(f"undo {steps}")
     _expect_same(_by_origin(expected), _by_origin(table.state), f"the table after undoing {steps} steps")
 

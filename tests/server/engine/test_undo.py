@@ -10,11 +10,14 @@ from affray_server.commands import moves
 from affray_server.content.scenarios import built_in
 from affray_server.engine import WarningLine
 from affray_server.engine.audiences import ONLOOKER
+from affray_server.engine.declarations import LOCKED, SEAL
 from affray_server.engine.facts import game_facts
 from affray_server.engine.plugins import rulesets
 from affray_server.engine.prompts import PROMPT
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.table import GAME_MASTER, OfflineTable
+from tests.support.every_game import skirmish
+from tests.support.fair import audited, export_of, fair_table
 from tests.support.rehearsing import table_for, told
 
 
@@ -137,3 +140,33 @@ def test_a_new_step_ends_what_could_be_redone():
         table.command(typed)
     with pytest.raises(Refused, match="nothing to redo"):
         table.command("redo")
+
+
+@pytest.mark.parametrize(("who", "warns"), [("Ghoul", True), ("Orc", True), ("Ann", False)])
+def test_undo_warns_once_a_player_has_been_handed_a_secret(who, warns):
+    table = skirmish("classic")
+    table.sit("Bo")
+    for typed in ("add Ghoul hidden", f"hand {who} Bo"):
+        table.command(typed)
+    preview = moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer("undo")))
+    assert "Ghoul joins" in preview.lines[0]
+    assert bool(preview.warnings) == warns
+
+
+def test_a_change_of_mind_outlasts_the_undoing_of_another_step():
+    table = fair_table()
+    table.sit("Hugin")
+    for typed in ("options declare sealed", "start"):
+        table.command(typed)
+    table.answer("Hugin", "pass")
+    table.command("harm Snöri 1")
+    table.let_bot_answer(*table.prompt_of("Hugin"))
+    latest = table.truth.all(LOCKED), table.truth.all(SEAL)
+    assert latest[0][table.id_of("Hugin")].answer.action == "declare"
+    for typed in ("undo", "redo", "undo"):
+        table.command(typed)
+        assert (table.truth.all(LOCKED), table.truth.all(SEAL)) == latest
+    table.command("force")
+    assert audited(export_of(table)).ok
+    table.command("undo 2")
+    assert not table.truth.all(LOCKED)

@@ -142,6 +142,20 @@ async def test_an_import_asks_again_for_what_was_sealed(house):
     await gm.until(lambda: gm.view["phase"].round == 2)
 
 
+async def test_an_import_that_asks_again_keeps_what_can_be_redone(house):
+    table, *_ = sealing()
+    table.answer("Hugin", "pass")
+    table.answer("Snöri", "pass")
+    for typed in ("force", "undo"):
+        table.command(typed)
+    gm = await house.join((await imported(house, await export_of(house, table)))["gm"])
+    assert "asked for it again" in gm.log[-1].text
+    await order(gm, "redo")
+    assert "restores" in gm.log[-1].text
+    await order(gm, "undo")
+    await order(gm, "force")
+
+
 async def test_only_the_gm_exports(house):
     links = await hosted(house, played())
     for link in ("Hugin", "players", "watch"):
