@@ -13,7 +13,8 @@ from affray_server.engine.step_dice import DiceWanted
 from affray_server.engine.transaction import Transaction
 
 GM_STREAM = "GM"
-HIDDEN_GM_STREAM = f"{GM_STREAM} (hidden)"  # rolls up hidden monsters
+HIDDEN_GM_STREAM = f"{GM_STREAM} (hidden)"  # rolls up hidden monsters where no seed is committed to
+VEILED_GM_STREAM = f"{GM_STREAM} (veiled)"
 DICE_DRAWN = "dice.drawn"
 
 
@@ -59,6 +60,16 @@ def draw(game: Transaction, stream: str, count: int, sides: int, *, private: boo
     game.rolls += rolls
     game.record(DICE_DRAWN, DRAWN.put(stream, first + count), **figures)
     return [roll.face for roll in rolls]
+
+
+def secret_figure(game: Transaction, sides: int, *, hidden: bool) -> int:
+    """A die for a monster's sheet, which may still be secret when the seed is published.
+
+    One for a `hidden` monster shifts no die that others will see.
+    """
+    if game.get(COMMITMENT):
+        return draw(game, VEILED_GM_STREAM, 1, sides, private=True)[0]
+    return draw(game, HIDDEN_GM_STREAM if hidden else GM_STREAM, 1, sides)[0]
 
 
 def rolls_by_hand(game: Transaction, who: str) -> bool:

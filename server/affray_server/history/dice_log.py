@@ -17,7 +17,7 @@ from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.declarations import REVEALED
 from affray_server.engine.events import AddressedLine, Entry, Event
 from affray_server.engine.kinds import DRAWN, SEAT
-from affray_server.engine.rolling import DICE_DRAWN
+from affray_server.engine.rolling import DICE_DRAWN, VEILED_GM_STREAM
 from affray_server.engine.seeds import ABANDONED, COMMITMENT, RETIRED, SEED, SPENT, STIRS, SecretSeed
 
 FREE_ROLL = f"{TALK}rolled"
@@ -159,7 +159,7 @@ class DiceLog:
                     self.records.setdefault(commitment, SeedRecord(commitment)).fight = fight
 
     def _add_rolls(self, n: int, entry: Entry, record: SeedRecord) -> None:
-        private = {
+        private = {VEILED_GM_STREAM} | {
             event.figures.get("stream")
             for event in entry.events
             if event.name == FREE_ROLL and event.log_line and not event.log_line.reaches(ONLOOKER)

@@ -6,6 +6,7 @@ not be read shows in the preview, and again in the GM's log. The monsters that a
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from affray_protocol.prompts import Answer, Choice, Field, Number, Option, Text
@@ -16,7 +17,7 @@ from affray_server import dice, statlines
 from affray_server.commands.combatants import name_and_side_fields
 from affray_server.commands.files import HIDDEN
 from affray_server.engine import GM, THE_GM, Command, Game, Refused, Sight, enlist
-from affray_server.engine.rolling import HIDDEN_GM_STREAM, draw
+from affray_server.engine.rolling import secret_figure
 from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, check_room
 from affray_server.kit.corrections import corrected
 from affray_server.statlines import Dialect, Entry
@@ -115,11 +116,13 @@ class Paste(Command):
         if not found.ready:
             first = min(found.missing + found.unread)
             raise Refused(f"No monster is complete. Line {first.line}, {first.about}: {first.text}")
-        roller = _unseen_roller(game) if answer.toggled("hidden") else game.roller(THE_GM)
+        hidden = answer.toggled("hidden")
+        in_secret = partial(secret_figure, game, hidden=hidden)
+        roller = in_secret if hidden else game.roller(THE_GM)
         counts = [max(dice.roll(str(entry.count), roller).total, 1) for entry in found.ready]
         check_room(game.sight(game.by), sum(counts))
         for entry, count in zip(found.ready, counts, strict=True):
-            self._enlist(game, entry, _hit_points(entry, count, roller), answer)
+            self._enlist(game, entry, _hit_points(entry, count, in_secret), answer)
         left_out = sorted(found.missing + found.unread)
         for heading, remarks in (("Assumed", found.assumed), ("Left out", left_out)):
             for line, about, text in _cut(remarks):
@@ -173,11 +176,6 @@ def _one_of(name: str) -> str:
         if re.search(plural, head):
             return re.sub(plural, singular, head) + rest
     return name
-
-
-def _unseen_roller(game: Game) -> dice.Roller:
-    """The GM's stream has a twin for hidden monsters, so that they shift no die that others will see."""
-    return lambda sides: draw(game, HIDDEN_GM_STREAM, 1, sides)[0]
 
 
 def _hit_points(entry: Entry, count: int, roller: dice.Roller) -> list[int]:

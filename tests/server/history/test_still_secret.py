@@ -3,6 +3,7 @@
 import pytest
 
 from affray_protocol import fairness
+from affray_protocol.prompts import Answer
 from affray_protocol.requests import (
     History,
     Lines,
@@ -16,9 +17,11 @@ from affray_protocol.requests import (
     ViewAs,
 )
 from affray_protocol.views import Card, Seeds, piece, pieces
+from affray_server.commands import moves
 from affray_server.engine.prompts import PROMPT
+from affray_server.offline.table import GAME_MASTER
 from tests.support.evening import hosted, let_bots_answer
-from tests.support.fair import fair_table, stir
+from tests.support.fair import audited, export_of, fair_table, stir
 from tests.support.rehearsing import table_for
 from tests.support.server import order
 
@@ -119,3 +122,22 @@ async def test_older_lines_neither_repeat_nor_skip_when_a_fighter_changes_hands(
     older = await client.request(History(len(client.log)), Lines)
     said = [line.text for line in (*older.lines, *client.log) if line.tone == "chat"]
     assert said == [f"GM: {number}" for number in range(100)]
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+async def test_a_published_seed_does_not_give_a_monsters_hit_points(house, hidden):
+    table = fair_table("toll-bridge", "classic")
+    pasted = {"text": "Titan: AC 5, HD 30, #AT 1, D 1d10, MV 90', ML 10", "hidden": hidden}
+    table.play(GAME_MASTER, moves.run_command(Answer("paste", pasted)))
+    rolled = table.entries[-1].rolls
+    assert sum(each.face for each in rolled) == table.sheet("Titan").hit_points
+    for typed in ("start", "end", "open"):
+        table.command(typed)
+    watcher = await house.join((await hosted(house, table))["watch"])
+    proof = await watcher.request(Prove(piece(watcher.view, Seeds).spent[0].commitment), Proof)
+    assert not list(fairness.faults(proof))
+    assert rolled[0].stream not in {each.stream for each in proof.rolls}
+    derived = [fairness.derived_face(proof.seed, "", each.stream, each.number, each.sides) for each in rolled]
+    assert derived != [each.face for each in rolled]
+    report = audited(export_of(table))
+    assert (report.ok, report.seeds[0].private) == (True, 30)
