@@ -1,6 +1,7 @@
 """Downloading sheets as files, and uploading them to a table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,7 +17,7 @@ from affray_server.content.scenarios import MAX_SCENARIO, RosterEntry, Scenario,
 from affray_server.engine.audiences import GM, PLAYERS
 from affray_server.engine.command import Command, options_for
 from affray_server.engine.game import Game
-from affray_server.engine.kinds import SEAT, TITLE
+from affray_server.engine.kinds import SEAT, TITLE, Combatant
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import (
     MAX_COMBATANTS,
@@ -88,8 +89,23 @@ def _joining_the_monsters(reader: Reader, lineup: Lineup) -> Lineup:
 def enlist_all(game: Game, lineup: Lineup) -> None:
     check_room(game.sight(game.by), headcount(lineup))
     for each, sheet in lineup:
-        enlist(game, each.name, each.side, sheet, hidden=each.hidden, count=each.count)
+        each.enlist(game, sheet)
         game.revealed_secret |= not each.hidden  # what the GM had prepared is in view
+
+
+def _entry(combatant: Combatant, *, whole_table: bool) -> RosterEntry:
+    """A sheet that is taken elsewhere leaves its bench behind."""
+    one_of = "" if combatant.name == combatant.breed else combatant.breed
+    benched = whole_table and combatant.benched
+    return RosterEntry(combatant.name, combatant.side, combatant.hidden, benched=benched, one_of=one_of)
+
+
+def _in_parts(lineup: Lineup, write: Callable[[Lineup], str]) -> list[str]:
+    """Files that can each be uploaded. Bytes are counted, since a frame's limit is in those."""
+    text, half = write(lineup), len(lineup) // 2
+    if len(text.encode()) <= MAX_SCENARIO or not half:
+        return [text]
+    return _in_parts(lineup[:half], write) + _in_parts(lineup[half:], write)
 
 
 class DownloadSheets(Command):
@@ -106,17 +122,25 @@ class DownloadSheets(Command):
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
         ruleset, picked, title = sight.ruleset, answer.picked("who"), sight.need(TITLE)
+        whole_table = sight.is_gm and not picked
         lineup = [
-            (RosterEntry(each.name, each.side, each.hidden), sight.base_sheet(each.id))
+            (_entry(each, whole_table=whole_table), sight.base_sheet(each.id))
             for each in played(sight)
             if each.id in picked or not picked
         ]
-        if sight.is_gm and not picked:
-            text = write_scenario(ruleset, lineup, title, sight.options)
+        write = partial(write_scenario, ruleset)
+        if whole_table:
+            write = partial(write, title=title, options=sight.options)
         else:
-            title, text = lineup[0][0].name if len(lineup) == 1 else "Sheets", write_scenario(ruleset, lineup)
-        download = Download(file_name(title, ".toml"), text)
-        return Previewed(panels=(Panel(title, f"{counted(len(lineup), 'sheet')}.", downloads=(download,)),))
+            title = lineup[0][0].name if len(lineup) == 1 else "Sheets"
+        parts = _in_parts(lineup, write)
+        several = len(parts) > 1
+        downloads = tuple(
+            Download(file_name(title, f"-{n}.toml" if several else ".toml"), text)
+            for n, text in enumerate(parts, 1)
+        )
+        about = counted(len(lineup), "sheet") + (f", in {len(parts)} files. Upload each" if several else "")
+        return Previewed(panels=(Panel(title, f"{about}.", downloads=downloads),))
 
 
 class UploadSheets(Command):

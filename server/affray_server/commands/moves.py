@@ -38,7 +38,6 @@ from affray_server.engine.prompts import (
 from affray_server.engine.questions import Question, WarningLine
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Sight
-from affray_server.engine.roster import enlist
 from affray_server.engine.seeds import commit_to_seed, renew_seed_if_due, stir
 from affray_server.engine.transaction import PastNeeded
 from affray_server.engine.undo import leave_mark
@@ -77,7 +76,7 @@ def open_table(scenario: Scenario) -> Move:
         commit_to_seed(game)
         sit_down(game, FIRST_GM, "GM", "gm")
         for entry, sheet in scenario.combatants:
-            enlist(game, entry.name, entry.side, sheet, hidden=entry.hidden, count=entry.count)
+            entry.enlist(game, sheet)
         run_agenda(game)
 
     return move

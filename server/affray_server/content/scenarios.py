@@ -14,9 +14,10 @@ from affray_protocol.errors import Refused
 from affray_protocol.text import fold, hint, listed
 from affray_server import textfiles
 from affray_server.content.sheets import key_of, read_sheet
+from affray_server.engine.game import Game
 from affray_server.engine.kinds import Options
 from affray_server.engine.plugins import ruleset_named, rulesets
-from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME
+from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, enlist, set_benched
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.sheet_fields import sheet_fields
 
@@ -34,10 +35,19 @@ class RosterEntry(Struct, frozen=True):
     side: Annotated[str, Meta(max_length=MAX_NAME)]
     hidden: bool = False
     count: Annotated[int, Meta(ge=1, le=MAX_COMBATANTS)] = 1
+    benched: bool = False
+    one_of: Annotated[str, Meta(max_length=MAX_NAME)] = ""  # "Goblin", for the name "Goblin 2"
 
     def vet(self) -> None:
         if not self.name or not self.side:
             raise Refused("name and side may not be empty.")
+
+    def enlist(self, game: Game, sheet: Any) -> None:
+        ids = enlist(
+            game, self.name, self.side, sheet, hidden=self.hidden, count=self.count, one_of=self.one_of
+        )
+        for who in ids if self.benched else ():
+            set_benched(game, who, True)
 
 
 class Heading(Struct, frozen=True):
@@ -163,12 +173,14 @@ def _keyed(table: Any, valid: tuple[str, ...]) -> dict[str, Any]:
 def _combatant(game: Ruleset[Any], number: int, entry: Any) -> tuple[RosterEntry, Any]:
     table: Mapping[str, Any] = entry if isinstance(entry, dict) else {}
     keys = tuple(sheet_fields(RosterEntry))
-    billed = {key: value for key, value in table.items() if key_of(key) in keys}
-    name = next((f" ({str(value)[:MAX_NAME]})" for key, value in billed.items() if key_of(key) == "name"), "")
+    listing = {key: value for key, value in table.items() if key_of(key) in keys}
+    name = next(
+        (f" ({str(value)[:MAX_NAME]})" for key, value in listing.items() if key_of(key) == "name"), ""
+    )
     with _place(f"combatant {number}{name}"):
-        rest = {key: value for key, value in _table(entry).items() if key not in billed}
+        rest = {key: value for key, value in _table(entry).items() if key not in listing}
         sheet = read_sheet(game.sheet.shape, rest, also=keys)
-        return read_sheet(RosterEntry, billed), sheet
+        return read_sheet(RosterEntry, listing), sheet
 
 
 def _script(name: str, table: Any) -> Script:

@@ -4,6 +4,7 @@ Visible fighters are numbered among themselves, and hidden ones are lettered unt
 no gap in the labels betrays one.
 """
 
+import re
 from itertools import count, product
 from string import ascii_uppercase
 from typing import Any
@@ -17,29 +18,33 @@ from affray_server.engine.audiences import EVERYONE, Audience, keepers
 from affray_server.engine.facts import KINDS, Change, Life
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT, CONTROL, GLIMPSE, Combatant
-from affray_server.engine.reader import Reader, Sight
+from affray_server.engine.reader import Reader
 
 MAX_COMBATANTS = 200
 MAX_NAME = 60
 MOST_NAMED = 3  # of a kind; more come in with one line of the log
 
 
-def check_room(sight: Sight, count: int) -> None:
+def check_room(reader: Reader, count: int) -> None:
     """Call it with the whole number before enlisting several kinds, so that a refusal has true figures."""
     # A player is refused only on the visible count, or the refusal would tell of the hidden.
-    if count > (room := max(MAX_COMBATANTS - len(sight.combatants()), 0)):
+    if count > (room := max(MAX_COMBATANTS - len(reader.combatants()), 0)):
         most = f"A table holds {MAX_COMBATANTS} combatants at most"
         raise Refused(f"{most}, and this one has room for {room} more, not {count:,}.")
 
 
 def enlist(
-    game: Game, name: str, side: str, sheet: Any, *, hidden: bool = False, count: int = 1
+    game: Game, name: str, side: str, sheet: Any, *, hidden: bool = False, count: int = 1, one_of: str = ""
 ) -> list[str]:
-    """Brings `count` of a kind to the table, and returns their ids."""
+    """Brings `count` of a kind to the table, and returns their ids.
+
+    With `one_of`, that is their kind, and `name` is a label such as "Goblin 2", which is kept if it is free.
+    """
     check_room(game.sight(game.by), count)
     side = _spelled_as_known(game, side)
     sheets = game.ruleset.muster(game, sheet, count)
-    ids = [_enlist_one(game, name, side, each, hidden=hidden, several=len(sheets) > 1) for each in sheets]
+    newcomer = Combatant("", name, side, 0, "", one_of or name, hidden=hidden)
+    ids = [_enlist_one(game, newcomer, each, several=len(sheets) > 1) for each in sheets]
     how = f"{side}, hidden" if hidden else side
     if len(ids) > MOST_NAMED:
         text = f"{game.name(ids[0])} to {game.name(ids[-1])} join {how}."
@@ -119,10 +124,15 @@ def _spelled_as_known(game: Game, side: str) -> str:
     return next(known, side)
 
 
-def _enlist_one(game: Game, name: str, side: str, sheet: Any, *, hidden: bool, several: bool) -> str:
-    joined = max((each.joined for each in game.combatants()), default=0) + 1
-    combatant = _labelled(game, Combatant("", name, side, joined, "", name, hidden=hidden), several=several)
-    stream = f"{combatant.name} (hidden)" if hidden else combatant.name
+def _enlist_one(game: Game, newcomer: Combatant, sheet: Any, *, several: bool) -> str:
+    combatant = replace(newcomer, joined=max((each.joined for each in game.combatants()), default=0) + 1)
+    has_label = combatant.name != combatant.breed
+    if has_label and fold(combatant.name) not in _labels(game, "", hidden=True):
+        number = combatant.name.removeprefix(f"{combatant.breed} ")
+        combatant = replace(combatant, number=int(number) if re.fullmatch("[0-9]{1,9}", number) else 0)
+    else:
+        combatant = _labelled(game, combatant, several=several or has_label)
+    stream = f"{combatant.name} (hidden)" if combatant.hidden else combatant.name
     in_use = {each.stream for each in game.combatants()}  # by those who have had this name before
     while stream in in_use:
         stream += "′"

@@ -8,9 +8,10 @@ from affray_protocol.requests import Preview
 from affray_server.commands import moves
 from affray_server.commands.forecast import ASK
 from affray_server.commands.library import LIBRARY
-from affray_server.content.scenarios import read_scenario
+from affray_server.content.scenarios import MAX_SCENARIO, read_scenario
 from affray_server.engine.audiences import ONLOOKER
-from affray_server.offline.table import GAME_MASTER
+from affray_server.engine.random_source import SeededRandomSource
+from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.support.every_game import GAMES, NUMBER, skirmish
 
 every_game = pytest.mark.parametrize("game", GAMES)
@@ -142,3 +143,40 @@ def test_a_copy_of_a_dead_caster_keeps_its_magic_and_none_of_its_losses():
     for typed in ("drain Orc wits 2", "harm Orc 99", "keep Orc", "call Orc"):
         table.command(typed)
     assert table.sheet("Orc 2") == fresh
+
+
+def labels(table):
+    return [(each.name, each.breed, each.hidden, each.benched) for each in table.truth.combatants()]
+
+
+def uploaded(game, downloads):
+    table = skirmish(game, "remove Ann Orc")
+    for each in downloads:
+        table.play(GAME_MASTER, moves.run_command(Answer("upload", {"file": each.text})))
+    return table
+
+
+def test_a_download_keeps_who_is_benched_and_who_is_of_one_kind():
+    added = "add Goblin count 3", "add Ghoul count 2 hidden", 'add "Agent 47"'
+    table = skirmish("classic", *added, "remove Goblin 1", "bench Goblin 3")
+    (download,) = preview(table, "download").panels[0].downloads
+    opened = OfflineTable(read_scenario(download.text), SeededRandomSource(1))
+    for other in (opened, uploaded("classic", [download])):
+        assert labels(other) == labels(table)
+        other.command("add Goblin")
+        assert newest(other).name == "Goblin 4"
+    twice = uploaded("classic", [download] * 2)
+    goblins = [name for name, breed, *_ in labels(twice) if breed == "Goblin"]
+    assert goblins == ["Goblin 2", "Goblin 3", "Goblin 4", "Goblin 5"]
+
+
+def test_a_table_too_large_for_one_upload_comes_in_several_files():
+    table = skirmish("classic")
+    scribes = {"name": "Scribe", "count": 190, "notes": "書" * 3_000}
+    table.play(GAME_MASTER, moves.run_command(Answer("add", scribes)))
+    downloads = preview(table, "download").panels[0].downloads
+    assert max(len(each.text.encode()) for each in downloads) <= MAX_SCENARIO
+    assert len({each.name for each in downloads}) == len(downloads)
+    other = uploaded("classic", downloads)
+    assert labels(other) == labels(table)
+    assert other.sheet("Scribe 190") == table.sheet("Scribe 190")

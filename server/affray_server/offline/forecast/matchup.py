@@ -73,7 +73,10 @@ def with_count(scenario: Scenario, name: str, count: int) -> Scenario:
 
 
 def _standing(scenario: Scenario) -> Lineup:
-    return [entry for entry in scenario.combatants if not scenario.ruleset.portrait(entry[1]).out]
+    portrait = scenario.ruleset.portrait
+    return [
+        (entry, sheet) for entry, sheet in scenario.combatants if not (entry.benched or portrait(sheet).out)
+    ]
 
 
 def _named(scenario: Scenario, name: str) -> Lineup:
