@@ -20,6 +20,7 @@ Boons = Annotated[int, Between(-10, 10)]
 ATTRIBUTES: tuple[Attribute, ...] = ("strength", "agility", "intellect", "will", "perception")
 HEALING_RATES = {"half rate": Fraction(1, 2), "rate": Fraction(1), "double rate": Fraction(2)}
 ROLL_KINDS = ("attack", "weapon", "melee", "ranged", "spell", "challenge", "resist", *ATTRIBUTES)
+_NO_WEAPON = {"spell", "challenge", "resist", "intellect", "will", "perception"}
 ON_ROLLS = ("passive", "attack")  # the triggers of talents that add to a roll, and are not used by themselves
 
 Resist = Annotated[Attribute | None, Meta(description="The attribute with which the target avoids it.")]
@@ -92,6 +93,8 @@ class Entry(powers.Power, frozen=True):
         for kinds in self.rolls:
             for kind in sorted(kinds.difference(ROLL_KINDS)):
                 raise Refused(f'{self.name}\'s on: "{kind}" is no kind of roll. {hint(kind, ROLL_KINDS)}')
+        if (self.damage or self.twenty_plus) and all(kinds & _NO_WEAPON for kinds in self.rolls):
+            raise Refused(f"{self.name}'s damage: only a weapon's hit takes extra dice. Give on weapon.")
         idle = ["roll", "resist", "save", "healing", "heals", "cures", "effect", "modifies", "insanity"]
         idle += ["type", "targets", "area", "duration", "concentration", "ongoing_damage", "rank"]
         idle += ["health", "defense", "speed"] * (self.trigger == "attack")

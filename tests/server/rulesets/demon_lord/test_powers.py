@@ -165,6 +165,7 @@ def test_twelve_monsters_round_takes_the_gm_two_taps():
         ({"talents": ["Knack, trigger passive, boons 1, on swords"]}, "no kind of roll"),
         ({"talents": ["Knack, trigger passive, effect dazed"]}, "would do nothing"),
         ({"talents": ["Knack, boons 1, on spell"]}, "need the trigger passive"),
+        ({"talents": ["Knack, trigger passive, damage 2, on spell"]}, "only a weapon's hit"),
         ({"talents": ["Zap, rank 1, damage 1"]}, "belongs under spells"),
         ({"attacks": ["Sword", "Claw"]}, 'no weapon "Claw"'),
     ],

@@ -74,7 +74,10 @@ def _target_field(me: Fighter, entries: Sequence[Entry]) -> Choice:
         targets += (Option(me.id, me.reader.need(COMBATANT, me.id).name, hint="yourself"),)
     most = max(each.most_targets for each in entries)
     if most > 1 and "foe" in aims and len(me.threats) > 1:
-        targets = (Option(ALL_FOES, "All foes", hint="in range"), *targets)
+        # Only those whom every one of these would reach are shown as picked with it.
+        wide = [each for each in entries if each.aim == "foe" and each.most_targets > 1]
+        sure = tuple(foe for foe in me.threats if not any(using.cannot_aim(me, each, foe) for each in wide))
+        targets = (Option(ALL_FOES, "All foes", hint="in range", covers=sure), *targets)
     several = max(min(most, len(targets)), 2) if most > 1 else 0
     return Choice(
         "target", "Target", targets, True, several, hint="Left empty: the nearest foe, or yourself."
