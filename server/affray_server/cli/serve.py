@@ -7,6 +7,7 @@ import os
 import re
 import signal
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -149,6 +150,7 @@ async def _serve(
             host = Link.to_host(server.origins.own, server.host_key)
             hosting.write_address_file(folder, host)
             log.info("Serving at %s, with %s.", server.origins.others, store.description)
+            import_module("icepool")  # or the first odds would hold up every table while it loads
             # Commands make many small objects and hardly a cycle, and what start-up has made stays for good.
             gc.freeze()
             gc.set_threshold(20_000)

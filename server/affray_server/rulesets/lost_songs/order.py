@@ -15,7 +15,7 @@ from affray_server.engine import (
     who_field,
 )
 from affray_server.kit.initiative import ReorderCommand, sort_undeclared
-from affray_server.rulesets.lost_songs.figures import figures_of
+from affray_server.rulesets.lost_songs.figures import KNOWN, figures_of
 from affray_server.rulesets.lost_songs.groups.ranks import ASSIGNED, group_name, groups
 from affray_server.rulesets.lost_songs.plan import PLAN
 from affray_server.rulesets.lost_songs.pool import POOL
@@ -38,7 +38,8 @@ def order(sight: Sight) -> Order:
         active = any(who in awaited for who in members)
         done = not active and all(who in planned for who in armed)
         note = "" if armed else "no dice"
-        if first in grouped and (known := figures_of(sight, first)):
+        # The public figures come first, so that one rendering serves the GM and everybody else.
+        if first in grouped and (known := sight.get(KNOWN, first) or figures_of(sight, first)):
             note = f"attack {known.attack}, AC {known.armor_class}"
         turns.append(Turn(group_name(sight, members), first, pools[first].initiative, note, active, done))
     return Order("Initiative, slowest first", tuple(sorted(turns, key=lambda turn: turn.value or 0)))

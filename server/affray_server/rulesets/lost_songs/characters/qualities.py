@@ -51,10 +51,12 @@ def by_quality(figures: Mapping[str, int]) -> Counter[str]:
 
 
 def figure_for(figures: Mapping[str, int], quality: Quality, otherwise: int = 0) -> int:
-    """One figure of such a list, most of which are empty."""
-    if not figures:
-        return otherwise
-    return {fold(name): figure for name, figure in figures.items()}.get(quality, otherwise)
+    """One figure of such a list, without a copy of it."""
+    found = otherwise
+    for name, figure in figures.items():
+        if (name if name in QUALITIES else fold(name)) == quality:
+            found = figure
+    return found
 
 
 def adding(figures: Mapping[str, int], quality: Quality, amount: int) -> dict[str, int]:
