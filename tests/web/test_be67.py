@@ -61,7 +61,7 @@ async def test_the_drive_by(browser, server):
     await expect(watcher.card("Sam")).to_have_count(1)
 
     await reply(gm, "GM", "Joel tests driving", values={"difficulty": 30, "before": "Violet"})
-    await roll(ann, "Violet", 20, 18)
+    await reply(ann, "Violet", "Save against Evil eye: roll 1d20", "Rolled", {"die-1": 18})
     await roll(ann, "Violet", 4, 3)
     await roll(gm, "Joel", 20, 3)
     await roll(gm, "Joel", 4, 4)
