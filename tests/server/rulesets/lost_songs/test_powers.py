@@ -304,3 +304,24 @@ def test_the_lair_plays_to_its_end_with_no_ruling():
 def test_the_example():
     table = Rehearsal(find_scenario(str(Path(__file__).parents[4] / "examples" / "dragon-lair.toml"))).run()
     assert (lost(table, "Yrsa", "Ghoul", "Wyrm"), table.sheet("Yrsa").mana_spent) == ([5, 6, 0], 8)
+
+
+def test_a_group_counts_on_no_die_of_a_sleeper():
+    table = begun(ann(IDLE, armor_class=11), goblins(2, [5, 1], [4, 1]))
+    table.command("effect Goblin 2 asleep")
+    table.answer("Goblin 1", "suggested")
+    assert "Goblin 1: delay 5." in log(table)
+
+
+def test_a_charmed_bot_turns_on_no_one_of_the_charmers_side():
+    table = begun(caster([3, 1, 1, 1, 1, 1], "Lure, effect charmed"), bo([*IDLE, 5, 4, 3]))
+    table.answer("Ann", "cast 3 at Bo")
+    assert bot(table, "Bo") == "delay 5 4"
+
+
+def test_the_form_adds_a_special_that_a_die_can_then_use():
+    table = camp(ann([*IDLE, 2, 5, 4, 3]), beast([4, 1, 1, 1]))
+    table.command("power Beast new special Sting damage 3 save stomach touch")
+    table.command("start")
+    table.answer("Beast", "special 4")
+    assert lost(table, "Ann") == [3]

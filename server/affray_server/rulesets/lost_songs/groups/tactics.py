@@ -15,18 +15,20 @@ MOST_HELPERS = 3
 
 def allocation(reader: Reader, posts: Mapping[str, str]) -> dict[str, Plan]:
     planners = {who: Planner(reader, who, ()) for who in posts}
-    afraid = [who for who in posts if conditions.afraid(reader, who)]
-    for who in afraid:
-        planners[who].retreat(posts[who])
-    posts = {
-        who: foe if planners[who].may_fight([foe]) else "" for who, foe in posts.items() if who not in afraid
-    }
+    fighting = {}
     for who, foe in posts.items():
+        if conditions.helpless(reader, who):
+            continue
+        if conditions.afraid(reader, who):
+            planners[who].retreat(foe)
+        else:
+            fighting[who] = foe if planners[who].may_fight([foe]) else ""
+    for who, foe in fighting.items():
         planners[who].unleash(foe, DIE_WORTH, group=True)
     borrowed: list[Use] = []
-    for foe in dict.fromkeys(filter(None, posts.values())):
-        _beset(reader, foe, [planners[who] for who in posts if posts[who] == foe], borrowed)
-    for who, foe in posts.items():
+    for foe in dict.fromkeys(filter(None, fighting.values())):
+        _beset(reader, foe, [planners[who] for who in fighting if fighting[who] == foe], borrowed)
+    for who, foe in fighting.items():
         planners[who].unleash(foe, group=True)
         planners[who].rest()
         planners[who].wait()
