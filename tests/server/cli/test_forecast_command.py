@@ -46,6 +46,17 @@ def test_it_is_told_for_people_and_names_stay_text(tmp_path):
         assert words in told
 
 
+def test_it_names_the_powers_that_it_left_out(tmp_path):
+    ann = '{ name = "Ann", side = "A", hit_points = 4, spells = ["Wish", "Wish", "Dart, damage 1d6"] }'
+    hag = '{ name = "Hag", side = "B", hit_points = 4, count = 2, morale = 12, powers = ["Curse", "Wail"] }'
+    (file := tmp_path / "hags.toml").write_text(f'ruleset = "classic"\ncombatants = [{ann}, {hag}]', "utf-8")
+    assert json.loads(forecast(file, "--fights", 2, "--workers", 1, "--json"))["left_out"] == [
+        {"name": "Ann", "side": "A", "powers": ["Wish"]},
+        {"name": "Hag", "side": "B", "powers": ["Curse", "Wail"]},
+    ]
+    assert "Curse, Wail" in forecast(file, "--fights", 2, "--workers", 1).partition("Left out")[2]
+
+
 @needs_proc
 @pytest.mark.parametrize("how", ["Ctrl-C", "kill"])
 async def test_niced_workers_end_with_the_command(how):

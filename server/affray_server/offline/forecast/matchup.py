@@ -50,6 +50,16 @@ def sides_of(scenario: Scenario) -> list[str]:
     return list(dict.fromkeys(spelled[fold(entry.side)] for entry, _ in _standing(scenario)))
 
 
+def left_out(scenario: Scenario) -> dict[tuple[str, str], list[str]]:
+    """The powers that only a GM can rule on, by their bearer's name and side."""
+    found: dict[tuple[str, str], list[str]] = {}
+    for entry, sheet in _standing(scenario):
+        if powers := scenario.ruleset.not_automated(sheet):
+            bearer = entry.name, entry.side
+            found[bearer] = list(dict.fromkeys([*found.get(bearer, ()), *powers]))
+    return found
+
+
 def side_of(scenario: Scenario, name: str) -> str:
     side = fold(_named(scenario, name)[0][0].side)
     return next(each for each in sides_of(scenario) if fold(each) == side)

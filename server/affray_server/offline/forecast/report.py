@@ -1,12 +1,14 @@
 """A forecast as panels, which the table and the command line both show, and as JSON."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from affray_protocol.text import counted
 from affray_protocol.views import Bar, Panel
 from affray_server.dice.odds import percent
 from affray_server.offline.forecast.forecaster import Forecast, Search
+from affray_server.offline.forecast.matchup import left_out
 from affray_server.offline.forecast.tally import Share, Tally, Who
 
 CAVEAT = (
@@ -23,6 +25,7 @@ def panels(forecast: Forecast) -> list[Panel]:
         _chances(forecast),
         _risks(tally),
         _length(tally),
+        *([_omissions(omitted)] if (omitted := left_out(forecast.matchup.scenario)) else []),
     ]
 
 
@@ -53,6 +56,10 @@ def figures(forecast: Forecast) -> dict[str, Any]:
             for who in tally.ends
         ],
         **({"fair": fair} if fair else {}),
+        "left_out": [
+            {"name": name, "side": side, "powers": powers}
+            for (name, side), powers in left_out(matchup.scenario).items()
+        ],
         "caveat": CAVEAT,
     }
 
@@ -95,6 +102,15 @@ def _length(tally: Tally) -> Panel:
         label = counted(first, "round") if width == 1 else f"{first} to {first + width - 1} rounds"
         bars.append(Bar(label, share, percent(share)))
     return Panel("Length of the fight", f"{tally.mean_rounds:.1f} rounds on average.", bars=tuple(bars))
+
+
+def _omissions(omitted: Mapping[tuple[str, str], Sequence[str]]) -> Panel:
+    return Panel(
+        "Left out",
+        "Only a GM can rule on these, so they did nothing in the bots' fights.",
+        ("Who", "Side", "Powers"),
+        tuple((name, side, ", ".join(powers)) for (name, side), powers in omitted.items()),
+    )
 
 
 def _fairness(forecast: Forecast, search: Search) -> Panel:
