@@ -59,7 +59,8 @@ class EditEntry(Command):
         return "During a fight, only the GM changes a sheet." if not sight.is_gm and sight.fighting else ""
 
     def fields(self, sight: Sight) -> Sequence[Field]:
-        return [_who(sight), ENTRY, *_any_entrys_fields(sight.ruleset.sheet.shape), REMOVE]
+        sheet: type[Struct] = sight.ruleset.sheet.shape
+        return [_who(sight), ENTRY, *_any_entrys_fields(sheet), REMOVE]
 
     def fill(self, sight: Sight, draft: Answer) -> Answer:
         if not draft.text(ENTRY.id):
