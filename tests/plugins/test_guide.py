@@ -1,11 +1,15 @@
 """The guide's game is the example package, and passes the checks."""
 
 import re
+from collections import deque
 from pathlib import Path
 
 import pytest
 
+from affray_server.content.scenarios import built_in
 from affray_server.offline.conformance import CHECKS
+from affray_server.offline.rehearsal import ScriptedRandomSource
+from affray_server.offline.table import OfflineTable
 from tests.support.rehearsing import rehearse
 
 ROOT = Path(__file__).parents[2]
@@ -43,3 +47,22 @@ def test_it_plays_as_the_guide_says(snowball, toms, die, chill):
     ida = {"name": "Ida", "side": "A", "aim": 1, "dice": [die], "answers": ["pack", "throw at Tom"]}
     table = rehearse("snowball", ida, {"name": "Tom", "side": "B", "answers": ["duck", toms]})
     assert table.sheet("Tom").chill == chill
+
+
+def test_the_guide_adds_a_power_in_under_15_lines(powered):
+    (diff,) = blocks("diff")
+    assert len(re.findall(r"^\+", diff, re.MULTILINE)) < 15
+    table = OfflineTable(built_in("schoolyard", powered.RULESET.id), dice := ScriptedRandomSource())
+    dice.dice["Big Rolf"] = deque([11])
+    table.command("start")
+    assert "50% to fail the save" in table.preview("Ida", "use Avalanche at Big Rolf").lines[1]
+    for name, typed in (("Ida", "use Avalanche at Big Rolf"), ("Tom", "duck"), ("Big Rolf", "duck")):
+        table.answer(name, typed)
+    assert (table.sheet("Big Rolf").chill, table.sheet("Ida").used) == (1, {"Avalanche": 1})
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("check", CHECKS)
+@pytest.mark.slow
+def test_it_conforms_with_the_power(powered, check, seed):
+    check(powered.RULESET, seed)

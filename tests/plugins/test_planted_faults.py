@@ -7,8 +7,10 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
-from affray_protocol.views import Phase, Stat
-from affray_server.engine import EVERYONE, STANCE
+from affray_protocol.views import Phase, Stat, Tag
+from affray_server.engine import EVERYONE, STANCE, Reader
+from affray_server.kit import powers
+from affray_server.kit.powers import bot, question
 from affray_server.offline import conformance
 
 
@@ -84,7 +86,69 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("check", conformance.CHECKS)
+def a_hook_that_trusts_the_user_to_be_there(game, plant):
+    after(plant, game.Snowball, "hurt", lambda _, table, use, *__: use.who and table.need(game.KID, use.who))
+
+
+def a_ruling_that_cannot_give_a_condition(game, plant):
+    after(plant, game.Snowball, "afflict", lambda _, table, use, *__: 1 / (not use.ruled))
+
+
+def a_tag_for_an_immunity(game, plant):
+    sound = game.Snowball.portrait
+    plant(game.Snowball, "portrait", lambda _, kid: replace(sound(_, kid), tags=tuple(map(Tag, kid.immune))))
+
+
+def all_seeing(sight):
+    return Reader(sight.ruleset, sight._state)
+
+
+def a_preview_that_knows_a_monsters_defences(game, plant):
+    plant(question, "preview_use", lambda sight, use: powers.preview_use(all_seeing(sight), use))
+
+
+def a_bot_that_knows_a_monsters_defences(game, plant):
+    plant(bot, "prospects", lambda sight, use: powers.prospects(all_seeing(sight), use))
+
+
+def a_line_that_gives_a_resistance(game, plant):
+    def tell(_, table, use, target, damage):
+        table.tell(
+            "slushball.hurt", f"Ow {table.need(game.KID, target).resists}", to=EVERYONE, about=[target]
+        )
+
+    after(plant, game.Snowball, "hurt", tell)
+
+
+def a_preview_that_counts_the_hidden(game, plant):
+    plant(question, "preview_use", lambda sight, use: [f"{len(all_seeing(sight).fighters())} are near."])
+
+
+POWER_FAULTS = [
+    (conformance.check_powers, a_hook_that_trusts_the_user_to_be_there, "There is no slushball.kid"),
+    (conformance.check_powers, a_ruling_that_cannot_give_a_condition, "ZeroDivisionError"),
+    (conformance.check_secret_powers, a_tag_for_an_immunity, "a secret shows to .*asleep"),
+    (conformance.check_secret_powers, a_preview_that_knows_a_monsters_defences, "shows to .*Previewed"),
+    (conformance.check_secret_powers, a_bot_that_knows_a_monsters_defences, "shows to .*Suggestion"),
+    (conformance.check_secret_powers, a_line_that_gives_a_resistance, "a secret shows to .*Ow"),
+    (conformance.check_hidden_fighters, a_preview_that_counts_the_hidden, "a secret shows to .*are near"),
+]
+
+
+@pytest.mark.parametrize(("check", "fault", "symptom"), POWER_FAULTS)
+@pytest.mark.slow
+def test_a_fault_in_powers_is_caught(powered, monkeypatch, check, fault, symptom):
+    fault(powered, monkeypatch.setattr)
+    with pytest.raises(conformance.Nonconforming, match=symptom):
+        for seed in range(40):
+            check(powered.RULESET, seed)
+
+
+def test_every_check_has_a_fault():
+    assert {*FAULTS, *(check for check, *_ in POWER_FAULTS)} == set(conformance.CHECKS)
+
+
+@pytest.mark.parametrize("check", FAULTS)
 def test_each_check_catches_its_fault(snowball, monkeypatch, check):
     fault, symptom = FAULTS[check]
     fault(snowball, monkeypatch.setattr)

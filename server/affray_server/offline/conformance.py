@@ -7,17 +7,22 @@
 Each plays the ruleset's own scenarios with its own bot, and raises `Nonconforming` with the seed.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from random import Random
 from typing import Any, Protocol
+
+from msgspec.structs import replace
 
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.requests import Preview
 from affray_protocol.spelling import spell_answer
 from affray_server.commands import moves
 from affray_server.content.scenarios import RosterEntry, Scenario, built_in
+from affray_server.engine.audiences import ONLOOKER, Viewer
+from affray_server.engine.events import lines_for
 from affray_server.engine.facts import State, differences, game_facts
-from affray_server.engine.kinds import GLIMPSE
+from affray_server.engine.kinds import GLIMPSE, SEAT
 from affray_server.engine.prompts import PROMPT, OpenPrompt, bots_suggestion, vetted
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.ruleset import Ruleset
@@ -25,12 +30,23 @@ from affray_server.engine.undo import MARK, with_changes_of_mind
 from affray_server.history.codec import LogDecoder, Unreadable
 from affray_server.history.shapes import missing_upgrades as missing_upgrades
 from affray_server.history.shapes import stored_shapes as stored_shapes
+from affray_server.kit.powers import PowerGame
+from affray_server.offline.power_play import (
+    interrupt,
+    outcome,
+    power_under_way,
+    use_a_power,
+    with_other_secrets,
+)
+from affray_server.offline.probing import replies
 from affray_server.offline.random_play import random_answer, random_command
-from affray_server.offline.recording import RecordingTable
+from affray_server.offline.recording import SPECTATOR, RecordingTable
+from affray_server.offline.sample_powers import with_sample_powers
 from affray_server.offline.table import GAME_MASTER, MAX_ANSWERS, OfflineTable
 
 HIDDEN_NAME = "Lurker"
 RANDOM_STEPS = 120
+TWIN_TURNS = 30
 
 
 class Check(Protocol):
@@ -97,7 +113,8 @@ def check_restart(scenario: Scenario, seed: int) -> None:
 
 @_on_each_scenario
 def check_hidden_fighters(scenario: Scenario, seed: int) -> None:
-    """With a hidden fighter who lies low, and without, everybody but the GM is sent the same."""
+    """With a hidden fighter who lies low, and without, all but the GM are sent the same, previews too."""
+    scenario = with_sample_powers(scenario) if seed % 2 else scenario
     entry, sheet = scenario.combatants[seed % len(scenario.combatants)]
     if scenario.ruleset.portrait(sheet).npc != scenario.ruleset.portrait(scenario.combatants[-1][1]).npc:
         entry, sheet = scenario.combatants[-1]
@@ -108,6 +125,9 @@ def check_hidden_fighters(scenario: Scenario, seed: int) -> None:
         by = plain.answerer(asked)
         answer = bots_suggestion(plain.truth.sight(by), asked.question, plain.random_source).answer
         twin_id = next((key for key, each in with_hidden.due() if each.question == asked.question), id)
+        if by != GAME_MASTER:
+            mine, others = replies(plain.truth.sight(by), id), replies(with_hidden.truth.sight(by), twin_id)
+            _expect_alike(mine, others, plain.truth.name(asked.question.actor))
         plain.play(by, moves.answer_prompt(id, answer))
         with_hidden.play(by, moves.answer_prompt(twin_id, answer))
         _expect_same_sent(plain, with_hidden, but=GAME_MASTER.seat)
@@ -144,6 +164,51 @@ def check_meddling(scenario: Scenario, seed: int) -> None:
     _expect_undo(table, rng.randint(1, 20))
 
 
+@_on_each_scenario
+def check_powers(scenario: Scenario, seed: int) -> None:
+    """With sample powers on every sheet, random uses and rulings break nothing, and the bots still finish."""
+    if not isinstance(scenario.ruleset, PowerGame):
+        return
+    options = replace(scenario.options, physical_dice=("players", "nobody")[seed % 2])
+    armed = with_sample_powers(scenario._replace(options=options))
+    table, rng = _started(armed, seed, watch=False), Random(seed)
+    for step in range(RANDOM_STEPS):
+        if not table.truth.fighting:
+            _expect_fold(table)
+            table = _started(armed, seed + step, watch=False)
+        if rng.random() < 0.3 and (use := power_under_way(table)):
+            table.reload()
+            interrupt(table, use, rng)
+        elif rng.random() < 0.5 or not use_a_power(table, rng):
+            _play_at_random(table, rng)
+    _expect_fold(table)
+    table = _started(armed, seed, watch=False)
+    for id, asked in _turns(table):
+        table.let_bot_answer(id, asked)
+
+
+@_on_each_scenario
+def check_secret_powers(scenario: Scenario, seed: int) -> None:
+    """Whatever an NPC's saves, defences and unused powers, others are sent the same until play shows them."""
+    if not isinstance(scenario.ruleset, PowerGame):
+        return
+    secretive = scenario._replace(options=replace(scenario.options, monster_numbers="bands"))
+    table, rng = _started(with_sample_powers(secretive), seed, watch=False), Random(seed)
+    for id, asked in islice(_turns(table), TWIN_TURNS):
+        twin, by = with_other_secrets(table, rng), table.answerer(asked)
+        viewer = ONLOOKER if by == GAME_MASTER else by
+        name = _who(table, viewer)
+        _expect_alike([*table.view(viewer).items()], [*twin.view(viewer).items()], name)
+        if by != GAME_MASTER:
+            _expect_alike(replies(table.truth.sight(by), id), replies(twin.truth.sight(by), id), name)
+        answer = asked.question.suggest(table.truth.sight(by), rng).answer
+        table.play(by, moves.answer_prompt(id, answer))
+        twin.play(by, moves.answer_prompt(id, answer))
+        if outcome(table) == outcome(twin):
+            lines = (lines_for(ONLOOKER, each.entries[-1].log_lines) for each in (table, twin))
+            _expect_alike(next(lines), next(lines), SPECTATOR)
+
+
 CHECKS = (
     check_fights_end,
     check_views,
@@ -152,6 +217,8 @@ CHECKS = (
     check_hidden_fighters,
     check_sealed_declarations,
     check_meddling,
+    check_powers,
+    check_secret_powers,
 )
 
 
@@ -202,6 +269,10 @@ def _play_at_random(table: RecordingTable, rng: Random) -> None:
         pass
 
 
+def _who(table: OfflineTable, viewer: Viewer) -> str:
+    return table.truth.need(SEAT, viewer.seat).name if viewer.seat else SPECTATOR
+
+
 def _expect_same(state: State, other: State, what: str) -> None:
     if change := next(differences(state, other), None):
         was = state.get(change.kind, {}).get(change.subject)
@@ -227,11 +298,16 @@ def _expect_fresh_views(table: RecordingTable, only: str = "") -> None:
 
 def _expect_same_sent(table: RecordingTable, twin: RecordingTable, *, but: str) -> None:
     for name, watcher in table.watchers.items():
-        if name != but and watcher.sent != (other := twin.watchers[name].sent):
-            odd = [each for each in watcher.sent + other if each not in watcher.sent or each not in other]
-            raise Nonconforming(f"a secret shows to {name}: {odd[:2] or 'in the order of things'}")
+        if name != but:
+            _expect_alike(watcher.sent, twin.watchers[name].sent, name)
     table.clear_sent()
     twin.clear_sent()
+
+
+def _expect_alike(sent: Sequence[object], other: Sequence[object], name: str) -> None:
+    if sent != other:
+        odd = [each for each in (*sent, *other) if each not in sent or each not in other]
+        raise Nonconforming(f"a secret shows to {name}: {odd[:2] or 'in the order of things'}")
 
 
 def _expect_undo(table: OfflineTable, steps: int) -> None:

@@ -17,6 +17,15 @@ from affray_protocol.prompts import (
 )
 
 _WORDS = ("0", "1", "3", "12", "yes", "Mud", "Snöri's <axe>", "1d6", "prone", "dazed")
+_DICE = ("1", "3", "1d4", "2d6", "1d6+1")
+# By a field's id. Most answers take one of these, or few rulings and powers would ever be accepted.
+_SENSIBLE = {
+    **dict.fromkeys(("amount", "damage", "heals", "extra", "duration"), _DICE),
+    "type": ("fire", "silver", "magic"),
+    "effect": ("asleep", "held", "charmed", "frightened", "dead", "Mud"),
+    "targets": ("2", "all", "2d4 hd"),
+    "entry": ("new power Mud", "new spell Mud", "new weapon Mud", "Mud", "Sample blast"),
+}
 _RARE = ("end", "remove", "kick", "options")  # or few fights would get anywhere
 
 
@@ -45,7 +54,8 @@ def _value(field: Field, rng: Random) -> Value:
         case Toggle():
             return rng.random() < 0.5
         case Text():
-            return rng.choice(_WORDS)
+            sensible = (*field.examples, *_SENSIBLE.get(field.id, ()))
+            return rng.choice(sensible if sensible and rng.random() < 0.85 else _WORDS)
         case Allocate():
             slots = [slot for slot in field.slots if not slot.disabled]
             targets = {slot.id: rng.choice(slot.targets).id for slot in slots if slot.targets}

@@ -21,6 +21,7 @@ from affray_server.kit.powers.damage import Regenerate, weapon_damage
 from affray_server.kit.powers.entry import Power, Riders
 from affray_server.kit.powers.game import PowerGame
 from affray_server.kit.powers.odds import preview_use, prospects
+from affray_server.kit.powers.question import PowerQuestion
 from affray_server.kit.powers.resolver import Aim, Land, UsePower, ride
 from affray_server.kit.powers.rules import AfterRoll, Use
 from affray_server.kit.powers.ruling import ask_gm
@@ -32,6 +33,7 @@ __all__ = [
     "Land",
     "Power",
     "PowerGame",
+    "PowerQuestion",
     "Regenerate",
     "Riders",
     "Use",
