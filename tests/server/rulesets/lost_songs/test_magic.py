@@ -170,7 +170,8 @@ def test_a_fighter_without_magic_is_offered_none():
 def test_a_spell_heals_the_living_alone_and_the_log_says_by_how_much():
     table = begun(caster([3, 1, 1], spells=[{"name": "Mend"}], health_lost=2), cy(status="dead"), bo())
     table.answer("Ann", "cast 3 at Ann")
-    table.answer("GM", "healing 5 at Ann and Cy")
+    assert "Cy is out of the fight" in refusal(table.answer, "GM", "healing 5 at Ann and Cy")
+    table.answer("GM", "healing 5")
     assert [line for line in log(table) if "heals" in line] == ["Mend heals Ann by 2."]
 
 
