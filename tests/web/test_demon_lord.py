@@ -1,3 +1,5 @@
+import re
+
 from playwright.async_api import expect
 
 from tests.support.browser import fill, play_on, unfold_around
@@ -118,3 +120,21 @@ async def tap_in_place(tab, button):
     """Unlike a click, it neither scrolls nor looks behind what covers the button."""
     box = await button.bounding_box()
     await tab.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
+async def test_a_burst_on_eight_orcs_is_three_taps_and_the_log_shows_each_roll(server, browser):
+    spell = 'spells = ["Blaze, damage 2, resist agility, half, area burst 3"]'
+    file = FIGHT.replace("health = 15", "health = 15\ncount = 8").replace("strength = 20", spell)
+    links = server.new_table("", file=file)
+    gm = await browser.open(links["gm"])
+    maud = await browser.join(links["players"], "Ann", plays="Maud")
+    await gm.command("start")
+    await take(maud, "Fast")
+    await gm.command("accept")
+
+    await maud.due.get_by_role("radio", name="Cast a spell").check()
+    await maud.due.get_by_role("checkbox", name="All foes").check()
+    await maud.send(maud.due)
+    for number in range(1, 9):
+        await gm.told(f"damage to Orc {number}.")
+    await expect(gm.page.locator("body")).to_contain_text(re.compile("Orc 8 (manages|fails) to resist Blaze"))

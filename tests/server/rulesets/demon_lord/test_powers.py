@@ -173,3 +173,12 @@ def test_twelve_monsters_round_takes_the_gm_two_taps():
 def test_a_bad_entry_is_refused_with_the_cause(sheet, problem):
     with pytest.raises(Refused, match=problem):
         seeded(hero(**sheet))
+
+
+def test_players_type_their_rolls_to_resist_at_the_same_time_and_then_any_banes():
+    orc = monster(powers=["Howl, damage 4, resist will, half, targets all"])
+    table = seeded(hero(), hero("Bo"), orc, physical_dice="players")
+    table.sit("Ann"), table.sit("Bo")
+    choose(play(table, "start", "afflict Bo poisoned"), Orc="fast")
+    assert awaited(play(table, "Orc: use Howl at all foes")) == ["Ann", "Bo"]
+    assert damage(play(table, "Bo: 10", "Ann: 10", "Bo: 1"), "Ann", "Bo") == [2, 4]
