@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from affray_protocol.prompts import Action, Answer, Choice, Field, Text, Toggle
 from affray_protocol.text import listed
-from affray_server.engine import THE_GM, Game, Offer, Question, Sight, ask_aside, options_for, ruling
+from affray_server.engine import THE_GM, Game, Offer, Question, Reader, Sight, ask_aside, options_for, ruling
 from affray_server.kit.conditions import usual_name
 from affray_server.kit.forms import by_name
 from affray_server.kit.powers.entry import Power
@@ -32,10 +32,19 @@ def known_conditions(sight: Sight) -> tuple[str, ...]:
 
 def ask_gm(game: Game, use: Use) -> None:
     """Play waits for the answer, if a fight is on. It never waits for a hidden fighter."""
-    if game.fighting and not game.hidden(use.who):
+    if game.fighting and not _is_secret(game, use):
         game.then(Ruling(THE_GM, use))
     else:
         ask_aside(game, Ruling(THE_GM, use))
+
+
+def _is_secret(reader: Reader, use: Use) -> bool:
+    return reader.hidden(use.who) or (bool(use.targets) and all(map(reader.hidden, use.targets)))
+
+
+def _subject(reader: Reader, use: Use) -> str:
+    """Whom a ruling is about: the user or, if the GM brought it about, the targets."""
+    return listed(map(reader.name, use.targets if use.who == THE_GM else [use.who]))
 
 
 class Ruling(Question, frozen=True, tag="rule-on-power"):
@@ -64,7 +73,7 @@ class Ruling(Question, frozen=True, tag="rule-on-power"):
         whom = aimed and f"{who} failed to save." if use.power.save else aimed and f"It is aimed at {who}."
         note = use.power.note + "." * use.power.note[-1:].isalnum()
         text = " ".join(filter(None, [note, whom or ""]))
-        return Offer(f"{sight.name(use.who)}: {use.power.name}", actions, Answer(NOTHING.id), text)
+        return Offer(f"{_subject(sight, use)}: {use.power.name}", actions, Answer(NOTHING.id), text)
 
     def check(self, sight: Sight, answer: Answer) -> None:
         if answer.action != NOTHING.id:
@@ -78,8 +87,9 @@ class Ruling(Question, frozen=True, tag="rule-on-power"):
     def resolve(self, game: Game, answer: Answer) -> None:
         use = self.use
         if answer.action == NOTHING.id:
-            text = f"The GM records no effect for {game.name(use.who)}: {use.power.name}"
-            ruling(game, "power.ruled", f"{text.rstrip('.')}.", about=[use.who])
+            text = f"The GM records no effect for {_subject(game, use)}: {use.power.name}"
+            about = [use.who, *use.targets] if use.who == THE_GM or _is_secret(game, use) else [use.who]
+            ruling(game, "power.ruled", f"{text.rstrip('.')}.", about=about)
         else:
             game.then(Land(self._ruled(answer)))
 

@@ -5,7 +5,7 @@ from collections import deque
 import pytest
 
 from affray_protocol.errors import Refused
-from affray_server.engine import ONLOOKER, set_unseen
+from affray_server.engine import ONLOOKER, THE_GM, set_unseen
 from affray_server.engine.agenda import run_agenda
 from affray_server.engine.prompts import open_prompts
 from affray_server.kit import powers
@@ -129,3 +129,14 @@ def test_a_preview_names_a_run_of_targets_briefly_and_warns_of_friends():
     previewed = table.preview("Ann", "use Blaze at all foes and Bo")
     assert previewed.lines[1].startswith("Orc 1 to 4 and Orc 6: 50% to fail")
     assert previewed.warnings == ("It catches your own side: Bo.",)
+
+
+def test_a_ruling_of_the_gms_own_on_a_hidden_fighter_shows_to_nobody():
+    table = started(ANN, ORC, {"name": "Orc B", "hidden": True})
+    before, use = (table.view(ONLOOKER), said(table)), Use(THE_GM, Power("Curse"), (table.id_of("Orc B"),))
+    table.play(GAME_MASTER, lambda game: (powers.ask_gm(game, use), run_agenda(game)))
+    assert (table.view(ONLOOKER), said(table)) == before
+    assert offer(table, "GM").title == "Orc B: Curse"
+    table.answer("GM", "nothing")
+    assert (table.view(ONLOOKER), said(table)) == before
+    assert table.log(GAME_MASTER)[-1].text == "The GM records no effect for Orc B: Curse."
