@@ -191,6 +191,8 @@ class _Reading:
                 if self.pools and self.words.before_a_number:
                     continue  # `dmg 2`
                 self._refuse_misspelt_target()
+            if isinstance(field, Number) and field.min < 0 and not is_needed(field):
+                self._refuse_numbered_target(field)
             if self._fill(field):
                 return True
             if isinstance(field, Choice) and is_needed(field):
@@ -202,6 +204,15 @@ class _Reading:
         if isinstance(target, Choice) and is_misspelt(self.words, target.options):
             unknown = no_such_option(self.words, target.options, target.label)
             raise Refused(f"{unknown} If those are your own words, put them in quotes.")
+
+    def _refuse_numbered_target(self, modifier: Number) -> None:
+        """With Orc 2 gone, `at Orc 2` must not come to mean the other orc, at +2."""
+        number = self.words.bare
+        if number.isdecimal() and list(self.values)[-1:] == ["target"]:
+            raise Refused(
+                f"No target has that name with {number} after it. "
+                f'For {modifier.label}, type "{modifier.id} {number}".'
+            )
 
     def _fill(self, field: Field) -> bool:
         value: Value = None

@@ -348,3 +348,13 @@ def test_two_long_texts_fit_on_one_line_when_quoted():
     paste = Action("paste", "Paste", (Text("text", "Text", 9000), Text("corrections", "Corrections", 900)))
     answer = read_answer([paste], 'paste "Orc AC 6, HD 1" corrections "Orc: AC 5"')
     assert answer.values == {"text": "Orc AC 6, HD 1", "corrections": "Orc: AC 5"}
+
+
+@pytest.mark.parametrize("left", ["Orc", "Orc 1"])
+def test_the_number_of_a_target_that_is_gone_is_not_taken_for_a_modifier(left):
+    boons = Number("boons", "Boons", -10, 10, value=0)
+    attack = Action("attack", "Attack", (Choice("target", "Target", options(left)), boons))
+    with pytest.raises(Refused, match='type "boons 2"'):
+        read_answer([attack], "attack at Orc 2")
+    assert read_answer([attack], "attack at Orc boons 2").values["boons"] == 2
+    assert read_answer([attack], "attack at Orc -1").values["boons"] == -1
