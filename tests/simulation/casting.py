@@ -8,15 +8,17 @@ from affray_protocol.prompts import Choice, Toggle
 from affray_protocol.views import Card, pieces
 from affray_server.content.scenarios import built_in
 from affray_server.content.sheets import filled_in, form
+from affray_server.offline.sample_powers import with_sample_powers
 
 _built_in = cache(built_in)
 
 
-def draw_scenario(ruleset, rng, **fixed_options):
+def draw_scenario(ruleset, rng, *, powers=False, **fixed_options):
     scenario = _built_in(rng.choice(list(ruleset.scenarios())), ruleset.id)
     options = replace(_draw_options(scenario.options, rng), **fixed_options)
     cast = scenario.combatants if rng.random() < 0.03 else _few(scenario.combatants, rng)
-    return scenario._replace(options=options, combatants=cast)
+    scenario = scenario._replace(options=options, combatants=cast)
+    return with_sample_powers(scenario) if powers or rng.random() < 0.3 else scenario
 
 
 def draw_length(rng):

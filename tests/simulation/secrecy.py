@@ -4,11 +4,15 @@ from msgspec.structs import replace
 
 from affray_protocol.messages import Command, Respond
 from affray_protocol.prompts import Choice
-from affray_protocol.requests import Preview
+from affray_protocol.requests import Preview, Suggest
 from affray_protocol.views import commands
+from affray_server.content.sheets import as_text
 from affray_server.engine.kinds import CONTROL
 from affray_server.engine.sheet_fields import sheet_fields
+from affray_server.kit.powers import PowerGame
+from affray_server.offline.probing import uses
 from affray_server.offline.random_play import random_answer
+from affray_server.offline.sample_powers import other_secrets
 from tests.simulation.moves import command, request, wild_answer
 
 GM, INSIDER, PLAYER, SPECTATOR = range(4)
@@ -133,6 +137,35 @@ def _shown(truth, who, sheet):
     return ruleset.glimpse(ruleset.portrait(sheet), bands=True), list(ruleset.outward(truth, who, sheet))
 
 
+class MonsterPowers(MonsterNumbers):
+    """All have powers to aim. For such a while, a monster has other saves or defences, or one more power."""
+
+    options = MonsterNumbers.options | {"powers": True}
+
+    async def lead(self, run):
+        truth, ruleset = run.world.truth, run.world.ruleset
+        monsters = [
+            each.id
+            for each in truth.combatants()
+            if truth.portrait(each.id).npc and not truth.get(CONTROL, each.id)
+        ]
+        if not isinstance(ruleset, PowerGame) or not monsters or run.rng.random() < 0.4:
+            return
+        sheet = truth.base_sheet(who := run.rng.choice(monsters))
+        name, value = run.rng.choice(list(other_secrets(ruleset, sheet)))
+        as_it_is, other = (
+            command("set", who=who, field=name, value=each) for each in (as_text(getattr(sheet, name)), value)
+        )
+        if await run.do(run.gm, request(Preview(other.answer))) and await run.do(run.gm, as_it_is, other):
+            for guest in run.world.guests[INSIDER : PLAYER + 1]:
+                for prompt in guest.prompts[:1]:
+                    await run.do(guest, request(Suggest(prompt.id)))
+                    for answer in uses(prompt.actions, run.rng):
+                        await run.do(guest, request(Preview(answer, prompt.id)))
+            await run.pry()
+            await run.do(run.gm, as_it_is)
+
+
 class PrivateTalk(Secret):
     """Whispers, secret rolls, and the GM's notes and preparations."""
 
@@ -168,6 +201,7 @@ SECRETS = {
     "hidden-fighter": HiddenFighter(),
     "locked-declaration": LockedDeclaration(),
     "monster-numbers": MonsterNumbers(),
+    "monster-powers": MonsterPowers(),
     "private-talk": PrivateTalk(),
     "bystanders": Bystanders(),
 }

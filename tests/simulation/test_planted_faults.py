@@ -10,8 +10,10 @@ from affray_server.engine import declarations
 from affray_server.engine.audiences import EVERYONE
 from affray_server.engine.game import Game
 from affray_server.engine.plugins import ruleset_named
+from affray_server.engine.reader import Reader
 from affray_server.history import event_log
 from affray_server.history.event_log import EventLog
+from affray_server.kit.powers import odds
 from affray_server.net.broadcast import Broadcaster
 from affray_server.net.table import LiveTable
 from affray_server.views.projection import Projection
@@ -101,6 +103,11 @@ def a_ruling_tells_the_figure(real, *_):
     return EVERYONE
 
 
+@instead(odds, "shrugs_off")
+def a_preview_knows_of_an_immunity(real, reader, *given):
+    return real(Reader(reader.ruleset, reader._state), *given)
+
+
 @instead(talk, "_speak")
 def all_talk_is_public(real, game, event, text, to, *rest, **figures):
     return real(game, event, text, EVERYONE, *rest, **figures)
@@ -119,6 +126,7 @@ FAULTS = [
     (a_line_is_told_whoever_it_is_about, "hidden-fighter", "secrets_stay_secret"),
     (a_declaration_is_not_sealed, "locked-declaration", "secrets_stay_secret"),
     (a_ruling_tells_the_figure, "monster-numbers", "secrets_stay_secret"),
+    (a_preview_knows_of_an_immunity, "monster-powers", "secrets_stay_secret"),
     (all_talk_is_public, "private-talk", "secrets_stay_secret"),
     (all_talk_is_public, "bystanders", "secrets_stay_secret"),
 ]
