@@ -50,10 +50,10 @@ REDO = Kind("redo", tuple[int, ...], audience=GM, life=Life.TABLE)  # commits th
 
 def leave_mark(game: Game) -> None:
     """Ends a command. If it changed the game, it can be undone, and what was undone before it cannot."""
-    is_a_step = _is_a_step(game.events)
-    if not (is_a_step or (game.revealed_secret and game.get(MARK))):
+    is_a_step, mark, undone = _is_a_step(game.events), game.get(MARK), game.get(REDO)
+    if not (is_a_step or (game.revealed_secret and mark)):
         return
-    mark, changes = game.get(MARK), [REDO.drop()] if is_a_step and game.get(REDO) else []
+    changes = [REDO.drop()] if is_a_step and undone else []
     if is_a_step and game.marks_undo:
         if mark is None:
             changes.append(UNDOABLE.set(True))
