@@ -36,8 +36,8 @@ from tests.support.wire import Wire, dial
 async def limited(sqlite):
     """A server behind a proxy, with some limits lowered."""
     async with AsyncExitStack() as stack:
-        yield lambda behind_proxy=True, **limits: stack.enter_async_context(
-            venue(sqlite, behind_proxy=behind_proxy, limits=Limits(**limits))
+        yield lambda behind_proxy=True, public_url="", **limits: stack.enter_async_context(
+            venue(sqlite, behind_proxy=behind_proxy, public_url=public_url, limits=Limits(**limits))
         )
 
 
@@ -110,6 +110,12 @@ async def test_no_header_escapes_the_limits_through_a_tunnel_that_passes_all_on(
     link = (await (await limited(behind_proxy=False, connections_per_address=1)).new_table())["watch"]
     assert await admitted(plug, link, PUBLIC, {"X-Forwarded-For": "192.0.2.1"}) == [True, False]
     assert await admitted(plug, link, {}, {}) == [True, False]
+
+
+async def test_with_a_public_address_what_looks_local_is_never_exempt(limited, plug):
+    house = await limited(behind_proxy=False, connections_per_address=2, public_url="https://affray.example")
+    greetings = [(await plug(house.host)).greeting for _ in range(3)]
+    assert [isinstance(each, Reject) for each in greetings] == [False, False, True]
 
 
 async def test_made_up_addresses_run_into_the_limit_of_the_whole_tunnel(limited, plug):

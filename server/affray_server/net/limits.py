@@ -62,14 +62,16 @@ class TooManyConnections(ConnectionRejected):
 
 
 class AddressLimits:
-    """Counts connections, wrong secrets and processor time for each address. This machine is exempt.
+    """Counts connections, wrong secrets and processor time for each address.
 
+    This machine is exempt, unless the server has a public address: a visitor might then pose as local.
     A tunnel's clients all come from this machine. Most tunnels add each one's address to X-Forwarded-For.
     Others, such as `ssh -R`, pass on what the client wrote, and their first honest client gives them away.
     """
 
     def __init__(self, settings: Settings) -> None:
         self._limits, self._behind_proxy = settings.limits, settings.behind_proxy
+        self._public = bool(settings.public_url)
         self._raw_tunnel = False  # one has been seen that adds no address, so any header may be forged
         self._handshakes: Counter[str] = Counter()
         self._connections: Counter[str] = Counter()
@@ -95,7 +97,7 @@ class AddressLimits:
         if not is_loopback(address):
             return (address,)
         if not _is_relayed(headers):
-            return (LOCAL,) if self._raw_tunnel else ()
+            return (LOCAL,) if self._raw_tunnel or self._public else ()
         self._raw_tunnel |= "X-Forwarded-For" not in headers
         return (forwarded, FORWARDED) if forwarded and not self._raw_tunnel else (UNKNOWN,)
 
