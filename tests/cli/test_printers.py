@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from affray_cli.plain_text import new_lines
 from affray_cli.printers import JsonPrinter, PlainPrinter
 from affray_protocol.views import Line, Phase, Piece
-from tests.support.stage import HEALTH, NASTY, NASTY_SHOWN, every_piece
+from tests.support.stand_in_server import HEALTH, NASTY, NASTY_SHOWN, every_piece
 
 
 def test_the_sample_has_every_kind_of_piece():

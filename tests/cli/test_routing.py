@@ -11,7 +11,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Choice, Option, Text
 from affray_protocol.views import Menu, Prompt
 from tests.support.offers import DICE, PEOPLE
-from tests.support.stage import every_piece
+from tests.support.stand_in_server import every_piece
 
 VIEW = every_piece()
 PROMPTS = [VIEW["prompt/p"], VIEW["prompt/q"]]

@@ -15,7 +15,7 @@ from affray_protocol.requests import FileText, Preview, Previewed, ReadFile, Sug
 from affray_protocol.views import Download, Line, Menu, Order, Panel, Turn
 from tests.support.driver import Driver
 from tests.support.offers import PEOPLE
-from tests.support.stage import HEALTH, NASTY, NASTY_SHOWN, every_piece, staged
+from tests.support.stand_in_server import HEALTH, NASTY, NASTY_SHOWN, every_piece, serving
 
 TOOLS = Menu(
     (
@@ -35,11 +35,11 @@ TOOLS = Menu(
 @asynccontextmanager
 async def driven(word="Ivy", size=(80, 24)):
     async with (
-        staged(every_piece(word) | {"menu/tools": TOOLS}) as stage,
-        Client(stage.link) as client,
+        serving(every_piece(word) | {"menu/tools": TOOLS}) as stand_in,
+        Client(stand_in.link) as client,
         TableApp(Session(client)).run_test(size=size, notifications=True) as pilot,
     ):
-        yield Driver(pilot, stage)
+        yield Driver(pilot, stand_in)
 
 
 @pytest.mark.parametrize("size", [(80, 70), (160, 60)])
@@ -83,7 +83,7 @@ async def test_whole_cards_come_with_the_countdown_track():
 async def test_a_small_screen_keeps_the_order_to_a_line_and_tells_a_reason_on_demand():
     async with driven() as driver:
         turns = tuple(Turn(f"Orc {n}", note="with a long note") for n in range(5))
-        driver.stage.show(order=Order("Order", turns))
+        driver.stand_in.show(order=Order("Order", turns))
         await driver.sees("Order:  Orc 0  Orc 1  Orc 2  Orc 3  Orc 4", "✗ soak", "For example: attack 6 at")
         assert "no shield" not in driver.screen()
         await driver.press(*"soak")
@@ -104,17 +104,17 @@ async def test_a_line_with_no_preview_is_read_back():
 
 async def test_blows_are_repeated_only_once_they_have_left_the_log():
     async with driven() as driver:
-        driver.stage.show(Line("Ivy falls.", tone="blow"))
+        driver.stand_in.show(Line("Ivy falls.", tone="blow"))
         await driver.sees("Ivy falls.")
         assert driver.screen().count("Ivy falls.") == 1
-        driver.stage.show(*["Somebody rolls."] * 20)
+        driver.stand_in.show(*["Somebody rolls."] * 20)
         await driver.sees("Earlier: Ivy falls.")
 
 
 async def test_a_long_order_shows_where_play_has_reached():
     async with driven() as driver:
         turns = tuple(Turn(f"Orc {n}", done=n < 5, active=n == 5) for n in range(20))
-        driver.stage.show(order=Order("Order", turns))
+        driver.stand_in.show(order=Order("Order", turns))
         await driver.sees("✓5 done  ▸Orc 5", "+6 more")
 
 
@@ -132,7 +132,7 @@ def test_a_bar_is_empty_or_full_only_when_its_band_is():
 
 async def test_peoples_words_stay_text():
     async with driven(NASTY, (160, 60)) as driver:
-        driver.stage.show(f"{NASTY} sits down.")
+        driver.stand_in.show(f"{NASTY} sits down.")
         await driver.sees(f"{NASTY_SHOWN} sits down.", f"Ford of {NASTY_SHOWN}")
         await driver.enter(f"{NASTY}: pass")
         assert await driver.sent(1) == [("q", Answer("pass"))]
@@ -144,7 +144,7 @@ async def test_peoples_words_stay_text():
 
 async def test_typing_previews_completes_and_sends():
     async with driven() as driver:
-        driver.stage.replies[Preview] = lambda _: Previewed(("attack 25 against 16",))
+        driver.stand_in.replies[Preview] = lambda _: Previewed(("attack 25 against 16",))
         await driver.press("a", "t", "tab", "5")
         await driver.sees("✗ There is no 5 left")
         await driver.press("enter")
@@ -167,14 +167,14 @@ async def test_a_burst_of_keys_keeps_its_order():
 
 async def test_suggesting_stepping_sums_and_help():
     async with driven() as driver:
-        driver.stage.replies[Suggest] = lambda ask: Suggestion(
+        driver.stand_in.replies[Suggest] = lambda ask: Suggestion(
             Answer("pass"), f"Nothing to gain for {ask.prompt}."
         )
         await driver.press("ctrl+n", "f2")
         await driver.sees("Ivy: Stand or fall", "> pass", "Nothing to gain for q.")
         await driver.press("enter")
         assert await driver.sent(1) == [("q", Answer("pass"))]
-        driver.stage.show(*["Old."] * 30, Line("A hit.", "10 + 6 + 9"))
+        driver.stand_in.show(*["Old."] * 30, Line("A hit.", "10 + 6 + 9"))
         await driver.sees("A hit.")
         assert "10 + 6 + 9" not in driver.screen()
         await driver.press("f3")
@@ -188,8 +188,8 @@ async def test_suggesting_stepping_sums_and_help():
 async def test_a_new_prompt_does_not_take_over_a_half_typed_line():
     async with driven() as driver:
         await driver.press(*"pas")
-        driver.stage.show(
-            "New.", prompt_n=replace(driver.stage.view["prompt/p"], id="n", name="Ann", order=-1)
+        driver.stand_in.show(
+            "New.", prompt_n=replace(driver.stand_in.view["prompt/p"], id="n", name="Ann", order=-1)
         )
         await driver.sees("New.")
         await driver.press("enter")
@@ -198,8 +198,8 @@ async def test_a_new_prompt_does_not_take_over_a_half_typed_line():
 
 async def test_doubtful_commands_need_a_second_enter():
     async with driven() as driver:
-        driver.stage.replies[Preview] = lambda _: Previewed(("Warning: dice were seen.",))
-        driver.stage.replies[Suggest] = lambda ask: Suggestion(
+        driver.stand_in.replies[Preview] = lambda _: Previewed(("Warning: dice were seen.",))
+        driver.stand_in.replies[Suggest] = lambda ask: Suggestion(
             Answer("edit", ask.draft.values | {"attack": 12})
         )
         await driver.enter("end")
@@ -207,7 +207,7 @@ async def test_doubtful_commands_need_a_second_enter():
         await driver.press("escape")
         await driver.enter("undo")
         await driver.sees("Warning: dice were seen. Enter again")
-        assert not driver.stage.sent
+        assert not driver.stand_in.sent
         await driver.press("enter")
         await driver.enter("edit hugin")
         await driver.sees("> /edit Hugin attack 12")
@@ -222,8 +222,8 @@ async def test_a_tool_reads_a_file_and_offers_one(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my orcs.txt").write_text("Orc\nOgre")
     async with driven() as driver:
-        driver.stage.replies[ReadFile] = lambda ask: FileText(ask.data.decode())
-        driver.stage.replies[Preview] = lambda ask: Previewed(
+        driver.stand_in.replies[ReadFile] = lambda ask: FileText(ask.data.decode())
+        driver.stand_in.replies[Preview] = lambda ask: Previewed(
             panels=(Panel("Done", downloads=(Download("out.toml", ask.answer.text("text")),)),)
         )
         await driver.enter("convert @my orcs.txt")
@@ -232,20 +232,20 @@ async def test_a_tool_reads_a_file_and_offers_one(tmp_path, monkeypatch):
         await driver.enter("save out")
         await driver.sees("Saved")
         assert (tmp_path / "out.toml").read_text() == "Orc\nOgre"
-        assert not driver.stage.sent
+        assert not driver.stand_in.sent
 
 
 async def test_a_warning_about_a_file_is_shown(tmp_path):
     (file := tmp_path / "orcs.txt").write_text("Orc")
     async with driven() as driver:
-        driver.stage.replies[ReadFile] = lambda ask: FileText("Orc", "The file is not [b]Unicode.")
+        driver.stand_in.replies[ReadFile] = lambda ask: FileText("Orc", "The file is not [b]Unicode.")
         await driver.enter(f"convert @{file}")
         await driver.sees("The file is not [b]Unicode.")
 
 
 async def test_offline_is_obvious_and_one_line_is_kept():
     async with driven() as driver:
-        driver.stage.server.close()
+        driver.stand_in.server.close()
         await driver.sees("OFFLINE")
         await driver.enter("pass")
         await driver.sees("will be sent once you are back")

@@ -6,8 +6,8 @@ import pytest
 
 
 class Driver:
-    def __init__(self, pilot, stage=None):
-        self.pilot, self.app, self.stage, self.press = pilot, pilot.app, stage, pilot.press
+    def __init__(self, pilot, stand_in=None):
+        self.pilot, self.app, self.stand_in, self.press = pilot, pilot.app, stand_in, pilot.press
 
     def screen(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
@@ -27,5 +27,5 @@ class Driver:
         await self.press("enter")
 
     async def sent(self, count):
-        await self.until(lambda: len(self.stage.sent) >= count)
-        return [(getattr(message, "prompt", ""), message.answer) for message in self.stage.sent]
+        await self.until(lambda: len(self.stand_in.sent) >= count)
+        return [(getattr(message, "prompt", ""), message.answer) for message in self.stand_in.sent]

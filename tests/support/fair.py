@@ -19,7 +19,7 @@ from affray_server.history.redaction import Redactor
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 
 
-class CommittingChance(SeededRandomSource):
+class CommittingSource(SeededRandomSource):
     def __init__(self, seed=1, since=0):
         super().__init__(seed, since)
         self._secrets = Counter()
@@ -31,7 +31,7 @@ class CommittingChance(SeededRandomSource):
 
 
 def fair_table(scenario="duel", ruleset="lost-songs", *, seed=1, kind=OfflineTable):
-    return kind(built_in(scenario, ruleset), CommittingChance(seed))
+    return kind(built_in(scenario, ruleset), CommittingSource(seed))
 
 
 def stir(table, by, randomness="ab" * 16, commitment=None):
@@ -56,7 +56,7 @@ def audited(document, *given):
 def lying(monkeypatch, lie):
     """A server in this process tells `lie(proof)` in place of each proof."""
     honest = SeedRecord.proof
-    monkeypatch.setattr(SeedRecord, "proof", lambda book: lie(honest(book)))
+    monkeypatch.setattr(SeedRecord, "proof", lambda record: lie(honest(record)))
 
 
 def _with_first(proof, field, **changes):

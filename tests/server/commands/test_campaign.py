@@ -40,7 +40,7 @@ def names(table):
 
 
 @pytest.mark.parametrize(("ruleset", "scenario"), SCENARIOS)
-def test_a_played_table_reads_back_exactly_and_can_be_shelved(ruleset, scenario):
+def test_a_played_table_reads_back_exactly_and_can_be_prepared(ruleset, scenario):
     table = OfflineTable(built_in(scenario, ruleset), SeededRandomSource(3))
     table.command("start")
     let_bots_answer(table, 25)
@@ -101,7 +101,7 @@ def test_the_library_gives_fresh_creatures_and_outlasts_an_undo():
     ]
 
 
-def test_a_full_shelf_refuses_more_but_takes_a_replacement(monkeypatch):
+def test_a_full_library_refuses_more_but_takes_a_replacement(monkeypatch):
     monkeypatch.setattr(library, "MAX_LIBRARY_ENTRIES", 1)
     table = table_for("brawl")
     table.command("keep Ketil")

@@ -15,7 +15,7 @@ from affray_server.engine.undo import MARK
 from affray_server.offline import conformance
 from affray_server.offline.recording import RecordingTable
 from affray_server.offline.table import GAME_MASTER
-from tests.support.fair import CommittingChance, audited, export_of, fair_table, stir
+from tests.support.fair import CommittingSource, audited, export_of, fair_table, stir
 from tests.support.rehearsing import table_for
 
 
@@ -136,7 +136,7 @@ def test_answering_again_shows_a_new_commitment_and_nothing_else():
 
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
 def test_no_commitment_betrays_a_hidden_fighter(ruleset, monkeypatch):
-    monkeypatch.setattr(conformance, "SeededRandomSource", CommittingChance)
+    monkeypatch.setattr(conformance, "SeededRandomSource", CommittingSource)
     first = conformance._scenarios(ruleset)[:1]
     monkeypatch.setattr(conformance, "_scenarios", lambda *_: first)
     conformance.check_hidden_fighters(ruleset, 1)

@@ -30,22 +30,22 @@ def facts(table):
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
 def test_undoing_k_steps_gives_exactly_the_earlier_game_facts_and_redo_the_later(ruleset, seed):
-    wits = Random(seed)
+    rng = Random(seed)
     table = OfflineTable(
-        built_in(wits.choice(list(ruleset.scenarios())), ruleset.id), SeededRandomSource(seed)
+        built_in(rng.choice(list(ruleset.scenarios())), ruleset.id), SeededRandomSource(seed)
     )
     trail = [facts(table)]
     table.command("start")
     for _ in range(4):
         trail.append(facts(table))
-        for _ in range(wits.randint(1, 25)):
+        for _ in range(rng.randint(1, 25)):
             if table.truth.fighting:
                 table.let_bot_answer(*table.due()[0])
                 trail.append(facts(table))
-        steps = wits.randint(1, len(trail) - 2)
+        steps = rng.randint(1, len(trail) - 2)
         table.command(f"undo {steps}")
         assert facts(table) == trail[-1 - steps]
-        redone = wits.randint(0, steps)
+        redone = rng.randint(0, steps)
         for step in range(redone):
             table.command("redo")
             assert facts(table) == trail[step - steps]

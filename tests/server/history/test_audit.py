@@ -156,17 +156,17 @@ def test_a_seeded_tables_dice_are_said_to_be_uncommitted():
 
 @pytest.mark.parametrize("ruleset", rulesets(), ids=lambda ruleset: ruleset.id)
 def test_no_honest_game_is_accused_however_the_gm_meddles(ruleset):
-    table, wits = fair_table(next(iter(ruleset.scenarios())), ruleset.id), Random(5)
+    table, rng = fair_table(next(iter(ruleset.scenarios())), ruleset.id), Random(5)
     table.sit(table.truth.combatants()[0].name)
     table.command("start")
     for _ in range(100):
         try:
-            if (luck := wits.random()) < 0.7 and table.due():
-                table.let_bot_answer(*wits.choice(table.due()))
+            if (luck := rng.random()) < 0.7 and table.due():
+                table.let_bot_answer(*rng.choice(table.due()))
             elif luck < 0.8:
-                table.command(wits.choice(["undo 2", "redo", "start"]))
+                table.command(rng.choice(["undo 2", "redo", "start"]))
             else:
-                table.play(GAME_MASTER, moves.run_command(random_command(table.menu(GAME_MASTER), wits)))
+                table.play(GAME_MASTER, moves.run_command(random_command(table.menu(GAME_MASTER), rng)))
         except Refused:
             pass
     for typed in ("end", *["open"] * table.truth.need(FIGHT).number):

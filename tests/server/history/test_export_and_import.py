@@ -202,13 +202,11 @@ async def test_a_bad_file_is_refused_with_its_cause_and_nothing_is_imported(stor
 async def test_no_damage_crashes_the_server_or_leaves_a_table_that_cannot_open(house, caplog):
     data, taken = await export_of(house, played(2)), 0
     for seed in range(150):
-        wits, document = Random(seed), json.loads(data) | {"sha256": ""}
-        spoil(document, wits)
-        place = wits.randrange(len(data))
+        rng, document = Random(seed), json.loads(data) | {"sha256": ""}
+        spoil(document, rng)
+        place = rng.randrange(len(data))
         damaged = (
-            json.dumps(document).encode()
-            if seed % 5
-            else data[:place] + wits.randbytes(2) + data[place + 1 :]
+            json.dumps(document).encode() if seed % 5 else data[:place] + rng.randbytes(2) + data[place + 1 :]
         )
         try:
             async with asyncio.timeout(60):

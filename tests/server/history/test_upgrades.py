@@ -17,7 +17,7 @@ from affray_server.history.export_file import ExportReader
 from affray_server.history.upgrades import Version
 from affray_server.kit import effects
 from tests.support import released
-from tests.support.fair import CommittingChance, audited, export_of
+from tests.support.fair import CommittingSource, audited, export_of
 from tests.support.rehearsing import table_for
 from tests.test_released_tables import FOLDERS
 
@@ -122,7 +122,7 @@ def test_the_end_of_a_released_effect_on_wounds_heals_no_further_than_full():
 def test_a_table_that_was_served_with_a_fixed_seed_commits_once_it_is_not():
     table = table_for("duel")
     table.command("start")
-    table.random_source = CommittingChance(since=2)
+    table.random_source = CommittingSource(since=2)
     for typed in ("end", "open", "start", "end", "open"):
         table.command(typed)
     found = audited(export_of(table))

@@ -38,8 +38,8 @@ def row_7():
     return Loaded(12, 7, 3)
 
 
-def watched(chance):
-    table = RecordingTable(read_scenario(SCENARIO), chance)
+def watched(random_source):
+    table = RecordingTable(read_scenario(SCENARIO), random_source)
     table.sit("Ann")
     table.watch_everybody()
     table.command("start")
@@ -69,9 +69,9 @@ def test_in_every_view_and_line():
     assert [word for word in TELLING if word in repr(news(doomed)).lower()] == []
 
 
-async def over_sockets(folder, monkeypatch, chance, rounds):
+async def over_sockets(folder, monkeypatch, random_source, rounds):
     """Every frame that Ann is sent, then what she gets on coming back, and the GM's log."""
-    monkeypatch.setattr(TableRegistry, "random_source", lambda *_: chance)
+    monkeypatch.setattr(TableRegistry, "random_source", lambda *_: random_source)
     store, frames = await open_store(None, folder), []
     async with venue(store) as here:
         links = await here.new_table("", file=SCENARIO)

@@ -117,7 +117,7 @@ def every_piece(word="Ivy"):
     }
 
 
-class Broadcaster:
+class StandInServer:
     def __init__(self, view):
         self.view, self.log, self.seq = view, [], 0
         self.link, self.peers = "", set()
@@ -150,8 +150,8 @@ class Broadcaster:
 
 
 @asynccontextmanager
-async def staged(view):
-    stage = Broadcaster(view)
-    async with serve(stage.read_messages, "127.0.0.1", 0, subprotocols=[SUBPROTOCOL]) as stage.server:
-        stage.link = f"http://127.0.0.1:{stage.server.sockets[0].getsockname()[1]}/t/table#secret"
-        yield stage
+async def serving(view):
+    stand_in = StandInServer(view)
+    async with serve(stand_in.read_messages, "127.0.0.1", 0, subprotocols=[SUBPROTOCOL]) as stand_in.server:
+        stand_in.link = f"http://127.0.0.1:{stand_in.server.sockets[0].getsockname()[1]}/t/table#secret"
+        yield stand_in

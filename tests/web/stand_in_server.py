@@ -1,4 +1,4 @@
-"""A view that holds every kind of piece and field, as no one game does, and a puppet server to show it."""
+"""A view that holds every kind of piece and field, as no one game does, and a stand-in server to show it."""
 
 import asyncio
 
@@ -141,7 +141,7 @@ LOG = (
 )
 
 
-class Puppet:
+class StandInServer:
     """Stands in for the server's socket: shows a view, agrees to everything, and keeps what it is sent."""
 
     def __init__(self, view):
