@@ -82,6 +82,7 @@ async def test_one_browser_is_gm_and_player_at_once(browser, server):
     await ann.give_name("Ann")
     await ann.online()
     await ann.command("make", {"name": "Aslaug"})
+    await ann.take_suggestion(ann.page.locator(".prompt"))
 
     again = await browser.open(links["players"], beside=gm)
     for tab, who in ((gm, "GM"), (ann, "Ann"), (again, "Ann")):
