@@ -140,3 +140,14 @@ def test_a_ruling_of_the_gms_own_on_a_hidden_fighter_shows_to_nobody():
     table.answer("GM", "nothing")
     assert (table.view(ONLOOKER), said(table)) == before
     assert table.log(GAME_MASTER)[-1].text == "The GM records no effect for Orc B: Curse."
+
+
+def test_a_fight_does_not_start_over_a_save_that_is_yet_to_be_typed():
+    table = duel(ANN, ORC, physical_dice="players")
+    table.sit("Ann")
+    table.command("harm Ann 5 save death")
+    with pytest.raises(Refused, match="Ann has yet to roll a save"):
+        table.command("start")
+    table.answer("Ann", "1")
+    table.command("start")
+    assert table.sheet("Ann").lost == 5
