@@ -62,8 +62,8 @@ def draw(game: Transaction, stream: str, count: int, sides: int, *, private: boo
     return [roll.face for roll in rolls]
 
 
-def secret_figure(game: Transaction, sides: int, *, hidden: bool) -> int:
-    """A die for a monster's sheet, which may still be secret when the seed is published.
+def secret_figure(game: Transaction, sides: int, *, hidden: bool = False) -> int:
+    """A die of the GM's, as for a monster's sheet, which may still be secret when the seed is published.
 
     One for a `hidden` monster shifts no die that others will see.
     """

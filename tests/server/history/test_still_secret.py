@@ -141,3 +141,15 @@ async def test_a_published_seed_does_not_give_a_monsters_hit_points(house, hidde
     assert derived != [each.face for each in rolled]
     report = audited(export_of(table))
     assert (report.ok, report.seeds[0].private) == (True, 30)
+
+
+async def test_a_published_seed_does_not_give_a_reaction_roll(house):
+    table = fair_table("toll-bridge", "classic")
+    table.command("reaction")
+    rolled = table.entries[-1].rolls
+    for typed in ("start", "end", "open"):
+        table.command(typed)
+    watcher = await house.join((await hosted(house, table))["watch"])
+    proof = await watcher.request(Prove(piece(watcher.view, Seeds).spent[0].commitment), Proof)
+    assert not {each.stream for each in rolled} & {each.stream for each in proof.rolls}
+    assert audited(export_of(table)).seeds[0].private == len(rolled) == 2

@@ -1,10 +1,12 @@
 """The rolls that the GM calls for: surprise, reaction and morale."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from affray_protocol.prompts import Answer, Choice, Field, Number
 from affray_server import dice
 from affray_server.engine import EVERYONE, GM, THE_GM, Command, Game, Refused, Sight, Step, who_field
+from affray_server.engine.rolling import secret_figure
 from affray_server.kit import effects, severity
 from affray_server.kit.forms import by_name
 from affray_server.kit.rounds import InFight
@@ -65,11 +67,10 @@ class Reaction(Command):
 
     def run(self, game: Game, answer: Answer) -> None:
         modifier = answer.number("modifier")
-        with game.dice.in_secret():
-            rolled = dice.roll(f"2d6{modifier:+}" if modifier else "2d6", game.roller(THE_GM))
-            mood = next((mood for most, mood in _REACTIONS.items() if rolled.total <= most), "friendly")
-            text = f"Reaction {rolled.total}: {mood}."
-            game.tell("classic.reaction-rolled", text, to=GM, about=(), detail=rolled.working, tone="roll")
+        rolled = dice.roll(f"2d6{modifier:+}" if modifier else "2d6", partial(secret_figure, game))
+        mood = next((mood for most, mood in _REACTIONS.items() if rolled.total <= most), "friendly")
+        text = f"Reaction {rolled.total}: {mood}."
+        game.tell("classic.reaction-rolled", text, to=GM, about=(), detail=rolled.working, tone="roll")
 
 
 class Morale(InFight):

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from random import Random
 
+from msgspec.structs import replace
+
 from affray_protocol.prompts import Action, Answer, Choice
 from affray_protocol.requests import Suggestion
 from affray_server.engine import GLIMPSE, THE_GM, Game, Offer, Question, Reader, Sight, Step, options_for
@@ -90,7 +92,8 @@ class Direct(Question, frozen=True, tag="demon-lord.direct"):
 def _obeying(puppet: Fighter, answer: Answer) -> Sequence[Step]:
     target = answer.text("target")
     if answer.action == "move":
-        return [stride(puppet, "moves", target, yards_left(puppet), away=answer.text("way") == "from")]
+        move = stride(puppet, "moves", target, yards_left(puppet), away=answer.text("way") == "from")
+        return [replace(move, safe=True)]  # only a willing move offers a free attack
     weapons = arsenal(puppet.sheet)
     fit = (each for each in weapons if not puppet.cannot_attack(target, yards_with(puppet, each)))
     return [strike(puppet, next(fit, weapons[0]), target)]

@@ -198,6 +198,12 @@ def test_the_gm_directs_one_who_is_compelled_by_nobody_at_the_table():
     assert play(choose(compelled(by="")), "GM: attack at Bo").sheet("Bo").damage == 4
 
 
+def test_a_compelled_move_offers_no_free_attack():
+    table = play(choose(compelled()), "Orc: move from Orc")
+    assert awaited(table) == ["Bo"]
+    assert positions(table, "Ann") == [-10]
+
+
 def test_the_compelled_take_no_free_attack():
     table = play(choose(compelled(), Orc="fast"), "Orc: pass", "Orc: move from Ann")
     assert awaited(table) == ["Bo"]
