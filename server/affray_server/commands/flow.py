@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer, Choice, Field, Option
+from affray_server.engine.actors import seat_asked
 from affray_server.engine.agenda import run_agenda, submit
 from affray_server.engine.autopilot import answer_by_bot, is_locked
 from affray_server.engine.command import Command, ruling
@@ -23,6 +24,7 @@ from affray_server.engine.prompts import (
 )
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import party_sides, set_benched
+from affray_server.engine.typed_dice import TypeDice
 
 NO_FIGHT = "No fight is on."
 MAX_ACCEPTED = 400  # answers at one tap
@@ -43,11 +45,19 @@ class Start(Command):
         return replace(action, label="Start the next fight") if sight.need(FIGHT).number else action
 
     def run(self, game: Game, answer: Answer) -> None:
+        self._refuse_over_open_roll(game)
         start_fight(game)
         sides = {each.side for each in game.combatants() if not each.benched}
         standing = {each.side for each in game.fighters()}
         if len(standing) == 1 < len(sides):
             raise Refused(f"Only {standing.pop()} can fight. Add a foe first, or heal or rest the fallen.")
+
+    def _refuse_over_open_roll(self, game: Game) -> None:
+        """The fight would bury the roll, and its end would drop it. One for a new character outlasts it."""
+        for _, asked in open_prompts(game):
+            if isinstance(roll := asked.question, TypeDice) and not seat_asked(roll.actor):
+                whose = f"{game.name(roll.actor)}'s" if roll.actor else "your"
+                raise Refused(f"First type in {whose} open roll, or let the server roll it.")
 
 
 class End(Command):

@@ -8,15 +8,13 @@ from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer, Field, Number
 from affray_protocol.requests import Previewed
 from affray_server import dice
-from affray_server.commands import flow, rulings
+from affray_server.commands import rulings
 from affray_server.engine import THE_GM, Command, Game, Sight, who_field
-from affray_server.engine.prompts import open_prompts
 from affray_server.kit.powers.entry import Power
 from affray_server.kit.powers.odds import preview_use
 from affray_server.kit.powers.resolver import Land, refuse_if_passed_over
 from affray_server.kit.powers.rules import Use
 from affray_server.kit.powers.ruling import AMOUNT, HALF, TYPE, save_field
-from affray_server.kit.powers.typed_saves import TypeSave
 
 MOST_POINTS = 10_000
 _PLAIN_NUMBER = "Only a plain number, with no type or save, reaches those who are."
@@ -96,13 +94,3 @@ class CallForSaves(Command):
 
     def run(self, game: Game, answer: Answer) -> None:
         game.then(Land(self._use(answer)))
-
-
-class Start(flow.Start):
-    def run(self, game: Game, answer: Answer) -> None:
-        """The fight would bury a save that was called before it, and its end would drop it."""
-        for _, asked in open_prompts(game):
-            if isinstance(asked.question, TypeSave):
-                name = game.name(asked.question.actor)
-                raise Refused(f"{name} has yet to roll a save. Wait for it, or answer in their place.")
-        super().run(game, answer)

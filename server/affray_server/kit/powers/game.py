@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from affray_server.engine import THE_GM, Command, Game
 from affray_server.kit import conditions
 from affray_server.kit.entries import changed
-from affray_server.kit.powers.commands import CallForSaves, Harm, Heal, Start
+from affray_server.kit.powers.commands import CallForSaves, Harm, Heal
 from affray_server.kit.powers.damage import Regenerate
 from affray_server.kit.powers.form import EditEntry
 from affray_server.kit.powers.rules import C, PowerRules, Use
@@ -16,7 +16,7 @@ from affray_server.kit.rounds import RoundGame
 class PowerGame(PowerRules[C]):
     """Its sheet extends `Creature`. `PowerRules` has the hooks."""
 
-    commands: Sequence[Command] = (*RoundGame.commands, Harm(), Heal(), CallForSaves(), EditEntry(), Start())
+    commands: Sequence[Command] = (*RoundGame.commands, Harm(), Heal(), CallForSaves(), EditEntry())
     conditions: Sequence[str] = conditions.NAMES
     at_round_end = (Regenerate(),)
 

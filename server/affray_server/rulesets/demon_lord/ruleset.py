@@ -11,7 +11,7 @@ from affray_protocol.views import Card, Order, Tag
 from affray_server.engine import AWAITED, GLIMPSE, Change, Game, Portrait, Reader, Sight, Step, WayOut
 from affray_server.kit import effects, portraits, positions
 from affray_server.kit.effect_commands import LiftEffect
-from affray_server.kit.powers.commands import Harm, Heal, Start
+from affray_server.kit.powers.commands import Harm, Heal
 from affray_server.kit.powers.form import EditEntry
 from affray_server.rulesets.demon_lord import marks, reach, rulings, wounds
 from affray_server.rulesets.demon_lord.afflictions import loosen_grabs, source_of
@@ -56,7 +56,6 @@ class DemonLord(DemonLordPowers):
         Harm(),
         Heal(),
         EditEntry(),
-        Start(),
         rulings.CallForSaves(),
         rulings.Place(),
         positions.Waive(),

@@ -146,8 +146,18 @@ def test_a_fight_does_not_start_over_a_save_that_is_yet_to_be_typed():
     table = duel(ANN, ORC, physical_dice="players")
     table.sit("Ann")
     table.command("harm Ann 5 save death")
-    with pytest.raises(Refused, match="Ann has yet to roll a save"):
+    with pytest.raises(Refused, match="type in Ann's open roll"):
         table.command("start")
     table.answer("Ann", "1")
     table.command("start")
     assert table.sheet("Ann").lost == 5
+
+
+def test_a_fight_does_not_start_over_damage_that_is_yet_to_be_typed():
+    table = duel(ANN, ORC, physical_dice="everybody")
+    table.command("harm Ann 1d6")
+    with pytest.raises(Refused, match="type in your open roll"):
+        table.command("start")
+    table.answer("GM", "4")
+    table.command("start")
+    assert table.sheet("Ann").lost == 4
