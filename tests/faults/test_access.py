@@ -28,12 +28,12 @@ AT_TABLE = SEATED | {"spectator", "nameless"}
 # Whatever command is not named here is for the GMs alone.
 EVERY_GAME = dict.fromkeys(["make", "claim", "release"], PLAYERS)
 EVERY_GAME |= dict.fromkeys(["say", "whisper", "side", "roll"], SEATED)
-EVERY_GAME |= dict.fromkeys(["download", "upload", "always", "autopilot", "manual"], SEATED)
+EVERY_GAME |= dict.fromkeys(["download", "upload", "always", "autopilot", "manual", "power"], SEATED)
 GAMES = {
     "lost-songs": dict.fromkeys(["make", "cast", "force-mana", "spend"], SEATED),
     "be67": {"make": SEATED},
-    "classic": {},
-    "demon-lord": {"fortune": SEATED},
+    "classic": {"make": SEATED},
+    "demon-lord": dict.fromkeys(["make", "fortune"], SEATED),
     "songs-of-loss": {},
 }
 SAY = Answer("say", {"text": "Hello"})
