@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
+from affray_cli import verifier
 from affray_server.engine import random_source
 from affray_server.store import open_store
 from tests.support.postgres import Cluster, find_binaries, fresh_database
@@ -59,14 +60,15 @@ def private_home(homes, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def steady_luck(monkeypatch):
-    """A server in this process draws the same seeds in every run, so no test can fail on a rare roll."""
-    faces, ids, seeds = (Random(purpose) for purpose in ("faces", "ids", "seeds"))
+    """Servers and clients in this process draw alike in every run, so no test can fail on a rare roll."""
+    faces, ids, seeds, stirs = (Random(purpose) for purpose in ("faces", "ids", "seeds", "stirs"))
     luck = SimpleNamespace(
         randbelow=faces.randrange,
         randbits=ids.getrandbits,
         token_hex=lambda size: seeds.randbytes(size).hex(),
     )
     monkeypatch.setattr(random_source, "secrets", luck)
+    monkeypatch.setattr(verifier, "secrets", SimpleNamespace(token_hex=lambda n: stirs.randbytes(n).hex()))
 
 
 @pytest.fixture
