@@ -229,6 +229,7 @@ class TestPlayingOn:
 
 
 @each_game
+@pytest.mark.slow
 def test_the_releases_export_verifies(folder, game, tmp_path):
     notes, env = released.notes_on(folder, game), released.with_plug_in(folder, tmp_path)
     report = verified(released.export_of(folder, game), [notes["commitments"]["opened"]], env)

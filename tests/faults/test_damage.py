@@ -68,6 +68,7 @@ async def test_damage_to_the_store_stays_with_its_table(tmp_path, join, plug):
         assert "Traceback" not in server.errors
 
 
+@pytest.mark.slow
 async def test_one_tables_refused_writes_hold_up_no_other(sqlite, tmp_path, join, plug):
     async with venue(sqlite) as house:
         tables = [await house.new_table() for _ in range(5)]

@@ -28,6 +28,7 @@ async def test_sigkill_under_load_loses_and_doubles_nothing(tmp_path, database, 
         assert "Traceback" not in server.errors
 
 
+@pytest.mark.slow
 async def test_a_second_server_on_the_same_file_is_refused_and_the_first_plays_on(tmp_path, join):
     with ServerProcess(tmp_path / "data") as server:
         card = (server.data / "server.json").read_text()

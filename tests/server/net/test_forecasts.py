@@ -109,6 +109,7 @@ async def test_a_forecast_ends_when_its_time_is_up_or_its_table_closes(sqlite):
 
 
 @needs_proc
+@pytest.mark.slow
 async def test_a_forecast_does_not_hold_up_the_servers_stopping(tmp_path):
     with ServerProcess(tmp_path) as server:
         async with Client(server.new_table("goblins")["gm"]) as gm:

@@ -49,6 +49,7 @@ def outcomes(scenario, fights):
 
 
 @pytest.mark.parametrize(("side", "sign"), [("Party", 1), ("Cellar", -1)])
+@pytest.mark.slow
 def test_a_forecast_counts_each_sides_powers(side, sign):
     def struck_out(sheet):
         weapons = tuple(Weapon(each.name, each.damage, each.bonus) for each in sheet.weapons)
