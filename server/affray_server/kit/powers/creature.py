@@ -45,6 +45,10 @@ class Creature(Struct, frozen=True, kw_only=True):
             return self
         return replace(self, used=self.used | {power.name: self.used.get(power.name, 0) + 1})
 
+    def after_renaming(self, old: str, new: str) -> Self:
+        """A new name gives no use back. With none, the entry is gone, and so is its count."""
+        return replace(self, used=renamed_count(self.used, old, new))
+
     def ready(self, powers: Iterable[Power]) -> list[Power]:
         return [power for power in powers if self.uses_left(power) != 0]
 
@@ -97,6 +101,11 @@ class Creature(Struct, frozen=True, kw_only=True):
             "Regenerates": self.regenerates and f"{self.regenerates} a round{unless or ''}",
         }
         return (*map(described, entries), *stats(defences))
+
+
+def renamed_count(counts: dict[str, int], old: str, new: str) -> dict[str, int]:
+    moved = {new: max(counts[old], counts.get(new, 0))} if new and old in counts else {}
+    return {name: count for name, count in counts.items() if name != old} | moved
 
 
 def types_of(text: str, *, spell: bool = False) -> list[str]:

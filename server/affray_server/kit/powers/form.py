@@ -209,7 +209,7 @@ def _outcome(reader: Reader, answer: Answer) -> tuple[Chosen, Struct | None, Any
     """What is chosen, the entry as it is to be unless it is removed, and the whole base sheet."""
     sheet, chosen = reader.base_sheet(answer.text("who")), _chosen(reader, answer)
     within, place, name = chosen
-    entries, used, entry = list(getattr(sheet, within.field)), dict(sheet.used), None
+    entries, entry = list(getattr(sheet, within.field)), None
     if place is None:
         if answer.toggled(REMOVE.id):
             raise Refused(f"Remove: choose an entry that is on the sheet, and not a new {within.noun}.")
@@ -218,11 +218,9 @@ def _outcome(reader: Reader, answer: Answer) -> tuple[Chosen, Struct | None, Any
         del entries[place]
     else:
         entries[place] = entry = revised(entries[place], _values(within, answer.values))
-        if name in used:  # a new name gives no use back
-            used[getattr(entry, within.form[0].id)] = used[name]
-    sheet = revised(sheet, {within.field: entries, "used": used})
-    if name in used and all(each.name != name for each in _choices(sheet).values()):
-        sheet = replace(sheet, used={each: count for each, count in used.items() if each != name})
+    sheet = revised(sheet, {within.field: entries})
+    if place is not None and all(each.name != name for each in _choices(sheet).values()):
+        sheet = sheet.after_renaming(name, getattr(entry, within.form[0].id) if entry else "")
     return chosen, entry, sheet
 
 

@@ -13,6 +13,7 @@ from affray_server.engine import Options as TableOptions
 from affray_server.kit import powers
 from affray_server.kit.entries import vet_names
 from affray_server.kit.powers import Power
+from affray_server.kit.powers.creature import renamed_count
 
 Status = Literal["fighting", "dead", "fled", "surrendered"]
 WeaponKind = Literal["unarmed", "small melee", "large melee", "small ranged", "large ranged"]
@@ -185,6 +186,10 @@ class Sheet(powers.Creature, frozen=True, kw_only=True):
         return replace(
             self, spells_cast=self.spells_cast | {power.name: self.spells_cast.get(power.name, 0) + 1}
         )
+
+    def after_renaming(self, old: str, new: str) -> Self:
+        sheet = super().after_renaming(old, new)
+        return replace(sheet, spells_cast=renamed_count(self.spells_cast, old, new))
 
     def _is_spell(self, power: Power) -> bool:
         return any(each.name == power.name for each in self.spells)

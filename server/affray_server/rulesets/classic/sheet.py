@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -185,6 +185,10 @@ class Sheet(Creature, frozen=True, kw_only=True):
 
     def spell(self, name: str) -> Spell | None:
         return next((each for each in self.spells_left if each.name == name), None)
+
+    def after_renaming(self, old: str, new: str) -> Self:
+        cast = tuple(new if each == old and new else each for each in self.spells_cast)
+        return replace(super().after_renaming(old, new), spells_cast=cast)
 
     def shots_left(self, weapon: Weapon) -> int | None:
         return None if weapon.shots is None else max(weapon.shots - self.used.get(weapon.name, 0), 0)

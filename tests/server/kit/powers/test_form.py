@@ -118,6 +118,20 @@ def test_a_new_name_gives_no_use_back():
     assert table.sheet("Ann").used == {}
 
 
+def test_a_new_name_gives_no_classic_casting_back(table):
+    table.command("set Berta spells_cast Blaze")
+    table.command("power Berta Blaze name Flare")
+    assert table.sheet("Berta").spell("Flare") is None
+
+
+def test_a_new_name_gives_no_be67_casting_back():
+    table = OfflineTable(built_in("snake-temple"), SeededRandomSource(1))
+    who = next(each.name for each in table.truth.combatants() if table.sheet(each.name).spells)
+    sheet = table.sheet(who)
+    spell = sheet.spell_powers[0]
+    assert sheet.after_using(spell).after_renaming(spell.name, "Flare").spells_cast == {"Flare": 1}
+
+
 def test_the_menu_reads_no_sheet(table):
     sight = table.truth.sight(GAME_MASTER)
     reads = sight.computed(commands_of(table.ruleset)["power"].action(sight)).reads
