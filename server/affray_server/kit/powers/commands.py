@@ -10,6 +10,7 @@ from affray_protocol.requests import Previewed
 from affray_server import dice
 from affray_server.commands import rulings
 from affray_server.engine import THE_GM, Command, Game, Sight, who_field
+from affray_server.kit.powers.damage import forget_healed
 from affray_server.kit.powers.entry import Power
 from affray_server.kit.powers.odds import preview_use
 from affray_server.kit.powers.resolver import Land, refuse_if_passed_over
@@ -59,6 +60,8 @@ class Harm(_TakesDice):
     def run(self, game: Game, answer: Answer) -> None:
         use = self._use(answer)
         if use.power.damage.isdecimal() and not (use.power.type or use.power.save):
+            for target in use.targets:
+                forget_healed(game, target)
             super().run(game, self.as_number(answer))
         else:
             refuse_if_passed_over(game, use, _PLAIN_NUMBER)

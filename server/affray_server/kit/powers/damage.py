@@ -16,6 +16,11 @@ def through_defences(game: Game, target: str, amount: int, types: Sequence[str])
     return damage
 
 
+def forget_healed(game: Game, target: str) -> None:
+    """Call it before damage that passes no defences, which would else count as the lasting kind."""
+    _note_lasting(game, target, game.need(game.ruleset.sheet, target))
+
+
 def _note_lasting(game: Game, who: str, sheet: Creature, more: int = 0) -> None:
     """Healing may have taken away some of the damage that would not regenerate."""
     lasting = (sheet.unregenerated and min(sheet.unregenerated, _wounds(game, who))) + more

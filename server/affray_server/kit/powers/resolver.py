@@ -15,7 +15,7 @@ from affray_server.engine import THE_GM, Game, Reader, Step
 from affray_server.engine.actors import is_combatant
 from affray_server.kit import conditions, effects
 from affray_server.kit.appearances import is_open
-from affray_server.kit.powers.damage import through_defences
+from affray_server.kit.powers.damage import forget_healed, through_defences
 from affray_server.kit.powers.entry import Riders
 from affray_server.kit.powers.rules import AfterRoll, Use, rules_of
 from affray_server.kit.powers.typed_saves import plan_saves, with_typed_die
@@ -178,6 +178,8 @@ class Apply(AfterRoll, frozen=True, tag="apply-power"):
         use = self.use
         # Untyped damage on the GM's word is not a blow that a creature could shrug off.
         ruled = not use.types and (use.ruled or use.who == THE_GM)
+        if ruled:
+            forget_healed(game, target)
         damage = amount if ruled else through_defences(game, target, amount, use.types)
         if amount and not damage:
             _tell_unaffected(game, use, target)

@@ -144,3 +144,10 @@ def test_a_spell_with_uses_has_so_many_castings():
     caster = ann(answers=["cast"] * 2, spells=["Dart, damage 1, uses 2"])
     table = fight(caster, orc(answers=["pass"] * 2), gm=ANN_FIRST * 2)
     assert (lost(table, "Orc"), table.sheet("Ann").spells_left) == ([2], [])
+
+
+@pytest.mark.parametrize("amount", ["6", "2+4"])
+def test_a_burn_that_was_healed_keeps_no_later_damage_from_regenerating(amount):
+    troll = orc(regenerates=3, regeneration_stopped_by=["fire"])
+    rulings = ["harm Orc 10 type fire", "heal Orc 10", f"harm Orc {amount}"]
+    assert lost(fight(ann(answers=["pass"]), troll, rulings=rulings), "Orc") == [3]
