@@ -137,6 +137,9 @@ class _Reading:
     def _lost(self) -> Refused:
         if due := next(filter(is_needed, self._choices()), None):
             return no_such_option(self.words, due.options, due.label)
+        last = next((each for each in self.action.fields if [each.id] == list(self.values)[-1:]), None)
+        if self.words.bare == "and" and isinstance(last, Choice) and not last.several:
+            return Refused(f"{self.action.label}: {last.label} takes only one.")
         valid = [option.label for field in self._choices()[:1] if not self.pools for option in field.options]
         valid += [*(slot.id for slot in slots_of(self.action)), *self.unfilled]
         advice = hint(self.words.shown, valid) if valid else "Nothing more is needed."

@@ -10,7 +10,7 @@ from affray_protocol.prompts import Answer
 from affray_protocol.requests import Suggestion
 from affray_server import dice
 from affray_server.engine import Game, Offer, Question, Reader, Sight, Step
-from affray_server.kit import conditions, powers, severity
+from affray_server.kit import conditions, effects, powers, severity
 from affray_server.kit.appearances import in_sight
 from affray_server.kit.entries import changed
 from affray_server.kit.forms import PASS
@@ -35,12 +35,16 @@ class Deed(Step, frozen=True):
         doer = game.combatant(self.who)
         if not doer or doer.hidden or doer.benched or not (self.at_once or game.active(self.who)):
             return
-        # A wound of the same instant spoils nothing.
         condition = obstacle(game, self.who, self.plan())
-        if condition and not (self.at_once and condition in severity.WOUNDS):
+        if condition and not (self.at_once and self._was_dealt(game, condition)):
             conditions.lose_action(game, "classic.action-lost", self.who, condition)
         else:
             self.do(game)
+
+    def _was_dealt(self, game: Game, condition: str) -> bool:
+        """By a blow or a power, which in the same instant spoils nothing. The GM's word still does."""
+        dealt = (each.name.lower() for each in effects.on(game, self.who) if each.source)
+        return condition in (*severity.WOUNDS, *dealt)
 
     def plan(self) -> Plan:
         return Plan("other")

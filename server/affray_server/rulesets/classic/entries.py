@@ -52,6 +52,11 @@ class Spell(Power, frozen=True):
     )
     personal: Annotated[bool, Meta(description="It works on its caster alone.")] = False
 
+    def vet(self) -> None:
+        super().vet()
+        if self.duration and self.automated and not self.lasting:
+            raise Refused(f"{self.name}'s duration: give the effect that lasts so long.")
+
     @property
     def power(self) -> Power:
         """Without its `uses`, since a casting is spent even if the spell is lost."""

@@ -151,3 +151,22 @@ def test_a_burn_that_was_healed_keeps_no_later_damage_from_regenerating(amount):
     troll = orc(regenerates=3, regeneration_stopped_by=["fire"])
     rulings = ["harm Orc 10 type fire", "heal Orc 10", f"harm Orc {amount}"]
     assert lost(fight(ann(answers=["pass"]), troll, rulings=rulings), "Orc") == [3]
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["the caster first", "the orc first"])
+def test_on_a_tie_sleep_stops_no_blow_of_the_same_instant(order):
+    lineup = ann([2, 2], ["cast Doze at Orc"], spells=[DOZE]), orc([2], ["attack"])
+    table = fight(*lineup[::order], gm=TIE)
+    assert "Orc misses Ann." in heard(table)
+    assert "asleep" in conditions(table, "Orc")
+
+
+def test_a_spells_duration_needs_something_that_lasts():
+    with pytest.raises(Refused, match="Dart's duration: give the effect"):
+        sheet(spells=["Dart, damage 1d6, duration 3"])
+
+
+def test_a_spell_of_one_target_says_so():
+    table = fight(ann(answers=[], spells=["Dart, damage 1"]), orc(name="Orc 1"), orc(name="Orc 2"))
+    with pytest.raises(Refused, match="Target takes only one"):
+        table.answer("Ann", "cast Dart at Orc 1 and Orc 2")
