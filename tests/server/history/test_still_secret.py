@@ -18,11 +18,12 @@ from affray_protocol.requests import (
 )
 from affray_protocol.views import Card, Seeds, piece, pieces
 from affray_server.commands import moves
+from affray_server.engine import ONLOOKER
 from affray_server.engine.prompts import PROMPT
 from affray_server.offline.table import GAME_MASTER
 from tests.support.evening import hosted, let_bots_answer
 from tests.support.fair import audited, export_of, fair_table, stir
-from tests.support.rehearsing import table_for
+from tests.support.rehearsing import table_for, told
 from tests.support.server import order
 
 
@@ -153,3 +154,12 @@ async def test_a_published_seed_does_not_give_a_reaction_roll(house):
     proof = await watcher.request(Prove(piece(watcher.view, Seeds).spent[0].commitment), Proof)
     assert not {each.stream for each in rolled} & {each.stream for each in proof.rolls}
     assert audited(export_of(table)).seeds[0].private == len(rolled) == 2
+
+
+def test_what_a_fallen_monster_loses_for_good_is_as_secret_as_its_sheet():
+    table = table_for("goblins")
+    table.command("set Goblin 1 status down")
+    table.command(f"set Goblin 1 health_lost {sum(table.sheet('Goblin 1').health) + 1}")
+    line = "Goblin 1 is harmed in Grit for good."
+    assert line in told(table, GAME_MASTER)
+    assert line not in told(table, ONLOOKER)

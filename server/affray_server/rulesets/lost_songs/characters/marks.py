@@ -16,16 +16,28 @@ def scar(reader: Reader, quality: str = "") -> str:
 
 
 def lose_for_good(
-    game: Game, who: str, before: Standing, loss: int, event: str, text: str, **changes: Any
+    game: Game,
+    who: str,
+    before: Standing,
+    loss: int,
+    event: str,
+    text: str,
+    *,
+    unseen: bool = False,
+    **changes: Any,
 ) -> None:
-    """A quality permanently loses what went below zero, and one at 0 is death."""
+    """A quality permanently loses what went below zero, and one at 0 is death, which is never `unseen`."""
     quality, left = before.quality, max(before.value - loss, 0)
     sums = f"{loss} below zero: {quality.title()} falls from {before.value} to {left}" * (loss > 0)
     if not left:
         event, text, changes = "died", "dies", changes | {"status": "dead"}
     changes |= resized(game.need(SHEET, who), before, left)
     change = changed(game, who, **changes)
-    announce(game, f"lost-songs.{event}", f"{game.name(who)} {text}.", who, change, sums=sums, tone="blow")
+    event, text = f"lost-songs.{event}", f"{game.name(who)} {text}."
+    if unseen and left:
+        tell_keepers(game, event, text, who, change, sums=sums)
+    else:
+        announce(game, event, text, who, change, sums=sums, tone="blow")
     if left and loss:
         ask_for_drawback(game, who, quality, f"has lost {loss} {quality.title()} for good")
 
