@@ -8,7 +8,9 @@ from affray_protocol.requests import Preview, Suggest
 from affray_protocol.views import commands
 from affray_server.content.sheets import as_text
 from affray_server.engine.kinds import CONTROL
+from affray_server.engine.prompts import open_prompts
 from affray_server.engine.sheet_fields import sheet_fields
+from affray_server.engine.typed_dice import TypeDice
 from affray_server.kit.powers import PowerGame
 from affray_server.offline.probing import uses
 from affray_server.offline.random_play import random_answer
@@ -137,6 +139,12 @@ def _shown(truth, who, sheet):
     return ruleset.glimpse(ruleset.portrait(sheet), bands=True), list(ruleset.outward(truth, who, sheet))
 
 
+def _is_under_way(truth, who):
+    """A roll waits for its dice, or a fall for the round's next check. An edit rightly changes those."""
+    falling = truth.active(who) and truth.portrait(who).meters[0].value <= 0
+    return falling or any(isinstance(asked.question, TypeDice) for _, asked in open_prompts(truth))
+
+
 class MonsterPowers(MonsterNumbers):
     """All have powers to aim. For such a while, a monster has other saves or defences, or one more power."""
 
@@ -152,6 +160,8 @@ class MonsterPowers(MonsterNumbers):
         if not isinstance(ruleset, PowerGame) or not monsters or run.rng.random() < 0.4:
             return
         sheet = truth.base_sheet(who := run.rng.choice(monsters))
+        if _is_under_way(truth, who):
+            return
         name, value = run.rng.choice(list(other_secrets(ruleset, sheet)))
         as_it_is, other = (
             command("set", who=who, field=name, value=each) for each in (as_text(getattr(sheet, name)), value)
