@@ -105,6 +105,7 @@ class _Reading:
             raise Refused(action.disabled)
         self.action, self.words = action, words
         self.values: dict[str, Value] = {}
+        self.last_filled: Field | None = None
         self.hands: dict[str, Placing] = {}  # those that the line has spoken of
         self.unfilled = {field.id: field for field in blanks_of(action)}
         self.pools = allocations(action)  # the one being placed comes first
@@ -137,7 +138,7 @@ class _Reading:
     def _lost(self) -> Refused:
         if due := next(filter(is_needed, self._choices()), None):
             return no_such_option(self.words, due.options, due.label)
-        last = next((each for each in self.action.fields if [each.id] == list(self.values)[-1:]), None)
+        last = self.last_filled
         if self.words.bare == "and" and isinstance(last, Choice) and not last.several:
             return Refused(f"{self.action.label}: {last.label} takes only one.")
         valid = [option.label for field in self._choices()[:1] if not self.pools for option in field.options]
@@ -211,7 +212,7 @@ class _Reading:
     def _refuse_numbered_target(self, modifier: Number) -> None:
         """With Orc 2 gone, `at Orc 2` must not come to mean the other orc, at +2."""
         number = self.words.bare
-        if number.isdecimal() and list(self.values)[-1:] == ["target"]:
+        if number.isdecimal() and self.last_filled and self.last_filled.id == "target":
             raise Refused(
                 f"No target has that name with {number} after it. "
                 f'For {modifier.label}, type "{modifier.id} {number}".'
@@ -237,7 +238,7 @@ class _Reading:
         return value is not None
 
     def _set(self, field: Field, value: Value) -> None:
-        self.values[field.id] = value
+        self.values[field.id], self.last_filled = value, field
         del self.unfilled[field.id]
 
     def _yes_or_no(self) -> bool | None:

@@ -23,7 +23,7 @@ def forget_healed(game: Game, target: str) -> None:
 
 def _note_lasting(game: Game, who: str, sheet: Creature, more: int = 0) -> None:
     """Healing may have taken away some of the damage that would not regenerate."""
-    lasting = (sheet.unregenerated and min(sheet.unregenerated, _wounds(game, who))) + more
+    lasting = (sheet.unregenerated and min(sheet.unregenerated, wounds_of(game, who))) + more
     if lasting != sheet.unregenerated:
         game.record("damage.lasting", changed(game, who, unregenerated=lasting))
 
@@ -42,12 +42,12 @@ class Regenerate(Step, frozen=True, tag="regenerate"):
             _note_lasting(game, who, sheet)
             if (
                 sheet.regenerates
-                and (gain := min(sheet.regenerates, _wounds(game, who) - sheet.unregenerated)) > 0
+                and (gain := min(sheet.regenerates, wounds_of(game, who) - sheet.unregenerated)) > 0
             ):
                 announce(game, "regenerated", f"{game.name(who)} regenerates.", who, sums=f"{gain} points")
                 game.ruleset.harm(game, who, -gain)
 
 
-def _wounds(game: Game, who: str) -> int:
+def wounds_of(game: Game, who: str) -> int:
     meter = game.portrait(who).meters[0]
     return meter.max - (meter.value or 0)

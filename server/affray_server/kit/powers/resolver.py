@@ -15,7 +15,7 @@ from affray_server.engine import THE_GM, Game, Reader, Step
 from affray_server.engine.actors import is_combatant
 from affray_server.kit import conditions, effects
 from affray_server.kit.appearances import is_open
-from affray_server.kit.powers.damage import forget_healed, through_defences
+from affray_server.kit.powers.damage import forget_healed, through_defences, wounds_of
 from affray_server.kit.powers.entry import Riders
 from affray_server.kit.powers.rules import AfterRoll, Use, rules_of
 from affray_server.kit.powers.typed_saves import plan_saves, with_typed_die
@@ -191,9 +191,8 @@ class Apply(AfterRoll, frozen=True, tag="apply-power"):
             conditions.wake(game, target, damage)
 
     def _mend(self, game: Game, target: str, amount: int) -> None:
-        meter = game.portrait(target).meters[0]
         # Of a secret sheet, the true gain would tell how hurt it was.
-        gain = min(amount, meter.max - (meter.value or 0)) if is_open(game, target) else amount
+        gain = min(amount, wounds_of(game, target)) if is_open(game, target) else amount
         self._tell(game, "power.healed", f"heals {game.name(target)} by {gain}", target, gain)
         rules_of(game).mend(game, self.use, target, amount)
 

@@ -94,7 +94,7 @@ def sink_further(game: Game, who: str, before: Sheet) -> None:
             continue
         if (loss := min(track.lost - earlier.lost, -track.left)) > 0:
             text = f"is harmed in {ordeal.quality.title()} for good"
-            marks.lose_for_good(game, who, quality, loss, "maimed", text, unseen=not is_open(game, who))
+            marks.lose_for_good(game, who, quality, loss, "maimed", text, secret=not is_open(game, who))
 
 
 def _scar(game: Game, who: str, sheet: Sheet) -> None:

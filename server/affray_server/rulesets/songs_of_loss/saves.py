@@ -1,8 +1,9 @@
 """A save is the game's one test, with the score that the sheet gives for it. It costs no points."""
 
 from affray_protocol.text import fold
-from affray_server.engine import AnyStep, Game, Reader, Step
+from affray_server.engine import Game, Reader
 from affray_server.kit import conditions
+from affray_server.kit.powers.rules import RollSave
 from affray_server.kit.telling import announce
 from affray_server.rulesets.songs_of_loss.sheet import DODGE, SHEET
 from affray_server.rulesets.songs_of_loss.trials import DIFFICULTY, Trial, attempt, trial
@@ -16,13 +17,7 @@ def save_trial(reader: Reader, who: str, save: str, modifier: int) -> Trial | No
     return trial(reader, who, DIFFICULTY, (score, save), (modifier, "modifier"))
 
 
-class Save(Step, frozen=True, tag="songs-of-loss.save"):
-    who: str
-    save: str
-    modifier: int
-    made: AnyStep
-    failed: AnyStep
-
+class Save(RollSave, frozen=True, tag="songs-of-loss.save"):
     def run(self, game: Game) -> None:
         who, made = self.who, False
         if game.combatant(who):

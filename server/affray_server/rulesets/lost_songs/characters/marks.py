@@ -23,10 +23,10 @@ def lose_for_good(
     event: str,
     text: str,
     *,
-    unseen: bool = False,
+    secret: bool = False,
     **changes: Any,
 ) -> None:
-    """A quality permanently loses what went below zero, and one at 0 is death, which is never `unseen`."""
+    """A quality permanently loses what went below zero, and one at 0 is death, which is never `secret`."""
     quality, left = before.quality, max(before.value - loss, 0)
     sums = f"{loss} below zero: {quality.title()} falls from {before.value} to {left}" * (loss > 0)
     if not left:
@@ -34,7 +34,7 @@ def lose_for_good(
     changes |= resized(game.need(SHEET, who), before, left)
     change = changed(game, who, **changes)
     event, text = f"lost-songs.{event}", f"{game.name(who)} {text}."
-    if unseen and left:
+    if secret and left:
         tell_keepers(game, event, text, who, change, sums=sums)
     else:
         announce(game, event, text, who, change, sums=sums, tone="blow")
