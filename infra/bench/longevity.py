@@ -32,11 +32,12 @@ from affray_server.engine.random_source import SystemRandomSource
 from affray_server.history.codec import encode_commit, encode_snapshot
 from affray_server.history.event_log import SNAPSHOT_EVERY, now
 from affray_server.history.key_commits import KeyCommits
-from affray_server.net.links import Kind, new_secret, stored_link
-from affray_server.net.registry import TableRegistry
+from affray_server.live.links import Kind, new_secret, stored_link
+from affray_server.live.opening import create_table, open_table
+from affray_server.live.registry import TableRegistry
 from affray_server.net.server import running
-from affray_server.net.settings import Limits, Settings
 from affray_server.offline.table import GAME_MASTER, OfflineTable
+from affray_server.settings import Limits, Settings
 from affray_server.store import Commit, open_store
 
 YOUNG = 1_000
@@ -88,7 +89,10 @@ class Campaign(OfflineTable):
 
     async def move_into(self, registry: TableRegistry) -> dict[str, str]:
         """Returns a secret for each role."""
-        secrets, own = await registry.create(self.id, self.ruleset.id, self.id, self.rows), new_secret()
+        secrets, own = (
+            await create_table(registry, self.id, self.ruleset.id, self.id, self.rows),
+            new_secret(),
+        )
         await registry.store.replace_links(self.id, (), [stored_link(self.id, "seat", own, self.player.seat)])
         for n, snapshot in self.snapshots.items():
             await registry.store.save_snapshot(self.id, n, snapshot)
@@ -168,7 +172,7 @@ async def memory(server: Server, tables: int) -> Figures:
     scenario, visitors = built_in("duel"), itertools.cycle(VISITORS)
 
     async def call_in() -> None:
-        id, secrets = await server.run(server.registry.open_table(scenario, start=False))
+        id, secrets = await server.run(open_table(server.registry, scenario, start=False))
         async with Client(Link(server.url, id, secrets[role := next(visitors)])) as visitor:
             if role == "gm":
                 await visitor.command(SAY)

@@ -40,8 +40,8 @@ from affray_protocol.views import Card, Seat, pieces
 from affray_server.content.scenario_writer import write_scenario
 from affray_server.engine.plugins import ruleset_named, rulesets
 from affray_server.engine.roster import MAX_COMBATANTS
-from affray_server.net.registry import TableRegistry
-from affray_server.net.settings import Settings
+from affray_server.live.registry import TableRegistry
+from affray_server.settings import Settings
 from affray_server.store import open_store
 from bystander import MOST_DELAY, Server, Steps, delays_during, serving
 from lineups import HEROES, battle, name_for

@@ -17,7 +17,7 @@ from affray_protocol.prompts import Answer
 from affray_protocol.views import commands
 from affray_server.commands.menu import commands_of
 from affray_server.engine.plugins import ruleset_named
-from affray_server.net.links import digest_of
+from affray_server.live.links import digest_of
 from tests.faults.load import table_id
 from tests.support.server import ServerProcess
 from tests.support.wire import seat_secret

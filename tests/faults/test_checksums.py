@@ -113,7 +113,7 @@ async def test_a_damaged_table_keeps_its_seats_and_says_why_it_has_no_later_or_n
 
 
 async def test_at_a_damaged_table_the_clock_stands_still_and_the_bot_is_idle(store, flip, monkeypatch):
-    monkeypatch.setattr("affray_server.net.table.BOT_PAUSE", 3600)
+    monkeypatch.setattr("affray_server.live.table.BOT_PAUSE", 3600)
     async with venue(store) as house:
         links = await house.new_table(start=True, options={"timer": 600, "declare": "sealed"})
         gm = await house.join(links["gm"])

@@ -12,9 +12,9 @@ from affray_protocol.messages import Patch, Reject, Snapshot
 from affray_protocol.requests import History, Invite
 from affray_server.commands import seats
 from affray_server.history.event_log import SNAPSHOT_EVERY
-from affray_server.net import links as links_module
+from affray_server.live import links as links_module
+from affray_server.live.notices import DATABASE_AWAY
 from affray_server.net.handler import NO_DATABASE, OUR_FAULT
-from affray_server.net.notices import DATABASE_AWAY
 from affray_server.store import Commit
 from tests.faults.load import saying, table_id, trouble
 from tests.support.server import ServerProcess, venue
@@ -113,7 +113,7 @@ async def test_a_bug_in_the_server_costs_one_connection(house, plug, monkeypatch
     links = await house.new_table()
     gm, ann = await plug(links["gm"]), await plug(links["players"], "Ann")
     if during == "a request":
-        monkeypatch.setattr(links_module, "invitations", broken)
+        monkeypatch.setattr("affray_server.net.requests.invitations", broken)
         with pytest.raises(AssertionError, match=OUR_FAULT):  # a reject with no id ends the connection
             await gm.ask(Invite())
     else:

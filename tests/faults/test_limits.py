@@ -25,8 +25,8 @@ from affray_server.engine.random_source import SeededRandomSource
 from affray_server.history.event_log import EventLog
 from affray_server.net import limits
 from affray_server.net.connection import MOST_VALUES
-from affray_server.net.settings import Limits
 from affray_server.offline.table import GAME_MASTER, OfflineTable
+from affray_server.settings import Limits
 from affray_server.threads import in_worker_thread
 from tests.faults.load import saying, stop_reading, table_id
 from tests.support.server import venue
@@ -296,10 +296,10 @@ async def test_a_client_that_stops_reading_is_dropped_and_nobody_waits_for_it(li
     links = await house.new_table()
     deaf, gm = await stop_reading(plug, links["watch"]), await plug(links["gm"])
     watcher, broadcaster = await plug(links["watch"]), house.registry.live[table_id(links)].broadcaster
-    for each in broadcaster.connections():  # or the system would buffer megabytes first
+    for each in broadcaster.subscribers():  # or the system would buffer megabytes first
         each._socket.tcp.get_extra_info("socket").setsockopt(SOL_SOCKET, SO_SNDBUF, 16_384)
     said = 0
-    while len(list(broadcaster.connections())) == 3:
+    while len(list(broadcaster.subscribers())) == 3:
         said += 1
         assert isinstance(await gm.send(Command(str(said), saying("🎲" * 2000))), Patch)
         assert (await watcher.receive()).seq == said

@@ -11,8 +11,8 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from affray_protocol.messages import Reject
+from affray_server.live.notices import DATABASE_AWAY
 from affray_server.net.handler import NO_DATABASE
-from affray_server.net.notices import DATABASE_AWAY
 from tests.faults.load import trouble, under_load
 from tests.support.proxy import Proxy
 from tests.support.server import ServerProcess

@@ -6,7 +6,7 @@ from itertools import cycle, islice
 import pytest
 
 from affray_protocol.errors import Refused
-from affray_server.net.settings import Limits
+from affray_server.settings import Limits
 from tests.faults.load import table_id
 from tests.support.server import order, reply, venue
 

@@ -2,7 +2,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from affray_server.net import cluster
+from affray_server.live import cluster
 from affray_server.store import open_store
 from tests.hosting.haproxy import make_certificate
 from tests.support.server import venue

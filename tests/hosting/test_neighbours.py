@@ -7,7 +7,7 @@ import pytest
 from affray_protocol.client import Client
 from affray_protocol.requests import Preview, Previewed
 from affray_protocol.views import Clock, Seat, piece, pieces
-from affray_server.net import cluster
+from affray_server.live import cluster
 from tests.hosting.probes import at, soon, texts
 from tests.support.proxy import Proxy
 from tests.support.server import order

@@ -21,10 +21,10 @@ from affray_protocol.links import Link
 from affray_protocol.messages import SUBPROTOCOL, Hello
 from affray_protocol.requests import Invitations, Invite, Share
 from affray_protocol.views import Trouble, piece
-from affray_server.net import links
-from affray_server.net.settings import Limits
+from affray_server.net.invitations import ONLY_HERE
 from affray_server.proxies import proxy
 from affray_server.proxies.cloudflared import NO_CONNECTION, QuickTunnel
+from affray_server.settings import Limits
 from tests.hosting import cloudflared
 from tests.hosting.probes import soon
 from tests.support.browser import prepare_client
@@ -143,7 +143,7 @@ async def test_a_gm_on_this_machine_gets_a_link_that_outlasts_the_tunnel(runs, h
 
 async def test_only_the_host_starts_sharing_and_only_once(runs, house, host):
     invited = await host.request(Invite(), Invitations)
-    assert (invited.note, invited.can_share) == (links.ONLY_HERE, True)
+    assert (invited.note, invited.can_share) == (ONLY_HERE, True)
     guest = await house.join((await house.new_table())["gm"])
     assert not (await guest.request(Invite(), Invitations)).can_share
     with pytest.raises(Refused, match="Only the host"):

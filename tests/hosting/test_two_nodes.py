@@ -9,9 +9,9 @@ from affray_protocol.client import Client, Disconnected
 from affray_protocol.links import Link
 from affray_protocol.requests import DeleteTable, Done, Invitations, RecoverTable, Reissue, SendPing
 from affray_protocol.views import Ping, pieces
-from affray_server.net import cluster
-from affray_server.net.broadcast import DELETED
-from affray_server.net.presence import KICKED, LINK_REPLACED
+from affray_server.live import cluster
+from affray_server.live.broadcast import DELETED
+from affray_server.live.presence import KICKED, LINK_REPLACED
 from affray_server.store.notifications import Notifier
 from tests.hosting.probes import at, soon, texts
 from tests.support.field import crypt_file
@@ -150,7 +150,7 @@ async def test_a_slow_read_of_the_links_does_not_show_out_the_holder_of_a_newer_
     await done.wait()
     await gm.reissue_my_link()
     await reloading
-    assert len(list(table.broadcaster.connections())) == 1 and gm.online
+    assert len(list(table.broadcaster.subscribers())) == 1 and gm.online
 
 
 async def test_a_timer_that_runs_on_both_nodes_fires_once(no_news, pair):

@@ -15,7 +15,7 @@ from affray_server.cli.process import JsonLines
 from affray_server.cli.serve import serve
 from affray_server.net import http
 from affray_server.net.server import running
-from affray_server.net.settings import Settings
+from affray_server.settings import Settings
 from tests.hosting.probes import get, scrape, wait_for_status
 from tests.support.proxy import Proxy
 from tests.support.server import open_table, order

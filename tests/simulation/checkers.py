@@ -18,7 +18,7 @@ from affray_server.engine.reader import Reader
 from affray_server.engine.undo import MARK, retracted_in
 from affray_server.history import event_log
 from affray_server.history.codec import LogDecoder
-from affray_server.net.links import digest_of
+from affray_server.live.links import digest_of
 from affray_server.store import StoreUnavailable
 from affray_server.views.projection import view_of
 from tests.simulation.moves import UNSTORED

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from affray_server.net.tasks import result_of
+from affray_server.live.tasks import result_of
 from affray_server.store import Snapshot, StoreUnavailable, TableRecord, pictures
 
 

@@ -16,9 +16,9 @@ from affray_server.history import event_log
 from affray_server.history.event_log import EventLog
 from affray_server.history.redaction import Redactor
 from affray_server.kit.powers import odds
+from affray_server.live.broadcast import Broadcaster
+from affray_server.live.table import LiveTable
 from affray_server.net import pictures, reissuing
-from affray_server.net.broadcast import Broadcaster
-from affray_server.net.table import LiveTable
 from affray_server.views.projection import Projection
 from tests.simulation import checkers, fights
 from tests.simulation.fights import fight

@@ -10,7 +10,8 @@ import msgspec
 
 from affray_protocol.errors import AffrayError
 from affray_server.library import verdict
-from affray_server.net import estimates, forecasts
+from affray_server.live import forecasts
+from affray_server.net import estimates
 from affray_server.offline.forecast import pool
 from affray_server.pictures import process, worker
 

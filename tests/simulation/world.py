@@ -23,8 +23,9 @@ from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.reader import Reader
 from affray_server.history import event_log
 from affray_server.history.codec import LogDecoder
+from affray_server.live.opening import open_table
 from affray_server.net import server
-from affray_server.net.settings import Limits, Settings
+from affray_server.settings import Limits, Settings
 from tests.simulation.network import socket_pair
 from tests.simulation.store import Disk, MemoryStore
 from tests.simulation.workers import without_processes
@@ -228,7 +229,7 @@ class World:
                 self.disk.tables[table.record.id] = table
                 self._sit_at(table.record.id, secrets)
             else:
-                self._sit_at(*await self.nodes[0].registry.open_table(self.scenario, start=False))
+                self._sit_at(*await open_table(self.nodes[0].registry, self.scenario, start=False))
             try:
                 yield self
             finally:

@@ -7,7 +7,8 @@ from affray_protocol.client import Client
 from affray_protocol.links import Link
 from affray_protocol.transfers import download_export, upload_export
 from affray_server.engine.kinds import SEAT, TITLE
-from affray_server.net import links
+from affray_server.live import links
+from affray_server.live.opening import create_table
 from affray_server.store import Commit
 from tests.support.rehearsing import table_for
 
@@ -16,7 +17,7 @@ async def hosted(house, table):
     """Links to a copy of an offline table: by role, and by the name of each player's seat."""
     id = secrets.token_hex(8)
     commits = [Commit(id, n, 1, str(n), body) for n, body in enumerate(table.commits(), 1)]
-    found = await house.registry.create(id, table.ruleset.id, table.truth.need(TITLE), commits)
+    found = await create_table(house.registry, id, table.ruleset.id, table.truth.need(TITLE), commits)
     for seat, participant in table.truth.all(SEAT).items():
         if participant.role == "player":
             found[participant.name] = secret = links.new_secret()

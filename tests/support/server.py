@@ -21,7 +21,7 @@ from affray_protocol.requests import Invitations, OpenTable
 from affray_protocol.typed import read_answer
 from affray_protocol.views import Card, TableInfo, commands, piece, pieces
 from affray_server.net.server import running
-from affray_server.net.settings import Limits, Settings
+from affray_server.settings import Limits, Settings
 
 AFFRAY = [sys.executable, "-m", "affray_cli"]
 

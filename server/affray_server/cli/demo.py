@@ -25,9 +25,10 @@ from affray_server.commands.adventure import NextScene
 from affray_server.content.adventures import adventure_named
 from affray_server.content.scenarios import Scenario, find_scenario
 from affray_server.folder import data_folder
-from affray_server.net import links
+from affray_server.live import links
+from affray_server.live.opening import open_table
 from affray_server.net.server import running
-from affray_server.net.settings import Limits, Settings
+from affray_server.settings import Limits, Settings
 from affray_server.store import open_store
 
 PAUSE = 0.25  # seconds a line, on a terminal
@@ -79,7 +80,7 @@ async def _demo(
         stack.push_async_callback(store.close)
         server = await stack.enter_async_context(running(store, settings))
         with disk.reading(Path(scenario.map)) if scenario.map else nullcontext() as file:
-            id, keys = await server.registry.open_table(scenario, start=False, map_file=file)
+            id, keys = await open_table(server.registry, scenario, start=False, map_file=file)
 
         async def come(kind: links.Kind, name: str = "") -> Client:
             return await stack.enter_async_context(

@@ -19,13 +19,13 @@ from affray_server.cli.options import DataOption, JsonOption
 from affray_server.cli.startup import Greeting, greet
 from affray_server.content.sheets import read_sheet
 from affray_server.folder import data_folder
-from affray_server.net import links
+from affray_server.live import links
 from affray_server.net.server import running
-from affray_server.net.settings import Limits, Settings
 from affray_server.net.sharing import Sharing
 from affray_server.proxies.caddy import Caddy, domain_name
 from affray_server.proxies.cloudflared import QuickTunnel
 from affray_server.proxies.proxy import Proxy
+from affray_server.settings import Limits, Settings
 from affray_server.store import open_store
 
 _USUAL = Settings()

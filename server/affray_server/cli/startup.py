@@ -13,8 +13,10 @@ from affray_server import disk
 from affray_server.cli import hosting
 from affray_server.cli.sample import sample_scenario
 from affray_server.commands.seats import FIRST_GM
-from affray_server.net import links
-from affray_server.net.registry import TableRegistry
+from affray_server.live import links
+from affray_server.live.opening import open_table
+from affray_server.live.registry import TableRegistry
+from affray_server.net.invitations import invitations
 from affray_server.net.server import Running
 
 SAMPLE_FILE = "sample.json"  # in the data folder: the table, and its GM's secret, which the store lacks
@@ -68,7 +70,7 @@ async def _show_sample(server: Running, host: Link, folder: Path, how: Greeting)
     origins = server.origins
     if server.sharing.proxy:
         origins = origins._replace(own=server.sharing.local_gm_origin)
-    hosting.print_links(links.invitations(id, secrets, origins), as_json=as_json)
+    hosting.print_links(invitations(id, secrets, origins), as_json=as_json)
     if how.for_people:
         print("\nTo play the adventure alone with bots, or in another game, open the host's link above.")
         # The GM's link has no key, since it may be handed on.
@@ -82,7 +84,7 @@ async def _open_sample(registry: TableRegistry, folder: Path) -> tuple[str, str,
     id, gm = _last_sample(folder)
     if not (record := await registry.store.table(id)):
         scenario = sample_scenario()
-        id, secrets = await registry.open_table(scenario, start=False)
+        id, secrets = await open_table(registry, scenario, start=False)
         return id, scenario.title, secrets
     known = await registry.store.links(id)
     if not links.find_link(known, gm):  # the GM has replaced it: add one, and leave theirs valid

@@ -1,4 +1,4 @@
-"""Everything that needs a socket or a running event loop: HTTP, connections, and the tables that are in play.
+"""Sockets and HTTP: who may connect, and what each message asks for.
 
-Rules, views and stored formats live elsewhere. A command goes from `handler` to `table` to `broadcast`.
+A command goes from `handler.py` to its table, in `live/`.
 """

@@ -20,11 +20,11 @@ from affray_server.commands.seats import (
 from affray_server.engine.audiences import ANY_GM
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import CLOSED, SEAT
-from affray_server.net import links
+from affray_server.live import links
+from affray_server.live.presence import KICKED
+from affray_server.live.subscriber import ConnectionRejected, WrongSecret
+from affray_server.live.table import LiveTable
 from affray_server.net.connection import Connection
-from affray_server.net.limits import ConnectionRejected, WrongSecret
-from affray_server.net.presence import KICKED
-from affray_server.net.table import LiveTable
 from affray_server.store import Link
 
 DECLINED = "The GM has not let you into that seat."

@@ -10,15 +10,13 @@ from websockets.asyncio.server import ServerConnection
 from websockets.frames import CloseCode
 from websockets.protocol import State
 
-from affray_protocol.codec import MalformedFrame, decode_from_client, encode
-from affray_protocol.messages import Command, FromServer, Hello, Reject, Request, Respond
-from affray_protocol.views import Role
-from affray_server.engine.undo import Spans
+from affray_protocol.codec import MalformedFrame, decode_from_client
+from affray_protocol.messages import Command, Hello, Reject, Request, Respond
+from affray_server.live.subscriber import Subscriber
+from affray_server.net.invitations import Origins
 from affray_server.net.limits import AddressLimits, CpuQuota, FrameRate
-from affray_server.net.links import Origins
-from affray_server.net.settings import Limits
 from affray_server.net.sharing import Sharing
-from affray_server.views.patches import FrameFormat
+from affray_server.settings import Limits
 
 CLOSE_SECONDS = 1  # that a client gets to read its last frame and close
 LONGEST_HELLO = 4096  # bytes
@@ -28,10 +26,10 @@ MOST_FETCHES = 64  # of pictures, unanswered at once
 ClientMessage = Respond | Command | Request
 
 
-def framed(payload: bytes) -> bytes:
+def _framed(payload: bytes) -> bytes:
     """A binary WebSocket frame, fit for any socket: a server's are not masked, nor ours compressed.
 
-    Writing a shared frame of 400 bytes takes 6.0 µs a socket, where the library's `broadcast` takes 9.2.
+    Framing and writing 400 bytes takes 6.1 µs a socket, where the library's `broadcast` takes 9.2.
     """
     if (size := len(payload)) < 65536:
         return b"\x82%c%b" % (size, payload) if size < 126 else b"\x82\x7e" + size.to_bytes(2) + payload
@@ -65,21 +63,16 @@ class Socket(ServerConnection):
         super().connection_lost(exc)
 
 
-class Connection:
+class Connection(Subscriber):
     def __init__(self, socket: Socket, sharing: Sharing, limits: Limits) -> None:
+        super().__init__()
         self._socket, self._most_unsent = socket, limits.unsent_bytes
         self._closing: asyncio.Task[None] | None = None
         self.sharing = sharing
         self.frame_rate = FrameRate(limits.frames_per_second)
         self.cpu_quota: CpuQuota | None = None
         self.fetches = asyncio.Semaphore(MOST_FETCHES)
-        # The hello settles the rest.
-        self.role: Role = "spectator"
-        self.seat = ""
-        self.digest = ""  # of the link that let it in
-        self.frame_format = FrameFormat()
         self.is_host = False  # a GM who has the host's key too
-        self.retracted: Spans = ()  # what its log has lacked from the start, and so its older pages lack too
 
     @property
     def origins(self) -> Origins:
@@ -105,20 +98,16 @@ class Connection:
         if self.cpu_quota:
             self.cpu_quota.charge(seconds)
 
-    def send(self, message: FromServer) -> None:
-        self.write(framed(encode(message)))
-
-    def write(self, frame: bytes) -> None:
+    def write(self, payload: bytes) -> None:
         if not self.open:
             return
         # Pings do not catch a client that has stopped reading, and its buffer would grow without end.
         if self._socket.tcp.get_write_buffer_size() > self._most_unsent:
             self._socket.tcp.abort()
         else:
-            self._socket.tcp.write(frame)
+            self._socket.tcp.write(_framed(payload))
 
     def close(self, rejection: Reject) -> None:
-        """Says why, and begins to close."""
         self.send(rejection)
         if self.open:
             code = CloseCode.TRY_AGAIN_LATER if rejection.retry else CloseCode.POLICY_VIOLATION

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from affray_protocol.errors import AffrayError
 from affray_protocol.library import Estimated
 from affray_server.library.verdict import FIGHTS, Trial, verdict
-from affray_server.net.forecasts import ForecastSlots
+from affray_server.live.forecasts import ForecastSlots
 from affray_server.offline.forecast.fight import Outcome
 from affray_server.offline.forecast.pool import WorkerPool, worker_pool
 from affray_server.offline.forecast.tally import Tally

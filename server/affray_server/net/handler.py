@@ -17,28 +17,22 @@ from affray_protocol.messages import HOST_PATH, Ack, Command, Hello, Reject, Rep
 from affray_protocol.requests import Fetch, FetchPicture
 from affray_server.commands import moves
 from affray_server.history.event_log import Damaged
+from affray_server.live.broadcast import Receipt
+from affray_server.live.cluster import Cluster
+from affray_server.live.effort import effort_of
+from affray_server.live.registry import TableRegistry
+from affray_server.live.subscriber import ConnectionRejected, WrongSecret
+from affray_server.live.table import LiveTable
 from affray_server.net.admission import admit
-from affray_server.net.broadcast import Receipt
-from affray_server.net.cluster import Cluster
 from affray_server.net.connection import ClientMessage, Connection, Socket, decode_hello, decode_message
+from affray_server.net.host import reply_to_host
 from affray_server.net.http import socket_path
 from affray_server.net.library import HostLibrary
-from affray_server.net.limits import (
-    LOCAL,
-    Addresses,
-    AddressLimits,
-    ConnectionRejected,
-    TooManyConnections,
-    WrongSecret,
-    effort_of,
-    metered,
-)
+from affray_server.net.limits import LOCAL, Addresses, AddressLimits, TooManyConnections, metered
 from affray_server.net.pictures import fetch_picture, names_an_upload, play_with_upload
-from affray_server.net.registry import TableRegistry
-from affray_server.net.requests import reply_at_table, reply_to_host
-from affray_server.net.settings import Settings
+from affray_server.net.requests import reply_at_table
 from affray_server.net.sharing import Sharing
-from affray_server.net.table import LiveTable
+from affray_server.settings import Settings
 from affray_server.store import StoreUnavailable
 from affray_server.views.patches import FrameFormat
 

@@ -41,13 +41,13 @@ from affray_server.library.files import MAX_LIBRARY_FILE, LibraryFile, read_libr
 from affray_server.library.searching import indexed, search_at_table, search_library
 from affray_server.library.storing import from_store, plan_save
 from affray_server.library.verdict import trial_of
-from affray_server.net import links
+from affray_server.live import links
+from affray_server.live.picture_service import NOT_STORED
+from affray_server.live.registry import TableRegistry
+from affray_server.live.table import LiveTable
 from affray_server.net.admission import FOR_THE_GM
 from affray_server.net.connection import Connection
 from affray_server.net.estimates import Estimates
-from affray_server.net.picture_service import NOT_STORED
-from affray_server.net.registry import TableRegistry
-from affray_server.net.table import LiveTable
 from affray_server.store.library import Listing, StoredEntry
 from affray_server.threads import TEXT_WORKER, in_worker_thread
 

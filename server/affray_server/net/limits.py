@@ -1,28 +1,21 @@
-"""What one client may use: connections and tries by address, frames, processor time, and storage."""
+"""What one client may use: connections and tries by address, frames, and processor time."""
 
 import asyncio
 import ipaddress
-import math
 import time
 import types
 from collections import Counter
 from collections.abc import Callable, Coroutine, Generator, Iterator
 from contextlib import contextmanager
-from enum import Enum
 from typing import Any
 from urllib.parse import urlsplit
 
 from websockets.datastructures import Headers
 
-from affray_protocol.errors import AffrayError, Refused
-from affray_protocol.messages import Cause, Reject
-from affray_protocol.prompts import Answer
-from affray_protocol.text import counted
-from affray_server.commands.menu import commands_of
-from affray_server.engine.audiences import Viewer
-from affray_server.engine.ruleset import Ruleset
+from affray_protocol.errors import Refused
+from affray_server.live.subscriber import ConnectionRejected
 from affray_server.net.http import header, is_loopback
-from affray_server.net.settings import Settings
+from affray_server.settings import Settings
 from affray_server.threads import CHARGE
 
 UNKNOWN, LOCAL = "unknown", "local"  # in place of an address
@@ -32,27 +25,10 @@ _PROXY_HEADERS = ("X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X
 
 FRAME_BURST_SECONDS = 5
 CPU_BURST_SECONDS = 2.0  # of processor time, which an address with no debt may spend at once
-LONG_TEXT = 2_000  # characters; more than this can take the rules long enough for other tables to notice
 
-DAY = 86_400
-COMMIT_OVERHEAD = 500  # bytes besides its body: its row, its indexes, its share of snapshots
-GM_STORAGE_FACTOR = 10  # a GM pastes bestiaries, and answers for every monster
-FEWEST_TO_PRUNE = 1000
 
 Addresses = tuple[str, ...]  # that a client counts under, its own first
 Peer = tuple[Any, ...] | None  # a socket's remote address
-
-
-class ConnectionRejected(AffrayError):
-    """Ends a connection, with `frame` as its last. With `retry`, the cause will pass."""
-
-    def __init__(self, reason: str, *, retry: bool = False, cause: Cause = "") -> None:
-        super().__init__(reason)
-        self.frame = Reject(reason, retry=retry, cause=cause)
-
-
-class WrongSecret(ConnectionRejected):
-    """It counts against the client's address."""
 
 
 class TooManyConnections(ConnectionRejected):
@@ -257,48 +233,3 @@ def metered(work: Coroutine[Any, Any, None], charge: Callable[[float], None]) ->
             interruption = yield awaited
         except BaseException as error:
             interruption = error
-
-
-class Effort(Enum):
-    """What deciding an answer may take, even at a small table."""
-
-    USUAL = "a few milliseconds"
-    MANY_FIGHTERS = "it acts for many of them"
-    READING = "it holds a long text, or its command reads one"
-
-
-def effort_of(ruleset: Ruleset[Any], answer: Answer) -> Effort:
-    command = commands_of(ruleset).get(answer.action)
-    if (command and command.reads_a_file) or any(
-        isinstance(value, str) and len(value) > LONG_TEXT for value in answer.values.values()
-    ):
-        return Effort.READING
-    return Effort.MANY_FIGHTERS if command and command.acts_for_many else Effort.USUAL
-
-
-# Storage
-
-
-class StorageQuotas:
-    """A token bucket for each seat. They belong to the server, so they outlast sockets and idle tables."""
-
-    def __init__(self, bytes_per_day: int) -> None:
-        self._bytes_per_day = bytes_per_day
-        self._full_at: dict[tuple[str, str], float] = {}  # by table and seat
-        self._prune_at = FEWEST_TO_PRUNE
-
-    def check(self, table: str, by: Viewer) -> None:
-        wait = self._full_at.get((table, by.seat), -math.inf) - time.monotonic() - DAY
-        if wait > 0:
-            raise Refused(
-                "Your seat has added as much to this table as it may in a day, so nothing was done. "
-                f"Try again in {counted(math.ceil(wait), 'second')}."
-            )
-
-    def charge(self, table: str, by: Viewer, size: int) -> None:
-        now, allowed = time.monotonic(), self._bytes_per_day * (GM_STORAGE_FACTOR if by.role == "gm" else 1)
-        full_at = max(self._full_at.get((table, by.seat), now), now)
-        self._full_at[table, by.seat] = full_at + DAY * (size + COMMIT_OVERHEAD) / allowed
-        if len(self._full_at) >= self._prune_at:
-            self._full_at = {key: at for key, at in self._full_at.items() if at > now}
-            self._prune_at = max(2 * len(self._full_at), FEWEST_TO_PRUNE)

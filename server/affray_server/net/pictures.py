@@ -12,11 +12,11 @@ from affray_server.engine.backdrop import covered_boxes
 from affray_server.engine.field import LAYOUT, open_layout
 from affray_server.engine.game import Game
 from affray_server.engine.reader import Reader
-from affray_server.net.broadcast import Receipt
+from affray_server.live.broadcast import Receipt
+from affray_server.live.effort import Effort
+from affray_server.live.picture_service import Wanted
+from affray_server.live.table import LiveTable
 from affray_server.net.connection import Connection
-from affray_server.net.limits import Effort
-from affray_server.net.picture_service import Wanted
-from affray_server.net.table import LiveTable
 from affray_server.pictures.jobs import MAP_FILE_BYTES, MAP_TOO_LARGE, PORTRAIT_BYTES
 
 MOST_UPLOADS = 12  # under way at one table, before players must wait

@@ -8,12 +8,13 @@ from affray_server.commands.seats import (
     FIRST_GM,
 )
 from affray_server.engine.kinds import SEAT
-from affray_server.net import links
+from affray_server.live import links
+from affray_server.live.presence import LINK_REPLACED
+from affray_server.live.subscriber import ConnectionRejected
+from affray_server.live.table import LiveTable
 from affray_server.net.admission import FOR_THE_GM, cancel_requests, seat_newcomer
 from affray_server.net.connection import Connection
-from affray_server.net.limits import ConnectionRejected
-from affray_server.net.presence import LINK_REPLACED
-from affray_server.net.table import LiveTable
+from affray_server.net.invitations import invitations
 from affray_server.store import Link
 
 
@@ -41,7 +42,7 @@ async def reissue(table: LiveTable, connection: Connection, ask: Reissue) -> Inv
             await replace_link(table, links.kind_for(seat), secret, seat, keeping=connection)
     else:
         await replace_link(table, kind := ask.link, secret)
-    return links.invitations(table.id, {kind: secret}, connection.origins)
+    return invitations(table.id, {kind: secret}, connection.origins)
 
 
 async def replace_link(

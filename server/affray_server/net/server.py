@@ -14,14 +14,15 @@ from websockets.typing import Subprotocol
 
 from affray_protocol.errors import AffrayError
 from affray_protocol.messages import MAX_FRAME, SUBPROTOCOL
-from affray_server.net import links
-from affray_server.net.cluster import Cluster
+from affray_server.live import links
+from affray_server.live.cluster import Cluster
+from affray_server.live.registry import TableRegistry
 from affray_server.net.connection import CLOSE_SECONDS, Socket
 from affray_server.net.handler import ClientHandler
 from affray_server.net.http import MetricsPage, Readiness, Website
-from affray_server.net.registry import TableRegistry
-from affray_server.net.settings import Settings
+from affray_server.net.invitations import Origins, url_of
 from affray_server.net.sharing import Sharing
+from affray_server.settings import Settings
 from affray_server.store import Store
 
 SHUTDOWN_SECONDS = 1.0  # with the store's own waits, stopping must stay well under five seconds
@@ -35,7 +36,7 @@ class Running(NamedTuple):
     metrics_url: str
 
     @property
-    def origins(self) -> links.Origins:
+    def origins(self) -> Origins:
         return self.sharing.origins
 
 
@@ -56,7 +57,7 @@ async def running(store: Store, settings: Settings) -> AsyncIterator[Running]:
         if settings.metrics_port is not None:
             metrics = await _listen_for_metrics(MetricsPage(registry.roles_by_table, readiness), settings)
             stack.push_async_callback(_close, metrics)
-            metrics_url = f"{links.url_of(settings.metrics_host, _port_of(metrics))}/metrics"
+            metrics_url = f"{url_of(settings.metrics_host, _port_of(metrics))}/metrics"
         sharing = handler.sharing
         server = await _listen(handler, Website(lambda: sharing.public_url, readiness), settings)
         stack.push_async_callback(sharing.close)

@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 from websockets.datastructures import Headers
 
 from affray_server.net.http import header, is_loopback
+from affray_server.net.invitations import ONLY_HERE, ONLY_THIS_NETWORK, Origins, url_of
 from affray_server.net.lan import lan_address
-from affray_server.net.links import ONLY_HERE, ONLY_THIS_NETWORK, Origins, url_of
-from affray_server.net.settings import Settings
 from affray_server.proxies.cloudflared import QuickTunnel
 from affray_server.proxies.proxy import Proxy
+from affray_server.settings import Settings
 
 _ANYWHERE = ("0.0.0.0", "::", "")
 

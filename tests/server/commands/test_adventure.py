@@ -19,7 +19,7 @@ from affray_server.engine.facts import game_facts
 from affray_server.engine.field import POSITION, layout_of, place_at
 from affray_server.engine.kinds import FIGHT
 from affray_server.engine.random_source import SeededRandomSource
-from affray_server.net import table as live_table
+from affray_server.live import table as live_table
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from affray_server.pictures.jobs import Picture
 from tests.support.server import affray, in_process, is_over, order

@@ -12,7 +12,7 @@ from affray_protocol.requests import Gesture, History, Replay, Replayed, SendPin
 from affray_protocol.transfers import download_export, upload_export
 from affray_protocol.views import Ping, Prompt, pieces
 from affray_server.history import event_log
-from affray_server.net import broadcast, pings
+from affray_server.live import broadcast, pings
 from tests.support.every_game import GAMES
 from tests.support.field import EMPTY, FURNISHED, SECRETS, crypt_file, names, tokens
 from tests.support.server import order, venue

@@ -21,8 +21,8 @@ from affray_server.engine.random_source import SeededRandomSource
 from affray_server.history import transfers as outgoing
 from affray_server.history.export_file import ExportReader
 from affray_server.history.export_source import ExportSource
-from affray_server.net.settings import Limits
 from affray_server.offline.table import OfflineTable
+from affray_server.settings import Limits
 from affray_server.store import open_store
 from tests.support.evening import exported, hosted, imported, let_bots_answer, long_duel, spoil
 from tests.support.server import affray, card, let_in, order, reply, venue

@@ -34,9 +34,9 @@ from affray_protocol.requests import (
 from affray_protocol.transfers import download_export, download_picture, upload, upload_export
 from affray_protocol.views import Battlefield, commands, piece
 from affray_server.history import event_log
-from affray_server.net import broadcast, picture_service
-from affray_server.net.settings import Limits
+from affray_server.live import broadcast, picture_service
 from affray_server.pictures.images import FOG
+from affray_server.settings import Limits
 from affray_server.store import open_store
 from affray_server.store.backup import copy_store
 from tests.server.store.support import sql

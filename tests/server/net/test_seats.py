@@ -27,7 +27,7 @@ from affray_protocol.requests import (
 )
 from affray_protocol.typed import read_answer
 from affray_protocol.views import Declaration, Phase, Seat, You, commands, piece, pieces
-from affray_server.net.settings import Limits
+from affray_server.settings import Limits
 from tests.support.server import card, order, venue
 from tests.support.wire import seat_secret, wire
 
@@ -89,7 +89,7 @@ async def test_whoever_joins_as_the_fight_starts_ends_with_the_same_view(store, 
             while any(
                 each.role == "spectator"
                 for t in house.registry.live.values()
-                for each in t.broadcaster.connections()
+                for each in t.broadcaster.subscribers()
             ):
                 await asyncio.sleep(0.001)
             async with wire(links["watch"]) as fresh:

@@ -10,7 +10,7 @@ from affray_protocol.requests import History, Lines
 from affray_server.content.scenarios import read_scenario
 from affray_server.engine import ONLOOKER
 from affray_server.engine.random_source import SeededRandomSource
-from affray_server.net.registry import TableRegistry
+from affray_server.live.registry import TableRegistry
 from affray_server.offline.recording import RecordingTable
 from affray_server.offline.table import GAME_MASTER
 from affray_server.store import open_store

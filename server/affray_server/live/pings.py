@@ -14,7 +14,7 @@ from affray_server.engine.field import covering, layout_of
 from affray_server.engine.kinds import PING, SEAT
 from affray_server.engine.reader import Reader
 from affray_server.geometry.points import rounded
-from affray_server.net.broadcast import Broadcaster
+from affray_server.live.broadcast import Broadcaster
 from affray_server.store import Store
 
 PING_SECONDS = 4.0

@@ -14,12 +14,12 @@ from affray_server.commands.menu import commands_of
 from affray_server.engine.audiences import Viewer
 from affray_server.engine.kinds import FORECAST
 from affray_server.engine.reader import Reader
-from affray_server.net.broadcast import Broadcaster
-from affray_server.net.settings import Limits
+from affray_server.live.broadcast import Broadcaster
 from affray_server.offline.forecast.forecaster import make_forecast
 from affray_server.offline.forecast.matchup import Matchup, vetted_matchup
 from affray_server.offline.forecast.pool import cores
 from affray_server.offline.forecast.report import panels
+from affray_server.settings import Limits
 
 MOST_WORKERS = 4  # for one forecast
 PROGRESS_PAUSE = 1.0  # seconds

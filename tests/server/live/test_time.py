@@ -7,7 +7,7 @@ from affray_protocol.links import Link
 from affray_protocol.requests import History, Lines
 from affray_protocol.views import Clock, Phase, piece
 from affray_server.history import event_log
-from affray_server.net import broadcast
+from affray_server.live import broadcast
 from tests.support.server import card, is_over, order, reply, venue
 
 
@@ -53,7 +53,7 @@ async def test_the_timer_stands_still_when_paused_or_without_a_gm_and_starts_afr
 
 
 async def test_with_the_monsters_on_autopilot_one_person_plays_alone(house, monkeypatch):
-    monkeypatch.setattr("affray_server.net.table.BOT_PAUSE", 0)
+    monkeypatch.setattr("affray_server.live.table.BOT_PAUSE", 0)
     links = await house.new_table("brawl")
     async with Client(links["gm"]) as gm:
         await order(gm, "autopilot monsters, Gudrun and Ylva")
@@ -91,7 +91,7 @@ async def test_the_stream_delay_holds_for_patches_reconnects_and_history(house, 
         await order(gm, "harm Hugin 4")
         assert await seen(early) == 20
     (live,) = house.registry.live.values()
-    while any(each.role == "spectator" for each in live.broadcaster.connections()):
+    while any(each.role == "spectator" for each in live.broadcaster.subscribers()):
         await asyncio.sleep(0.001)
     late = await house.join(links["watch"])
     assert await seen(late) == 20

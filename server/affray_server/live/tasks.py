@@ -7,7 +7,7 @@ from contextvars import Context
 from typing import Any, Generic, TypeVar
 
 from affray_protocol.errors import Refused
-from affray_server.net.limits import ConnectionRejected
+from affray_server.live.subscriber import ConnectionRejected
 from affray_server.store import StoreUnavailable
 
 log = logging.getLogger(__name__)

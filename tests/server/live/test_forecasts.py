@@ -11,7 +11,7 @@ from affray_protocol.prompts import Answer
 from affray_protocol.typed import read_answer
 from affray_protocol.views import Card, Panel, commands, pieces
 from affray_server.commands.forecast import ASK
-from affray_server.net.settings import Limits
+from affray_server.settings import Limits
 from tests.support.server import ServerProcess, order, venue
 from tests.support.workers import eventually, is_alive, needs_proc, workers_of
 

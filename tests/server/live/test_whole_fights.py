@@ -14,7 +14,7 @@ from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.events import fold
 from affray_server.engine.plugins import rulesets
 from affray_server.history.codec import LogDecoder
-from affray_server.net.settings import Limits
+from affray_server.settings import Limits
 from affray_server.views.projection import view_of
 from tests.support.postgres import run_sql
 from tests.support.server import ServerProcess, affray, is_over, order, reply, venue
@@ -95,7 +95,7 @@ async def test_over_200_fights_patched_views_equal_snapshots_and_the_log_folds_t
 
 
 async def expect_fresh_views(table, clients):
-    feeds = {each.seat: table.broadcaster.feed_of(each) for each in table.broadcaster.connections()}
+    feeds = {each.seat: table.broadcaster.feed_of(each) for each in table.broadcaster.subscribers()}
     for client in clients:
         seat = piece(client.view, You).seat
         await client.until(lambda client=client, seat=seat: client.mirror.seq == feeds[seat].seq)

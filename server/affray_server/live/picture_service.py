@@ -10,10 +10,10 @@ from affray_server.commands.library import LIBRARY
 from affray_server.content.field_table import pictures_named
 from affray_server.engine.facts import NO_FACTS, State, differences
 from affray_server.engine.field import LAYOUT
-from affray_server.net.settings import Limits
-from affray_server.net.tasks import SingleFlight
+from affray_server.live.tasks import SingleFlight
 from affray_server.pictures.jobs import Box, Check, Cut, Job, Picture
 from affray_server.pictures.process import processed
+from affray_server.settings import Limits
 from affray_server.store.pictures import PART, PictureStore
 from affray_server.tempfiles import disk_errors, temporary_file
 

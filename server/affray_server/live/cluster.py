@@ -12,9 +12,9 @@ from weakref import WeakKeyDictionary
 
 import msgspec
 
-from affray_server.net.pings import PING_PREFIX, Pinged
-from affray_server.net.registry import TableRegistry
-from affray_server.net.table import LiveTable
+from affray_server.live.pings import PING_PREFIX, Pinged
+from affray_server.live.registry import TableRegistry
+from affray_server.live.table import LiveTable
 from affray_server.store import StoreUnavailable
 
 POLL_SECONDS = 5.0  # for one pass over the tables in memory

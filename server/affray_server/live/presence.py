@@ -7,10 +7,9 @@ from affray_server.commands.seats import NO_NEWCOMERS
 from affray_server.engine.kinds import CLOSED, SEAT
 from affray_server.engine.reader import Reader
 from affray_server.history.event_log import EventLog
-from affray_server.net.broadcast import Broadcaster
-from affray_server.net.connection import Connection
-from affray_server.net.limits import ConnectionRejected
-from affray_server.net.timer import TurnTimer
+from affray_server.live.broadcast import Broadcaster
+from affray_server.live.subscriber import ConnectionRejected, Subscriber
+from affray_server.live.timer import TurnTimer
 from affray_server.store import Link
 
 LINK_REPLACED = "This link has been replaced. Ask the GM for the new one."
@@ -28,22 +27,22 @@ class Presence:
         # One for each feed, so that a long search for one viewer's lines keeps nobody else out.
         self._entry_locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def enter(self, connection: Connection) -> None:
-        """Subscribes an admitted connection, and sends its snapshot."""
+    async def enter(self, subscriber: Subscriber) -> None:
+        """Adds an admitted client to its feed, and sends its snapshot."""
         broadcaster = self._broadcaster
-        async with self._entry_locks[connection.seat or connection.role]:
-            feed, encoder = await broadcaster.prepare(connection)
-            if rejection := self.closed_by or self._why_revoked(connection):
-                broadcaster.close_if_unused(connection)
+        async with self._entry_locks[subscriber.seat or subscriber.role]:
+            feed, encoder = await broadcaster.prepare(subscriber)
+            if rejection := self.closed_by or self._why_revoked(subscriber):
+                broadcaster.close_if_unused(subscriber)
                 raise rejection
-            if connection.seat:
-                self._announce(connection.seat, gm_entering=connection.role == "gm")
-            broadcaster.enter(connection, feed, self._timer.current_clock(), encoder)
+            if subscriber.seat:
+                self._announce(subscriber.seat, gm_entering=subscriber.role == "gm")
+            broadcaster.enter(subscriber, feed, self._timer.current_clock(), encoder)
 
-    def leave(self, connection: Connection) -> None:
-        self._broadcaster.leave(connection)
-        if connection.seat and not self.closed_by:
-            self._announce(connection.seat)
+    def leave(self, subscriber: Subscriber) -> None:
+        self._broadcaster.leave(subscriber)
+        if subscriber.seat and not self.closed_by:
+            self._announce(subscriber.seat)
 
     def set_elsewhere(self, seats: frozenset[str], *, gm: bool) -> None:
         """Who is at this table on other nodes."""
@@ -52,26 +51,26 @@ class Presence:
         self._announce(*sorted(changed))
 
     def disconnect_revoked(self) -> None:
-        for connection in self._broadcaster.connections():
-            if rejection := self._why_revoked(connection):
-                self._disconnect(connection, rejection)
+        for subscriber in self._broadcaster.subscribers():
+            if rejection := self._why_revoked(subscriber):
+                self._disconnect(subscriber, rejection)
 
     def disconnect_all(self, rejection: ConnectionRejected) -> None:
         self.closed_by = rejection
-        for connection in self._broadcaster.connections():
-            self._disconnect(connection, rejection)
+        for subscriber in self._broadcaster.subscribers():
+            self._disconnect(subscriber, rejection)
 
-    def _disconnect(self, connection: Connection, rejection: ConnectionRejected) -> None:
-        self._broadcaster.leave(connection)
-        connection.close(rejection.frame)
+    def _disconnect(self, subscriber: Subscriber, rejection: ConnectionRejected) -> None:
+        self._broadcaster.leave(subscriber)
+        subscriber.close(rejection.frame)
 
-    def _why_revoked(self, connection: Connection) -> ConnectionRejected | None:
+    def _why_revoked(self, subscriber: Subscriber) -> ConnectionRejected | None:
         table = Reader(self._event_log.ruleset, self._event_log.latest.state)
-        if all(link.digest != connection.digest for link in self.links):
+        if all(link.digest != subscriber.digest for link in self.links):
             return ConnectionRejected(LINK_REPLACED)
-        if connection.seat:
-            return None if table.get(SEAT, connection.seat) else ConnectionRejected(KICKED)
-        locked_out = connection.role == "player" and table.get(CLOSED)
+        if subscriber.seat:
+            return None if table.get(SEAT, subscriber.seat) else ConnectionRejected(KICKED)
+        locked_out = subscriber.role == "player" and table.get(CLOSED)
         return ConnectionRejected(NO_NEWCOMERS, cause="locked") if locked_out else None
 
     def _announce(self, *seats: str, gm_entering: bool = False) -> None:

@@ -18,7 +18,7 @@ from affray_server.commands import moves
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.crowds import CROWD
 from affray_server.history.codec import LogDecoder
-from affray_server.net.settings import Limits
+from affray_server.settings import Limits
 from affray_server.store import StoreUnavailable, open_store
 from affray_server.views import projection
 from affray_server.views.projection import view_of

@@ -4,7 +4,7 @@ import asyncio
 import gc
 
 from affray_protocol.views import Card, pieces
-from affray_server.net.settings import Limits
+from affray_server.settings import Limits
 from affray_server.store import StoreUnavailable
 from tests.support.server import order, venue
 from tests.support.wire import wire

@@ -28,17 +28,18 @@ from affray_server.engine.undo import REWOUND
 from affray_server.history.codec import encode_commit
 from affray_server.history.event_log import EventLog, now
 from affray_server.history.queries import HistoryQueries
-from affray_server.net.broadcast import DELETED, Broadcaster, Receipt, Rendered
-from affray_server.net.connection import Connection
-from affray_server.net.forecasts import ForecastSlots, TableForecast
-from affray_server.net.limits import ConnectionRejected, Effort, StorageQuotas
-from affray_server.net.notices import Notices
-from affray_server.net.picture_service import PictureService, may_name_pictures
-from affray_server.net.pings import Pings
-from affray_server.net.presence import Presence
-from affray_server.net.tasks import BackgroundTasks
-from affray_server.net.timer import TurnTimer
-from affray_server.net.uploads import Uploads
+from affray_server.live.broadcast import DELETED, Broadcaster, Receipt, Rendered
+from affray_server.live.effort import Effort
+from affray_server.live.forecasts import ForecastSlots, TableForecast
+from affray_server.live.notices import Notices
+from affray_server.live.picture_service import PictureService, may_name_pictures
+from affray_server.live.pings import Pings
+from affray_server.live.presence import Presence
+from affray_server.live.quotas import StorageQuotas
+from affray_server.live.subscriber import ConnectionRejected, Subscriber
+from affray_server.live.tasks import BackgroundTasks
+from affray_server.live.timer import TurnTimer
+from affray_server.live.uploads import Uploads
 from affray_server.store import Link, StoreUnavailable
 from affray_server.threads import TEXT_WORKER, in_worker_thread
 
@@ -88,8 +89,8 @@ class LiveTable:
     def closed(self) -> bool:
         return self.presence.closed_by is not None
 
-    async def enter(self, connection: Connection) -> None:
-        await self.presence.enter(connection)
+    async def enter(self, subscriber: Subscriber) -> None:
+        await self.presence.enter(subscriber)
         self._wake_bot()
 
     def close(self, reason: str, *, retry: bool = False) -> None:
@@ -120,7 +121,7 @@ class LiveTable:
                     raise
                 except StoreUnavailable as error:
                     self._begin_outage(error)
-                    if receipt and not receipt.connection.open:  # its client will send it again
+                    if receipt and not receipt.subscriber.open:  # its client will send it again
                         raise
                     await asyncio.sleep(pause)
                     pause = min(pause * 2, LONGEST_RETRY_PAUSE)
@@ -168,7 +169,7 @@ class LiveTable:
         past: dict[int, State] = {}
         secret_seeds: list[SecretSeed] | None = None
         while True:
-            feed = self.broadcaster.feed_with(receipt.connection) if receipt else None
+            feed = self.broadcaster.feed_with(receipt.subscriber) if receipt else None
             by = feed.projection.viewer if feed else ANY_GM
             game = Game(self.ruleset, latest.state, latest.n, by, self.random_source, past)
             game.secret_seeds, game.online = secret_seeds, self._online
@@ -209,7 +210,7 @@ class LiveTable:
         applied = await self.store.find_command(self.id, command) is not None
         await self._show_new_commits()
         if applied and receipt:
-            receipt.connection.send(Ack(receipt.id))
+            receipt.subscriber.send(Ack(receipt.id))
         return applied
 
     def _show_latest(self, receipt: Receipt | None = None, ahead: Rendered | None = None) -> None:

@@ -17,8 +17,8 @@ from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.undo import Spans, retracted_in
 from affray_server.history.event_log import NOTHING, RECENT_LINES, EventLog, StateAt, now
-from affray_server.net.connection import Connection, framed
-from affray_server.net.limits import ConnectionRejected, Effort
+from affray_server.live.effort import Effort
+from affray_server.live.subscriber import ConnectionRejected, Subscriber
 from affray_server.threads import in_worker_thread
 from affray_server.views.patches import FrameEncoder, FrameFormat, PatchBatch
 from affray_server.views.projection import Projection, ViewCache
@@ -27,7 +27,7 @@ from affray_server.views.projection import Projection, ViewCache
 class Receipt(NamedTuple):
     """Who is owed an acknowledgement, and for what."""
 
-    connection: Connection
+    subscriber: Subscriber
     id: str
     effort: Effort = Effort.USUAL
 
@@ -43,9 +43,9 @@ class Feed:
     def __init__(self, cache: ViewCache, n: int, viewer: Viewer) -> None:
         self.n = n  # the latest commit that it has shown
         self.projection = Projection(cache, viewer)
-        self.connections: set[Connection] = set()
+        self.subscribers: set[Subscriber] = set()
         self.browsing = asyncio.Lock()  # one look into the past at a time, however many sockets ask
-        self.entering = False  # somebody is, so it must outlast its other connections
+        self.entering = False  # somebody is, so it must outlast its other subscribers
         self.seq = 0
         self._recent: deque[Line] = deque(maxlen=RECENT_LINES + 1)  # one to spare shows that there are more
         self._more, self._lines_sent = False, 0
@@ -75,14 +75,14 @@ class Feed:
         self._recent += lines
         self._lines_sent += len(lines)
         frames: dict[FrameFormat, bytes] = {}
-        for connection in self.connections:
-            frame_format = connection.frame_format
-            if receipt and connection is receipt.connection:
-                connection.write(framed(batch.encoder.patch(self.seq, diff, lines, frame_format, receipt.id)))
+        for subscriber in self.subscribers:
+            frame_format = subscriber.frame_format
+            if receipt and subscriber is receipt.subscriber:
+                subscriber.write(batch.encoder.patch(self.seq, diff, lines, frame_format, receipt.id))
                 continue
             if frame_format not in frames:
-                frames[frame_format] = framed(batch.encoder.patch(self.seq, diff, lines, frame_format))
-            connection.write(frames[frame_format])
+                frames[frame_format] = batch.encoder.patch(self.seq, diff, lines, frame_format)
+            subscriber.write(frames[frame_format])
         return True
 
 
@@ -106,7 +106,7 @@ class SpectatorFeed(Feed):
     def release(self, batch: PatchBatch | None = None) -> None:
         self.stop()
         time, due = now(), []
-        not_before = self._sent_at + BATCH_MS if len(self.connections) >= CROWD else 0
+        not_before = self._sent_at + BATCH_MS if len(self.subscribers) >= CROWD else 0
         while (
             self._waiting
             and time >= not_before
@@ -164,7 +164,7 @@ class Broadcaster:
     @property
     def seats(self) -> frozenset[str]:
         feeds = self._feeds.copy()  # a command in a worker thread may ask, as somebody joins
-        return frozenset(seat for seat, feed in feeds.items() if seat and feed.connections)
+        return frozenset(seat for seat, feed in feeds.items() if seat and feed.subscribers)
 
     @property
     def gm_present(self) -> bool:
@@ -172,23 +172,23 @@ class Broadcaster:
 
     @property
     def gm_here(self) -> bool:
-        return any(feed.connections and feed.projection.viewer.role == "gm" for feed in self._feeds.values())
+        return any(feed.subscribers and feed.projection.viewer.role == "gm" for feed in self._feeds.values())
 
     @property
     def delay(self) -> int:
         return Reader(self.ruleset, self.shown).options.stream_delay * 1000
 
-    def connections(self) -> Iterator[Connection]:
+    def subscribers(self) -> Iterator[Subscriber]:
         for feed in [*self._feeds.values(), self._spectators]:
-            yield from list(feed.connections) if feed else ()
+            yield from list(feed.subscribers) if feed else ()
 
-    def feed_of(self, connection: Connection) -> Feed | None:
-        return self._spectators if connection.role == "spectator" else self._feeds.get(connection.seat)
+    def feed_of(self, subscriber: Subscriber) -> Feed | None:
+        return self._spectators if subscriber.role == "spectator" else self._feeds.get(subscriber.seat)
 
-    def feed_with(self, connection: Connection) -> Feed:
-        """`feed_of`, for a connection that must still be in it."""
-        feed = self.feed_of(connection)
-        if feed is None or connection not in feed.connections:
+    def feed_with(self, subscriber: Subscriber) -> Feed:
+        """`feed_of`, for a subscriber that must still be in it."""
+        feed = self.feed_of(subscriber)
+        if feed is None or subscriber not in feed.subscribers:
             raise ConnectionRejected("This connection has lost its seat.")
         return feed
 
@@ -216,7 +216,7 @@ class Broadcaster:
         if self._spectators and not self._spectators.delay:
             feeds.append((self._spectators, ONLOOKER))
         followers = [
-            (feed.projection.copy(), viewer, {each.frame_format for each in feed.connections})
+            (feed.projection.copy(), viewer, {each.frame_format for each in feed.subscribers})
             for feed, viewer in feeds
         ]
 
@@ -237,10 +237,10 @@ class Broadcaster:
         regrouped = not cache.changed.isdisjoint(_GROUPS_FROM)
         for seat, feed in self._feeds.items():
             sent = feed.follow(batch, self._viewer(seat, cache.state) if regrouped else None, receipt)
-            if sent and receipt and receipt.connection in feed.connections:
+            if sent and receipt and receipt.subscriber in feed.subscribers:
                 receipt = None
         if receipt:  # no patch has carried the acknowledgement
-            receipt.connection.send(Ack(receipt.id))
+            receipt.subscriber.send(Ack(receipt.id))
         if spectators := self._spectators:
             spectators.delay = self.delay
             state = self.shown
@@ -248,29 +248,29 @@ class Broadcaster:
                 state = {**commit.state, PING.name: state[PING.name]} if PING.name in state else commit.state
             spectators.offer(commit._replace(state=state), batch)
 
-    async def prepare(self, connection: Connection) -> tuple[Feed, FrameEncoder]:
-        """Makes sure of the connection's feed, and of its recent lines. The encoder is for its snapshot."""
+    async def prepare(self, subscriber: Subscriber) -> tuple[Feed, FrameEncoder]:
+        """Makes sure of the subscriber's feed, and of its recent lines. The encoder is for its snapshot."""
         encoder = FrameEncoder()
         if is_crowded(self.shown):
             async with self._rendering:
-                await self._render_for(connection, encoder)
-        feed = self.feed_of(connection)
-        if not feed and connection.role == "spectator":
+                await self._render_for(subscriber, encoder)
+        feed = self.feed_of(subscriber)
+        if not feed and subscriber.role == "spectator":
             feed = self._spectators = await self._open_spectator_feed()
         elif not feed:
-            viewer = self._viewer(connection.seat, self.shown)
-            feed = self._feeds[connection.seat] = Feed(self._cache, self._event_log.latest.n, viewer)
+            viewer = self._viewer(subscriber.seat, self.shown)
+            feed = self._feeds[subscriber.seat] = Feed(self._cache, self._event_log.latest.n, viewer)
         feed.entering = True
         try:
             await feed.read_recent(self._event_log)
         except BaseException:
             feed.entering = False
-            self.close_if_unused(connection)
+            self.close_if_unused(subscriber)
             raise
         feed.entering = False
         return feed, encoder
 
-    async def _render_for(self, newcomer: Connection, encoder: FrameEncoder) -> None:
+    async def _render_for(self, newcomer: Subscriber, encoder: FrameEncoder) -> None:
         viewer = ONLOOKER if newcomer.role == "spectator" else self._viewer(newcomer.seat, self.shown)
         cache, frame_format = self._cache.copy(), newcomer.frame_format
         await in_worker_thread(
@@ -278,27 +278,27 @@ class Broadcaster:
         )
         self._cache.absorb(cache)
 
-    def enter(self, connection: Connection, feed: Feed, fresher: View, encoder: FrameEncoder) -> None:
+    def enter(self, subscriber: Subscriber, feed: Feed, fresher: View, encoder: FrameEncoder) -> None:
         """Subscribes and sends the snapshot in one go, so that no patch falls between the two."""
-        feed.connections.add(connection)
-        connection.retracted = feed.retracted or ()
-        connection.write(framed(feed.snapshot(fresher, encoder, connection.frame_format)))
+        feed.subscribers.add(subscriber)
+        subscriber.retracted = feed.retracted or ()
+        subscriber.write(feed.snapshot(fresher, encoder, subscriber.frame_format))
 
-    def leave(self, connection: Connection) -> None:
-        feed = self.feed_of(connection)
-        if feed and connection in feed.connections:
-            feed.connections.remove(connection)
-            self.close_if_unused(connection)
+    def leave(self, subscriber: Subscriber) -> None:
+        feed = self.feed_of(subscriber)
+        if feed and subscriber in feed.subscribers:
+            feed.subscribers.remove(subscriber)
+            self.close_if_unused(subscriber)
 
     def presence(self, seat: str) -> Change:
         online = seat in self._feeds or seat in self.seats_elsewhere
         return ONLINE.put(seat, True) if online else ONLINE.drop(seat)
 
-    def close_if_unused(self, connection: Connection) -> None:
-        if not (feed := self.feed_of(connection)) or feed.connections or feed.entering:
+    def close_if_unused(self, subscriber: Subscriber) -> None:
+        if not (feed := self.feed_of(subscriber)) or feed.subscribers or feed.entering:
             return
-        if connection.role != "spectator":
-            del self._feeds[connection.seat]
+        if subscriber.role != "spectator":
+            del self._feeds[subscriber.seat]
         elif self._spectators:
             self._spectators.stop()
             self._spectators = None

@@ -7,7 +7,7 @@ from affray_server.engine.facts import Change
 from affray_server.engine.kinds import DAMAGE, SHARING, TROUBLE
 from affray_server.engine.reader import Reader
 from affray_server.history.event_log import EventLog
-from affray_server.net.broadcast import Broadcaster
+from affray_server.live.broadcast import Broadcaster
 from affray_server.store import StoreUnavailable
 
 DATABASE_AWAY = "The server cannot write to its database. Nothing is lost, and play will go on by itself."
