@@ -11,13 +11,13 @@ from affray_protocol.errors import Refused
 
 def new_file() -> IO[bytes]:
     """Whoever asks for it closes it, which deletes it."""
-    with disk_errors():
-        return TemporaryFile(prefix="affray-")
+    return TemporaryFile(prefix="affray-")
 
 
 @asynccontextmanager
 async def temporary_file() -> AsyncIterator[IO[bytes]]:
-    file = new_file()
+    with disk_errors():
+        file = new_file()
     try:
         yield file
     finally:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from affray_protocol.views import Cue, Die, Tone
 from affray_server.engine import EVERYONE, Change, Game, Reader, sheet_audience
 from affray_server.kit.appearances import is_open
-from affray_server.kit.effects import EFFECTS
+from affray_server.kit.effects import EFFECTS, folded
 
 
 class Sum(NamedTuple):
@@ -26,8 +26,8 @@ class Sum(NamedTuple):
 
 
 def is_evident(reader: Reader, who: str, *names: str) -> bool:
-    """Whether everybody can see that it is under one of these effects, given in lower case."""
-    return any(effect.name.lower() in names for effect in reader.get(EFFECTS, who) or ())
+    """Whether everybody can see that it is under one of these effects."""
+    return any(folded(effect.name) in map(folded, names) for effect in reader.get(EFFECTS, who) or ())
 
 
 def not_evident(reader: Reader, who: str, *names: str) -> list[str]:

@@ -45,7 +45,7 @@ class Deed(Step, frozen=True):
 
     def _was_dealt(self, game: Game, condition: str) -> bool:
         """By a blow or a power, which in the same instant spoils nothing. The GM's word still does."""
-        dealt = (each.name.lower() for each in effects.on(game, self.who) if each.source)
+        dealt = (effects.folded(each.name) for each in effects.on(game, self.who) if each.source)
         return condition in (*severity.WOUNDS, *dealt)
 
     def plan(self) -> Plan:

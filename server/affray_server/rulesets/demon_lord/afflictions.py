@@ -5,7 +5,7 @@ from collections.abc import Set
 from affray_protocol.text import counted, fold
 from affray_server.engine import Game, Reader
 from affray_server.kit import effects
-from affray_server.kit.effects import EFFECTS, Effect
+from affray_server.kit.effects import EFFECTS, Effect, folded
 from affray_server.rulesets.demon_lord.marks import marked, take_mark
 from affray_server.rulesets.demon_lord.reach import BEARING, reach_of, within
 from affray_server.rulesets.demon_lord.sheet import INCAPACITATED, MINUTE, OPTIONS, SHEET
@@ -27,7 +27,7 @@ AFFLICTIONS = tuple(sorted({*ONE_BANE, *NO_OWN_ACTIONS, *NO_OWN_MOVES, *_OTHERS}
 
 
 def afflictions_of(reader: Reader, who: str) -> Set[str]:
-    names = {effect.name.lower() for effect in reader.get(EFFECTS, who) or ()}
+    names = {folded(effect.name) for effect in reader.get(EFFECTS, who) or ()}
     if (status := reader.need(BEARING, who).status) in INCAPACITATED:
         names |= {"prone", "defenseless" if status == "disabled" else "unconscious"}
     if "paralyzed" in names:

@@ -44,7 +44,7 @@ def label_of(power: powers.Power) -> str:
 def put_label(game: Game, use: powers.Use, who: str) -> None:
     """Between fights it is only told, or it would hang on its bearer through the next fight."""
     text = f"{use.power.name} on {game.name(who)}: {use.power.effect.rstrip('.')}."
-    if game.fighting and not effects.has(game, who, (label := label_of(use.power)).lower()):
+    if game.fighting and not effects.has(game, who, label := label_of(use.power)):
         effects.begin(game, who, effects.Effect(label, source=use.who), text)
     else:
         announce(game, "lost-songs.effect-told", text, who)

@@ -48,6 +48,6 @@ def best_power(
 def _mere_label(reader: Reader, who: str, foe: str, specials: list[powers.Power]) -> powers.Weighed | None:
     """A special that is only words is worth a spare die, once, since the table may give them weight."""
     for special in specials:
-        if not special.heals and (label := label_of(special)) and not effects.has(reader, foe, label.lower()):
+        if not special.heals and (label := label_of(special)) and not effects.has(reader, foe, label):
             return powers.Weighed(powers.use_of(reader, who, special, [foe]), 0)
     return None

@@ -97,7 +97,7 @@ def defend(sight: Sight, blow: Blow) -> Suggestion:
 def _retreat(sight: Sight, who: str, rng: Random) -> Answer:
     if not deeds.is_clear(sight, who):
         return Answer("withdraw", {"target": _choose_target(sight, who, "", rng)})
-    fears = (each for each in effects.on(sight, who) if each.name.lower() in conditions.AFRAID)
+    fears = (each for each in effects.on(sight, who) if effects.folded(each.name) in conditions.AFRAID)
     lasting = any(each.until in ("fight-end", "lifted") or each.count > BRIEF_FEAR for each in fears)
     return Answer("flee" if lasting else "pass")
 
