@@ -24,6 +24,7 @@ from affray_server.engine import GLIMPSE, GM, PLAYERS, Command, Game, Reader, Si
 from affray_server.engine.kinds import SEAT
 from affray_server.engine.sheet_fields import MAX_TEXT, bare_type, sheet_fields
 from affray_server.kit.conditions import usual_name
+from affray_server.kit.powers import triggers
 from affray_server.kit.powers.resolver import DEAD
 from affray_server.kit.powers.rules import rules_of
 from affray_server.kit.powers.ruling import known_conditions
@@ -45,6 +46,9 @@ class EntryList(NamedTuple):
     noun: str  # for one of them
     shape: type[Struct]
     form: tuple[Field, ...]  # the first is the name
+
+    def name_of(self, entry: Struct) -> str:
+        return str(getattr(entry, self.form[0].id))
 
 
 class Chosen(NamedTuple):
@@ -122,6 +126,8 @@ class EditEntry(Command):
             text = f"{by} gives {game.name(who)} a new {within.noun}: {as_text(entry)}"
         else:
             text = f"{by} changes {game.name(who)}'s {within.noun} {name} to: {as_text(entry)}"
+        if entry and place is not None and not _has_entry(sheet, name):
+            triggers.rename(game, who, name, within.name_of(entry))
         revise(game, who, sheet, f"{text.rstrip('.')}.")
 
 
@@ -187,7 +193,7 @@ def _choices(sheet: Struct) -> dict[str, Chosen]:
     new = {f"new {each.noun}": Chosen(each) for each in lists}
     for within in lists:
         for place, entry in enumerate(getattr(sheet, within.field)):
-            id = name = str(getattr(entry, within.form[0].id))
+            id = name = within.name_of(entry)
             while fold(id) in seen or fold(id) in new:
                 seen[fold(name)] += 1
                 id = f"{name} {seen[fold(name)]}"
@@ -224,9 +230,13 @@ def _outcome(reader: Reader, answer: Answer) -> tuple[Chosen, Struct | None, Any
     else:
         entries[place] = entry = revised(entries[place], _values(within, answer.values))
     sheet = revised(sheet, {within.field: entries})
-    if place is not None and all(each.name != name for each in _choices(sheet).values()):
-        sheet = sheet.after_renaming(name, getattr(entry, within.form[0].id) if entry else "")
+    if place is not None and not _has_entry(sheet, name):
+        sheet = sheet.after_renaming(name, within.name_of(entry) if entry else "")
     return chosen, entry, sheet
+
+
+def _has_entry(sheet: Struct, name: str) -> bool:
+    return any(each.name == name for each in _choices(sheet).values())
 
 
 def _values(within: EntryList, given: Mapping[str, Value]) -> dict[str, Any]:

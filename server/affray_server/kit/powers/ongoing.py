@@ -64,6 +64,15 @@ def end(game: Game, target: str, ongoing: Ongoing) -> None:
         effects.lift(game, target, ongoing.effect, source=ongoing.use.who)
 
 
+def rename(game: Game, who: str, old: str, new: str) -> None:
+    def renamed(each: Ongoing) -> Ongoing:
+        use = replace(each.use, power=replace(each.use.power, name=new))
+        return replace(each, use=use) if each.is_from(who, old) else each
+
+    changes = (_put(target, tuple(map(renamed, entries))) for target, entries in game.all(ONGOING).items())
+    game.record("power.renamed", *changes)
+
+
 def victims(reader: Reader) -> list[str]:
     return list(reader.all(ONGOING))
 

@@ -53,6 +53,14 @@ def at_round_start(game: Game) -> None:
         game.then(*steps, EndIfDecided())
 
 
+def rename(game: Game, who: str, old: str, new: str) -> None:
+    """A power that gets a new name in a fight keeps whom it has tried, and whom it holds."""
+    if tried := game.get(TRIED, who):
+        renamed = tuple((new if name == old else name, foe) for name, foe in tried)
+        game.record("power.renamed", TRIED.put(who, renamed))
+    ongoing.rename(game, who, old, new)
+
+
 class Trigger(Step, frozen=True, tag="trigger-power"):
     who: str
     power: str

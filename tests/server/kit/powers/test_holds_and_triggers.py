@@ -88,6 +88,24 @@ def test_an_aura_takes_no_action(when, damage):
         table.answer("Orc", "use Heat at Ann")
 
 
+def test_a_renamed_power_that_works_once_does_not_work_again():
+    hot = orc(powers=["Heat, damage 2, targets all, when once"])
+    table = fight(ann(), hot)
+    table.command("power Orc Heat name Blaze")
+    for name in ("Ann", "Orc"):
+        table.answer(name, "pass")
+    assert "Round 2" in heard(table)
+    assert lost(table, "Ann") == 2
+
+
+def test_a_renamed_hold_still_lets_go_for_the_next():
+    biter = orc([HIT, 1, HIT, 1], ["attack at Ann"], weapons=["Bite, effect gripped, holds"])
+    table = fight(ann(answers=["pass"] * 2), ann(name="Bo", answers=["pass"] * 2), biter, gm=ORC_FIRST * 2)
+    table.command("power Orc Bite name Jaws")
+    table.answer("Orc", "attack at Bo")
+    assert (conditions(table, "Ann"), conditions(table, "Bo")) == ({}, {"gripped": 1})
+
+
 def test_a_power_without_an_outcome_asks_the_gm_at_its_moment():
     jelly = orc(powers=["Split, when struck, note It divides."])
     table = fight(ann([HIT, 1]), jelly)
