@@ -26,6 +26,7 @@ from affray_server.statlines.notes import LONGEST_NOTES
 from affray_server.statlines.reading import correct, read_block
 from affray_server.statlines.specials import Special, specials_of
 from affray_server.statlines.spelling import lines_of
+from affray_server.statlines.stars import is_starred
 from affray_server.statlines.tables import table_blocks
 from affray_server.statlines.transposed import column_blocks
 
@@ -70,6 +71,7 @@ def parse(text: str, dialect: Dialect | None = None, title: str = "") -> Bestiar
     blocks = [each for each in found if isinstance(each, Block)]
     if len(blocks) > MOST_ENTRIES:
         raise AffrayError(f"The text has more than {MOST_ENTRIES:,} monsters. Split it.")
+    blocks = [replace(each, starred=is_starred(each, lines)) for each in blocks]
     if title and len(blocks) == 1 and not blocks[0].written.get(Field.NAME):
         blocks = [replace(blocks[0], written={**blocks[0].written, Field.NAME: title})]
     for_all = {Field.DIALECT.value: dialect.value} if dialect else {}

@@ -82,6 +82,7 @@ class Block:
     per_round: bool = False  # its movement, by that of the other monsters of its text
     prose: str = ""  # the end of its notes: the text under its figures
     shares_prose: bool = False  # with the other monsters of its table
+    starred: bool = False  # its hit dice have an asterisk
 
 
 @dataclass(frozen=True)

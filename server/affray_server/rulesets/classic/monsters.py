@@ -56,13 +56,12 @@ class PasteMonsters(Paste):
     def sheet(self, entry: Entry, hit_points: int, answer: Answer) -> Sheet:
         assert entry.hit_dice and entry.armor_class is not None and entry.attacks is not None
         weapons, powers, _ = printed.attacks(entry)
-        starred = printed.is_starred(entry, answer.text("text"))
         return Sheet(
             hit_points=min(hit_points, MOST_HIT_POINTS),
             armor_class=entry.armor_class,
             attack_bonus=entry.hit_dice.attack_bonus if entry.attack_bonus is None else entry.attack_bonus,
             con=USUAL_CON,
-            hit_dice=str(tables.HitDice(entry.hit_dice.dice, entry.hit_dice.modifier, starred)),
+            hit_dice=str(tables.HitDice(entry.hit_dice.dice, entry.hit_dice.modifier, entry.block.starred)),
             saves=printed.saves(entry),
             weapons=weapons,
             powers=powers,

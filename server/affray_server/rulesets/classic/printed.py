@@ -8,7 +8,7 @@ from affray_server.kit.powers import Power
 from affray_server.kit.printed import power_of
 from affray_server.rulesets.classic.entries import POISON, Weapon
 from affray_server.rulesets.classic.tables import CLASSES, NORMAL_HUMAN, SAVES
-from affray_server.statlines import Attack, Entry, Field, Special, lines_of, specials_of
+from affray_server.statlines import Attack, Entry, Special, specials_of
 
 _FIVE_SAVES = re.compile(r"\b" + ",? ?".join(rf"{letter} ?([1-9]|1[0-9]|20)" for letter in "DWPBS") + r"\b")
 _SAVES_AS = re.compile(
@@ -17,20 +17,6 @@ _SAVES_AS = re.compile(
     re.IGNORECASE,
 )
 _MISSILE = re.compile(r"bow\b|sling|javelin|dart|spike|boulder|\brock|thrown")
-_EMPHASIS = re.compile(r"(?<![\w*½])(\*{1,3})(\w[^*\n]*)\1")
-_HIT_DICE = re.compile(r"\b(?:hd|hit di(?:ce|e))\b[\s:|.=]*[\d½][-+−–/\d ]*(\*?)", re.IGNORECASE)
-_MOST_LINES = 30  # from a monster's name to its hit dice
-
-
-def is_starred(entry: Entry, text: str) -> bool:
-    """Whether its hit dice have an asterisk in the pasted `text`. The parser drops these, as Markdown."""
-    if "*" not in text:
-        return False
-    own = _EMPHASIS.sub(r"\2", "\n".join(lines_of(text)[entry.line - 1 :][:_MOST_LINES]))
-    if entry.block.from_table:
-        figure = re.escape(entry.written[Field.HIT_DICE].partition(" ")[0])
-        return bool(re.search(rf"(?<![\w+-]){figure}\*", own.partition("\n")[0]))
-    return bool((found := _HIT_DICE.search(own)) and found[1])
 
 
 def saves(entry: Entry) -> dict[str, int]:
