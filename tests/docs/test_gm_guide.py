@@ -23,7 +23,7 @@ FOR_USERS = (
 @functools.cache
 def source():
     files = [*WEB.rglob("*.ts*"), *(ROOT / "server").rglob("*.py")]
-    return "".join(each.read_text(encoding="utf-8") for each in files).replace("’", "'")
+    return "".join(each.read_text(encoding="utf-8") for each in files).replace("’", "'").split("\n")
 
 
 def first_column(text):
@@ -46,7 +46,8 @@ def test_commands_are_listed_beside_their_own_labels(name):
 @pytest.mark.parametrize("name", FOR_USERS)
 def test_words_in_bold_are_labels_in_the_source(name):
     def is_label(words):
-        return re.search(rf"""(["`>]|^ +){re.escape(words)}(["`<{{:]| ?\$?{{| ·|$)""", source(), re.M)
+        lines = "\n".join(line for line in source() if words in line)
+        return re.search(rf"""(["`>]|^ +){re.escape(words)}(["`<{{:]| ?\$?{{| ·|$)""", lines, re.M)
 
     assert [words for words in set(bold(page(name))) if not is_label(words)] == []
 
