@@ -73,6 +73,7 @@ class You(BasePiece, frozen=True, tag="you"):
     seat: str = ""  # empty for a spectator, and for a player who has given no name yet
     name: str = ""
     controls: tuple[str, ...] = ()  # combatants' ids
+    solo: bool = False  # the table was opened for this player alone, and has no GM to carry on
 
 
 class Seat(BasePiece, frozen=True, tag="seat"):
@@ -125,6 +126,7 @@ class Turn(Shape, frozen=True):
     note: str = ""
     active: bool = False
     done: bool = False
+    members: tuple[str, ...] = ()  # the combatants that share it, if it is a group's or a side's
 
 
 class Order(BasePiece, frozen=True, tag="order"):

@@ -12,6 +12,7 @@ from tests.support.browser import PHONE, fill
 from tests.support.crowds import crowded_table
 from tests.support.every_game import GAMES
 from tests.support.on_the_field import ann, orc, scenario_text
+from tests.support.server import order
 from tests.web.test_field import MATCHES
 
 ODD_NAME = "Snöri's <axe> [red]x"
@@ -59,6 +60,24 @@ async def test_four_characters_and_twelve_monsters_fit_on_a_laptop(browser, serv
     parts = [gm.console.main, gm.due.locator("[type=submit]"), gm.page.locator(".stage-view"), gm.lines.last]
     for part in (*await rows.all(), *parts):
         await expect(part).to_be_in_viewport(ratio=0.95)
+
+
+async def test_the_roster_puts_each_fighter_under_the_turn_that_it_shares(browser, server):
+    link = server.new_table("goblins")["gm"]
+    gm = await browser.open(link, LAPTOP)
+    await gm.command("start")
+    await gm.take_suggestion()  # how many face each character
+    heading = gm.page.locator(".roster-heading", has_text="Goblin × 12")
+    await expect(heading).to_contain_text("12 of 12 standing")
+    async with Client(link) as terminal:
+        await order(terminal, "harm Goblin 3 99")
+    await expect(heading).to_contain_text("11 of 12 standing")
+
+    file = scenario_text("classic", None, ann(0), orc(1), orc(2, "Imp"))
+    gm = await browser.open(server.new_table("", file=file)["gm"], LAPTOP)
+    await gm.command("start")
+    sides = gm.page.locator(".roster-heading", has_text="yet to roll")
+    await expect(sides).to_contain_text(["1 of 1 standing", "2 of 2 standing"])
 
 
 async def test_several_are_harmed_healed_hidden_and_handed_over_by_keyboard(browser, server):

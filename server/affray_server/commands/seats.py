@@ -28,6 +28,7 @@ from affray_server.engine.roster import MAX_NAME
 
 MAX_SEATS, MAX_TITLE = 50, 120
 FIRST_GM = "gm"  # the id of the seat that a table opens with
+SOLO_SEAT_ID = "learner"  # the one player's, in a guided first fight or an adventure without a GM
 MAX_REQUESTS = 3  # that wait for one seat
 NO_NEWCOMERS = "The GM has locked the table. Ask for your seat if you have one, or ask them to unlock it."
 

@@ -10,7 +10,7 @@ from affray_protocol.prompts import Answer
 from affray_protocol.text import printable
 from affray_server.commands import moves
 from affray_server.commands.adventure import play_solo
-from affray_server.commands.seats import FIRST_GM
+from affray_server.commands.seats import FIRST_GM, SOLO_SEAT_ID
 from affray_server.content.catalog import lesson_of
 from affray_server.content.maps import on_map
 from affray_server.content.scenarios import Scenario
@@ -29,8 +29,6 @@ from affray_server.live.registry import TableRegistry
 from affray_server.pictures.jobs import ReadMap
 from affray_server.store import Commit, StoreUnavailable
 from affray_server.threads import TEXT_WORKER, in_worker_thread
-
-SOLO_SEAT_ID = "learner"  # the one player's, in a guided first fight or an adventure without a GM
 
 Secrets = dict[links.Kind, str]
 

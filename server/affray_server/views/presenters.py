@@ -10,6 +10,7 @@ from affray_protocol.prompts import Action
 from affray_protocol.views import Piece, Side, Tag
 from affray_server.commands.menu import groups_of
 from affray_server.commands.moves import may_use
+from affray_server.commands.seats import SOLO_SEAT_ID
 from affray_server.engine import audiences
 from affray_server.engine.actors import is_combatant
 from affray_server.engine.autopilot import is_locked, left_to_bot, on_autopilot
@@ -64,7 +65,7 @@ def _table(sight: Sight, _: str) -> Piece:
 def _you(sight: Sight, _: str) -> Piece:
     if participant := sight.get(SEAT, sight.seat):
         controls = tuple(each.id for each in sight.combatants() if sight.controls(each.id))
-        return views.You(participant.role, sight.seat, participant.name, controls)
+        return views.You(participant.role, sight.seat, participant.name, controls, sight.seat == SOLO_SEAT_ID)
     return views.You("player" if sight.belongs_to(audiences.PLAYERS) else "spectator")
 
 

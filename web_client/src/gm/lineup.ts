@@ -26,17 +26,17 @@ export function sectionsOf(view: View): Section[] {
     [...left]
       .filter((each) => fits(each) && left.delete(each))
       .map((card) => ({ card, actor: actor ?? card.id }));
-  const hasTurn = ({ id }: Card) => turns.some((turn) => turn.who === id);
+  const shares = (turn: Turn, { id }: Card) => turn.who === id || Boolean(turn.members?.includes(id));
+  const hasTurn = (card: Card) => turns.some((turn) => shares(turn, card));
 
   const sections: Section[] = [];
   for (const turn of turns) {
     const first = card(view, turn.who);
-    if (!first) {
-      sections.push({ title: turn.label, turn, rows: take(({ side }) => side === turn.label) });
-    } else if (first.group && turn.label !== first.name) {
-      const follows = (other: Card) =>
-        other.group === first.group && other.side === first.side && !other.hidden && !hasTurn(other);
-      const rows = take((other) => other === first || follows(other), first.id);
+    if (turn.members || !first) {
+      // A group's fallen stay with it.
+      const fellFrom = (other: Card) =>
+        other.group === first?.group && other.side === first?.side && !other.hidden && !hasTurn(other);
+      const rows = take((other) => shares(turn, other) || fellFrom(other), first?.id);
       sections.push({ title: turn.label, turn, rows });
     } else {
       const last = sections.at(-1);

@@ -3,11 +3,8 @@ import { piece } from "../protocol/view";
 import { useTable } from "../table/context";
 import { FightsButton } from "../table/Fights";
 
-/** The seat of a guided first fight. */
-const LEARNER = "learner";
-
 export function Aftermath() {
-  const guided = piece(useTable().view, "you")?.seat === LEARNER;
+  const guided = piece(useTable().view, "you")?.solo;
   return (
     <section class="plate stack" aria-label="After the fight">
       <h3>{guided ? "Next: play with friends" : "Before the next fight"}</h3>

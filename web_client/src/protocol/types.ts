@@ -939,6 +939,7 @@ export interface Turn {
   readonly note?: string;
   readonly active?: boolean;
   readonly done?: boolean;
+  readonly members?: readonly string[];
 }
 
 export interface Unsealed {
@@ -973,4 +974,5 @@ export interface You {
   readonly seat?: string;
   readonly name?: string;
   readonly controls?: readonly string[];
+  readonly solo?: boolean;
 }

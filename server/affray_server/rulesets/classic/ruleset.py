@@ -148,7 +148,9 @@ class Classic(PowerGame[Sheet]):
         for side in sides(sight):
             value = sight.get(INITIATIVE, side)
             note = "yet to roll" if value is None else ""
-            turns.append(Turn(side, value=value, note=note, done=bool(sight.get(ACTED, side))))
+            done = bool(sight.get(ACTED, side))
+            members = tuple(each.id for each in sight.combatants() if each.side == side)
+            turns.append(Turn(side, value=value, note=note, done=done, members=members))
         return highest_first("Initiative by side", turns)
 
     # Powers

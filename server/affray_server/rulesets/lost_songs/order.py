@@ -41,7 +41,8 @@ def order(sight: Sight) -> Order:
         # The public figures come first, so that one rendering serves the GM and everybody else.
         if first in grouped and (known := sight.get(KNOWN, first) or figures_of(sight, first)):
             note = f"attack {known.attack}, AC {known.armor_class}"
-        turns.append(Turn(group_name(sight, members), first, pools[first].initiative, note, active, done))
+        name, shared = group_name(sight, members), tuple(members) if len(members) > 1 else ()
+        turns.append(Turn(name, first, pools[first].initiative, note, active, done, shared))
     return Order("Initiative, slowest first", tuple(sorted(turns, key=lambda turn: turn.value or 0)))
 
 
