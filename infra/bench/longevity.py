@@ -30,7 +30,7 @@ from affray_server.engine.events import Entry
 from affray_server.engine.facts import State
 from affray_server.engine.random_source import SystemRandomSource
 from affray_server.history.codec import encode_commit, encode_snapshot
-from affray_server.history.event_log import SNAPSHOT_EVERY, now
+from affray_server.history.event_log import SNAPSHOT_EVERY
 from affray_server.history.key_commits import KeyCommits
 from affray_server.live.links import Kind, new_secret, stored_link
 from affray_server.live.opening import create_table, open_table
@@ -39,6 +39,7 @@ from affray_server.net.server import running
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from affray_server.settings import Limits, Settings
 from affray_server.store import Commit, open_store
+from affray_server.store.records import now
 
 YOUNG = 1_000
 ROLES = ("gm", "player", "spectator")

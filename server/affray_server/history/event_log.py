@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -31,6 +30,7 @@ from affray_server.history.codec import (
 )
 from affray_server.history.key_commits import KeyCommits, Span
 from affray_server.store import Commit, Snapshot, Store, StoreUnavailable
+from affray_server.store.records import now
 from affray_server.threads import in_thread_if
 
 SNAPSHOT_EVERY = 128
@@ -61,10 +61,6 @@ class Damaged(Unreadable):
             f"This table is damaged at commit {n}. Restore it from a backup; "
             "or export it, which saves all before that commit, and import the file."
         )
-
-
-def now() -> int:
-    return time.time_ns() // 1_000_000
 
 
 def depends_on_control(viewer: Viewer, lines: Iterable[AddressedLine]) -> bool:

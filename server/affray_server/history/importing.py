@@ -29,10 +29,11 @@ from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.seeds import abandon_seeds, commit_to_seed
 from affray_server.engine.undo import IMPORTED, MARK, REDO, RETRACTED, REWOUND
 from affray_server.history.codec import Unreadable, encode_commit, encode_snapshot
-from affray_server.history.event_log import SNAPSHOT_EVERY, now
+from affray_server.history.event_log import SNAPSHOT_EVERY
 from affray_server.history.export_file import ExportReader, Recorded, blaming
 from affray_server.history.key_commits import KeyCommits
 from affray_server.store import Commit
+from affray_server.store.records import now
 from affray_server.threads import in_worker_thread
 from affray_server.views.projection import view_of
 

@@ -30,6 +30,6 @@ def is_open(game: Game, who: str) -> bool:
     return game.combatant(who) is not None and sheet_audience(game, who) == EVERYONE
 
 
-def if_open(game: Game, who: str, working: str, otherwise: str = "") -> str:
+def if_open(game: Game, who: str, working: str) -> str:
     """A sum that holds figures from a sheet is for those who may see the sheet."""
-    return working if is_open(game, who) else otherwise
+    return working if is_open(game, who) else ""

@@ -11,6 +11,7 @@ AFRAID = ("frightened", "turned")  # nothing but retreat
 FESTERING = "festering"  # no power heals it
 SLOWED, LAGGING = "slowed", "lagging"  # the slowed lag in every other round, and then make no attack
 NAMES = (*HELPLESS, *AFRAID, CHARMED, BLINDED, FESTERING, SLOWED, LAGGING)
+RESTRAINING = (*HELPLESS, *AFRAID, LAGGING, CHARMED)  # those that may cost an attack, the worst first
 BLIND_PENALTY = -4  # to attack
 
 # What people write on a sheet, such as in a list of immunities, and the condition that they mean.
@@ -50,7 +51,7 @@ def afraid(reader: Reader, who: str) -> str:
 
 def restraint(reader: Reader, who: str, target: str = "") -> str:
     """The condition that keeps it from attacking `target` or, without one, any of its foes."""
-    if name := first_of(reader, who, (*HELPLESS, *AFRAID, LAGGING, CHARMED)):
+    if name := first_of(reader, who, RESTRAINING):
         return name if name != CHARMED or _spares(reader, who, target) else ""
     return ""
 

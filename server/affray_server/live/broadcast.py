@@ -16,9 +16,10 @@ from affray_server.engine.memo import EVERY, Memo
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.undo import Spans, retracted_in
-from affray_server.history.event_log import NOTHING, RECENT_LINES, EventLog, StateAt, now
+from affray_server.history.event_log import NOTHING, RECENT_LINES, EventLog, StateAt
 from affray_server.live.effort import Effort
 from affray_server.live.subscriber import ConnectionRejected, Subscriber
+from affray_server.store.records import now
 from affray_server.threads import in_worker_thread
 from affray_server.views.patches import FrameEncoder, FrameFormat, PatchBatch
 from affray_server.views.projection import Projection, ViewCache

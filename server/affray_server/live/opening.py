@@ -20,7 +20,6 @@ from affray_server.engine.game import Game
 from affray_server.engine.random_source import SystemRandomSource
 from affray_server.engine.ruleset import Ruleset
 from affray_server.history.codec import encode_commit
-from affray_server.history.event_log import now
 from affray_server.history.export_file import ExportReader
 from affray_server.history.export_source import ExportSource
 from affray_server.history.importing import read_export
@@ -28,6 +27,7 @@ from affray_server.live import links
 from affray_server.live.registry import TableRegistry
 from affray_server.pictures.jobs import ReadMap
 from affray_server.store import Commit, StoreUnavailable
+from affray_server.store.records import now
 from affray_server.threads import TEXT_WORKER, in_worker_thread
 
 Secrets = dict[links.Kind, str]

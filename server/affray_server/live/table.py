@@ -26,7 +26,7 @@ from affray_server.engine.seeds import SecretSeed, SeedsNeeded
 from affray_server.engine.transaction import PastNeeded
 from affray_server.engine.undo import REWOUND
 from affray_server.history.codec import encode_commit
-from affray_server.history.event_log import EventLog, now
+from affray_server.history.event_log import EventLog
 from affray_server.history.queries import HistoryQueries
 from affray_server.live.broadcast import DELETED, Broadcaster, Receipt, Rendered
 from affray_server.live.effort import Effort
@@ -41,6 +41,7 @@ from affray_server.live.tasks import BackgroundTasks
 from affray_server.live.timer import TurnTimer
 from affray_server.live.uploads import Uploads
 from affray_server.store import Link, StoreUnavailable
+from affray_server.store.records import now
 from affray_server.threads import TEXT_WORKER, in_worker_thread
 
 FIRST_RETRY_PAUSE, LONGEST_RETRY_PAUSE = 0.1, 1.0  # seconds, while the database is away

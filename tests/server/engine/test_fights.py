@@ -68,7 +68,7 @@ def test_monsters_that_the_gm_calls_beaten_are_not_carried_into_the_next_fight(g
     assert fighters(skirmish(game, "start", "end", "start")) == ["Ann", "Orc"]
 
 
-@with_flight
+@pytest.mark.parametrize("game", GAMES)
 def test_a_character_who_fled_is_back_for_the_next_fight_but_a_routed_monster_is_not(game):
     table = skirmish(game, "add Rat", "start", "set Rat status fled", "set Ann status fled", "start")
     assert (fighters(table), table.truth.fighting) == (["Ann", "Orc"], True)

@@ -21,7 +21,6 @@ from affray_server.engine import (
 from affray_server.engine.ruleset import Monster
 from affray_server.kit import basic_fantasy, conditions, powers, severity
 from affray_server.kit.initiative import highest_first
-from affray_server.kit.rounds import back_from_flight
 from affray_server.kit.telling import announce
 from affray_server.rulesets.be67 import funk, glory, rulings, standing, wounds
 from affray_server.rulesets.be67.bestiary import sheet_of
@@ -84,9 +83,6 @@ class Be67(powers.PowerGame[Sheet]):
             return sheet
         survivors = tuple(most for most, left in zip(sheet.hit_points, sheet.left, strict=True) if left)
         return replace(sheet, hit_points=survivors, wounds=(), spells_cast={}, status="fighting")
-
-    def returning(self, reader: Reader, who: str) -> Sheet:
-        return back_from_flight(reader, who, reader.need(SHEET, who))
 
     def opening(self) -> Step:
         return NewRound()

@@ -65,7 +65,7 @@ class Blows(Step, frozen=True, tag="lost-songs.blows"):
         for who in fighters:
             if (plan := plan_of(game, who)) != game.get(PLAN, who):
                 game.record("lost-songs.restrained", PLAN.put(who, plan))
-                condition = conditions.first_of(game, who, conditions.NAMES)
+                condition = conditions.first_of(game, who, conditions.RESTRAINING)
                 conditions.lose_action(game, "lost-songs.action-lost", who, condition)
         for who in fighters:
             if (target := target_of(plan_of(game, who))) and (damage := _attack(game, who, target)):

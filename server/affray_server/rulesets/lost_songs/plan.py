@@ -80,7 +80,7 @@ def plan_of(reader: Reader, who: str) -> Plan:
 
 def allowed(reader: Reader, who: str, plan: Plan) -> Plan:
     """What the fighter's conditions leave of a plan."""
-    if not conditions.first_of(reader, who, conditions.NAMES):
+    if not conditions.first_of(reader, who, conditions.RESTRAINING):
         return plan
     if conditions.helpless(reader, who):
         return ()

@@ -10,7 +10,6 @@ from affray_protocol.views import Board, Card, Die, Order, Panel, Stat
 from affray_server.engine import GLIMPSE, THE_GM, Change, Game, Portrait, Reader, Sight, Step
 from affray_server.engine.ruleset import Monster
 from affray_server.kit import basic_fantasy, positions, powers
-from affray_server.kit.rounds import back_from_flight
 from affray_server.kit.tide_mill import tide_mill
 from affray_server.rulesets.lost_songs import figures, outcomes, saves
 from affray_server.rulesets.lost_songs.aftermath import CheckTracks, EndIfSettled, note_strain, sink_further
@@ -129,9 +128,6 @@ class LostSongs(powers.PowerGame[Sheet]):
 
     def as_new(self, sheet: Sheet) -> Sheet:
         return unwounded(sheet)
-
-    def returning(self, reader: Reader, who: str) -> Sheet:
-        return back_from_flight(reader, who, reader.need(SHEET, who))
 
     def opening(self) -> Step:
         return Opening()

@@ -2,14 +2,21 @@
 
 from collections.abc import Mapping
 
+from affray_protocol.text import fold
 from affray_server.engine import THE_GM, Upgrade
 from affray_server.engine.ruleset import Plain
-from affray_server.kit import conditions
+
+# Spelled out, since what an upgrade makes of an old commit must never change.
+_CONDITIONS = (
+    *("asleep", "sleep", "paralysed", "paralyzed", "paralysis", "held", "hold", "petrified", "petrification"),
+    *("stunned", "frightened", "fear", "turned", "charmed", "charm", "blinded", "blindness", "festering"),
+    *("slowed", "lagging", "dead"),
+)
 
 
 def _entry(entry: Plain) -> Plain:
     """An effect was only words. Those that name a condition must not disable or kill without a save."""
-    if conditions.usual_name(entry.get("effect", "")) in (*conditions.NAMES, "dead"):
+    if fold(entry.get("effect", "")) in _CONDITIONS:
         return entry | {"effect": "", "note": entry["effect"]}
     return entry
 

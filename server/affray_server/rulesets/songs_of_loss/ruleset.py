@@ -14,7 +14,7 @@ from affray_server.kit import positions, powers
 from affray_server.kit.appearances import how_hurt
 from affray_server.kit.conditions import NAMES
 from affray_server.kit.creature_files import monsters_in
-from affray_server.kit.rounds import back_from_flight, round_of
+from affray_server.kit.rounds import round_of
 from affray_server.rulesets.songs_of_loss import using
 from affray_server.rulesets.songs_of_loss.defending import STANDING_ANSWERS, Defend
 from affray_server.rulesets.songs_of_loss.henchmen import AddHenchmen, Paste
@@ -62,9 +62,6 @@ class SongsOfLoss(powers.PowerGame[Sheet]):
         return replace(
             sheet, health_lost=0, tokens=None, in_hand="", dropped=(), position=0, status="fighting"
         )
-
-    def returning(self, reader: Reader, who: str) -> Sheet:
-        return back_from_flight(reader, who, reader.need(SHEET, who))
 
     def opening(self) -> Step:
         return NewRound()

@@ -319,6 +319,15 @@ def test_a_charmed_bot_turns_on_no_one_of_the_charmers_side():
     assert bot(table, "Bo") == "delay 5 4"
 
 
+def test_a_lost_action_is_blamed_on_the_condition_that_cost_it():
+    table = begun(ann([6, 5, 4]), bo([4, 3, 2]))
+    table.command("effect Bo blinded")
+    table.answer("Bo", "attack 4 at Ann, damage 3")
+    table.command("effect Bo lagging")
+    table.answer("Ann", "pass")
+    assert "Bo loses the action: lagging." in log(table)
+
+
 def test_the_form_adds_a_special_that_a_die_can_then_use():
     table = camp(ann([*IDLE, 2, 5, 4, 3]), beast([4, 1, 1, 1]))
     table.command("power Beast new special Sting damage 3 save stomach touch")
