@@ -19,7 +19,6 @@ from affray_server.engine.field import BARE, layout_of, measures_movement
 from affray_server.engine.fights import is_past_help, note_recovery
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import GLIMPSE, Options
-from affray_server.engine.modifiers import with_modifiers
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import sheet_audience
 from affray_server.engine.sheet_fields import sheet_fields
@@ -29,10 +28,9 @@ EVERYBODY = "everybody"
 
 def revise(game: Game, who: str, sheet: Any, text: str = "") -> None:
     """Replaces a base sheet by a ruling, and lets the rules draw the consequences."""
-    kind = game.ruleset.sheet
-    base, before = game.base_sheet(who), game.need(kind, who)
+    base, before = game.base_sheet(who), game.need(game.ruleset.sheet, who)
     if sheet != base:
-        game.record("sheet.revised", kind.put(who, with_modifiers(sheet, game.modifiers(who))))
+        game.set_base_sheet("sheet.revised", who, sheet)
         text = text or f"The GM sets {game.name(who)}'s {_changed(base, sheet)}."
         ruling(game, "sheet.set", text, to=sheet_audience(game, who), about=[who])
         game.ruleset.revised(game, who, before)

@@ -3,13 +3,14 @@
 A stored sheet holds the base values. Rules read and write the values in force, and the engine converts.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_server.engine.facts import Kind
+from affray_server.engine.sheet_fields import sheet_fields
 
 S = TypeVar("S", bound=Struct)
 Modifier = tuple[str, int]  # a field of the sheet, and what is added to it
@@ -18,11 +19,22 @@ Modifier = tuple[str, int]  # a field of the sheet, and what is added to it
 MODIFYING: dict[Kind[Any], Callable[[Any], Iterable[Modifier]]] = {}
 
 
-def with_modifiers(sheet: S, modifiers: Iterable[Modifier]) -> S:
+def with_modifiers(base: S, modifiers: Iterable[Modifier]) -> S:
+    """The values in force. Penalties stop at 0, unless the field allows less."""
+    totals: dict[str, int] = {}
     for field, by in modifiers:
-        sheet = replace(sheet, **{field: getattr(sheet, field) + by})
-    return sheet
+        totals[field] = totals.get(field, 0) + by
+    values = {}
+    for field, total in totals.items():
+        own, least = getattr(base, field), sheet_fields(type(base))[field].least
+        values[field] = own + total if least is None else max(own + total, min(own, least, 0))
+    return replace(base, **values)
 
 
-def without_modifiers(sheet: S, modifiers: Iterable[Modifier]) -> S:
-    return with_modifiers(sheet, ((field, -by) for field, by in modifiers))
+def rebased(base: S, modifiers: Sequence[Modifier], written: S) -> S:
+    """The new base sheet, once a rule has `written` other values in force."""
+    before = with_modifiers(base, modifiers)
+    own = {
+        name: getattr(base, name) + getattr(written, name) - getattr(before, name) for name, _ in modifiers
+    }
+    return replace(written, **own)

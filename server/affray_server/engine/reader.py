@@ -15,7 +15,7 @@ from affray_server.engine.audiences import EVERYONE, Audience, Viewer
 from affray_server.engine.facts import NO_FACTS, Change, Fact, Kind, State
 from affray_server.engine.kinds import COMBATANT, CONTROL, FIGHT, GLIMPSE, SEAT, Combatant, Options, Portrait
 from affray_server.engine.memo import EVERY, Computed, Memo, Read
-from affray_server.engine.modifiers import MODIFYING, Modifier, with_modifiers, without_modifiers
+from affray_server.engine.modifiers import MODIFYING, Modifier, with_modifiers
 from affray_server.engine.sheet_fields import sheet_fields
 
 T = TypeVar("T")
@@ -160,7 +160,8 @@ class Reader:
 
     def base_sheet(self, who: str) -> Any:
         """Without its modifiers. `get` and `need` give the values in force."""
-        return without_modifiers(self.need(self.ruleset.sheet, who), self.modifiers(who))
+        self.need(self.ruleset.sheet, who)  # or this reader may not see it
+        return self._state[self.ruleset.sheet.name][who].value
 
     def _in_force(self, sheet: Any, who: str) -> Any:
         modifiers = self.modifiers(who)

@@ -38,6 +38,11 @@ class SheetField(NamedTuple):
     last: bool
 
     @property
+    def least(self) -> int | None:
+        """Of a whole number that has a lower limit."""
+        return self.shape.ge if isinstance(self.shape, inspect.IntType) else None
+
+    @property
     def prose(self) -> int:
         """Its greatest length if it is a long text, such as notes; else 0."""
         most = (self.shape.max_length or 0) if isinstance(self.shape, inspect.StrType) else 0

@@ -3,7 +3,7 @@
 If a rule raises, the transaction is thrown away and nothing has happened.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from affray_server.engine.events import AddressedLine, Event, Roll
 from affray_server.engine.facts import NO_FACTS, Change, State, apply
 from affray_server.engine.kinds import COMBATANT, GLIMPSE
 from affray_server.engine.memo import Memo
-from affray_server.engine.modifiers import without_modifiers
+from affray_server.engine.modifiers import rebased
 from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Portrayed, Reader, SheetRules, Sight
 from affray_server.engine.step_dice import StepDice
@@ -113,18 +113,22 @@ class Transaction(Reader):
         self._state = apply(self._state, event.changes)
         self.events.append(event)
 
+    def set_base_sheet(self, name: str, who: str, base: Any) -> None:
+        """Records a sheet as it is without its modifiers. A sheet that is `put` has the values in force."""
+        self._add_news(name, self._sheet_changes(who, base), {}, None)
+
     def _add_event(
         self, name: str, changes: Iterable[Change], figures: dict[str, Any], line: AddressedLine | None
     ) -> None:
-        state, sheet, last = self._state, self.ruleset.sheet.name, {}
+        last = {(each.kind, each.subject): each for each in self._with_derived(changes)}
+        self._add_news(name, last.values(), figures, line)
+
+    def _add_news(
+        self, name: str, changes: Iterable[Change], figures: dict[str, Any], line: AddressedLine | None
+    ) -> None:
+        """Leaves out what changes nothing."""
+        state, news = self._state, []
         for change in changes:
-            if change.kind == sheet and change.fact:
-                for each in self._with_glimpse(change.subject, change.fact.value):
-                    last[each.kind, each.subject] = each
-            else:
-                last[change.kind, change.subject] = change
-        news = []
-        for change in last.values():
             old, new = state.get(change.kind, NO_FACTS).get(change.subject), change.fact
             if old != new:
                 news.append(change)
@@ -133,12 +137,23 @@ class Transaction(Reader):
         if news or figures or line:
             self.append_event(Event(name, tuple(news), figures, line))
 
-    def _with_glimpse(self, who: str, sheet: Any) -> tuple[Change, ...]:
-        """`sheet` has the values in force. It never changes without what is public of it."""
-        ruleset = self.ruleset
+    def _with_derived(self, changes: Iterable[Change]) -> Iterator[Change]:
+        """A sheet comes with the values in force, and goes on with its base values."""
+        sheet = self.ruleset.sheet.name
+        for change in changes:
+            if change.kind == sheet and change.fact:
+                who, written = change.subject, change.fact.value
+                modifiers = self.modifiers(who)
+                base = rebased(self.base_sheet(who), modifiers, written) if modifiers else written
+                yield from self._sheet_changes(who, base)
+            else:
+                yield change
+
+    def _sheet_changes(self, who: str, base: Any) -> tuple[Change, ...]:
+        """A sheet never changes without what is public of it."""
+        ruleset, sheet = self.ruleset, self._in_force(base, who)
         portrait = ruleset.portrait(sheet)
         shown = self.options.monster_numbers if portrait.npc else "all"
-        base = without_modifiers(sheet, modifiers) if (modifiers := self.modifiers(who)) else sheet
         fact = Portrayed(base, EVERYONE if shown == "all" else ruleset.sheet.audience_for(who))
         fact.in_force, fact.portrait = sheet, portrait
         return (

@@ -37,11 +37,11 @@ def _adjustable(ruleset: SheetRules[Any]) -> dict[str, SheetField]:
 
 
 def _vet_floor(game: Game, who: str, name: str) -> None:
-    field, value = _adjustable(game.ruleset)[name], getattr(game.need(game.ruleset.sheet, who), name)
-    assert isinstance(field.shape, inspect.IntType)
-    if field.shape.ge is not None and value < field.shape.ge:
+    field = _adjustable(game.ruleset)[name]
+    value = getattr(game.base_sheet(who), name) + sum(by for each, by in game.modifiers(who) if each == name)
+    if field.least is not None and value < field.least:
         what = f"{game.name(who)}'s {field.label.lower()}"
-        raise Refused(f"That would take {what} to {value}, and the least is {field.shape.ge}.")
+        raise Refused(f"That would take {what} to {value}, and the least is {field.least}.")
 
 
 class AddEffect(Command):

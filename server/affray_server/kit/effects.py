@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any, Literal
 
-from msgspec import Struct, inspect
+from msgspec import Struct
 from msgspec.structs import replace
 
 from affray_protocol.text import counted, fold, listed
@@ -200,8 +200,7 @@ def _floored(reader: Reader, who: str, sheet: Any, before: Any) -> Any:
     """Play may have lowered a running field, such as wounds, so that its last modifier leaves it too low."""
     still_modified = {name for name, _ in reader.modifiers(who)}
     for name, field in sheet_fields(type(sheet)).items():
-        if field.running and name not in still_modified and getattr(sheet, name) != getattr(before, name):
-            least = field.shape.ge if isinstance(field.shape, inspect.IntType) else None
-            if least is not None and getattr(sheet, name) < least:
-                sheet = replace(sheet, **{name: least})
+        changed = name not in still_modified and getattr(sheet, name) != getattr(before, name)
+        if field.running and changed and field.least is not None and getattr(sheet, name) < field.least:
+            sheet = replace(sheet, **{name: field.least})
     return sheet

@@ -10,7 +10,6 @@ from affray_server.commands import moves
 from affray_server.content.sheets import revised
 from affray_server.engine.game import AGENDA
 from affray_server.engine.kinds import GLIMPSE
-from affray_server.engine.modifiers import with_modifiers
 from affray_server.engine.turns import Together
 from affray_server.kit.powers import PowerGame, Use
 from affray_server.offline.probing import uses
@@ -56,9 +55,7 @@ def with_other_secrets(table: RecordingTable, rng: Random) -> RecordingTable:
             for field, value in other_secrets(ruleset, sheet):
                 with suppress(Refused):
                     sheet = revised(sheet, {field: value}) if rng.random() < 0.5 else sheet
-            game.record(
-                "sheet.revised", ruleset.sheet.put(each.id, with_modifiers(sheet, game.modifiers(each.id)))
-            )
+            game.set_base_sheet("sheet.revised", each.id, sheet)
     twin = copy(table)
     twin.entries, twin.random_source = list(table.entries), deepcopy(table.random_source)
     twin.states = table.states | {len(table.entries): game.state}

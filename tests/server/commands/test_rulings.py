@@ -77,6 +77,21 @@ def test_a_curse_on_hit_points_neither_overfills_the_meter_nor_raises_the_dead_a
     assert (table.sheet("Ann").status, health(table, "Ann")) == ("dead", (8, 8))
 
 
+def test_a_penalty_stops_at_0_and_gives_the_base_value_back():
+    table = skirmish("demon-lord")
+    for typed in (
+        "set Ann speed 10",
+        "effect Ann haste adjusts speed by 5",
+        "effect Ann mud adjusts speed by -15",
+    ):
+        table.command(typed)
+    speeds = []
+    for typed in ("lift Ann haste", "harm Ann 1", "set Ann speed 12", "lift Ann mud"):
+        table.command(typed)
+        speeds.append(table.sheet("Ann").speed)
+    assert speeds == [0, 0, 0, 12]
+
+
 def test_no_open_effect_waits_for_a_hidden_fighters_turn():
     with pytest.raises(Refused, match="give it away"):
         skirmish("classic", "add Ghoul hidden", "effect Ann marked whose Ghoul")

@@ -83,14 +83,9 @@ class BotFight(Game):
             self._change(changes)
 
     def _change(self, changes: Iterable[Change]) -> None:
-        sheet, whole, touched = self.ruleset.sheet.name, list[Change](), []
-        for change in changes:
-            if change.kind == sheet and change.fact:
-                whole += self._with_glimpse(change.subject, change.fact.value)
-                touched.append(change.subject)
-            else:
-                whole.append(change)
+        whole, sheet = list(self._with_derived(changes)), self.ruleset.sheet.name
         self._state = apply(self._state, whole)
+        touched = (each.subject for each in whole if each.kind == sheet and each.fact)
         self._downed.update(who for who in touched if self._way_out(who).down)
 
     def _way_out(self, who: str) -> WayOut:
