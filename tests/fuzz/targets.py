@@ -18,7 +18,7 @@ from affray_protocol.requests import Preview, ReadLine
 from affray_protocol.spelling import spell_answer
 from affray_protocol.views import Prompt, commands, pieces
 from affray_server import dice, statlines, textfiles
-from affray_server.commands import moves
+from affray_server.commands import moves, previews
 from affray_server.commands.typed_lines import read_line
 from affray_server.content.maps import with_map
 from affray_server.content.scenario_writer import write_scenario
@@ -202,7 +202,7 @@ def _paste(game, text):
         read_scenario(member.sheet)  # the builder sends it back
     if sum(each.count for each in read.entry.members) <= MOST_PLAYED:
         with may_refuse():
-            moves.preview(table.truth.sight(GAME_MASTER), Preview(answer))
+            previews.preview(table.truth.sight(GAME_MASTER), Preview(answer))
             table.play(GAME_MASTER, moves.run_command(answer))
             _show(table)
 

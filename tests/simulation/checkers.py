@@ -15,7 +15,7 @@ from affray_server.engine.events import lines_for
 from affray_server.engine.facts import differences, game_facts
 from affray_server.engine.field import PORTRAIT, layout_of
 from affray_server.engine.reader import Reader
-from affray_server.engine.undo import MARK, retracted_in
+from affray_server.engine.undo import UNDO_POINT, retracted_in
 from affray_server.history import event_log
 from affray_server.history.codec import LogDecoder
 from affray_server.live.links import digest_of
@@ -24,7 +24,7 @@ from affray_server.views.projection import view_of
 from tests.simulation.moves import UNSTORED
 
 # An export leaves out sealed declarations, and so numbers its commits anew.
-_NOT_EXPORTED = {each.name for each in (LOCKED, SEAL, STANCE, MARK)}
+_NOT_EXPORTED = {each.name for each in (LOCKED, SEAL, STANCE, UNDO_POINT)}
 
 
 class Broken(AssertionError):

@@ -20,7 +20,7 @@ from affray_protocol.messages import Command, Respond
 from affray_protocol.requests import Suggest
 from affray_protocol.views import commands
 from affray_server.engine.reader import Reader
-from affray_server.engine.undo import MARK
+from affray_server.engine.undo import UNDO_POINT
 from tests.simulation.casting import draw_length, draw_scenario, gather
 from tests.simulation.checkers import expect, no_rule_fails
 from tests.simulation.clock import run_virtually
@@ -51,16 +51,16 @@ class Run:
 
     @property
     def undo_depth(self):
-        mark = self.world.truth.get(MARK)
+        mark = self.world.truth.get(UNDO_POINT)
         return mark.depth if mark else 0
 
     async def do(self, guest, message, twins_message=None):
         """A step of the script. What a GM who will know the secret is refused may be legal for the twin."""
         self.world.random_source.begin(len(self.script) + 1)
-        mark = self.world.truth.get(MARK)
+        mark = self.world.truth.get(UNDO_POINT)
         done = await self.perform(guest, message)
         if done or guest is not self.gm or GM in self.secret.outsiders or isinstance(message, str):
-            undoable = self.world.truth.get(MARK) != mark
+            undoable = self.world.truth.get(UNDO_POINT) != mark
             self.script.append(Step(self.world.guests.index(guest), message, twins_message, undoable))
             await asyncio.sleep(STEP)
         return done
@@ -128,7 +128,7 @@ class Run:
     def _steps_back(self, public_steps):
         """To undo so many steps of the script, the secret ones since must go too."""
         steps, walked, state = 0, 0, self.world.log.states[-1]
-        while public_steps and (mark := Reader(self.world.ruleset, state).get(MARK)):
+        while public_steps and (mark := Reader(self.world.ruleset, state).get(UNDO_POINT)):
             walked, state = walked + 1, self.world.log.states[mark.before]
             if mark.before + 1 not in self.secret_commits | self.extra_steps:
                 steps, public_steps = walked, public_steps - 1

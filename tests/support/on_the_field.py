@@ -3,7 +3,7 @@
 import json
 
 from affray_protocol.requests import Gesture
-from affray_server.commands import moves
+from affray_server.commands import moves, previews
 from affray_server.content.scenarios import read_scenario
 from affray_server.engine.field import POSITION
 from affray_server.engine.random_source import SeededRandomSource
@@ -101,7 +101,7 @@ def did(table, answer):
 
 def gesture(table, does, at=None, who="", draft=None, viewer=GAME_MASTER):
     ask = Gesture(table.prompt_of("Ann")[0], does, at or where(table, who), who and table.id_of(who), draft)
-    return moves.gesture(table.truth.sight(viewer), ask)
+    return previews.gesture(table.truth.sight(viewer), ask)
 
 
 def where(table, name="Ann"):

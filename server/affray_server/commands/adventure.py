@@ -9,7 +9,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer, Field, Toggle
 from affray_server import dice
 from affray_server.commands.flow import MAX_ACCEPTED, Start
-from affray_server.commands.lineups import enlist_all, read_file
+from affray_server.commands.lineups import add_all_to_roster, read_file
 from affray_server.commands.rulings import rest
 from affray_server.engine.audiences import ANY_GM, EVERYONE, GM, PLAYERS
 from affray_server.engine.autopilot import answer_by_bot, on_autopilot
@@ -20,7 +20,7 @@ from affray_server.engine.game import Game
 from affray_server.engine.kinds import AUTOPILOT, FIGHT
 from affray_server.engine.prompts import open_prompts, player_of
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.roster import dismiss, is_monster, party_sides
+from affray_server.engine.roster import is_monster, party_sides, remove_from_roster
 from affray_server.engine.scenes import PROGRESS, SCENES, SOLO_SEAT, Progress, Scene, is_fought, is_lost
 
 
@@ -53,7 +53,7 @@ def _set_scene(game: Game, number: int) -> None:
     if scene.foes:
         with dice.as_stored():
             foes = read_file(game, scene.foes).combatants
-        enlist_all(game, foes)
+        add_all_to_roster(game, foes)
     lay_out(game, layout_of(game))  # which walls show depends on where the fighters are
 
 
@@ -119,7 +119,7 @@ class NextScene(Command):
         game.tell("scene.left", "The story goes on.", to=EVERYONE, about=(), tone="ruling")
         for each in game.combatants():
             if each.id not in party:
-                dismiss(game, each.id, quietly=True)
+                remove_from_roster(game, each.id, quietly=True)
         _settle_fates(game)
         for who in party if answer.toggled("rest") else ():
             if reason := game.ruleset.cannot_rest(game, who):

@@ -11,7 +11,7 @@ from affray_server.engine.facts import Kind, Life
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import FIGHT, GLIMPSE
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.roster import dismiss, is_monster
+from affray_server.engine.roster import is_monster, remove_from_roster
 from affray_server.engine.seeds import publish_seeds
 
 # Part of the game, so that undoing a fight's end closes it again.
@@ -35,7 +35,7 @@ class Clear(Command):
 
     def run(self, game: Game, answer: Answer) -> None:
         for who in _fallen_monsters(game):
-            dismiss(game, who)
+            remove_from_roster(game, who)
 
 
 class Open(Command):

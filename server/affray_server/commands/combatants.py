@@ -71,7 +71,9 @@ class Add(Command):
 
     def run(self, game: Game, answer: Answer) -> None:
         name, side, sheet = answer.text("name"), answer.text("side"), _new_sheet(game, answer)
-        roster.enlist(game, name, side, sheet, hidden=answer.toggled("hidden"), count=answer.number("count"))
+        roster.add_to_roster(
+            game, name, side, sheet, hidden=answer.toggled("hidden"), count=answer.number("count")
+        )
 
 
 class Make(Add):
@@ -85,7 +87,9 @@ class Make(Add):
         return [*name_and_side_fields(sight, npc=False), *form(sight.ruleset.example, running=False)]
 
     def run(self, game: Game, answer: Answer) -> None:
-        (who,) = roster.enlist(game, answer.text("name"), answer.text("side"), _new_sheet(game, answer))
+        (who,) = roster.add_to_roster(
+            game, answer.text("name"), answer.text("side"), _new_sheet(game, answer)
+        )
         hand_over(game, who, game.by.seat)
 
 
@@ -164,7 +168,7 @@ class Remove(Command):
     def run(self, game: Game, answer: Answer) -> None:
         with ending_if_unopposed(game):
             for who in answer.picked("who"):
-                roster.dismiss(game, who)
+                roster.remove_from_roster(game, who)
 
 
 class Bench(Command):

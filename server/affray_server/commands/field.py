@@ -28,7 +28,7 @@ from affray_server.engine.game import Game
 from affray_server.engine.ground import ground_of
 from affray_server.engine.reader import Sight
 from affray_server.engine.roster import MAX_NAME, is_monster
-from affray_server.engine.sketch import drawn_at
+from affray_server.engine.token_layout import drawn_at
 from affray_server.geometry.points import FARTHEST, as_point, point_text
 
 GROUP = "Field"

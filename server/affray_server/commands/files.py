@@ -14,9 +14,9 @@ from affray_server.commands.lineups import (
     OWN_SIDES,
     SIDE,
     Lineup,
+    add_all_to_roster,
     as_brought_in,
     encounter_preview,
-    enlist_all,
     field_brought,
     file_field,
     headcount,
@@ -32,7 +32,7 @@ from affray_server.engine.game import Game
 from affray_server.engine.kinds import SEAT, TITLE, Combatant
 from affray_server.engine.reader import Reader, Sight
 from affray_server.engine.roster import (
-    enlist,
+    add_to_roster,
 )
 
 MAX_PLAYERS_FILE = 50_000  # characters; every table waits while one is parsed
@@ -147,10 +147,10 @@ class UploadSheets(Command):
         scenario = read_file(game, answer.text("file"))
         lineup = self._lineup(game.sight(game.by), scenario, answer)
         if game.by.role == "gm":
-            enlist_all(game, lineup, field_brought(game, scenario, answer))
+            add_all_to_roster(game, lineup, field_brought(game, scenario, answer))
             return
         ((entry, sheet),) = lineup
-        for who in enlist(game, entry.name, entry.side, sheet):
+        for who in add_to_roster(game, entry.name, entry.side, sheet):
             hand_over(game, who, game.by.seat)
 
 

@@ -25,14 +25,14 @@ USUAL_FIGHTS, MAX_FIGHTS = 200, 2_000
 MAX_SEED = 999_999
 
 
-class _Served(Command):
+class _LiveOnly(Command):
     group = "Campaign"
 
     def run(self, game: Game, answer: Answer) -> None:
         raise Refused("Forecasts need a table on a running server. For a file, use `affray forecast`.")
 
 
-class AskForecast(_Served):
+class AskForecast(_LiveOnly):
     id, label = "forecast", "Forecast a fight"
     hint = "Bots play the fight many times, with the current wounds. Only the GM sees the result."
 
@@ -74,7 +74,7 @@ class AskForecast(_Served):
         return lineup_preview(self.scenario(sight, answer).combatants)
 
 
-class DismissForecast(_Served):
+class DismissForecast(_LiveOnly):
     id, label = "dismiss", "Dismiss the forecast"
     hint = "Removes the forecast, and stops it if it is still running."
 

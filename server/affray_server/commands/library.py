@@ -20,9 +20,9 @@ from affray_server.commands.lineups import (
     ITS_FIELD,
     SIDE,
     Lineup,
+    add_all_to_roster,
     as_brought_in,
     encounter_preview,
-    enlist_all,
     field_brought,
     field_words,
     file_field,
@@ -196,7 +196,9 @@ class Bring(Command):
 
     def run(self, game: Game, answer: Answer) -> None:
         kept = self.scenario(game, answer)
-        enlist_all(game, as_brought_in(game, kept.combatants, answer), field_brought(game, kept, answer))
+        add_all_to_roster(
+            game, as_brought_in(game, kept.combatants, answer), field_brought(game, kept, answer)
+        )
 
 
 class Keep(Command):

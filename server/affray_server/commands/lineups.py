@@ -118,14 +118,14 @@ def _joining_the_monsters(reader: Reader, lineup: Lineup) -> Lineup:
     ]
 
 
-def enlist_all(game: Game, lineup: Lineup, field: Layout | None = None) -> None:
+def add_all_to_roster(game: Game, lineup: Lineup, field: Layout | None = None) -> None:
     check_room(game.sight(game.by), headcount(lineup))
     if field:
         ruling(game, "field.drawn", f"Brought in a field. {field_words(field)}", to=GM)
         replace_field(game, field)
         game.revealed_secret = True
     for each, sheet in lineup:
-        each.enlist(game, sheet)
+        each.add_to_roster(game, sheet)
         game.revealed_secret |= not each.hidden  # what the GM had prepared is in view
     if field:
         lay_out(game, layout_of(game))  # which walls show depends on where the fighters are

@@ -1,4 +1,4 @@
-"""Decides a client's message: every way in which a table changes, and every request that changes nothing.
+"""Moves: every way in which a table changes.
 
     entry = decide(Game(ruleset, state, n, viewer, random_source, past), answer_prompt(prompt, answer))
 
@@ -8,18 +8,13 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from msgspec.structs import replace
-
 from affray_protocol.answers import checked
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.fairness import STIR
-from affray_protocol.field import Marks
 from affray_protocol.prompts import Action, Answer
-from affray_protocol.requests import Gesture, Gestured, Preview, Previewed, Suggest, Suggestion
 from affray_protocol.text import hint
 from affray_protocol.views import Role
 from affray_server.commands.adventure import begin_adventure
-from affray_server.commands.gestures import reply_to_gesture
 from affray_server.commands.menu import commands_of
 from affray_server.commands.seats import FIRST_GM, sit_down
 from affray_server.content.scenarios import Scenario
@@ -35,18 +30,16 @@ from affray_server.engine.prompts import (
     PROMPT,
     actor_name,
     actors_viewer,
-    bots_suggestion,
     default_answer,
     find_prompt,
     player_of,
     vetted,
 )
-from affray_server.engine.questions import Question, WarningLine
-from affray_server.engine.random_source import RandomSource
+from affray_server.engine.questions import Question
 from affray_server.engine.reader import Sight
 from affray_server.engine.seeds import commit_to_seed, renew_seed_if_due, stir
 from affray_server.engine.transaction import PastNeeded
-from affray_server.engine.undo import leave_mark
+from affray_server.engine.undo import record_undo_point
 
 Move = Callable[[Game], None]
 
@@ -70,7 +63,7 @@ def decide(game: Game, move: Move) -> Entry:
     with rules_running():
         move(game)
         renew_seed_if_due(game)
-        leave_mark(game)
+        record_undo_point(game)
     return Entry(game.by.seat, tuple(game.events), tuple(game.rolls))
 
 
@@ -83,7 +76,7 @@ def open_table(scenario: Scenario) -> Move:
         sit_down(game, FIRST_GM, "GM", "gm")
         lay_out(game, scenario.field)
         for entry, sheet in scenario.combatants:
-            entry.enlist(game, sheet)
+            entry.add_to_roster(game, sheet)
         lay_out(game, scenario.field)  # which walls show depends on where the fighters are
         if scenario.scenes:
             begin_adventure(game, scenario.scenes)
@@ -161,42 +154,11 @@ def play_bot(game: Game) -> None:
     answer_by_bot(game, *due[0])
 
 
-def preview(sight: Sight, ask: Preview) -> Previewed:
-    with rules_running():
-        if ask.prompt:
-            question = find_prompt(sight, ask.prompt).question
-            legal = vetted(sight, question, ask.answer)
-            lines, marks = tuple(question.preview(sight, legal)), question.field_marks(sight, legal)
-            return _with_warnings(Previewed(lines, marks=None if marks == Marks() else marks))
-        command, legal = vetted_command(sight, ask.answer)
-        return _with_warnings(command.preview(sight, legal))
-
-
-def _with_warnings(found: Previewed) -> Previewed:
-    """A `WarningLine` cannot be sent, so it goes as plain text, and is listed among the warnings."""
-    warnings = (str(line) for line in found.lines if isinstance(line, WarningLine))
-    return replace(found, lines=tuple(map(str, found.lines)), warnings=(*found.warnings, *warnings))
-
-
-def gesture(sight: Sight, ask: Gesture) -> Gestured:
-    with rules_running():
-        return reply_to_gesture(sight, ask)
-
-
-def suggest(sight: Sight, ask: Suggest, random_source: RandomSource) -> Suggestion:
-    with rules_running():
-        if ask.draft is None:
-            return bots_suggestion(sight, find_prompt(sight, ask.prompt).question, random_source)
-        command, action = _on_offer(sight, ask.draft)
-        filled = _filled(sight, command, action, ask.draft)
-        return Suggestion(filled, fields=tuple(command.narrowed(sight, filled)))
-
-
 def may_use(sight: Sight, command: Command) -> bool:
     return sight.belongs_to(command.open_to) and bool(sight.seat)
 
 
-def _on_offer(sight: Sight, answer: Answer) -> tuple[Command, Action]:
+def on_offer(sight: Sight, answer: Answer) -> tuple[Command, Action]:
     commands = commands_of(sight.ruleset)
     command = commands.get(answer.action)
     if command is None:
@@ -210,7 +172,7 @@ def _on_offer(sight: Sight, answer: Answer) -> tuple[Command, Action]:
     return command, command.action(sight)
 
 
-def _filled(sight: Sight, command: Command, action: Action, draft: Answer) -> Answer:
+def prefilled(sight: Sight, command: Command, action: Action, draft: Answer) -> Answer:
     if not command.prefill:
         return draft
     first = action.fields[0]
@@ -220,7 +182,7 @@ def _filled(sight: Sight, command: Command, action: Action, draft: Answer) -> An
 
 
 def vetted_command(sight: Sight, answer: Answer) -> tuple[Command, Answer]:
-    command, action = _on_offer(sight, answer)
+    command, action = on_offer(sight, answer)
     if answer.guard and answer.guard != (action.guard or command.guard(sight)):
         raise Refused("Play has moved on since that was sent, so nothing was done.")
-    return command, command.vet(action, _filled(sight, command, action, answer))
+    return command, command.vet(action, prefilled(sight, command, action, answer))

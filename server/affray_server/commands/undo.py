@@ -12,7 +12,7 @@ from affray_server.engine.field import layout_of, open_layout
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import SEAT
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.undo import MARK, REDO, RETRACTED, UNDOABLE, retracted_in, rewind
+from affray_server.engine.undo import REDO, RETRACTED, UNDO_POINT, UNDOABLE, retracted_in, rewind
 
 MAX_STEPS = 100  # in one command; it can be given again
 SECRET_SEEN = "Warning: a secret has been revealed since, and nobody will forget it."
@@ -29,8 +29,8 @@ class Undo(Command):
         return [Number("steps", "Steps", 1, MAX_STEPS, value=1)]
 
     def guard(self, sight: Sight) -> str:
-        mark = sight.need(MARK)
-        return f"{mark.id}/{mark.depth}/{mark.secret_depth}"
+        point = sight.need(UNDO_POINT)
+        return f"{point.id}/{point.depth}/{point.secret_depth}"
 
     def action(self, sight: Sight) -> Action:
         """The guard comes with the preview. In the menu, it would change at every step."""
@@ -38,27 +38,27 @@ class Undo(Command):
         return Action(self.id, self.label, fields, hint=self.hint, group=self.group, preview_first=True)
 
     def preview(self, sight: Sight, answer: Answer) -> Previewed:
-        mark, steps = sight.need(MARK), answer.number("steps")
-        line = f"Undoes: {mark.label}" + (", and the steps before it" if min(steps, mark.depth) > 1 else "")
-        warnings = (SECRET_SEEN,) if mark.secret_depth > max(mark.depth - steps, 0) else ()
+        point, steps = sight.need(UNDO_POINT), answer.number("steps")
+        line = f"Undoes: {point.label}" + (", and the steps before it" if min(steps, point.depth) > 1 else "")
+        warnings = (SECRET_SEEN,) if point.secret_depth > max(point.depth - steps, 0) else ()
         return Previewed((line, *warnings), warnings=warnings, guard=self.guard(sight))
 
     def run(self, game: Game, answer: Answer) -> None:
-        marks = [game.need(MARK)]
-        while len(marks) < answer.number("steps"):
-            earlier = Reader(game.ruleset, game.recall(marks[-1].before)).get(MARK)
+        points = [game.need(UNDO_POINT)]
+        while len(points) < answer.number("steps"):
+            earlier = Reader(game.ruleset, game.recall(points[-1].before)).get(UNDO_POINT)
             if earlier is None:
                 break
-            marks.append(earlier)
-        undone = (*(game.get(REDO) or ()), game.n, *(mark.before for mark in marks[:-1]))
+            points.append(earlier)
+        undone = (*(game.get(REDO) or ()), game.n, *(point.before for point in points[:-1]))
         shown = open_layout(game).places
-        witnesses = rewind(game, marks[-1].before)
-        seen = next((mark.public_label for mark in reversed(marks) if mark.public_label), "")
-        ruling(game, "table.undone", f"Undone, back to before: {marks[-1].label}", REDO.set(undone), to=GM)
+        witnesses = rewind(game, points[-1].before)
+        seen = next((point.public_label for point in reversed(points) if point.public_label), "")
+        ruling(game, "table.undone", f"Undone, back to before: {points[-1].label}", REDO.set(undone), to=GM)
         if witnesses:
             text = f"The GM takes play back to before: {seen}" if seen else "The GM takes play back."
             ruling(game, "table.undone", text, to=witnesses)
-        _retract(game, shown, marks[-1].before)
+        _retract(game, shown, points[-1].before)
 
 
 def _retract(game: Game, shown: Sequence[Place], before: int) -> None:

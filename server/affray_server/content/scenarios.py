@@ -23,7 +23,7 @@ from affray_server.engine.field import BARE, Layout, layout_of, middle, place_na
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import Options
 from affray_server.engine.plugins import ruleset_named, rulesets
-from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, enlist, set_benched
+from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, add_to_roster, set_benched
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.scenes import Scene
 from affray_server.engine.sheet_fields import sheet_fields
@@ -62,9 +62,9 @@ class RosterEntry(Struct, frozen=True):
         advice = hint(self.place, names) if names else "List it among the places of [field]."
         raise Refused(f'there is no place "{self.place}" for {self.name} to stand in. {advice}')
 
-    def enlist(self, game: Game, sheet: Any) -> None:
+    def add_to_roster(self, game: Game, sheet: Any) -> None:
         at = self.spot(layout_of(game))
-        ids = enlist(
+        ids = add_to_roster(
             game, self.name, self.side, sheet, hidden=self.hidden, count=self.count, one_of=self.one_of, at=at
         )
         for who in ids if self.benched else ():

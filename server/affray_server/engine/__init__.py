@@ -24,7 +24,7 @@ from affray_server.engine.kinds import COMBATANT, GLIMPSE, Combatant, Options, P
 from affray_server.engine.prompts import AWAITED, ask_aside
 from affray_server.engine.questions import AnyQuestion, Drawing, Offer, Question, WarningLine
 from affray_server.engine.reader import Reader, Sight, WayOut
-from affray_server.engine.roster import enlist, reveal, set_unseen, sheet_audience
+from affray_server.engine.roster import add_to_roster, reveal, set_unseen, sheet_audience
 from affray_server.engine.ruleset import Ruleset, Upgrade
 from affray_server.engine.sheet_fields import RUNNING, Between
 from affray_server.engine.step_dice import Purpose
@@ -68,12 +68,12 @@ __all__ = [
     "Upgrade",
     "WarningLine",
     "WayOut",
+    "add_to_roster",
     "ask_aside",
     "controller",
     "declare",
     "end_fight",
     "end_if_decided",
-    "enlist",
     "keepers",
     "options_for",
     "reorder_declarations",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from affray_protocol.prompts import Answer
 from affray_server.engine.actors import seat_asked
 from affray_server.engine.declarations import lock
-from affray_server.engine.drawings import latest_deed
+from affray_server.engine.drawings import deed_drawings
 from affray_server.engine.field import LAYOUT, OPEN_LAYOUT, POSITION
 from affray_server.engine.fog import follow_fighters
 from affray_server.engine.game import AGENDA, Game, Step
@@ -19,7 +19,7 @@ from affray_server.engine.prompts import (
     reconcile,
 )
 from affray_server.engine.questions import Question
-from affray_server.engine.sketch import arrange_tokens
+from affray_server.engine.token_layout import arrange_tokens
 from affray_server.engine.turns import Resolve, Together, step_out_if_due
 from affray_server.engine.typed_dice import Rolling, run_step
 
@@ -37,7 +37,7 @@ def submit(game: Game, id: str, asked: OpenPrompt, answer: Answer, message: str 
             game.agenda[-1] = waiting.without(question)
         if asked.mode == "lingering":
             step_out_if_due(game, question, answer)
-        game.record("prompt.answered", PROMPT.drop(id), *latest_deed(game, question, answer))
+        game.record("prompt.answered", PROMPT.drop(id), *deed_drawings(game, question, answer))
         game.then(Resolve(question, answer))
     run_agenda(game)
 

@@ -27,7 +27,7 @@ def drawn(kind: Kind[Drawing], game: Game, sight: Sight, question: Question, ans
     ]
 
 
-def latest_deed(game: Game, question: Question, answer: Answer) -> list[Change]:
+def deed_drawings(game: Game, question: Question, answer: Answer) -> list[Change]:
     if type(question).drawings is Question.drawings:
         return []
     new = drawn(DEED, game, game.sight(actors_viewer(game, question.actor)), question, answer)

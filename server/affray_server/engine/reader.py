@@ -111,7 +111,7 @@ class SheetRules(Generic[S]):
         return None
 
 
-class Portrayed(Fact):
+class SheetFact(Fact):
     """A sheet that keeps the portrait that was made for its glimpse, so that its card needs no other."""
 
     in_force: Any  # the sheet with the modifiers that it had then
@@ -194,7 +194,7 @@ class Reader:
         fact = self._state[self.ruleset.sheet.name][who]
         return (
             fact.portrait
-            if type(fact) is Portrayed and fact.in_force == sheet
+            if type(fact) is SheetFact and fact.in_force == sheet
             else self.ruleset.portrait(sheet)
         )
 

@@ -29,14 +29,14 @@ MOST_NAMED = 3  # of a kind; more come in with one line of the log
 
 
 def check_room(reader: Reader, count: int) -> None:
-    """Call it with the whole number before enlisting several kinds, so that a refusal has true figures."""
+    """Call it with the whole number before adding several kinds, so that a refusal has true figures."""
     # A player is refused only on the visible count, or the refusal would tell of the hidden.
     if count > (room := max(MAX_COMBATANTS - len(reader.combatants()), 0)):
         most = f"A table holds {MAX_COMBATANTS} combatants at most"
         raise Refused(f"{most}, and this one has room for {room} more, not {count:,}.")
 
 
-def enlist(
+def add_to_roster(
     game: Game,
     name: str,
     side: str,
@@ -128,7 +128,7 @@ def set_benched(game: Game, who: str, benched: bool) -> None:
     _tell(game, "combatant.benched" if benched else "combatant.unbenched", f"{game.name(who)} {news}.", who)
 
 
-def dismiss(game: Game, who: str, *, quietly: bool = False) -> None:
+def remove_from_roster(game: Game, who: str, *, quietly: bool = False) -> None:
     if not quietly:
         _tell(game, "combatant.removed", f"The GM removes {game.name(who)}.", who)
     game.ruleset.leaving(game, who)

@@ -16,7 +16,7 @@ from affray_server.engine.kinds import COMBATANT, GLIMPSE
 from affray_server.engine.memo import Memo
 from affray_server.engine.modifiers import rebased
 from affray_server.engine.random_source import RandomSource
-from affray_server.engine.reader import Portrayed, Reader, SheetRules, Sight
+from affray_server.engine.reader import Reader, SheetFact, SheetRules, Sight
 from affray_server.engine.step_dice import StepDice
 
 
@@ -154,7 +154,7 @@ class Transaction(Reader):
         ruleset, sheet = self.ruleset, self._in_force(base, who)
         portrait = ruleset.portrait(sheet)
         shown = self.options.monster_numbers if portrait.npc else "all"
-        fact = Portrayed(base, EVERYONE if shown == "all" else ruleset.sheet.audience_for(who))
+        fact = SheetFact(base, EVERYONE if shown == "all" else ruleset.sheet.audience_for(who))
         fact.in_force, fact.portrait = sheet, portrait
         return (
             Change(ruleset.sheet.name, who, fact),

@@ -1,7 +1,7 @@
 """Rewinding. Nothing is erased: a new event carries the changes that lead back to an earlier state.
 
-Each command leaves a mark among the game facts, naming the commit before it. Rewinding to that commit brings
-back the mark before, so the marks are a chain of any length that takes no room.
+Each command records an undo point among the game facts, naming the commit before it. Rewinding to that commit
+brings back the point before, so the points are a chain of any length that takes no room.
 """
 
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ from affray_server.engine.rerolls import undone_by_rewind
 REWOUND, IMPORTED = "table.rewound", "table.imported"
 
 
-class Mark(Struct, frozen=True):
+class UndoPoint(Struct, frozen=True):
     before: int  # the commit to go back to
     depth: int  # how many steps there are to undo
     secret_depth: int  # the depth of the latest step that revealed a secret
@@ -43,8 +43,8 @@ class Mark(Struct, frozen=True):
     id: str = ""  # for the guard, since `before` would let the GM count others' secret commits
 
 
-MARK = Kind("undo-mark", Mark, audience=GM, life=Life.CAMPAIGN)
-UNDOABLE = Kind("undoable", bool, audience=GM, life=Life.CAMPAIGN)  # spares the menu a redraw at every mark
+UNDO_POINT = Kind("undo-mark", UndoPoint, audience=GM, life=Life.CAMPAIGN)
+UNDOABLE = Kind("undoable", bool, audience=GM, life=Life.CAMPAIGN)  # spares the menu a redraw at every step
 REDO = Kind("redo", tuple[int, ...], audience=GM, life=Life.TABLE)  # commits that were undone, latest last
 # Undone commits that showed a place which is covered again. Each pair is the one before them, and their last.
 Spans = tuple[tuple[int, int], ...]
@@ -56,18 +56,18 @@ def retracted_in(state: State) -> Spans:
     return fact.value if fact else ()
 
 
-def leave_mark(game: Game) -> None:
+def record_undo_point(game: Game) -> None:
     """Ends a command. If it changed the game, it can be undone, and what was undone before it cannot."""
-    is_a_step, mark, undone = _is_a_step(game.events), game.get(MARK), game.get(REDO)
-    if not (is_a_step or (game.revealed_secret and mark)):
+    is_a_step, point, undone = _is_a_step(game.events), game.get(UNDO_POINT), game.get(REDO)
+    if not (is_a_step or (game.revealed_secret and point)):
         return
     changes = [REDO.drop()] if is_a_step and undone else []
     if is_a_step and game.marks_undo:
-        if mark is None:
+        if point is None:
             changes.append(UNDOABLE.set(True))
-        depth, secret_depth = (mark.depth + 1, mark.secret_depth) if mark else (1, 0)
+        depth, secret_depth = (point.depth + 1, point.secret_depth) if point else (1, 0)
         label = _first_line(game.events, ANY_GM) or _answer_from(game)
-        mark = Mark(
+        point = UndoPoint(
             game.n,
             depth,
             secret_depth,
@@ -75,8 +75,10 @@ def leave_mark(game: Game) -> None:
             _first_line(game.events, ONLOOKER),
             game.random_source.token("undo-mark"),
         )
-    if mark:
-        changes.append(MARK.set(replace(mark, secret_depth=mark.depth) if game.revealed_secret else mark))
+    if point:
+        changes.append(
+            UNDO_POINT.set(replace(point, secret_depth=point.depth) if game.revealed_secret else point)
+        )
     game.append_event(Event("table.marked", tuple(changes), {}, None))
 
 

@@ -17,7 +17,7 @@ from affray_server.engine.facts import NO_FACTS, State
 from affray_server.engine.kinds import SEAT
 from affray_server.history.cross_checks import disagreements
 from affray_server.history.dice_log import DiceLog, SeedRecord
-from affray_server.history.export_file import ExportReader, blaming
+from affray_server.history.export_file import ExportReader, naming_commit
 from affray_server.history.fight_index import FightIndex, touches_game
 from affray_server.history.importing import check_commit
 
@@ -84,7 +84,7 @@ class _AuditPass:
         self._excused = 0  # the last fight that may be open without its seed
         before: State = {}
         for n, at, entry, state in file.commits():
-            with blaming(n):
+            with naming_commit(n):
                 check_commit(file.ruleset, n, entry._replace(rolls=()), state)  # a wrong face is named later
                 self.dice_log.read(n, entry)
                 fight_index.note(n, at, entry)

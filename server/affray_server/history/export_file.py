@@ -175,7 +175,7 @@ class ExportReader:
     def commits(self) -> Iterator[Recorded]:
         decoder = LogDecoder(self.ruleset)
         for n, raw in enumerate(self._document.commits, 1):
-            with blaming(n):
+            with naming_commit(n):
                 self._last_read = plain = msgspec.json.decode(self._source.value_of(raw))
                 self._checksum.add(plain)
                 commit = msgspec.convert(plain, _Commit)
@@ -216,7 +216,7 @@ def _checks(commit: dict[str, Any]) -> Iterator[str]:
 
 
 @contextmanager
-def blaming(n: int) -> Iterator[None]:
+def naming_commit(n: int) -> Iterator[None]:
     """Names the commit at which a file turns out to be damaged."""
     try:
         yield

@@ -27,10 +27,10 @@ from affray_server.engine.random_source import RandomSource
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.seeds import abandon_seeds, commit_to_seed
-from affray_server.engine.undo import IMPORTED, MARK, REDO, RETRACTED, REWOUND
+from affray_server.engine.undo import IMPORTED, REDO, RETRACTED, REWOUND, UNDO_POINT
 from affray_server.history.codec import Unreadable, encode_commit, encode_snapshot
 from affray_server.history.event_log import SNAPSHOT_EVERY
-from affray_server.history.export_file import ExportReader, Recorded, blaming
+from affray_server.history.export_file import ExportReader, Recorded, naming_commit
 from affray_server.history.key_commits import KeyCommits
 from affray_server.store import Commit
 from affray_server.store.records import now
@@ -72,7 +72,7 @@ class _NewLog:
         """Whether there were any left. Taking a few at a time frees the thread for others in between."""
         had = len(self.commits)
         for n, at, entry, after in islice(recorded, SNAPSHOT_EVERY):
-            with blaming(n):
+            with naming_commit(n):
                 check_commit(self.ruleset, n, entry, after)
                 body, self.state = encode_commit(self.ruleset, entry, self.state), after
             # A time to come would keep a delayed stream waiting for it.
@@ -126,9 +126,9 @@ def check_commit(ruleset: Ruleset[Any], n: int, entry: Entry, state: State) -> N
         raise ValueError("a combatant has lost its sheet")
     if not 0 <= table.need(FIGHT).number <= n:
         raise ValueError("it counts more fights than there can have been")
-    mark = table.get(MARK)
+    point = table.get(UNDO_POINT)
     rewinds = (each.figures.get("commit") for each in entry.events if each.name == REWOUND)
-    earlier = [*rewinds, *(table.get(REDO) or ()), *([mark.before] if mark else [])]
+    earlier = [*rewinds, *(table.get(REDO) or ()), *([point.before] if point else [])]
     earlier += (each for span in table.get(RETRACTED) or () for each in span)
     if not all(type(each) is int and 0 < each < n for each in earlier):
         raise ValueError("undo leads to a commit that is not before it")

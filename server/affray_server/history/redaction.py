@@ -18,7 +18,7 @@ from affray_server.engine.events import Entry, Event
 from affray_server.engine.facts import Change, Fact
 from affray_server.engine.reader import Sight
 from affray_server.engine.seeds import SEED
-from affray_server.engine.undo import MARK, REDO, RETRACTED, REWOUND
+from affray_server.engine.undo import REDO, RETRACTED, REWOUND, UNDO_POINT
 
 # Which of a fighter's locks, from its first to the reveal, were revealed. They all share the one list.
 # It may hold several, since undo can lead back among them, and on to another reveal.
@@ -103,8 +103,8 @@ class Redactor:
         return before != change.fact
 
     def _renumbered(self, change: Change) -> Change:
-        if change.fact and change.kind == MARK.name:
-            return MARK.set(replace(change.fact.value, before=self._numbers[change.fact.value.before]))
+        if change.fact and change.kind == UNDO_POINT.name:
+            return UNDO_POINT.set(replace(change.fact.value, before=self._numbers[change.fact.value.before]))
         if change.fact and change.kind == REDO.name:
             return REDO.set(tuple(self._numbers[n] for n in change.fact.value))
         if change.fact and change.kind == RETRACTED.name:

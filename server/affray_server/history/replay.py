@@ -21,7 +21,7 @@ from affray_server.engine.prompts import PROMPT
 from affray_server.engine.reader import Reader
 from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.seeds import COMMITMENT, LAST_ARCHIVED, SPENT
-from affray_server.engine.sketch import SPOT
+from affray_server.engine.token_layout import SPOT
 from affray_server.history.event_log import viewer_then
 from affray_server.history.fight_index import touches_game
 from affray_server.views.projection import Projection, ViewCache

@@ -25,11 +25,11 @@ def how_hurt(reader: Reader, who: str) -> int:
     return meters[0].alarm if meters else 0
 
 
-def is_open(game: Game, who: str) -> bool:
+def has_public_sheet(game: Game, who: str) -> bool:
     """Whether everybody may hear the figures on its sheet."""
     return game.combatant(who) is not None and sheet_audience(game, who) == EVERYONE
 
 
-def if_open(game: Game, who: str, working: str) -> str:
+def if_public(game: Game, who: str, working: str) -> str:
     """A sum that holds figures from a sheet is for those who may see the sheet."""
-    return working if is_open(game, who) else ""
+    return working if has_public_sheet(game, who) else ""

@@ -4,7 +4,7 @@ from affray_protocol.field import Point
 from affray_server.engine import Reader
 from affray_server.engine.field import BARE, OPEN_LAYOUT, POSITION, Layout, layout_of
 from affray_server.engine.ground import ground_of
-from affray_server.engine.sketch import drawn_at
+from affray_server.engine.token_layout import drawn_at
 from affray_server.geometry.ground import Ground
 from affray_server.geometry.points import ORIGIN
 

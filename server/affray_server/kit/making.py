@@ -6,7 +6,18 @@ The draft travels in the questions, so nobody joins the table until the last of 
 from typing import Any, ClassVar
 
 from affray_server.commands.control import hand_over, one_character_each
-from affray_server.engine import GM, PLAYERS, THE_GM, Command, Game, Question, Reader, Sight, enlist, to_seat
+from affray_server.engine import (
+    GM,
+    PLAYERS,
+    THE_GM,
+    Command,
+    Game,
+    Question,
+    Reader,
+    Sight,
+    add_to_roster,
+    to_seat,
+)
 from affray_server.engine.actors import seat_asked
 from affray_server.engine.prompts import PROMPT, player_of
 
@@ -38,6 +49,6 @@ class Making(Question, frozen=True):
 
     def finish(self, game: Game, name: str, side: str, sheet: Any) -> None:
         """The character joins the table, in its maker's hands."""
-        (who,) = enlist(game, name, side, sheet)
+        (who,) = add_to_roster(game, name, side, sheet)
         if seat := seat_asked(self.actor):
             hand_over(game, who, seat)

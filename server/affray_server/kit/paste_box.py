@@ -14,7 +14,7 @@ from affray_server import dice
 from affray_server.commands.combatants import name_and_side_fields
 from affray_server.commands.lineups import HIDDEN
 from affray_server.content.conversion import Conversion, Converted, Converter, Remark, abridged
-from affray_server.engine import GM, THE_GM, Game, Refused, Sight, enlist
+from affray_server.engine import GM, THE_GM, Game, Refused, Sight, add_to_roster
 from affray_server.engine.rolling import secret_figure
 from affray_server.engine.roster import MAX_COMBATANTS, check_room
 
@@ -78,7 +78,7 @@ class PasteBox(Converter):
         self, game: Game, monster: Converted, count: int, roller: dice.Roller, answer: Answer
     ) -> None:
         """`roller` is for what the players must not see rolled."""
-        enlist_pasted(game, monster, monster.sheet, count, answer)
+        add_pasted_to_roster(game, monster, monster.sheet, count, answer)
 
     def _not_empty(self, answer: Answer) -> Conversion:
         found = self.convert(answer)
@@ -87,9 +87,9 @@ class PasteBox(Converter):
         return found
 
 
-def enlist_pasted(game: Game, monster: Converted, sheet: Any, count: int, answer: Answer) -> list[str]:
+def add_pasted_to_roster(game: Game, monster: Converted, sheet: Any, count: int, answer: Answer) -> list[str]:
     side, hidden = answer.text("side"), answer.toggled("hidden")
-    return enlist(game, monster.name_of_one, side, sheet, hidden=hidden, count=count)
+    return add_to_roster(game, monster.name_of_one, side, sheet, hidden=hidden, count=count)
 
 
 def side_field(sight: Sight) -> Field:

@@ -10,7 +10,7 @@ from affray_server.content.conversion import Conversion, Converted, Remark, aver
 from affray_server.engine import GM, Game, Refused, Sight
 from affray_server.engine.roster import MAX_NAME
 from affray_server.kit.corrections import corrected
-from affray_server.kit.paste_box import PasteBox, enlist_pasted, name_and_count
+from affray_server.kit.paste_box import PasteBox, add_pasted_to_roster, name_and_count
 from affray_server.kit.powers import Creature
 from affray_server.statlines import Dialect, Entry, Unread
 from affray_server.statlines.notes import say_more_than_attacks
@@ -132,7 +132,7 @@ class Paste(PasteBox):
         points = _hit_points(monster.entry, count, roller)
         sheets = self.sheets(monster.entry, points, answer)
         # Enlisted together, so that they are numbered from 1; then each gets its own hit points.
-        ids = enlist_pasted(game, monster, sheets[0], count, answer)
+        ids = add_pasted_to_roster(game, monster, sheets[0], count, answer)
         game.tell(
             "paste.mustered",
             f"{name_and_count(monster)}: hit points {', '.join(map(str, points))}.",

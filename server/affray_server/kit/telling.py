@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from affray_protocol.views import Cue, Die, Tone
 from affray_server.engine import EVERYONE, Change, Game, Reader, sheet_audience
-from affray_server.kit.appearances import is_open
+from affray_server.kit.appearances import has_public_sheet
 from affray_server.kit.effects import EFFECTS, folded
 
 
@@ -56,7 +56,8 @@ def announce(
     """
     parts = [Sum(sums, [who])] if isinstance(sums, str) else sums
     public = "".join(
-        part.public if all(is_open(game, each) for each in part.sheets) else part.otherwise for part in parts
+        part.public if all(has_public_sheet(game, each) for each in part.sheets) else part.otherwise
+        for part in parts
     )
     game.tell(
         event,
@@ -78,9 +79,9 @@ def dice_shown(sides: int, *faces: int) -> tuple[Die, ...]:
     return tuple(Die(face, sides) for face in faces)
 
 
-def dice_if_open(game: Game, who: str, sides: int, *faces: int) -> tuple[Die, ...]:
+def dice_if_public(game: Game, who: str, sides: int, *faces: int) -> tuple[Die, ...]:
     """For a cue, of a roll that is as secret as `who`'s sheet."""
-    return dice_shown(sides, *faces) if is_open(game, who) else ()
+    return dice_shown(sides, *faces) if has_public_sheet(game, who) else ()
 
 
 def tell_keepers(game: Game, event: str, text: str, who: str, /, *changes: Change, sums: str = "") -> None:

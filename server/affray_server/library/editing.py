@@ -12,20 +12,20 @@ from affray_server.content.scenarios import RosterEntry
 from affray_server.content.sheets import form, form_values, key_of, revised
 from affray_server.engine.roster import MAX_NAME
 from affray_server.engine.ruleset import Ruleset
-from affray_server.library.entries import Kept, Power, as_entry, from_entry, lists_of, of_power, one
+from affray_server.library.entries import LoadedEntry, Power, as_entry, from_entry, lists_of, of_power, one
 
 
 def edit(ruleset: Ruleset[Any], ask: EditEntry) -> EntryForm:
     if ask.entry.sort == "encounter":
         raise Refused("An encounter has no form. Edit its members one by one.")
-    kept = from_entry(ruleset, ask.entry)
+    loaded = from_entry(ruleset, ask.entry)
     values: dict[str, Value] = {
         key_of(id): "" if value is None else value for id, value in ask.values.items()
     }
-    if kept.power:
-        edited = _edit_power(ruleset, kept.power, values)
+    if loaded.power:
+        edited = _edit_power(ruleset, loaded.power, values)
     else:
-        edited = _edit_sheet(kept, values, from_entry(ruleset, ask.give).power if ask.give else None)
+        edited = _edit_sheet(loaded, values, from_entry(ruleset, ask.give).power if ask.give else None)
     return replace(edited, entry=replace(edited.entry, id=ask.entry.id, revision=ask.entry.revision))
 
 
@@ -39,8 +39,8 @@ def _edit_power(ruleset: Ruleset[Any], old: Power, values: Mapping[str, Value]) 
     return EntryForm(as_entry(of_power(ruleset, new)), _fields(new.value, running=False), command=command)
 
 
-def _edit_sheet(kept: Kept, values: dict[str, Value], gift: Power | None) -> EntryForm:
-    ruleset, ((entry, sheet),) = kept.ruleset, kept.lineup
+def _edit_sheet(loaded: LoadedEntry, values: dict[str, Value], gift: Power | None) -> EntryForm:
+    ruleset, ((entry, sheet),) = loaded.ruleset, loaded.lineup
     if "name" in values:
         name = revised(RosterEntry(entry.name, entry.side), {"name": values.pop("name")}).name
         entry = entry if name == entry.name else replace(entry, name=name, one_of="")

@@ -33,7 +33,7 @@ class Power(NamedTuple):
         return str(getattr(self.value, self.within.form[0].id))
 
 
-class Kept(NamedTuple):
+class LoadedEntry(NamedTuple):
     ruleset: Ruleset[Any]
     sort: Sort
     name: str
@@ -74,14 +74,14 @@ def rating_of(ruleset: Ruleset[Any], sheet: Any) -> tuple[int | None, str]:
     return (int(rating[1]), f"{rating[0]} {rating[1]:g}") if rating else (None, "")
 
 
-def one(ruleset: Ruleset[Any], entry: RosterEntry, sheet: Any) -> Kept:
+def one(ruleset: Ruleset[Any], entry: RosterEntry, sheet: Any) -> LoadedEntry:
     """Its sheet says whether it is a creature or a character."""
     sort: Sort = "creature" if ruleset.portrait(sheet).npc else "character"
-    return Kept(ruleset, sort, entry.name, [(replace(entry, count=1), sheet)])
+    return LoadedEntry(ruleset, sort, entry.name, [(replace(entry, count=1), sheet)])
 
 
-def of_power(ruleset: Ruleset[Any], power: Power) -> Kept:
-    return Kept(ruleset, "power", power.name, [], power=power)
+def of_power(ruleset: Ruleset[Any], power: Power) -> LoadedEntry:
+    return LoadedEntry(ruleset, "power", power.name, [], power=power)
 
 
 def lists_of(ruleset: Ruleset[Any]) -> tuple[EntryList, ...]:
@@ -97,7 +97,7 @@ def list_named(ruleset: Ruleset[Any], name: object) -> EntryList:
     raise Refused(f'{GOES_IN} cannot be "{str(name)[:40]}". {hint(str(name), lists)}')
 
 
-def read_power(ruleset: Ruleset[Any], table: Mapping[str, Any]) -> Kept:
+def read_power(ruleset: Ruleset[Any], table: Mapping[str, Any]) -> LoadedEntry:
     goes_in = next((value for key, value in table.items() if key_of(key) == GOES_IN), "powers")
     within = list_named(ruleset, goes_in)
     fields = {key: value for key, value in table.items() if key_of(key) != GOES_IN}
@@ -107,20 +107,22 @@ def read_power(ruleset: Ruleset[Any], table: Mapping[str, Any]) -> Kept:
 # Scenario files
 
 
-def read_encounter(text: str, ruleset: str, name: str = "") -> Kept:
+def read_encounter(text: str, ruleset: str, name: str = "") -> LoadedEntry:
     scenario = read_scenario(text, ruleset)
     rest = {key_of(key): value for key, value in parse_file(text).items()}
     title = " ".join(str(rest.get("title", "")).split())
     name = name or title[:MAX_NAME].strip()
     dropped = ("ruleset", "combatants", *(["title"] if title == name else []))
     plain = to_builtins({key: value for key, value in rest.items() if key not in dropped})
-    return Kept(scenario.ruleset, "encounter", name, scenario.combatants, plain)
+    return LoadedEntry(scenario.ruleset, "encounter", name, scenario.combatants, plain)
 
 
-def scenario_text(kept: Kept) -> str:
-    rest = dict(kept.rest)
-    title = str(rest.pop("title", kept.name if kept.sort == "encounter" else ""))
-    heading, _, combatants = write_scenario(kept.ruleset, kept.lineup, title).rstrip("\n").partition("\n\n")
+def scenario_text(loaded: LoadedEntry) -> str:
+    rest = dict(loaded.rest)
+    title = str(rest.pop("title", loaded.name if loaded.sort == "encounter" else ""))
+    heading, _, combatants = (
+        write_scenario(loaded.ruleset, loaded.lineup, title).rstrip("\n").partition("\n\n")
+    )
     return "\n\n".join(filter(None, ["\n".join([heading, *toml_lines(rest)]), combatants])) + "\n"
 
 
@@ -150,12 +152,12 @@ def _with_tuples(value: Any) -> Any:
 # To a client and back
 
 
-def as_entry(kept: Kept, id: str = "", revision: str = "") -> Entry:
-    rest = kept.rest
-    if kept.power:
-        rest = {GOES_IN: kept.power.within.field, **_plain_fields(kept.power.value)}
-    members = tuple(_as_member(kept.ruleset, *each) for each in kept.lineup)
-    return Entry(kept.sort, kept.name, members, json.dumps(rest) if rest else "", id, revision)
+def as_entry(loaded: LoadedEntry, id: str = "", revision: str = "") -> Entry:
+    rest = loaded.rest
+    if loaded.power:
+        rest = {GOES_IN: loaded.power.within.field, **_plain_fields(loaded.power.value)}
+    members = tuple(_as_member(loaded.ruleset, *each) for each in loaded.lineup)
+    return Entry(loaded.sort, loaded.name, members, json.dumps(rest) if rest else "", id, revision)
 
 
 def _plain_fields(value: Struct) -> dict[str, Any]:
@@ -175,7 +177,7 @@ def _as_member(ruleset: Ruleset[Any], entry: RosterEntry, sheet: Any) -> Member:
     )
 
 
-def from_entry(ruleset: Ruleset[Any], entry: Entry) -> Kept:
+def from_entry(ruleset: Ruleset[Any], entry: Entry) -> LoadedEntry:
     """Checks all of it but an encounter's other keys. An encounter may still lack a name and members."""
     if not isinstance(rest := parse_file(entry.rest), dict):
         raise Refused("An entry's rest is a JSON object.")
@@ -183,7 +185,7 @@ def from_entry(ruleset: Ruleset[Any], entry: Entry) -> Kept:
         return read_power(ruleset, rest)
     lineup = [_from_member(ruleset, each) for each in entry.members]
     if entry.sort == "encounter":
-        return Kept(ruleset, "encounter", " ".join(entry.name.split()), lineup, rest)
+        return LoadedEntry(ruleset, "encounter", " ".join(entry.name.split()), lineup, rest)
     if len(lineup) != 1:
         raise Refused(f"A {entry.sort} has one member, not {len(lineup)}.")
     return one(ruleset, *lineup[0])._replace(lineup=lineup)
@@ -208,15 +210,15 @@ def _read_member(text: str, ruleset: str) -> tuple[RosterEntry, Any]:
     return lineup[0]
 
 
-def vetted(kept: Kept) -> Kept:
+def vetted(loaded: LoadedEntry) -> LoadedEntry:
     """For keeping: it has a name and something in it, and fits a table."""
-    most = MAX_TEXT if kept.power else MAX_NAME
-    if not 0 < len(kept.name) <= most:
+    most = MAX_TEXT if loaded.power else MAX_NAME
+    if not 0 < len(loaded.name) <= most:
         raise Refused(f"Give it a name of up to {most} characters.")
-    if kept.power:
-        return kept
-    if not kept.lineup and "field" not in kept.rest:
+    if loaded.power:
+        return loaded
+    if not loaded.lineup and "field" not in loaded.rest:
         raise Refused("It has no combatants. Add one first.")
-    if (count := headcount(kept.lineup)) > MAX_COMBATANTS:
+    if (count := headcount(loaded.lineup)) > MAX_COMBATANTS:
         raise Refused(f"That is {count:,} combatants, and a table holds {MAX_COMBATANTS} at most.")
-    return kept if kept.sort == "encounter" else one(kept.ruleset, *kept.lineup[0])
+    return loaded if loaded.sort == "encounter" else one(loaded.ruleset, *loaded.lineup[0])

@@ -15,7 +15,7 @@ from affray_server.content.sheets import key_of
 from affray_server.engine.plugins import ruleset_named, rulesets
 from affray_server.library.entries import (
     GOES_IN,
-    Kept,
+    LoadedEntry,
     one,
     read_encounter,
     read_power,
@@ -35,7 +35,7 @@ _HEADING = re.compile(r"\s*\[\[([^\]]*)\]\]")
 _KEY = re.compile(r"""\s*["']?([\w -]+?)["']?\s*=""")
 
 
-def write_library(entries: Iterable[Kept], pictures: Mapping[str, bytes] = {}) -> str:
+def write_library(entries: Iterable[LoadedEntry], pictures: Mapping[str, bytes] = {}) -> str:
     """`pictures` are the encounters' maps, by id."""
     parts = [FIRST_LINE]
     parts += ("\n".join(_lines(each)) for each in entries)
@@ -45,21 +45,23 @@ def write_library(entries: Iterable[Kept], pictures: Mapping[str, bytes] = {}) -
     return "\n\n".join(parts) + "\n"
 
 
-def _lines(kept: Kept) -> list[str]:
-    lines = [f"[[{kept.sort}s]]", f"ruleset = {toml_value(kept.ruleset.id)}"]
-    if kept.power:
-        within, value = kept.power
+def _lines(loaded: LoadedEntry) -> list[str]:
+    lines = [f"[[{loaded.sort}s]]", f"ruleset = {toml_value(loaded.ruleset.id)}"]
+    if loaded.power:
+        within, value = loaded.power
         return [*lines, f"{GOES_IN} = {toml_value(within.field)}", *toml_pairs(value, brief=True)]
-    if kept.sort == "encounter":
-        lines += [f"name = {toml_value(kept.name)}", *toml_lines(kept.rest, "encounters.")]
-    for combatant in kept.lineup:
-        lines += ["", "[[encounters.combatants]]"] if kept.sort == "encounter" else []
-        lines.append(write_scenario(kept.ruleset, [combatant]).partition("[[combatants]]\n")[2].rstrip("\n"))
+    if loaded.sort == "encounter":
+        lines += [f"name = {toml_value(loaded.name)}", *toml_lines(loaded.rest, "encounters.")]
+    for combatant in loaded.lineup:
+        lines += ["", "[[encounters.combatants]]"] if loaded.sort == "encounter" else []
+        lines.append(
+            write_scenario(loaded.ruleset, [combatant]).partition("[[combatants]]\n")[2].rstrip("\n")
+        )
     return lines
 
 
 class LibraryFile(NamedTuple):
-    entries: list[Kept]
+    entries: list[LoadedEntry]
     pictures: dict[str, bytes]  # by id, which nothing has checked yet
 
 
@@ -76,7 +78,7 @@ def read_library(text: str, ruleset: str = "") -> LibraryFile:
         ruleset = ruleset and ruleset_named(str(ruleset)).id
     except Refused as error:
         raise Refused(f"{places.of_key('ruleset')}{error}") from None
-    found: dict[str, tuple[Kept, str]] = {}
+    found: dict[str, tuple[LoadedEntry, str]] = {}
     for heading, tables in top.items():
         if heading not in HEADINGS:
             raise Refused(f'{places.of_key(heading)}there is no key "{heading}". {hint(heading, HEADINGS)}')
@@ -84,17 +86,17 @@ def read_library(text: str, ruleset: str = "") -> LibraryFile:
             raise Refused(f"{places.of_key(heading)}write [[{heading}]], with double brackets, above each.")
         for number, table in enumerate(tables):
             try:
-                kept = vetted(_entry(HEADINGS[heading], table, ruleset))
-                if kept.id in found and found[kept.id][0] != kept:
-                    raise Refused(f"{found[kept.id][1]} has the same name. Rename one of them.")
+                loaded = vetted(_entry(HEADINGS[heading], table, ruleset))
+                if loaded.id in found and found[loaded.id][0] != loaded:
+                    raise Refused(f"{found[loaded.id][1]} has the same name. Rename one of them.")
             except Refused as error:
                 name = next((f" ({str(v)[:60]})" for key, v in table.items() if key_of(key) == "name"), "")
                 line = places.of_entry(heading, number, str(error))
                 raise Refused(f"{line}{HEADINGS[heading]} {number + 1}{name}: {error}") from None
-            found[kept.id] = kept, f"{HEADINGS[heading]} {number + 1}"
+            found[loaded.id] = loaded, f"{HEADINGS[heading]} {number + 1}"
     if not found and not text.startswith(FIRST_LINE):  # an empty library's export
         raise Refused("it has no entry. Write [[creatures]], [[characters]], [[powers]] or [[encounters]].")
-    return LibraryFile([kept for kept, _ in found.values()], pictures)
+    return LibraryFile([loaded for loaded, _ in found.values()], pictures)
 
 
 def _pictures(table: Any) -> dict[str, bytes]:
@@ -112,19 +114,19 @@ def _keyed(table: Mapping[str, Any]) -> dict[str, Any]:
     return keyed
 
 
-def _from_scenario(text: str, top: Mapping[str, Any], ruleset: str) -> Kept:
+def _from_scenario(text: str, top: Mapping[str, Any], ruleset: str) -> LoadedEntry:
     try:
-        kept = read_encounter(text, "" if "ruleset" in top else ruleset)
+        loaded = read_encounter(text, "" if "ruleset" in top else ruleset)
     except Refused as error:
         raise Refused(f"{_Places(text).of_combatant(str(error))}{error}") from None
-    if len(kept.lineup) == 1 and kept.lineup[0][0].count == 1 and not (kept.name or kept.rest):
-        return one(kept.ruleset, *kept.lineup[0])
-    if not kept.name:
+    if len(loaded.lineup) == 1 and loaded.lineup[0][0].count == 1 and not (loaded.name or loaded.rest):
+        return one(loaded.ruleset, *loaded.lineup[0])
+    if not loaded.name:
         raise Refused('an encounter needs a name. Add a first line such as: title = "The crypt"')
-    return vetted(kept)
+    return vetted(loaded)
 
 
-def _entry(sort: Sort, table: Mapping[str, Any], ruleset: object) -> Kept:
+def _entry(sort: Sort, table: Mapping[str, Any], ruleset: object) -> LoadedEntry:
     fields = _keyed(table)
     if not (named := fields.pop("ruleset", ruleset)):
         raise Refused(f'it names no game. Add a line such as: ruleset = "{rulesets()[0].id}"')
@@ -141,11 +143,11 @@ def _entry(sort: Sort, table: Mapping[str, Any], ruleset: object) -> Kept:
         raise Refused(re.sub(r"^combatant 1( \(.*?\))?: ", "", str(error))) from None
     if entry.count != 1:
         raise Refused(f"a {sort} has no count. Put several in an encounter.")
-    if (kept := one(game, entry, sheet)).sort != sort:
+    if (loaded := one(game, entry, sheet)).sort != sort:
         marks = ", ".join(f"{key} = {toml_value(value)}" for key, value in game.monster_marks.items())
         mend = f", or give it a value such as {marks}" if marks and sort == "creature" else ""
-        raise Refused(f"its sheet is a {kept.sort}'s. Put it under [[{kept.sort}s]]{mend}.")
-    return kept
+        raise Refused(f"its sheet is a {loaded.sort}'s. Put it under [[{loaded.sort}s]]{mend}.")
+    return loaded
 
 
 def _as_json(table: Mapping[str, Any]) -> str:

@@ -24,7 +24,7 @@ from affray_server.engine.ruleset import Ruleset
 from affray_server.engine.sheet_fields import sheet_fields
 from affray_server.library.entries import (
     GOES_IN,
-    Kept,
+    LoadedEntry,
     as_entry,
     list_named,
     lists_of,
@@ -56,10 +56,10 @@ def _table_listing(ruleset: Ruleset[Any], key: str, entry: LibraryEntry) -> List
         return Listing(f"table:{key}", ruleset.id, entry.sort, entry.name, None, "", str(error))
 
 
-def _from_table(ruleset: Ruleset[Any], entry: LibraryEntry) -> Kept:
+def _from_table(ruleset: Ruleset[Any], entry: LibraryEntry) -> LoadedEntry:
     with dice.as_stored():
-        kept = read_encounter(entry.file, ruleset.id, entry.name)
-    return kept if entry.sort == "encounter" else one(ruleset, *kept.lineup[0])
+        loaded = read_encounter(entry.file, ruleset.id, entry.name)
+    return loaded if entry.sort == "encounter" else one(ruleset, *loaded.lineup[0])
 
 
 @cache
@@ -77,7 +77,7 @@ def blanks(ruleset: Ruleset[Any]) -> tuple[Option, ...]:
     return tuple(Option(f"{NEW}{each.field}", each.noun.capitalize()) for each in lists)
 
 
-def read_at_table(reader: Reader, ruleset: Ruleset[Any], id: str) -> Kept:
+def read_at_table(reader: Reader, ruleset: Ruleset[Any], id: str) -> LoadedEntry:
     source, _, key = id.partition(":")
     if id == PARTY:
         return _party(reader, ruleset)
@@ -92,27 +92,27 @@ def read_at_table(reader: Reader, ruleset: Ruleset[Any], id: str) -> Kept:
         if row.name == key:
             side = _monsters_side(reader)
             lineup = [(RosterEntry(name, side, count=count), sheet) for name, count, sheet in row.creatures]
-            return Kept(ruleset, "encounter", row.name, lineup)
+            return LoadedEntry(ruleset, "encounter", row.name, lineup)
     raise Refused(GONE)
 
 
-def as_read(reader: Reader, kept: Kept, id: str, revision: str = "") -> EntryRead:
-    entry, (source, _, key) = as_entry(_on_its_side(reader, kept), id, revision), id.partition(":")
+def as_read(reader: Reader, loaded: LoadedEntry, id: str, revision: str = "") -> EntryRead:
+    entry, (source, _, key) = as_entry(_on_its_side(reader, loaded), id, revision), id.partition(":")
     if source == "bestiary":  # as it was printed, which the converted sheet may not say
-        rating = monster_named(kept.ruleset, key).rating_label
+        rating = monster_named(loaded.ruleset, key).rating_label
         entry = replace(entry, members=(replace(entry.members[0], rating=rating),))
     return EntryRead(
-        entry, ("When you bring it in, its field replaces the table's.",) * ("field" in kept.rest)
+        entry, ("When you bring it in, its field replaces the table's.",) * ("field" in loaded.rest)
     )
 
 
-def _on_its_side(reader: Reader, kept: Kept) -> Kept:
+def _on_its_side(reader: Reader, loaded: LoadedEntry) -> LoadedEntry:
     """A creature joins this table's monsters, and a character its party."""
-    if kept.sort not in ("creature", "character"):
-        return kept
-    ((entry, sheet),) = kept.lineup
-    side = _monsters_side(reader) if kept.sort == "creature" else min(party_sides(reader), default="Party")
-    return kept._replace(lineup=[(replace(entry, side=side), sheet)])
+    if loaded.sort not in ("creature", "character"):
+        return loaded
+    ((entry, sheet),) = loaded.lineup
+    side = _monsters_side(reader) if loaded.sort == "creature" else min(party_sides(reader), default="Party")
+    return loaded._replace(lineup=[(replace(entry, side=side), sheet)])
 
 
 def _monsters_side(reader: Reader) -> str:
@@ -122,7 +122,7 @@ def _monsters_side(reader: Reader) -> str:
     )
 
 
-def _party(reader: Reader, ruleset: Ruleset[Any]) -> Kept:
+def _party(reader: Reader, ruleset: Ruleset[Any]) -> LoadedEntry:
     """Rested, but not as new: a character keeps its experience and its scars."""
     lineup = [
         (RosterEntry(each.name, each.side), ruleset.rest(reader.base_sheet(each.id)))
@@ -131,10 +131,10 @@ def _party(reader: Reader, ruleset: Ruleset[Any]) -> Kept:
     ]
     if not (living := [each for each in lineup if not ruleset.portrait(each[1]).out]):
         raise Refused("There is no living character at this table. Make one first.")
-    return Kept(ruleset, "encounter", reader.need(TITLE)[:MAX_NAME], living)
+    return LoadedEntry(ruleset, "encounter", reader.need(TITLE)[:MAX_NAME], living)
 
 
-def _blank(ruleset: Ruleset[Any], what: str) -> Kept:
+def _blank(ruleset: Ruleset[Any], what: str) -> LoadedEntry:
     if what == "creature":
         return one(
             ruleset, RosterEntry("New creature", "Foes"), revised(ruleset.example, ruleset.monster_marks)
@@ -162,4 +162,6 @@ def read_pasted(reader: Reader, ruleset: Ruleset[Any], text: str) -> EntryRead:
         if str(each.copies) != str(each.usual_count):
             found.remark(each.line, each.name, assumed=[f"{each.usual_count} of them, for {each.copies}."])
     remarks = (found.summary, *found.remarks) if found.remarks else ()
-    return EntryRead(as_entry(Kept(ruleset, "encounter", "", found.lineup(_monsters_side(reader)))), remarks)
+    return EntryRead(
+        as_entry(LoadedEntry(ruleset, "encounter", "", found.lineup(_monsters_side(reader)))), remarks
+    )

@@ -14,7 +14,7 @@ from affray_server.content.scenarios import RosterEntry
 from affray_server.engine.plugins import ruleset_named
 from affray_server.engine.ruleset import Plain, Ruleset
 from affray_server.history.upgrades import Version, current_version, upgrades_between
-from affray_server.library.entries import Kept, Power, list_named, of_power, rating_of
+from affray_server.library.entries import LoadedEntry, Power, list_named, of_power, rating_of
 from affray_server.store.library import Listing, StoredEntry
 
 
@@ -27,24 +27,26 @@ class _Body(Struct):
     goes_in: str = ""  # for a power, which is the last in this list of the one sheet
 
 
-def listing_of(kept: Kept, id: str) -> Listing:
-    rating, label = rating_of(kept.ruleset, kept.lineup[0][1]) if kept.sort == "creature" else (None, "")
+def listing_of(loaded: LoadedEntry, id: str) -> Listing:
+    rating, label = (
+        rating_of(loaded.ruleset, loaded.lineup[0][1]) if loaded.sort == "creature" else (None, "")
+    )
     return Listing(
-        id, kept.ruleset.id, kept.sort, printable(kept.name), rating, printable(label), kept.summary
+        id, loaded.ruleset.id, loaded.sort, printable(loaded.name), rating, printable(label), loaded.summary
     )
 
 
-def to_store(kept: Kept) -> StoredEntry:
-    body = _Body(kept.name, kept.lineup, dict(kept.rest))
-    if kept.power:
-        body.goes_in = kept.power.within.field
-        bearer = replace(kept.ruleset.example, **{body.goes_in: (kept.power.value,)})
+def to_store(loaded: LoadedEntry) -> StoredEntry:
+    body = _Body(loaded.name, loaded.lineup, dict(loaded.rest))
+    if loaded.power:
+        body.goes_in = loaded.power.within.field
+        bearer = replace(loaded.ruleset.example, **{body.goes_in: (loaded.power.value,)})
         body.lineup = [(RosterEntry("", ""), bearer)]
     encoded = msgpack.encode(body, order="deterministic")
-    return StoredEntry(listing_of(kept, kept.id), *current_version(kept.ruleset), encoded)
+    return StoredEntry(listing_of(loaded, loaded.id), *current_version(loaded.ruleset), encoded)
 
 
-def from_store(stored: StoredEntry) -> Kept:
+def from_store(stored: StoredEntry) -> LoadedEntry:
     name = stored.listing.name
     if stored.damaged:
         raise Refused(f"{name} is damaged in the library. Restore a backup, import it again, or delete it.")
@@ -59,7 +61,7 @@ def from_store(stored: StoredEntry) -> Kept:
     if body.goes_in:
         power = getattr(lineup[0][1], body.goes_in)[-1]
         return of_power(ruleset, Power(list_named(ruleset, body.goes_in), power))
-    return Kept(ruleset, cast(Sort, stored.listing.sort), body.name, lineup, body.rest)
+    return LoadedEntry(ruleset, cast(Sort, stored.listing.sort), body.name, lineup, body.rest)
 
 
 def _sheet(ruleset: Ruleset[Any], plain: Plain, version: Version) -> Any:
@@ -77,7 +79,7 @@ class Save(NamedTuple):
 
 
 def plan_save(
-    new: Sequence[Kept], held: Sequence[StoredEntry], clash: str, revisions: Collection[str] = ()
+    new: Sequence[LoadedEntry], held: Sequence[StoredEntry], clash: str, revisions: Collection[str] = ()
 ) -> Save:
     """`held` are the library's namesakes. Those at one of the `revisions` are what the user was editing."""
     old = {each.listing.id: each for each in held}
@@ -93,7 +95,7 @@ def plan_save(
     return Save(entries, replacing, Saved(added, len(entries) - added, unchanged, len(skipped)))
 
 
-def _refuse_twins(new: Sequence[Kept]) -> None:
+def _refuse_twins(new: Sequence[LoadedEntry]) -> None:
     seen: set[str] = set()
     for each in new:
         if each.id in seen:
@@ -101,8 +103,8 @@ def _refuse_twins(new: Sequence[Kept]) -> None:
         seen.add(each.id)
 
 
-def _is_the_same(stored: StoredEntry, kept: Kept) -> bool:
+def _is_the_same(stored: StoredEntry, loaded: LoadedEntry) -> bool:
     try:
-        return from_store(stored) == kept
+        return from_store(stored) == loaded
     except Refused:
         return False

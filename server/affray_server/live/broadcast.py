@@ -25,7 +25,7 @@ from affray_server.views.patches import FrameEncoder, FrameFormat, PatchBatch
 from affray_server.views.projection import Projection, ViewCache
 
 
-class Receipt(NamedTuple):
+class PendingAck(NamedTuple):
     """Who is owed an acknowledgement, and for what."""
 
     subscriber: Subscriber
@@ -66,7 +66,7 @@ class Feed:
         more = self._more or len(lines) > RECENT_LINES
         return encoder.snapshot(self.seq, view, lines[-RECENT_LINES:], more, frame_format)
 
-    def follow(self, batch: PatchBatch, viewer: Viewer | None = None, receipt: Receipt | None = None) -> bool:
+    def follow(self, batch: PatchBatch, viewer: Viewer | None = None, ack: PendingAck | None = None) -> bool:
         """Sends the patch, if there is anything in it, and says whether there was."""
         self.n, diff = batch.n, self.projection.advance(batch.cache, viewer)
         lines = batch.lines_for(self.projection.viewer)
@@ -78,8 +78,8 @@ class Feed:
         frames: dict[FrameFormat, bytes] = {}
         for subscriber in self.subscribers:
             frame_format = subscriber.frame_format
-            if receipt and subscriber is receipt.subscriber:
-                subscriber.write(batch.encoder.patch(self.seq, diff, lines, frame_format, receipt.id))
+            if ack and subscriber is ack.subscriber:
+                subscriber.write(batch.encoder.patch(self.seq, diff, lines, frame_format, ack.id))
                 continue
             if frame_format not in frames:
                 frames[frame_format] = batch.encoder.patch(self.seq, diff, lines, frame_format)
@@ -87,7 +87,7 @@ class Feed:
         return True
 
 
-CROWD = 8  # spectators, from which on it pays to send them patches in batches
+MANY_SPECTATORS = 8  # spectators, from which on it pays to send them patches in batches
 BATCH_MS = 100
 
 
@@ -107,7 +107,7 @@ class SpectatorFeed(Feed):
     def release(self, batch: PatchBatch | None = None) -> None:
         self.stop()
         time, due = now(), []
-        not_before = self._sent_at + BATCH_MS if len(self.subscribers) >= CROWD else 0
+        not_before = self._sent_at + BATCH_MS if len(self.subscribers) >= MANY_SPECTATORS else 0
         while (
             self._waiting
             and time >= not_before
@@ -230,18 +230,18 @@ class Broadcaster:
 
         return await in_worker_thread(render)
 
-    def show(self, commit: StateAt, receipt: Receipt | None = None, ahead: Rendered | None = None) -> None:
+    def show(self, commit: StateAt, ack: PendingAck | None = None, ahead: Rendered | None = None) -> None:
         self._cache = cache = self._cache.after({**commit.state, **self._transient})
         if ahead:
             cache.absorb(ahead.cache)
         batch = PatchBatch(cache, commit.n, commit.entry.log_lines, ahead.encoder if ahead else None)
         regrouped = not cache.changed.isdisjoint(_GROUPS_FROM)
         for seat, feed in self._feeds.items():
-            sent = feed.follow(batch, self._viewer(seat, cache.state) if regrouped else None, receipt)
-            if sent and receipt and receipt.subscriber in feed.subscribers:
-                receipt = None
-        if receipt:  # no patch has carried the acknowledgement
-            receipt.subscriber.send(Ack(receipt.id))
+            sent = feed.follow(batch, self._viewer(seat, cache.state) if regrouped else None, ack)
+            if sent and ack and ack.subscriber in feed.subscribers:
+                ack = None
+        if ack:  # no patch has carried the acknowledgement
+            ack.subscriber.send(Ack(ack.id))
         if spectators := self._spectators:
             spectators.delay = self.delay
             state = self.shown

@@ -23,7 +23,7 @@ NOT_STORED = "The map's picture is not on this server. Take `map` out of [field]
 DAMAGED = "The stored picture is damaged or missing. Upload it again."
 
 
-class Wanted(NamedTuple):
+class PictureRequest(NamedTuple):
     picture: str  # as it is stored
     covered: tuple[Box, ...] | None = None  # None for a portrait, which is sent as it is stored
 
@@ -33,9 +33,9 @@ class PictureService:
         self._store, self._limits = store, limits
         # Apart, so that no upload keeps a reveal waiting. Only an upload may take much memory.
         self._reading, self._cutting = asyncio.Lock(), asyncio.Semaphore(CUTS_AT_ONCE)
-        self._cache: dict[Wanted, bytes] = {}  # the latest used is last
+        self._cache: dict[PictureRequest, bytes] = {}  # the latest used is last
         self._cached_bytes = 0
-        self._making: SingleFlight[Wanted, bytes] = SingleFlight()
+        self._making: SingleFlight[PictureRequest, bytes] = SingleFlight()
 
     def close(self) -> None:
         for task in self._making.running.values():
@@ -85,22 +85,22 @@ class PictureService:
 
     # Out
 
-    async def encoded(self, wanted: Wanted) -> bytes:
+    async def encoded(self, request: PictureRequest) -> bytes:
         """Made once, however many ask."""
-        if (data := self._cache.pop(wanted, None)) is not None:
-            self._cache[wanted] = data
+        if (data := self._cache.pop(request, None)) is not None:
+            self._cache[request] = data
             return data
-        return await self._making.run(wanted, self._make)
+        return await self._making.run(request, self._make)
 
     async def stored(self, id: str) -> bytes:
         return b"".join([part async for part in self._checked_parts(id)])
 
-    async def _make(self, wanted: Wanted) -> bytes:
-        if wanted.covered is None:
-            data = await self.stored(wanted.picture)
+    async def _make(self, request: PictureRequest) -> bytes:
+        if request.covered is None:
+            data = await self.stored(request.picture)
         else:
-            data = await self._cut(wanted.picture, Cut(wanted.covered))
-        self._cache[wanted] = data
+            data = await self._cut(request.picture, Cut(request.covered))
+        self._cache[request] = data
         self._cached_bytes += len(data)
         while self._cached_bytes > CACHE_BYTES:
             self._cached_bytes -= len(self._cache.pop(next(iter(self._cache))))

@@ -28,7 +28,7 @@ from affray_server.engine.undo import REWOUND
 from affray_server.history.codec import encode_commit
 from affray_server.history.event_log import EventLog
 from affray_server.history.queries import HistoryQueries
-from affray_server.live.broadcast import DELETED, Broadcaster, Receipt, Rendered
+from affray_server.live.broadcast import DELETED, Broadcaster, PendingAck, Rendered
 from affray_server.live.effort import Effort
 from affray_server.live.forecasts import ForecastSlots, TableForecast
 from affray_server.live.notices import Notices
@@ -106,8 +106,8 @@ class LiveTable:
 
     # One move, from top to bottom
 
-    async def play(self, command: str, move: moves.Move, receipt: Receipt | None = None) -> None:
-        """Applies a move once, however often its `command` id comes. With no receipt, it is the table's own.
+    async def play(self, command: str, move: moves.Move, ack: PendingAck | None = None) -> None:
+        """Applies a move once, however often its `command` id comes. With no `ack`, it is the table's own.
 
         While the database is away this waits, and everybody is told why.
         """
@@ -115,30 +115,30 @@ class LiveTable:
             pause = FIRST_RETRY_PAUSE
             while True:
                 try:
-                    if await self._try_move(command, move, receipt):
+                    if await self._try_move(command, move, ack):
                         break
                 except moves.RuleFailure as failure:
                     self.notices.show_rule_failure(failure)
                     raise
                 except StoreUnavailable as error:
                     self._begin_outage(error)
-                    if receipt and not receipt.subscriber.open:  # its client will send it again
+                    if ack and not ack.subscriber.open:  # its client will send it again
                         raise
                     await asyncio.sleep(pause)
                     pause = min(pause * 2, LONGEST_RETRY_PAUSE)
             await self.update_listed_title()
 
-    async def _try_move(self, command: str, move: moves.Move, receipt: Receipt | None) -> bool:
+    async def _try_move(self, command: str, move: moves.Move, ack: PendingAck | None) -> bool:
         """Decides, stores and shows. False means that the log had moved on, so it must be decided again."""
         self.check_writable()
         before = self.event_log.latest
         try:
-            game, entry, body = await self._decide(move, receipt)
+            game, entry, body = await self._decide(move, ack)
             if may_name_pictures(before.state, game.state) and all(e.name != REWOUND for e in entry.events):
                 await self.pictures.share_named(self.id, before.state, game.state)
         except Refused:
             # Perhaps only because it has been applied already, or because this node is behind.
-            applied = await self._was_applied(command, receipt)
+            applied = await self._was_applied(command, ack)
             if not applied and self.event_log.latest is before:
                 raise
             return applied
@@ -146,13 +146,13 @@ class LiveTable:
         async with self.broadcaster.rendering_ahead(game.state) as ahead:
             if await self.event_log.append(command, entry, game.state, body):
                 COMMIT_SECONDS.observe((now() - self.event_log.latest.at) / 1000)
-                if receipt:
+                if ack:
                     self._quotas.charge(self.id, game.by, len(body))
-                self._show_latest(receipt, ahead)
+                self._show_latest(ack, ahead)
                 return True
 
         CONFLICTS.inc()
-        applied = await self._was_applied(command, receipt)
+        applied = await self._was_applied(command, ack)
         if not applied and self.event_log.latest is before and self.event_log.writable:
             self.close(DELETED)  # nobody else has written, so the table itself is gone
         return applied
@@ -163,14 +163,14 @@ class LiveTable:
         if not self.event_log.writable:
             raise Refused(UNPLAYABLE)
 
-    async def _decide(self, move: moves.Move, receipt: Receipt | None) -> tuple[Game, Entry, bytes]:
+    async def _decide(self, move: moves.Move, ack: PendingAck | None) -> tuple[Game, Entry, bytes]:
         """The last is the commit's body."""
         latest = self.event_log.latest
         # The engine does no I/O. It raises for what it needs from the log, and is run again with that.
         past: dict[int, State] = {}
         secret_seeds: list[SecretSeed] | None = None
         while True:
-            feed = self.broadcaster.feed_with(receipt.subscriber) if receipt else None
+            feed = self.broadcaster.feed_with(ack.subscriber) if ack else None
             by = feed.projection.viewer if feed else ANY_GM
             game = Game(self.ruleset, latest.state, latest.n, by, self.random_source, past)
             game.secret_seeds, game.online = secret_seeds, self._online
@@ -180,7 +180,7 @@ class LiveTable:
                     game.reuse(self.broadcaster.memo())
             try:
                 decide = partial(self._decided, game, move)
-                return await self.run_rules(decide, receipt.effort if receipt else Effort.USUAL)
+                return await self.run_rules(decide, ack.effort if ack else Effort.USUAL)
             except SeedsNeeded as needed:  # first, since it is a kind of PastNeeded
                 secret_seeds = await self.history.secret_seeds(needed.n)
             except PastNeeded as needed:
@@ -206,15 +206,15 @@ class LiveTable:
     def _online(self) -> frozenset[str]:
         return self.broadcaster.seats | self.broadcaster.seats_elsewhere
 
-    async def _was_applied(self, command: str, receipt: Receipt | None) -> bool:
+    async def _was_applied(self, command: str, ack: PendingAck | None) -> bool:
         """Catches up with the log, and acknowledges the command if it is there."""
         applied = await self.store.find_command(self.id, command) is not None
         await self._show_new_commits()
-        if applied and receipt:
-            receipt.subscriber.send(Ack(receipt.id))
+        if applied and ack:
+            ack.subscriber.send(Ack(ack.id))
         return applied
 
-    def _show_latest(self, receipt: Receipt | None = None, ahead: Rendered | None = None) -> None:
+    def _show_latest(self, ack: PendingAck | None = None, ahead: Rendered | None = None) -> None:
         """Renders the latest commit and sends its patches, with the clock and notices that go with it."""
         shown, latest = self.broadcaster.shown, self.event_log.latest
         if shown[SEAT.name] is not latest.state[SEAT.name] or CLOSED.name in latest.state:
@@ -222,7 +222,7 @@ class LiveTable:
         self._update_clock()
         if TROUBLE.name in shown:
             self.notices.clear_trouble()
-        self.broadcaster.show(latest, receipt, ahead)
+        self.broadcaster.show(latest, ack, ahead)
         if AUTOPILOT.name in latest.state:
             self._wake_bot()
 

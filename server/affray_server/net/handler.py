@@ -17,7 +17,7 @@ from affray_protocol.messages import HOST_PATH, Ack, Command, Hello, Reject, Rep
 from affray_protocol.requests import Fetch, FetchPicture
 from affray_server.commands import moves
 from affray_server.history.event_log import Damaged
-from affray_server.live.broadcast import Receipt
+from affray_server.live.broadcast import PendingAck
 from affray_server.live.cluster import Cluster
 from affray_server.live.effort import effort_of
 from affray_server.live.registry import TableRegistry
@@ -181,8 +181,8 @@ async def _dispatch_at_table(
         case Command() if names_an_upload(table, message.answer):
             await play_with_upload(table, connection, message.id, message.answer)
         case _:
-            receipt = Receipt(connection, message.id, effort_of(table.ruleset, message.answer))
-            await table.play(f"{connection.seat}:{message.id}", _move_for(message), receipt)
+            ack = PendingAck(connection, message.id, effort_of(table.ruleset, message.answer))
+            await table.play(f"{connection.seat}:{message.id}", _move_for(message), ack)
 
 
 async def _reply_with_picture(table: LiveTable, connection: Connection, id: str, ask: FetchPicture) -> None:

@@ -36,7 +36,7 @@ from affray_server.engine.ruleset import Ruleset
 from affray_server.history.transfers import Transfers
 from affray_server.library import sources
 from affray_server.library.editing import edit
-from affray_server.library.entries import Kept, from_entry, scenario_text, vetted
+from affray_server.library.entries import LoadedEntry, from_entry, scenario_text, vetted
 from affray_server.library.files import MAX_LIBRARY_FILE, LibraryFile, read_library, write_library
 from affray_server.library.searching import indexed, search_at_table, search_library
 from affray_server.library.storing import from_store, plan_save
@@ -191,7 +191,7 @@ class HostLibrary:
                 return stored
         raise Refused(sources.GONE)
 
-    async def _save(self, new: Sequence[Kept], clash: str, revisions: Collection[str] = ()) -> Saved:
+    async def _save(self, new: Sequence[LoadedEntry], clash: str, revisions: Collection[str] = ()) -> Saved:
         while True:  # until nobody else has written one of these meanwhile
             held = await self._store.library.entries([each.id for each in new])
             save = await asyncio.to_thread(plan_save, new, held, clash, revisions)
@@ -207,7 +207,7 @@ class HostLibrary:
                 return save.outcome
 
 
-def _maps_of(encounter: Kept) -> set[str]:
+def _maps_of(encounter: LoadedEntry) -> set[str]:
     return pictures_named(json.dumps(encounter.rest, default=str)) if encounter.rest else set()
 
 
@@ -219,7 +219,7 @@ async def _work(work: Callable[[], T]) -> T:
     return await in_worker_thread(guarded, TEXT_WORKER)
 
 
-def _to_keep(ruleset: Ruleset[Any], ask: SaveEntries) -> list[Kept]:
+def _to_keep(ruleset: Ruleset[Any], ask: SaveEntries) -> list[LoadedEntry]:
     new = [vetted(from_entry(ruleset, each)) for each in ask.entries]
     for each in new:
         if not each.power:
@@ -232,7 +232,7 @@ def _read_file(text: str, ruleset: str) -> LibraryFile:
         return read_library(text, ruleset)
 
 
-def _readable(stored: Sequence[StoredEntry]) -> tuple[list[Kept], list[str]]:
+def _readable(stored: Sequence[StoredEntry]) -> tuple[list[LoadedEntry], list[str]]:
     entries, notes = [], []
     for each in stored:
         try:

@@ -12,9 +12,9 @@ from affray_server.engine.backdrop import covered_boxes
 from affray_server.engine.field import LAYOUT, open_layout
 from affray_server.engine.game import Game
 from affray_server.engine.reader import Reader
-from affray_server.live.broadcast import Receipt
+from affray_server.live.broadcast import PendingAck
 from affray_server.live.effort import Effort
-from affray_server.live.picture_service import Wanted
+from affray_server.live.picture_service import PictureRequest
 from affray_server.live.table import LiveTable
 from affray_server.net.connection import Connection
 from affray_server.pictures.jobs import MAP_FILE_BYTES, MAP_TOO_LARGE, PORTRAIT_BYTES
@@ -45,7 +45,7 @@ async def play_with_upload(table: LiveTable, connection: Connection, id: str, an
             move = await _move_with_picture(table, connection, answer)
         except Refused as refusal:
             move = _refusing(refusal)  # the table still acknowledges one that it has applied before
-        await table.play(f"{connection.seat}:{id}", move, Receipt(connection, id, Effort.READING))
+        await table.play(f"{connection.seat}:{id}", move, PendingAck(connection, id, Effort.READING))
 
 
 async def _move_with_picture(table: LiveTable, connection: Connection, answer: Answer) -> moves.Move:
@@ -78,33 +78,35 @@ async def fetch_picture(table: LiveTable, connection: Connection, ask: FetchPict
     """Only what the asker is shown, in its view or in its replay of a fight. No id opens anything else."""
     feed = table.broadcaster.feed_with(connection)
     shown, is_gm = feed.projection, connection.role == "gm"
-    wanted = _map_in(Reader(table.ruleset, shown.state), ask.id, is_gm) or _portrait_in(shown.view, ask.id)
-    if not wanted and ask.fight:
+    request = _map_in(Reader(table.ruleset, shown.state), ask.id, is_gm) or _portrait_in(shown.view, ask.id)
+    if not request and ask.fight:
         async with feed.browsing:
             frames = await table.history.frames(ask.fight, shown, feed.n)
             if frame := next((each for each in frames if _shows(each.view, ask.id)), None):
-                wanted = _portrait_in(frame.view, ask.id)
-            if frame and not wanted:
+                request = _portrait_in(frame.view, ask.id)
+            if frame and not request:
                 state = (await table.event_log.states_up_to(frame.n))[frame.n]
-                wanted = _map_in(Reader(table.ruleset, state), ask.id, is_gm)
-    if not wanted:
+                request = _map_in(Reader(table.ruleset, state), ask.id, is_gm)
+    if not request:
         raise Refused(NOT_IN_VIEW)
     start = max(ask.offset, 0)
-    return Chunk((await table.pictures.encoded(wanted))[start : start + CHUNK])
+    return Chunk((await table.pictures.encoded(request))[start : start + CHUNK])
 
 
-def _map_in(truth: Reader, id: str, is_gm: bool) -> Wanted | None:
+def _map_in(truth: Reader, id: str, is_gm: bool) -> PictureRequest | None:
     """The GM may have the players' picture too, to see the table as they do."""
     layout, public = truth.get(LAYOUT), open_layout(truth).backdrop
     if not (layout and layout.backdrop):
         return None
     if public and public.picture == id:
-        return Wanted(layout.backdrop.picture, covered_boxes(layout))
-    return Wanted(id, ()) if is_gm and layout.backdrop.picture == id else None
+        return PictureRequest(layout.backdrop.picture, covered_boxes(layout))
+    return PictureRequest(id, ()) if is_gm and layout.backdrop.picture == id else None
 
 
-def _portrait_in(view: View, id: str) -> Wanted | None:
-    return Wanted(id) if id and any(type(p) is Card and p.picture == id for p in view.values()) else None
+def _portrait_in(view: View, id: str) -> PictureRequest | None:
+    return (
+        PictureRequest(id) if id and any(type(p) is Card and p.picture == id for p in view.values()) else None
+    )
 
 
 def _shows(view: View, id: str) -> bool:

@@ -29,7 +29,7 @@ from affray_protocol.requests import (
     ViewAs,
 )
 from affray_server import textfiles
-from affray_server.commands import moves
+from affray_server.commands import previews
 from affray_server.commands.typed_lines import read_line
 from affray_server.engine.audiences import ONLOOKER, PLAYERS, SPECTATORS, Viewer
 from affray_server.engine.kinds import SEAT
@@ -69,19 +69,19 @@ async def reply_at_table(table: LiveTable, connection: Connection, ask: Ask) -> 
         case Preview():
             if ask.keep:
                 table.timer.keep_draft(connection.seat, ask.prompt, ask.answer)
-            preview = partial(moves.preview, table.broadcaster.sight(viewer), ask)
+            preview = partial(previews.preview, table.broadcaster.sight(viewer), ask)
             return await table.run_rules(preview, effort_of(table.ruleset, ask.answer))
         case ReadLine():
             read = partial(read_line, feed.projection.view, ask)
             return await in_worker_thread(read, TEXT_WORKER) if ask.line[LONG_TEXT:] else read()
         case Gesture():
-            gesture = partial(moves.gesture, table.broadcaster.sight(viewer), ask)
+            gesture = partial(previews.gesture, table.broadcaster.sight(viewer), ask)
             return await table.run_rules(gesture)
         case SendPing():
             table.pings.send(connection.seat, ask.at)
             return Done()
         case Suggest():
-            suggest = partial(moves.suggest, table.broadcaster.sight(viewer), ask, table.random_source)
+            suggest = partial(previews.suggest, table.broadcaster.sight(viewer), ask, table.random_source)
             return await table.run_rules(suggest)
         case ReadFile():
             return textfiles.decode(ask.data)

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from affray_protocol.errors import AffrayError, Refused
 from affray_protocol.requests import Preview
 from affray_protocol.spelling import spell_answer
-from affray_server.commands import moves
+from affray_server.commands import moves, previews
 from affray_server.content.scenarios import RosterEntry, Scenario, built_in
 from affray_server.engine.audiences import ONLOOKER, Viewer
 from affray_server.engine.events import lines_for
@@ -26,7 +26,7 @@ from affray_server.engine.kinds import GLIMPSE, SEAT
 from affray_server.engine.prompts import PROMPT, OpenPrompt, bots_suggestion, vetted
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.engine.ruleset import Ruleset
-from affray_server.engine.undo import MARK, with_changes_of_mind
+from affray_server.engine.undo import UNDO_POINT, with_changes_of_mind
 from affray_server.history.codec import LogDecoder, Unreadable
 from affray_server.history.shapes import missing_upgrades as missing_upgrades
 from affray_server.history.shapes import stored_shapes as stored_shapes
@@ -77,7 +77,7 @@ def check_fights_end(scenario: Scenario, seed: int) -> None:
         sight, question = table.truth.sight(table.answerer(asked)), asked.question
         offer = question.offer(sight)
         for answer in (offer.default, bots_suggestion(sight, question, table.random_source).answer):
-            moves.preview(sight, Preview(answer, id))
+            previews.preview(sight, Preview(answer, id))
             typed = spell_answer(offer.actions, vetted(sight, question, answer))
             vetted(sight, question, table.read(asked, typed))
         table.let_bot_answer(id, asked)
@@ -259,11 +259,11 @@ def _play_at_random(table: RecordingTable, rng: Random) -> None:
                 table.let_bot_answer(id, asked)
             else:
                 answer = random_answer(asked.question.offer(truth.sight(by)).actions, rng)
-                moves.preview(truth.sight(by), Preview(answer, id))
+                previews.preview(truth.sight(by), Preview(answer, id))
                 table.play(by, moves.answer_prompt(id, answer))
         else:
             answer = random_command(table.menu(GAME_MASTER), rng)
-            moves.preview(truth.sight(GAME_MASTER), Preview(answer))
+            previews.preview(truth.sight(GAME_MASTER), Preview(answer))
             table.play(GAME_MASTER, moves.run_command(answer))
     except Refused:
         pass
@@ -313,7 +313,7 @@ def _expect_alike(sent: Sequence[object], other: Sequence[object], name: str) ->
 def _expect_undo(table: OfflineTable, steps: int) -> None:
     expected = table.state
     for _ in range(steps):
-        if fact := expected.get(MARK.name, {}).get(""):
+        if fact := expected.get(UNDO_POINT.name, {}).get(""):
             expected = table.states[fact.value.before]
     expected = with_changes_of_mind(table.ruleset, expected, table.state)
     table.command(f"undo {steps}")

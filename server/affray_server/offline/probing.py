@@ -6,7 +6,7 @@ from random import Random
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer, Choice
 from affray_protocol.requests import Gesture, Gestured, Preview, Previewed, Suggestion
-from affray_server.commands import moves
+from affray_server.commands import previews
 from affray_server.engine.prompts import find_prompt
 from affray_server.engine.reader import Sight
 from affray_server.offline.random_play import random_answer
@@ -21,10 +21,10 @@ def replies(sight: Sight, prompt: str) -> list[Suggestion | Previewed | Gestured
     actions, suggestion = question.offer(sight).actions, question.suggest(sight, rng)
     answers = [suggestion.answer, *uses(actions, rng)]
     answers += (random_answer(actions, rng) for _ in range(RANDOM_ANSWERS))
-    previews = [_reply(sight, Preview(answer, prompt)) for answer in answers]
+    previewed = [_reply(sight, Preview(answer, prompt)) for answer in answers]
     at, other = (rng.randint(-9, 9), rng.randint(-9, 9)), rng.choice(sight.combatants()).id
     gestures = Gesture(prompt, "drag", at), Gesture(prompt, "tap", at, other, rng.choice([None, *answers]))
-    return [suggestion, *previews, *(moves.gesture(sight, each) for each in gestures)]
+    return [suggestion, *previewed, *(previews.gesture(sight, each) for each in gestures)]
 
 
 def uses(actions: Sequence[Action], rng: Random) -> Iterator[Answer]:
@@ -40,6 +40,6 @@ def uses(actions: Sequence[Action], rng: Random) -> Iterator[Answer]:
 
 def _reply(sight: Sight, ask: Preview) -> Previewed | str:
     try:
-        return moves.preview(sight, ask)
+        return previews.preview(sight, ask)
     except Refused as refusal:
         return str(refusal)

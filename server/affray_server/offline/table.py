@@ -8,7 +8,7 @@ from affray_protocol.requests import Preview, Previewed
 from affray_protocol.text import fold, hint
 from affray_protocol.typed import read_answer
 from affray_protocol.views import Line, View
-from affray_server.commands import moves
+from affray_server.commands import moves, previews
 from affray_server.commands.menu import commands_of
 from affray_server.commands.seats import FIRST_GM
 from affray_server.content.scenarios import Scenario
@@ -128,7 +128,7 @@ class OfflineTable:
 
     def preview(self, name: str, typed: str) -> Previewed:
         id, asked = self.prompt_of(name)
-        return moves.preview(self.truth.sight(self.answerer(asked)), Preview(self.read(asked, typed), id))
+        return previews.preview(self.truth.sight(self.answerer(asked)), Preview(self.read(asked, typed), id))
 
     def due(self) -> list[tuple[str, OpenPrompt]]:
         """The prompts to answer now. Those that play would not wait for come first, or they would lapse."""

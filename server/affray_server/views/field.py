@@ -11,7 +11,7 @@ from affray_server.engine.field import BARE, cell_of, layout_of, measures_moveme
 from affray_server.engine.kinds import COMBATANT
 from affray_server.engine.questions import Drawing
 from affray_server.engine.reader import Sight
-from affray_server.engine.sketch import TOKEN_SIZE, spot_of
+from affray_server.engine.token_layout import TOKEN_SIZE, spot_of
 
 
 def field_piece(sight: Sight, _: str) -> Piece:

@@ -7,7 +7,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
 from affray_server import textfiles
-from affray_server.commands import library, moves
+from affray_server.commands import library, moves, previews
 from affray_server.content.scenario_writer import write_scenario
 from affray_server.content.scenarios import RosterEntry, built_in, empty_scenario, read_scenario
 from affray_server.engine.audiences import ONLOOKER
@@ -26,7 +26,7 @@ def send(table, action, by=GAME_MASTER, **values):
 
 
 def download(table, by=GAME_MASTER, **values):
-    (panel,) = moves.preview(table.truth.sight(by), Preview(Answer("download", values))).panels
+    (panel,) = previews.preview(table.truth.sight(by), Preview(Answer("download", values))).panels
     return panel.downloads[0]
 
 

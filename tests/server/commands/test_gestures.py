@@ -6,7 +6,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Gesture
 from affray_protocol.views import Token, pieces
-from affray_server.commands import moves
+from affray_server.commands import moves, previews
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.field import open_layout
 from tests.support.every_game import GAMES
@@ -109,7 +109,7 @@ def test_a_gesture_learns_nothing_of_what_is_covered(game):
     for table in tables:
         player = table.sit("Ann")
         asks = [Gesture(table.prompt_of("Ann")[0], does, (15.5, 14), hidden) for does in ("tap", "drag")]
-        replies.append([moves.gesture(table.truth.sight(player), ask) for ask in asks])
+        replies.append([previews.gesture(table.truth.sight(player), ask) for ask in asks])
     assert replies[0] == replies[1]
 
 

@@ -5,7 +5,7 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.commands import files, moves
+from affray_server.commands import files, moves, previews
 from affray_server.commands.forecast import ASK
 from affray_server.commands.library import LIBRARY
 from affray_server.content.scenarios import MAX_SCENARIO, read_scenario
@@ -20,7 +20,7 @@ every_game = pytest.mark.parametrize("game", GAMES)
 
 
 def preview(table, action, **values):
-    return moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer(action, values)))
+    return previews.preview(table.truth.sight(GAME_MASTER), Preview(Answer(action, values)))
 
 
 def undo_warns(table):

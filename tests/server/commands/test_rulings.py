@@ -8,7 +8,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.messages import Reply
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview, Previewed
-from affray_server.commands import moves
+from affray_server.commands import previews
 from affray_server.commands.menu import commands_of
 from affray_server.engine import WarningLine
 from affray_server.engine.audiences import ONLOOKER
@@ -155,5 +155,5 @@ def test_a_commands_preview_lists_its_warnings_and_can_be_sent(monkeypatch):
     table = skirmish("classic")
     warned = Previewed(("Ann rests.", WarningLine("Wolves are near.")))
     monkeypatch.setattr(type(commands_of(table.truth.ruleset)["start"]), "preview", lambda *_: warned)
-    found = moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer("start")))
+    found = previews.preview(table.truth.sight(GAME_MASTER), Preview(Answer("start")))
     assert decode_from_server(encode(Reply("1", found))).body.warnings == ("Wolves are near.",)

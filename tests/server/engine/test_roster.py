@@ -6,7 +6,7 @@ from affray_server.content.scenarios import empty_scenario
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.plugins import rulesets
 from affray_server.engine.random_source import SeededRandomSource
-from affray_server.engine.roster import MAX_COMBATANTS, enlist
+from affray_server.engine.roster import MAX_COMBATANTS, add_to_roster
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from tests.support.rehearsing import table_for, told
 
@@ -136,7 +136,9 @@ def test_what_the_gm_adds_is_a_monster_whose_numbers_are_secret(ruleset):
 def test_one_of_a_kind_is_revealed_by_its_own_name_but_never_by_a_letter(label, hidden, shown):
     table = after()
     sheet = table.ruleset.example
-    table.play(GAME_MASTER, lambda game: enlist(game, label, "Foes", sheet, hidden=hidden, one_of="Goblin"))
+    table.play(
+        GAME_MASTER, lambda game: add_to_roster(game, label, "Foes", sheet, hidden=hidden, one_of="Goblin")
+    )
     if not hidden:
         table.command(f"hide {label}")
     table.command(f"reveal {label}")

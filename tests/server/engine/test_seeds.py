@@ -14,7 +14,7 @@ from affray_server.engine import random_source
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.plugins import rulesets
 from affray_server.engine.seeds import COMMITMENT, SEED
-from affray_server.engine.undo import MARK
+from affray_server.engine.undo import UNDO_POINT
 from affray_server.offline import conformance
 from affray_server.offline.recording import RecordingTable
 from affray_server.offline.table import GAME_MASTER
@@ -61,10 +61,10 @@ def test_stirring_shows_to_nobody_and_is_no_step():
         table.command(typed)
     table.watch_everybody()
     table.clear_sent()
-    mark = table.truth.get(MARK)
+    mark = table.truth.get(UNDO_POINT)
     stir(table, hugin)
     assert not any(watcher.sent for watcher in table.watchers.values())
-    assert table.truth.get(MARK) == mark
+    assert table.truth.get(UNDO_POINT) == mark
     assert "stir" not in [action.id for action in table.menu(hugin)]
     table.command("redo")
 

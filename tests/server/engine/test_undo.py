@@ -6,7 +6,7 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.commands import moves
+from affray_server.commands import previews
 from affray_server.content.scenarios import built_in
 from affray_server.engine import WarningLine
 from affray_server.engine.audiences import ONLOOKER
@@ -122,7 +122,7 @@ def test_only_a_warning_line_is_sent_as_a_warning(monkeypatch):
 
 def test_the_gm_is_warned_when_a_secret_has_been_revealed():
     def warned(steps):
-        preview = moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer("undo", {"steps": steps})))
+        preview = previews.preview(table.truth.sight(GAME_MASTER), Preview(Answer("undo", {"steps": steps})))
         assert preview.warnings == preview.lines[1:]
         return bool(preview.warnings)
 
@@ -148,7 +148,7 @@ def test_undo_warns_once_a_player_has_been_handed_a_secret(who, warns):
     table.sit("Bo")
     for typed in ("add Ghoul hidden", f"hand {who} Bo"):
         table.command(typed)
-    preview = moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer("undo")))
+    preview = previews.preview(table.truth.sight(GAME_MASTER), Preview(Answer("undo")))
     assert "Ghoul joins" in preview.lines[0]
     assert bool(preview.warnings) == warns
 

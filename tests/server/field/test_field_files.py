@@ -5,7 +5,7 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.commands import moves
+from affray_server.commands import moves, previews
 from affray_server.content.scenario_writer import write_scenario
 from affray_server.content.scenarios import read_scenario
 from affray_server.engine.audiences import ONLOOKER
@@ -67,7 +67,7 @@ def test_a_mistake_in_a_field_is_named(line, reason):
 @pytest.mark.parametrize("game", GAMES)
 def test_a_download_opens_as_the_table_was_fog_and_all(game):
     table = crypt(game, "place Ann 2.5,-3", "door Grate")
-    (panel,) = moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer("download"))).panels
+    (panel,) = previews.preview(table.truth.sight(GAME_MASTER), Preview(Answer("download"))).panels
     again = OfflineTable(read_scenario(panel.downloads[0].text), SeededRandomSource(1))
     assert scene(again) == scene(table)
     again.command("door Gate")
@@ -76,7 +76,7 @@ def test_a_download_opens_as_the_table_was_fog_and_all(game):
 
 def test_a_players_download_has_no_field():
     ann = (table := crypt("classic")).sit("Ann")
-    (panel,) = moves.preview(table.truth.sight(ann), Preview(Answer("download"))).panels
+    (panel,) = previews.preview(table.truth.sight(ann), Preview(Answer("download"))).panels
     assert "field" not in panel.downloads[0].text
 
 
@@ -99,7 +99,7 @@ def test_an_encounter_is_kept_with_its_field(game):
 @pytest.mark.parametrize(("field", "doors"), [(True, ["Gate"]), (False, [])])
 def test_an_upload_brings_its_field_unless_told_not_to(field, doors):
     table, answer = skirmish("classic"), Answer("upload", {"file": crypt_file("classic"), "field": field})
-    warnings = moves.preview(table.truth.sight(GAME_MASTER), Preview(answer)).warnings
+    warnings = previews.preview(table.truth.sight(GAME_MASTER), Preview(answer)).warnings
     assert warnings == ("Its field has 4 walls, 3 doors and 2 places. It replaces the table's.",) * field
     table.play(GAME_MASTER, moves.run_command(answer))
     assert names(table.view(ONLOOKER)["field"].doors) == doors

@@ -13,7 +13,7 @@ from affray_server.engine.field import Layout
 from affray_server.engine.fog import lay_out
 from affray_server.engine.plugins import rulesets
 from affray_server.engine.random_source import SeededRandomSource
-from affray_server.engine.sketch import SPOT
+from affray_server.engine.token_layout import SPOT
 from affray_server.offline.table import GAME_MASTER, OfflineTable
 from affray_server.views.projection import Projection, ViewCache
 from tests.support.every_game import GAMES, skirmish

@@ -5,7 +5,7 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.commands import moves
+from affray_server.commands import moves, previews
 from affray_server.content.scenarios import read_scenario
 from affray_server.content.sheets import form, form_values
 from affray_server.engine import ONLOOKER
@@ -30,7 +30,7 @@ def send(table, command, **values):
 
 
 def preview(table, command, **values):
-    return moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer(command, values)))
+    return previews.preview(table.truth.sight(GAME_MASTER), Preview(Answer(command, values)))
 
 
 @pytest.mark.parametrize("ruleset", LINES)

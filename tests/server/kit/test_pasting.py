@@ -7,7 +7,7 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.commands import moves
+from affray_server.commands import moves, previews
 from affray_server.content.scenarios import built_in
 from affray_server.engine import ONLOOKER
 from affray_server.engine.random_source import SeededRandomSource
@@ -33,7 +33,9 @@ def paste(table, text, **values):
 
 
 def preview(table, text, **values):
-    return moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer("paste", {"text": text, **values})))
+    return previews.preview(
+        table.truth.sight(GAME_MASTER), Preview(Answer("paste", {"text": text, **values}))
+    )
 
 
 def test_the_preview_shows_what_was_read_assumed_missing_and_not_read(table):

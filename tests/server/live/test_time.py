@@ -109,7 +109,7 @@ async def test_delayed_patches_come_by_themselves(house):
 async def test_a_crowd_gets_its_patches_in_batches_and_ends_with_the_same_view(house, monkeypatch):
     monkeypatch.setattr(broadcast, "now", lambda: clock[0])
     clock, links = [1000], await house.new_table()
-    gm, *crowd = [await house.join(links[role]) for role in ["gm"] + ["watch"] * broadcast.CROWD]
+    gm, *crowd = [await house.join(links[role]) for role in ["gm"] + ["watch"] * broadcast.MANY_SPECTATORS]
     for _ in range(10):
         await order(gm, "harm Hugin 1")
     clock[0] += broadcast.BATCH_MS

@@ -14,7 +14,7 @@ from affray_server import dice
 from affray_server.engine import THE_GM, Game, Purpose, Reader, Step
 from affray_server.engine.actors import is_combatant
 from affray_server.kit import conditions, effects
-from affray_server.kit.appearances import is_open
+from affray_server.kit.appearances import has_public_sheet
 from affray_server.kit.powers import ongoing
 from affray_server.kit.powers.areas import unseen_victims
 from affray_server.kit.powers.creature import types_of
@@ -221,7 +221,7 @@ class Apply(AfterRoll, frozen=True, tag="apply-power"):
             _tell_unaffected(game, self.use, target)
             return
         # Of a secret sheet, the true gain would tell how hurt it was.
-        gain = min(amount, wounds_of(game, target)) if is_open(game, target) else amount
+        gain = min(amount, wounds_of(game, target)) if has_public_sheet(game, target) else amount
         self._tell(
             game, "power.healed", f"heals {game.name(target)} by {gain}", Cue("heal", (target,), amount=gain)
         )

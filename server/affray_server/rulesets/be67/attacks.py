@@ -8,11 +8,11 @@ from affray_protocol.requests import Suggestion
 from affray_protocol.views import Cue
 from affray_server.engine import Game, Offer, Purpose, Question, Reader, Sight, Step
 from affray_server.kit import conditions, powers
-from affray_server.kit.appearances import is_open
+from affray_server.kit.appearances import has_public_sheet
 from affray_server.kit.forms import NO_FOE, PASS
 from affray_server.kit.severity import severity_of
 from affray_server.kit.targets import at_a_foe
-from affray_server.kit.telling import Sum, announce, dice_if_open, not_evident, tell_cut_short
+from affray_server.kit.telling import Sum, announce, dice_if_public, not_evident, tell_cut_short
 from affray_server.rulesets.be67 import arithmetic, bot, previews
 from affray_server.rulesets.be67.blows import Blow, deal
 from affray_server.rulesets.be67.funk import Funded, offer_funk
@@ -56,13 +56,13 @@ class Strike(Step, frozen=True, tag="be67.strike"):
         result = "a critical hit" if echoes else "a miss" if gap else "a hit"
         figure, working = "", rolled.working
         grade = f", severity {severity_of(echoes)}" if echoes else ""
-        if is_open(game, who):
+        if has_public_sheet(game, who):
             figure, result = f"{rolled.total}, ", result + grade
         else:  # the severity would give the secret row away
             working += grade
         unnamed = not_evident(game, who, conditions.BLINDED, EXHAUSTED)
         sums = Sum(working, [who], unnamed=unnamed), Sum(f", against {needed} for AC {armor}", [who, target])
-        dice = dice_if_open(game, who, 20, rolled.faces[0])
+        dice = dice_if_public(game, who, 20, rolled.faces[0])
         announce(
             game,
             "be67.attack-rolled",
@@ -86,7 +86,13 @@ class Strike(Step, frozen=True, tag="be67.strike"):
         )
         occasion = f"{game.name(who)}'s {rolled.total} {'misses' if gap else 'hits'}"
         offer_funk(
-            game, who, occasion, hit, setback=gap > 0, grave=False, gap=gap if is_open(game, target) else 0
+            game,
+            who,
+            occasion,
+            hit,
+            setback=gap > 0,
+            grave=False,
+            gap=gap if has_public_sheet(game, target) else 0,
         )
 
 
@@ -114,7 +120,7 @@ class Hit(Funded, frozen=True, tag="be67.hit"):
             return
         count = arithmetic.damage_dice(total, game.need(OPTIONS)) + self.extra_dice
         purpose = Purpose("Damage", to=[target], after="A critical hit." if self.severity else "A hit.")
-        faces, shown = game.roll_many(who, count, self.sides, purpose), is_open(game, who)
+        faces, shown = game.roll_many(who, count, self.sides, purpose), has_public_sheet(game, who)
         weapon = game.need(SHEET, who).weapon(self.strike.weapon)
         damage = powers.weapon_damage(game, target, sum(faces), weapon.type)
         working = f"{count}d{self.sides}: {' + '.join(map(str, faces))}"
@@ -122,7 +128,7 @@ class Hit(Funded, frozen=True, tag="be67.hit"):
             working += powers.how_taken(game.need(SHEET, target), weapon.type).value
         deed = f"rolls {count}d{self.sides} for" if shown else "deals"
         text = f"{game.name(who)} {deed} {damage} damage to {game.name(target)}."
-        cue = Cue("damage", (target,), who, damage, dice=dice_if_open(game, who, self.sides, *faces))
+        cue = Cue("damage", (target,), who, damage, dice=dice_if_public(game, who, self.sides, *faces))
         announce(
             game,
             "be67.damage-rolled",

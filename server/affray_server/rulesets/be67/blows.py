@@ -24,7 +24,7 @@ from affray_server.engine import (
     ruling,
 )
 from affray_server.kit import effects, severity
-from affray_server.kit.appearances import is_open
+from affray_server.kit.appearances import has_public_sheet
 from affray_server.kit.effects import Effect
 from affray_server.kit.severity import Row
 from affray_server.kit.telling import announce, tell_cut_short
@@ -59,7 +59,7 @@ class Blow(Struct, frozen=True):
 def deal(game: Game, blow: Blow) -> None:
     against_character = not game.need(SHEET, blow.victim).npc
     # Were the GM asked about the secret row and not about its disguise, the wait would tell them apart.
-    doubtful = blow.row.lethal or (blow.row == _DISGUISE and not is_open(game, blow.by))
+    doubtful = blow.row.lethal or (blow.row == _DISGUISE and not has_public_sheet(game, blow.by))
     game.then(Confirm(THE_GM, blow) if against_character and doubtful else Soften(blow))
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from affray_server import dice
 from affray_server.engine import AnyStep, Game, Purpose, Step
-from affray_server.kit.appearances import is_open
+from affray_server.kit.appearances import has_public_sheet
 from affray_server.kit.sums import Term, spelled
 from affray_server.kit.telling import announce
 from affray_server.rulesets.be67.arithmetic import AID_DIE
@@ -27,7 +27,7 @@ def roll_d20(game: Game, who: str, roll: Roll, terms: list[Term], purpose: Purpo
 
     def die(sides: int) -> int:
         # An attack's echo is its severity, which may be the secret row.
-        secret = roll == "attack" and sides < 20 and not is_open(game, who)
+        secret = roll == "attack" and sides < 20 and not has_public_sheet(game, who)
         with game.dice.veiled() if secret else nullcontext():
             return roller(sides)
 
@@ -95,7 +95,7 @@ def _try(
     failure: Step | None,
     success: Step | None = None,
 ) -> None:
-    gap, shown = max(needed - rolled.total, 0), is_open(game, who)
+    gap, shown = max(needed - rolled.total, 0), has_public_sheet(game, who)
     working = f"{rolled.working}, against {needed}"
     figures = f": {rolled.total} against {needed}" if shown else ""
     announce(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from affray_protocol.text import in_runs, listed
 from affray_server.engine import COMBATANT, EVERYONE, GM, THE_GM, Game, Kind, Life, Purpose, Step
-from affray_server.kit.appearances import if_open, in_the_open, visible_fighters
+from affray_server.kit.appearances import if_public, in_the_open, visible_fighters
 from affray_server.kit.entries import changed
 from affray_server.kit.morale import check_morale
 from affray_server.kit.severity import helpless
@@ -33,7 +33,7 @@ def shake(game: Game, fighters: Iterable[str], cause: str, modifier: int = 0) ->
             *(changed(game, who, status="fled") for who in band if not holds),
             to=EVERYONE,
             about=band,
-            detail=if_open(game, band[0], working),
+            detail=if_public(game, band[0], working),
             gm_detail=working,
             tone="roll",
         )

@@ -11,7 +11,7 @@ from affray_server import dice
 from affray_server.dice import odds
 from affray_server.engine import Game, Purpose, Reader, Step
 from affray_server.kit.previews import Predictable, against_yardsticks, predict
-from affray_server.kit.telling import Sum, announce, dice_if_open
+from affray_server.kit.telling import Sum, announce, dice_if_public
 from affray_server.rulesets.demon_lord import trials
 from affray_server.rulesets.demon_lord.entries import Entry, boons_in_words
 from affray_server.rulesets.demon_lord.fortune import RaiseBoon, SpendFortune, has_fortune
@@ -188,7 +188,7 @@ def _announce_roll(game: Game, trial: Trial, rolled: _Rolled, number: int, *, gr
     if trial.against:
         event = "attack-hit" if made else "attack-missed"
         text = f"{name} {'hits' if made else 'misses'} {game.name(trial.target)} with {trial.what}"
-        dice = dice_if_open(game, trial.who, 20, rolled.face)
+        dice = dice_if_public(game, trial.who, 20, rolled.face)
         cue = Cue("hit" if made else "miss", (trial.target,), trial.who, label="20+" * great, dice=dice)
     else:
         event = "challenge-met" if made else "challenge-failed"

@@ -19,7 +19,7 @@ from affray_server.engine import (
     Reader,
     Refused,
     Sight,
-    enlist,
+    add_to_roster,
     ruling,
 )
 from affray_server.engine.fights import start_fight
@@ -227,6 +227,6 @@ class Encounter(Command):
         position = _ahead(game, answer.number("yards"))
         check_room(game.sight(game.by), sum(met.creatures.values()))
         for name, count in met.creatures.items():
-            enlist(game, name, side, replace(creatures[name], position=position), count=count)
+            add_to_roster(game, name, side, replace(creatures[name], position=position), count=count)
         game.revealed_secret = True
         start_fight(game)

@@ -7,7 +7,7 @@ from affray_protocol.prompts import Answer, Choice, Field, Number, Option
 from affray_protocol.requests import Previewed
 from affray_server.commands.combatants import name_and_side_fields
 from affray_server.commands.control import hand_over
-from affray_server.engine import Game, Sight, enlist
+from affray_server.engine import Game, Sight, add_to_roster
 from affray_server.kit.making import MakeCharacter
 from affray_server.rulesets.demon_lord.entries import Entry, Weapon
 from affray_server.rulesets.demon_lord.sheet import Sheet
@@ -135,6 +135,6 @@ class Make(MakeCharacter):
         return Previewed((scores, *(f"{each.name}: {each.summary}." for each in sheet.entries)))
 
     def run(self, game: Game, answer: Answer) -> None:
-        (who,) = enlist(game, answer.text("name"), answer.text("side"), self._sheet(answer))
+        (who,) = add_to_roster(game, answer.text("name"), answer.text("side"), self._sheet(answer))
         if game.by.role != "gm":
             hand_over(game, who, game.by.seat)

@@ -10,7 +10,7 @@ from affray_protocol.views import Cue
 from affray_server.dice import odds
 from affray_server.engine import EVERYONE, Game, Purpose, Reader
 from affray_server.kit import effects, positions, powers
-from affray_server.kit.appearances import if_open, is_open
+from affray_server.kit.appearances import has_public_sheet, if_public
 from affray_server.kit.telling import Sum, announce
 from affray_server.rulesets.demon_lord import marks
 from affray_server.rulesets.demon_lord.afflictions import afflict, lasting, loosen_grabs
@@ -95,13 +95,13 @@ class Mend(Throw, frozen=True, tag="demon-lord.mend"):
         if self.rate:
             total = floor(sheet.healing_rate * HEALING_RATES[self.rate])
         total = min(total, sheet.damage)
-        told = is_open(game, self.target)  # else the amount would give its Health away
+        told = has_public_sheet(game, self.target)  # else the amount would give its Health away
         game.tell(
             "demon-lord.healed",
             f"{game.name(self.target)} heals{f' {total} damage' if told else ''}.",
             to=EVERYONE,
             about=[self.target],
-            detail=if_open(game, self.who, working),
+            detail=if_public(game, self.who, working),
             gm_detail=working if told else f"{total} damage",
             cue=Cue("heal", (self.target,), amount=total if told else 0),
             who=self.target,

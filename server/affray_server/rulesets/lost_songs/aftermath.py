@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from affray_server.engine import EVERYONE, GM, Game, Kind, Life, Purpose, Step, end_if_decided
 from affray_server.engine.agenda import is_planned
 from affray_server.kit import conditions
-from affray_server.kit.appearances import is_open
+from affray_server.kit.appearances import has_public_sheet
 from affray_server.kit.entries import changed
 from affray_server.kit.morale import check_morale
 from affray_server.kit.telling import announce
@@ -94,7 +94,9 @@ def sink_further(game: Game, who: str, before: Sheet) -> None:
             continue
         if (loss := min(track.lost - earlier.lost, -track.left)) > 0:
             text = f"is harmed in {ordeal.quality.title()} for good"
-            marks.lose_for_good(game, who, quality, loss, "maimed", text, secret=not is_open(game, who))
+            marks.lose_for_good(
+                game, who, quality, loss, "maimed", text, secret=not has_public_sheet(game, who)
+            )
 
 
 def _scar(game: Game, who: str, sheet: Sheet) -> None:
@@ -110,7 +112,7 @@ def _fall(game: Game, who: str, ordeal: Ordeal) -> None:
     assert track and quality
     if sheet.status != "dead":
         loss, text = -track.left, ordeal.falls
-        if loss > 0 and is_open(game, who):
+        if loss > 0 and has_public_sheet(game, who):
             text += f", and loses {loss} {ordeal.quality.title()} for good"
         marks.lose_for_good(game, who, quality, loss, "fell", text, status="down")
 
@@ -134,7 +136,7 @@ def _save(game: Game, who: str, ordeal: Ordeal) -> None:
 def _feel_strain(game: Game, who: str) -> None:
     sheet, strain = game.need(SHEET, who), game.get(STRAIN, who) or Strain()
     bands, checked = last_bands(sheet), strain.checked
-    secret = not is_open(game, who) and game.options.monster_numbers == "none"
+    secret = not has_public_sheet(game, who) and game.options.monster_numbers == "none"
     for ordeal in (WOUNDS, WEARINESS):
         if ordeal.last_band not in bands or ordeal.last_band in strain.entered:
             continue

@@ -5,7 +5,7 @@ from affray_server.engine import Game, Purpose, Step
 from affray_server.kit import conditions
 from affray_server.kit.appearances import in_the_open
 from affray_server.kit.sums import Term
-from affray_server.kit.telling import announce, dice_if_open
+from affray_server.kit.telling import announce, dice_if_public
 from affray_server.rulesets.songs_of_loss import exploits
 from affray_server.rulesets.songs_of_loss.blows import (
     Attack,
@@ -38,7 +38,7 @@ class Strike(Step, frozen=True, tag="songs-of-loss.strike"):
         test = attack_trial(game, attack)
         outcome = attempt(game, who, test, Purpose(f"Attack with {attack.weapon.name}", [target]))
         how = "; ".join(filter(None, [attack.weapon.name, exploits.in_words(game, attack.exploits)]))
-        dice = dice_if_open(game, who, 10, *outcome.faces)
+        dice = dice_if_public(game, who, 10, *outcome.faces)
         announce(
             game,
             f"songs-of-loss.attack-{'hit' if outcome.succeeds else 'missed'}",

@@ -9,7 +9,7 @@ from affray_protocol.text import counted
 from affray_protocol.views import Cue
 from affray_server.engine import NOBODY, Game, Kind, Life, Offer, Purpose, Question, Reader, Sight
 from affray_server.kit import conditions
-from affray_server.kit.telling import announce, dice_if_open
+from affray_server.kit.telling import announce, dice_if_public
 from affray_server.rulesets.songs_of_loss import bot, exploits, previews
 from affray_server.rulesets.songs_of_loss.blows import (
     Blow,
@@ -92,7 +92,7 @@ class Defend(Question, frozen=True, tag="songs-of-loss.defend"):
         outcome = attempt(game, who, test, Purpose(defence.action.title(), [self.blow.attacker]))
         does, do = ("dodges", "dodge") if defence.action == "dodge" else ("parries", "parry")
         how = f" ({exploits.in_words(game, tried)})" if tried.count else ""
-        dice = dice_if_open(game, who, 10, *outcome.faces)
+        dice = dice_if_public(game, who, 10, *outcome.faces)
         announce(
             game,
             f"songs-of-loss.defence-{'held' if outcome.succeeds else 'failed'}",

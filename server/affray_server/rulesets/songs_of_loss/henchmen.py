@@ -10,7 +10,7 @@ from affray_protocol.text import counted
 from affray_protocol.views import Panel
 from affray_server.commands.lineups import HIDDEN
 from affray_server.content.conversion import Conversion, Converted, Converter
-from affray_server.engine import Command, Game, Refused, Sight, enlist
+from affray_server.engine import Command, Game, Refused, Sight, add_to_roster
 from affray_server.engine.field import layout_of, read_spot
 from affray_server.engine.roster import MAX_COMBATANTS, check_room
 from affray_server.geometry.points import shortest_form
@@ -108,7 +108,7 @@ def _placing_fields(sight: Sight) -> list[Field]:
 def _bring_on(game: Game, henchman: Henchman, answer: Answer) -> None:
     position = shortest_form(read_spot(layout_of(game), answer.text("position"), "Position"))
     sheet, hidden = replace(henchman.sheet, position=position), answer.toggled("hidden")
-    enlist(game, henchman.name, answer.text("side"), sheet, hidden=hidden, count=henchman.number)
+    add_to_roster(game, henchman.name, answer.text("side"), sheet, hidden=hidden, count=henchman.number)
 
 
 def _first(lines: list[str]) -> list[str]:

@@ -18,11 +18,11 @@ from affray_server.engine import (
     ruling,
 )
 from affray_server.kit import conditions, effects, powers, rounds
-from affray_server.kit.appearances import if_open, in_the_open
+from affray_server.kit.appearances import if_public, in_the_open
 from affray_server.kit.entries import changed
 from affray_server.kit.forms import LEAVE_IT
 from affray_server.kit.sums import Term, spelled
-from affray_server.kit.telling import Sum, announce, dice_if_open, tell_cut_short
+from affray_server.kit.telling import Sum, announce, dice_if_public, tell_cut_short
 from affray_server.rulesets.songs_of_loss.blows import Blow, damage, protection
 from affray_server.rulesets.songs_of_loss.sheet import BARE_HANDS, SHEET, Sheet, Weapon
 
@@ -60,7 +60,7 @@ class Wound(Step, frozen=True, tag="songs-of-loss.wound"):
         through = damage(sum(faces), self.force + stopped)
         dealt = powers.weapon_damage(game, target, through, weapon.type)
         rolled = f"{len(faces)}d10 {' + '.join(map(str, faces))}".removeprefix("1") + spelled(self.force)
-        without_armour = if_open(game, who, f"{rolled}, less any armour")
+        without_armour = if_public(game, who, f"{rolled}, less any armour")
         working = f"{rolled}{spelled(stopped)} = {_as_taken(sheet, weapon, through, dealt)}"
         announce(
             game,
@@ -71,7 +71,7 @@ class Wound(Step, frozen=True, tag="songs-of-loss.wound"):
             others=[who],
             sums=[Sum(working, [who, target], without_armour)],
             tone="blow",
-            cue=Cue("damage", (target,), who, dealt, dice=dice_if_open(game, who, 10, *faces)),
+            cue=Cue("damage", (target,), who, dealt, dice=dice_if_public(game, who, 10, *faces)),
             faces=faces,
             damage=dealt,
         )

@@ -5,7 +5,7 @@ from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview, Suggest
 from affray_protocol.spelling import spell_answer
 from affray_protocol.typed import read_answer
-from affray_server.commands import moves
+from affray_server.commands import moves, previews
 from affray_server.commands.menu import commands_of
 from affray_server.content.scenarios import built_in
 from affray_server.engine import ONLOOKER
@@ -27,12 +27,12 @@ def table():
 
 def suggested(table, who, **values):
     draft = Answer("power", {"who": who, **values})
-    return moves.suggest(table.truth.sight(GAME_MASTER), Suggest(draft=draft), table.random_source)
+    return previews.suggest(table.truth.sight(GAME_MASTER), Suggest(draft=draft), table.random_source)
 
 
 def previewed(table, typed):
     answer = read_answer(table.menu(GAME_MASTER), typed)
-    return moves.preview(table.truth.sight(GAME_MASTER), Preview(answer)).lines
+    return previews.preview(table.truth.sight(GAME_MASTER), Preview(answer)).lines
 
 
 def test_an_entry_is_added_changed_in_part_and_removed(table):

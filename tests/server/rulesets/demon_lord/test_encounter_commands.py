@@ -8,7 +8,7 @@ import pytest
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.commands import moves
+from affray_server.commands import moves, previews
 from affray_server.content.scenarios import find_scenario
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.offline.rehearsal import Rehearsal
@@ -21,7 +21,7 @@ BESTIARY = json.dumps({"combatants": [hero("Guide"), monster("Bog imp", difficul
 
 def panel(command, **values):
     sight = seeded(hero()).truth.sight(GAME_MASTER)
-    return moves.preview(sight, Preview(Answer(command, values))).panels[0]
+    return previews.preview(sight, Preview(Answer(command, values))).panels[0]
 
 
 def roll(table, **values):

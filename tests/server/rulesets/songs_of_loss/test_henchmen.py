@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from affray_protocol.errors import Refused
 from affray_protocol.prompts import Answer
 from affray_protocol.requests import Preview
-from affray_server.commands import moves
+from affray_server.commands import moves, previews
 from affray_server.engine import ONLOOKER
 from affray_server.offline.table import GAME_MASTER
 from affray_server.rulesets.songs_of_loss.henchmen import READY_MADE
@@ -36,7 +36,7 @@ def read(text):
 
 
 def preview(table, text):
-    return moves.preview(table.truth.sight(GAME_MASTER), Preview(Answer("paste", {"text": text})))
+    return previews.preview(table.truth.sight(GAME_MASTER), Preview(Answer("paste", {"text": text})))
 
 
 def paste(table, text, **more):

@@ -4,6 +4,7 @@ from statistics import fmean
 import pytest
 
 from affray_server.commands import moves
+from affray_server.engine.prompts import bots_suggestion
 from affray_server.engine.random_source import SeededRandomSource
 from affray_server.offline.table import GAME_MASTER
 from tests.support.songs_of_loss import GRENADE, HIT, ann, awaited, bo, fight, fighter, figures, offer, thug
@@ -48,7 +49,7 @@ def test_a_players_preview_and_suggestion_tell_nothing_of_an_npcs_sheet():
         table = fight(ann(), bo(rank="npc", **secret))
         player = table.sit("Ann")
         _, asked = table.prompt_of("Ann")
-        suggestion = moves.bots_suggestion(table.truth.sight(player), asked.question, table.random_source)
+        suggestion = bots_suggestion(table.truth.sight(player), asked.question, table.random_source)
         seen.append((table.preview("Ann", "attack").lines, suggestion))
     assert seen[0] == seen[1]
     assert seen[0][0][1] == "1d10 + 5 sabre to Bo: 10.5 on average, before armour."
