@@ -106,8 +106,7 @@ def phase_words(view: View) -> str:
         return f"The fight is over. {table.outcome}".strip()
     if table and table.status == "gathering" and not phase.title:
         return "The fight has not begun"
-    numbered = phase.round and f"round {phase.round}" not in phase.title.casefold()
-    return ": ".join(filter(None, [f"Round {phase.round}" if numbered else "", phase.title]))
+    return ": ".join(filter(None, [f"Round {phase.round}" if phase.round else "", phase.title]))
 
 
 def waiting(view: View) -> str:
@@ -121,7 +120,7 @@ def waiting(view: View) -> str:
 
 
 def open_commands(view: View) -> dict[str, Action]:
-    return {action.id: action for action in commands(view) if not action.disabled}
+    return {action.id: action for action in commands(view)}
 
 
 def next_step(view: View) -> str:
@@ -147,9 +146,7 @@ def next_step(view: View) -> str:
 
 
 def heading(prompt: Prompt) -> str:
-    return (
-        f"{prompt.name}: {prompt.title}" if prompt.name and prompt.name not in prompt.title else prompt.title
-    )
+    return f"{prompt.name}: {prompt.title}" if prompt.name else prompt.title
 
 
 def declared_words(view: View, prompt: Prompt) -> str:

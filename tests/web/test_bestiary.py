@@ -1,6 +1,7 @@
 """A monster's card in the browser."""
 
 import json
+import re
 
 from playwright.async_api import expect
 
@@ -31,3 +32,18 @@ async def test_the_gm_reads_the_whole_text_and_taps_its_dice(browser, server):
     await expect(ann.dialog).to_contain_text("claw 1d4")
     shown = await ann.page.content()
     assert "Gonnerman" not in shown and "2d8" not in shown
+
+
+async def test_tapped_dice_keep_a_modifier_however_it_is_spaced(browser, server):
+    imp = {
+        "name": "Imp",
+        "side": "Imps",
+        "hit_points": 9,
+        "notes": "Bites for 1d8 + 20, or claws for 1d6−10.",
+    }
+    gm = await browser.open(server.new_table("", file=json.dumps(CRYPT | {"combatants": [imp]}))["gm"])
+    await gm.console.select("Imp")
+    await gm.button("Sheet").click()
+    for dice, total in (("1d8 + 20", r"\b2[1-8]\b"), ("1d6−10", r"[-−][4-9]\b")):
+        await gm.dialog.get_by_role("button", name=f"Roll {dice}").click()
+        await expect(gm.dialog.locator("output")).to_contain_text(re.compile(total))

@@ -286,3 +286,18 @@ async def test_pasting_again_takes_back_only_the_row_that_it_made(browser, serve
     await expect(member(gm, "Rat")).to_be_visible()
     sides = await gm.page.get_by_label("Side of Orc").evaluate_all("all => all.map(each => each.value)")
     assert sides == ["Allies", "Foes"]
+
+
+async def test_one_line_of_any_games_figures_is_pasted_and_not_searched_for(browser, server):
+    gm = await browser.open(server.new_table("", ruleset="songs-of-loss")["gm"], LAPTOP)
+    await open_builder(gm)
+    line = "Dock thug: melee 6, dodge 4, 10 HP, armor 2, club: dmg +3, speed 3"
+    await gm.page.locator(":focus").evaluate(
+        """(box, line) => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text", line);
+            box.dispatchEvent(new ClipboardEvent("paste", { clipboardData, cancelable: true }));
+        }""",
+        line,
+    )
+    await expect(member(gm, "Dock thug")).to_be_visible()

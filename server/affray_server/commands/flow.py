@@ -8,7 +8,7 @@ from affray_protocol.errors import Refused
 from affray_protocol.prompts import Action, Answer, Choice, Field, Option
 from affray_server.engine.actors import seat_asked
 from affray_server.engine.agenda import run_agenda, submit
-from affray_server.engine.autopilot import answer_by_bot, is_locked
+from affray_server.engine.autopilot import answer_by_bot, is_locked, left_to_bot
 from affray_server.engine.command import Command, ruling
 from affray_server.engine.declarations import HELD, Declarations
 from affray_server.engine.fights import end_fight, start_fight
@@ -43,6 +43,8 @@ class Start(Command):
 
     def action(self, sight: Sight) -> Action:
         action = super().action(sight)
+        if len({each.side for each in sight.fighters()}) < 2:
+            action = replace(action, next_step=0)  # finding a foe comes first
         return replace(action, label="Start the next fight") if sight.need(FIGHT).number else action
 
     def run(self, game: Game, answer: Answer) -> None:
@@ -101,6 +103,14 @@ class Accept(Command):
 
     def guard(self, sight: Sight) -> str:
         return sight.cached(self._mine)[0][0]
+
+    def action(self, sight: Sight) -> Action:
+        """Those on autopilot answer by themselves when their time comes, so nothing waits for it then."""
+        action, idle = (
+            super().action(sight),
+            all(left_to_bot(sight, asked) for _, asked in sight.cached(self._mine)),
+        )
+        return replace(action, next_step=0) if idle else action
 
     def run(self, game: Game, answer: Answer) -> None:
         shown, round = {id for id, _ in self._mine(game)}, self._round(game)

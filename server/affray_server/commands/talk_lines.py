@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from affray_protocol.chat import VERBS, chat_command
 from affray_protocol.errors import Refused
-from affray_protocol.text import fold, hint, listed
+from affray_protocol.text import fold, hint, listed, nearest
 from affray_server.engine.kinds import CONTROL, SEAT
 from affray_server.engine.reader import Sight
 from affray_server.engine.roster import MAX_NAME
@@ -50,8 +50,8 @@ def read_line(sight: Sight, deed: Deed, channel: Channel, text: str) -> Utteranc
         text = command.rest
         match command.verb:
             case None:
-                near = hint(command.word, (word for word in VERBS if len(word) > 2))
-                advice = near.replace('"', '"/', 1) if near.startswith("Did") else _USUAL
+                near = nearest(command.word, (word for word in VERBS if len(word) > 2))
+                advice = f'Did you mean "/{near}"?' if near else _USUAL
                 raise Refused(f'"/{command.word[:40]}" is not a chat command, so nothing was sent. {advice}')
             case "whisper":
                 seat, text = _addressee(text, _listeners(sight), "Nobody else at the table")

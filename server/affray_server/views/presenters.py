@@ -111,7 +111,7 @@ def _card(sight: Sight, who: str) -> Piece | None:
     portrait, seat = sight.cached(Sight.portrait, who), sight.get(CONTROL, who)
     tags = portrait.tags
     if combatant.benched:
-        tags += (Tag("benched"),)
+        tags = (Tag("benched"), *tags)  # the first says why it is out
     if on_autopilot(sight, who):
         tags += (Tag("bot", "The bot plays it."),)
     card = views.Card(

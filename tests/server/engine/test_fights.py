@@ -3,9 +3,11 @@
 import pytest
 
 from affray_protocol.errors import Refused
+from affray_protocol.views import commands
 from affray_server.engine.audiences import ONLOOKER
 from affray_server.engine.kinds import FIGHT
 from affray_server.engine.prompts import open_prompts
+from affray_server.offline.table import GAME_MASTER
 from tests.support.every_game import GAMES, skirmish
 from tests.support.rehearsing import told
 
@@ -94,3 +96,28 @@ def test_a_fight_with_no_foe_in_sight_comes_to_an_end(game, before):
         if table.truth.fighting:
             table.let_bot_answer(*next(each for each in open_prompts(table.truth) if each[1].awaited))
     assert table.truth.need(FIGHT).outcome == "The fight ends in a draw."
+
+
+def next_step(table):
+    ranked = [each for each in commands(table.view(GAME_MASTER)) if each.next_step > 1]
+    return max(ranked, key=lambda each: each.next_step).id if ranked else ""
+
+
+@every_game
+def test_starting_is_the_next_step_only_with_two_sides(game):
+    assert next_step(skirmish(game)) == "start"
+    assert next_step(skirmish(game, "remove Orc")) == ""
+
+
+def test_accepting_is_not_the_next_step_while_the_bot_plays_them_all():
+    assert next_step(skirmish("classic", "start")) == "accept"
+    assert next_step(skirmish("classic", "autopilot Ann and Orc", "start")) == ""
+
+
+@every_game
+@pytest.mark.parametrize("typed", ["bench Orc", KILL])
+def test_the_first_tag_says_why_a_fighter_is_out(game, typed):
+    table = skirmish(game, "effect Orc mud until lifted", typed)
+    card = table.view(ONLOOKER)[f"card/{table.id_of('Orc')}"]
+    assert card.out
+    assert card.tags[0].label == (table.sheet("Orc").status if typed == KILL else "benched")

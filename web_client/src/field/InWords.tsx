@@ -1,12 +1,14 @@
 // The field as a list: who and what is where, with a button for each thing that a tap or a drag would do.
+
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Point } from "../protocol/types";
+import { commandById } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { complain } from "../ui/Notices";
 import type { Fighter } from "./figures";
 import { between, centre } from "./plane";
-import { enabledCommand, type FieldContext, type Play, run, type Selection } from "./play";
+import { type FieldContext, type Play, run, type Selection } from "./play";
 import { doorInWords, fighterInWords, placeInWords, pointInWords } from "./wording";
 
 interface Props extends Selection {
@@ -52,7 +54,7 @@ function Entries({ bench, fighters, play, live, selected, onSelect, ping }: Prop
     </>
   );
   const command = (id: string, label: string, name: string) => {
-    const action = live && enabledCommand(view, id);
+    const action = live && commandById(view, id);
     return action && button(label, name, () => run(bench, action, { name }).catch(complain));
   };
   return (

@@ -1,10 +1,12 @@
 // The GM's toolbar on the field, and the bar under it that says what a tool wants next.
+
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Values, valuesOf } from "../forms/draft";
 import { Fields } from "../forms/Fields";
 import { Progress } from "../forms/FileButton";
 import { upload } from "../protocol/transfers";
 import type { Battlefield, Field, Point } from "../protocol/types";
+import { commandById } from "../protocol/view";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { complain, Problem } from "../ui/Notices";
@@ -12,7 +14,7 @@ import { useAttempt } from "../ui/useAttempt";
 import { GM_TOOLS, type GmTool, type Unfinished } from "./drawing";
 import type { Tool } from "./hand";
 import { hundredths } from "./plane";
-import { enabledCommand, type FieldContext, run } from "./play";
+import { type FieldContext, run } from "./play";
 
 const ONLY_YOU = "Only you see this map. Draw a covered place over each secret room, and then show it.";
 
@@ -22,7 +24,7 @@ export function useGmTools(bench: FieldContext, live: boolean) {
   const [picked, setPicked] = useState<GmTool>();
   const [points, setPoints] = useState<readonly Point[]>([]);
   const [unfinished, setUnfinished] = useState<Unfinished>();
-  const actionOf = (tool: GmTool) => tool.commands.map((id) => enabledCommand(view, id)).find(Boolean);
+  const actionOf = (tool: GmTool) => tool.commands.map((id) => commandById(view, id)).find(Boolean);
   const tools = live && GM_TOOLS.some(actionOf) ? GM_TOOLS : [];
   const current = tools.find((each) => each === picked);
   const startOver = () => {
@@ -62,7 +64,7 @@ type GmTools = ReturnType<typeof useGmTools>;
 function useMapUpload(bench: FieldContext, live: boolean) {
   const { attempt, busy, problem, clear } = useAttempt();
   const [sent, setSent] = useState({ name: "", share: 0 });
-  const action = live ? enabledCommand(bench.view, "map") : undefined;
+  const action = live ? commandById(bench.view, "map") : undefined;
   const send = (file?: File) => {
     if (!file || !action) return;
     if (busy) return complain(`Wait until ${sent.name} is in.`);
@@ -107,7 +109,7 @@ export function GmToolbar({ gm: { tools, actionOf, current, pick, map } }: { gm:
 
 /** A map on its way, why it was refused, or that it waits to be shown. */
 export function MapNotice({ bench, gm: { map } }: { bench: FieldContext; gm: GmTools }) {
-  const showing = map && enabledCommand(bench.view, "show-map");
+  const showing = map && commandById(bench.view, "show-map");
   if (map?.sent) {
     const { name, share } = map.sent;
     return (
@@ -140,7 +142,7 @@ export function MapNotice({ bench, gm: { map } }: { bench: FieldContext; gm: GmT
 
 export function ToolBar({ bench, gm }: { bench: FieldContext; gm: GmTools }) {
   const { current, tool, points, unfinished, pick, startOver } = gm;
-  const scaling = current?.commands.includes("scale") && enabledCommand(bench.view, "scale");
+  const scaling = current?.commands.includes("scale") && commandById(bench.view, "scale");
   const asked = unfinished ?? (scaling ? { action: scaling, values: {}, measured: 0 } : undefined);
   return (
     <>

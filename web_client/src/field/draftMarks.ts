@@ -25,7 +25,7 @@ export function useDraftMarks(gestures: Gestures | undefined, prompt: Prompt, re
   }, [JSON.stringify(read.answer)]);
 }
 
-const takesGestures = ({ id, kind }: Field) => id === "target" || id === "spot" || kind === "allocate";
+const takesGestures = ({ id, kind }: Field) => ["target", "spot", "aim"].includes(id) || kind === "allocate";
 
 /** For somebody who has yet to answer by a gesture. */
 export function gestureHint({ actor, actions, locked }: Prompt, drafted: boolean): string | undefined {

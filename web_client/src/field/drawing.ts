@@ -1,6 +1,8 @@
 // The GM's tools on the field. Each turns taps and drags into one of the table's commands.
+
 import type { Values } from "../forms/draft";
 import type { Action, Battlefield, Point } from "../protocol/types";
+import { commandById } from "../protocol/view";
 import type { IconName } from "../ui/Icon";
 import { complain } from "../ui/Notices";
 import type { Spot, Tool } from "./hand";
@@ -15,7 +17,7 @@ import {
   placeAt,
   typed,
 } from "./plane";
-import { carry, enabledCommand, type FieldContext, offeredFor, run } from "./play";
+import { carry, type FieldContext, offeredFor, run } from "./play";
 import { doorAt } from "./wording";
 
 /** Something drawn whose command needs more than the drawing gives. */
@@ -104,7 +106,7 @@ export const GM_TOOLS: readonly GmTool[] = [
     make: (desk) =>
       pick(desk, placeUnder, (name) => {
         const hidden = desk.field.places.some((place) => place.name === name && place.hidden);
-        const action = enabledCommand(desk.view, hidden ? "uncover" : "cover");
+        const action = commandById(desk.view, hidden ? "uncover" : "cover");
         if (action) send(desk, action, { name });
       }),
   },

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { draftOf, readDraft, type Values } from "../forms/draft";
 import type { View } from "../protocol/mirror";
 import type { Action, Answer, Battlefield, Gesture, Point, Prompt } from "../protocol/types";
-import { card, commands, due, piece, promptFor, prompts } from "../protocol/view";
+import { card, commandById, due, piece, promptFor, prompts } from "../protocol/view";
 import { whoField } from "../table/Commands";
 import { useTable } from "../table/context";
 import type { Session } from "../table/session";
@@ -32,10 +32,6 @@ export interface FieldContext {
   hand: PointerState;
 }
 
-export function enabledCommand(view: View, id: string): Action | undefined {
-  return commands(view).find((action) => action.id === id && !action.disabled);
-}
-
 /** Sends a command with these values, and leaves its other fields to the server. */
 export function run({ session }: FieldContext, action: Action, values: Values): Promise<unknown> {
   return session.command({ action: action.id, values, guard: action.guard });
@@ -43,7 +39,7 @@ export function run({ session }: FieldContext, action: Action, values: Values): 
 
 /** The command, if it is on offer for this combatant. */
 export function offeredFor(view: View, id: string, who: string): Action | undefined {
-  const action = enabledCommand(view, id);
+  const action = commandById(view, id);
   const options = action && whoField(action)?.options;
   const fits = options ? options.some((option) => option.id === who && !option.disabled) : isMine(view, who);
   return fits ? action : undefined;
@@ -143,7 +139,7 @@ export function usePlay(bench: FieldContext, gestures: Gestures, selection: Sele
 
   const tool: Tool = {
     tap(spot) {
-      const [door, opening] = [doorAt(field, spot), !borrowed && enabledCommand(view, "door")];
+      const [door, opening] = [doorAt(field, spot), !borrowed && commandById(view, "door")];
       const { who } = spot;
       // Until something is entered, a tap on another of one's own side brings up its prompt.
       const comrade = promptFor(mine, who) && card(view, who)?.side === card(view, prompt?.actor)?.side;

@@ -113,7 +113,6 @@ export function Palette() {
               tabIndex={-1}
               data-command={entry.command}
               aria-selected={index === at}
-              aria-disabled={entry.disabled}
               onClick={() => run(same(entry))}
             >
               <b>{entry.label}</b>

@@ -32,7 +32,7 @@ export function openForm({ open }: Console, action: Action, given: Values): void
 export async function give(gm: Console, action: Action, entered?: Values): Promise<boolean> {
   const subjects = subjectsOf(gm, action);
   const ids = subjects.map(({ id }) => id);
-  if (!ids[0] || action.disabled) {
+  if (!ids[0]) {
     runCommand(gm, action, entered);
     return true;
   }

@@ -18,7 +18,6 @@ export interface Entry {
   key?: string;
   /** Other words that find it. */
   words?: string;
-  disabled?: boolean;
   forSelected?: boolean;
   /** It stands for the whole line, as the server read it. */
   typed?: boolean;
@@ -88,10 +87,9 @@ function commandEntries(gm: Console): Entry[] {
     return {
       label: action.label,
       group: subjects.length ? `For ${namesOf(subjects)}` : (action.group ?? "More"),
-      note: action.disabled ?? action.hint,
+      note: action.hint,
       command: action.id,
       key: SHORTCUTS.find(({ command }) => command === action.id)?.key,
-      disabled: !!action.disabled,
       forSelected: subjects.length > 0,
       run: () => give(gm, action),
     };

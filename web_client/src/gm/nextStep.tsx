@@ -1,6 +1,6 @@
 // What the main button says and does.
 import type { Action } from "../protocol/types";
-import { commands, due, piece, pieces } from "../protocol/view";
+import { card, commands, due, piece, pieces } from "../protocol/view";
 import { runCommand } from "../table/Commands";
 import type { IconName } from "../ui/Icon";
 import { listed } from "../ui/words";
@@ -57,27 +57,20 @@ export function nextStep(gm: Console): NextStep {
   const asked = askedInPerson(view);
   if (asked) return waitsFor(asked);
 
-  // Fighters on autopilot answer by themselves when their time comes.
-  const idle = !gm.questions.some(({ mine, locked }) => mine && !locked);
   const [command] = commands(view)
-    .filter(
-      ({ id, next_step = 0, disabled }) => next_step > HURRIES && !disabled && !(id === "accept" && idle),
-    )
+    .filter(({ next_step = 0 }) => next_step > HURRIES)
     .sort((a, b) => (b.next_step ?? 0) - (a.next_step ?? 0));
-  const fighting = piece(view, "table")?.status === "fighting";
-  const standing = pieces(view, "card").filter((card) => !card.out);
-  const opposed = new Set(standing.map((card) => card.side)).size > 1;
-  if (command && (command.id !== "start" || opposed)) {
+  if (command) {
     const run = () => runCommand(gm, command, {}, true);
     return { label: command.label, icon: ICONS[command.id] ?? "play", command, run };
   }
   const [mine] = due(view);
   if (mine) return waitsFor(mine);
-  if (!fighting)
+  if (piece(view, "table")?.status !== "fighting")
     return { label: "Build an encounter", icon: "plus", builds: true, run: () => open(<BuilderDialog />) };
   const awaited = pieces(view, "prompt").filter((each) => each.awaited && !each.locked);
   const names = awaited.map(({ bot, actor, name }) =>
-    bot ? "the bot" : (standing.find(({ id }) => id === actor)?.player ?? name),
+    bot ? "the bot" : (card(view, actor)?.player ?? name),
   );
   return { label: `Waiting for ${listed([...new Set(names)], 3) || "the table"}`, icon: "hourglass" };
 }

@@ -76,7 +76,8 @@ export function Search({ on, query, refusal = "", onQuery, onEdit, onPaste, onCo
   };
   const pasted = (event: ClipboardEvent) => {
     const text = event.clipboardData?.getData("text") ?? "";
-    if (!/\S\s*\n\s*\S|\b(AC|HD)\b.*\d/.test(text)) return;
+    // Several lines, or several numbers, are a creature's figures and not a name to search for.
+    if (!/\S\s*\n\s*\S|\d\D+\d/.test(text)) return;
     event.preventDefault();
     onPaste(text);
   };

@@ -1,6 +1,6 @@
 // Everybody in the fight, side by side.
 import type { View } from "../protocol/mirror";
-import type { Card, Side } from "../protocol/types";
+import type { Card } from "../protocol/types";
 import { card, piece } from "../protocol/view";
 import { grouped } from "../ui/words";
 import { sideClass } from "./Avatar";
@@ -11,12 +11,11 @@ const SMALLEST_GROUP = 3;
 
 interface Props {
   view: View;
-  /** All of them, unless given. */
-  sides?: readonly Side[];
   onOpen?(card: Card): void;
 }
 
-export function Sides({ view, sides = piece(view, "roster")?.sides, onOpen }: Props) {
+export function Sides({ view, onOpen }: Props) {
+  const sides = piece(view, "roster")?.sides;
   const you = piece(view, "you");
   const turns = piece(view, "order")?.turns ?? [];
   const propsOf = (card: Card) => ({

@@ -77,7 +77,7 @@ export function Chat() {
       <div class="chat-ways">
         <Select
           label="Way to talk"
-          options={ways.map(({ id, label, disabled }) => ({ id, label, disabled }))}
+          options={ways.map(({ id, label }) => ({ id, label }))}
           value={way.id}
           onPick={switchTo}
         />

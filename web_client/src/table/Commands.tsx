@@ -29,7 +29,6 @@ interface ButtonProps {
   action: Action;
   /** The combatant on whose card the button stands. */
   who?: string;
-  label?: string;
   icon?: IconName;
   class?: string;
   /** Whether to spell out its hint. */
@@ -46,7 +45,6 @@ export function runCommand(
   quick = false,
 ) {
   const unfilled = (field: Field) => !(field.id in given) && !(quick && field.value !== undefined);
-  if (action.disabled) return complain(action.disabled);
   if (asksFirst(action) || action.fields?.some(unfilled))
     return open(<CommandDialog key={action.id} offered={action} given={given} />);
   close();
@@ -57,20 +55,19 @@ export function runCommand(
 export const asksFirst = (action: Action) =>
   !!(action.confirm || action.preview_only || action.preview_first);
 
-export function CommandButton({ action, who, label = action.label, hinted, quick, ...look }: ButtonProps) {
+export function CommandButton({ action, who, hinted, quick, ...look }: ButtonProps) {
   const table = useTable();
-  const note = action.disabled ?? action.hint;
+  const { id, label, hint } = action;
   return (
     <Button
       {...look}
-      data-command={action.id}
-      title={hinted ? undefined : note}
-      aria-disabled={!!action.disabled}
+      data-command={id}
+      title={hinted ? undefined : hint}
       onClick={() => runCommand(table, action, who ? { who } : {}, quick)}
     >
       <span>
         {label}
-        {hinted && note && <small>{note}</small>}
+        {hinted && hint && <small>{hint}</small>}
       </span>
     </Button>
   );

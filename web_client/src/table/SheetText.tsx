@@ -9,7 +9,7 @@ import { useAttempt } from "../ui/useAttempt";
 import { useTable } from "./context";
 
 // In 3d10+1d10, the 1 belongs to the second dice.
-const DICE = /\b(\d{0,3}d\d{1,3}(?:[+-]\d{1,3}(?!\d*d))?)\b/;
+const DICE = /\b(\d{0,3}d\d{1,3}(?: ?[-+−] ?\d{1,3}(?!\d*d))?)\b/;
 
 export function SheetText({ card, stats }: { card: Card; stats: readonly Stat[] }) {
   const { session, view, log, borrowed } = useTable();
