@@ -8,9 +8,9 @@ from msgspec import Struct
 from affray_protocol.field import Point
 from affray_protocol.text import counted
 from affray_server.engine import EVERYONE, Kind, Life, Reader
-from affray_server.kit import conditions
+from affray_server.kit import conditions, powers
 from affray_server.kit.powers import Power
-from affray_server.rulesets.lost_songs.sheet import Sheet, named
+from affray_server.rulesets.lost_songs.sheet import SHEET, Sheet, named
 
 MAIN_ACTIONS = ("attack", "damage", "defend", "soak")  # in the order in which they get a triple
 FLIGHTS = ("withdraw", "go")  # the moves that may escape a blow
@@ -89,9 +89,20 @@ def allowed(reader: Reader, who: str, plan: Plan) -> Plan:
     return tuple(
         use
         for use in plan
-        if use.action not in _HARMFUL
+        if not is_harmful(reader, who, use)
         or not all(conditions.restraint(reader, who, each) for each in use.targets or [""])
     )
+
+
+def is_harmful(reader: Reader, who: str, use: Use) -> bool:
+    """A power counts as harmful for a viewer who may not see its user's sheet."""
+    if (
+        use.action in ("cast", "special")
+        and (sheet := reader.get(SHEET, who))
+        and (power := use.power(sheet))
+    ):
+        return powers.is_hostile(reader, power)
+    return use.action in _HARMFUL
 
 
 def uses(plan: Iterable[Use], *actions: str) -> list[Use]:

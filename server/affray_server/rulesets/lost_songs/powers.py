@@ -14,7 +14,17 @@ from affray_server.rulesets.lost_songs import reach
 from affray_server.rulesets.lost_songs.drop_dice import fastest_first
 from affray_server.rulesets.lost_songs.magic import mana
 from affray_server.rulesets.lost_songs.magic.casting import CastSpell, Force
-from affray_server.rulesets.lost_songs.plan import CANTRIP, FORCE_MANA, MOVES, PLAN, Plan, Use, plan_of, uses
+from affray_server.rulesets.lost_songs.plan import (
+    CANTRIP,
+    FORCE_MANA,
+    MOVES,
+    PLAN,
+    Plan,
+    Use,
+    is_harmful,
+    plan_of,
+    uses,
+)
 from affray_server.rulesets.lost_songs.sheet import SHEET
 
 _ACTIONS = (CANTRIP, FORCE_MANA, "cast", "special")
@@ -49,6 +59,8 @@ class Unleash(Step, frozen=True, tag="lost-songs.unleash"):
 
 def _targets(reader: Reader, who: str, use: Use) -> tuple[str, ...]:
     """One who is charmed spares the charmer's side."""
+    if not is_harmful(reader, who, use):
+        return use.targets
     return tuple(each for each in use.targets if not conditions.restraint(reader, who, each))
 
 

@@ -319,6 +319,14 @@ def test_a_charmed_bot_turns_on_no_one_of_the_charmers_side():
     assert bot(table, "Bo") == "delay 5 4"
 
 
+@pytest.mark.parametrize("condition", ["charmed", "lagging"])
+def test_one_who_may_not_attack_may_still_heal(condition):
+    table = begun(caster([3, 1, 1, 1, 1, 1], "Mend, heals 4", health_lost=5), bo())
+    table.command(f"effect Ann {condition}")
+    table.answer("Ann", "cast 3 at Ann")
+    assert lost(table, "Ann") == [1]
+
+
 def test_a_lost_action_is_blamed_on_the_condition_that_cost_it():
     table = begun(ann([6, 5, 4]), bo([4, 3, 2]))
     table.command("effect Bo blinded")
