@@ -78,6 +78,7 @@ class Text(BaseField, frozen=True, tag="text"):
     value: str = ""
     hint: str = ""
     examples: tuple[str, ...] = ()  # likely texts, to offer at a tap
+    implies: tuple[tuple[str, str], ...] = ()  # fields and values that go without saying, once this is typed
 
 
 class Allocate(BaseField, frozen=True, tag="allocate"):

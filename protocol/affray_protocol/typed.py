@@ -286,9 +286,8 @@ class _Reading:
     def _set(self, field: Field, value: Value) -> None:
         self.values[field.id], self.last_filled = value, field
         del self.unfilled[field.id]
-        way = self.unfilled.get("way") if field.id == SPOT else None
-        if isinstance(way, Choice) and any(option.id == "to" for option in way.options):
-            self.values[way.id] = "to"  # a spot is where to go, unless the line says otherwise
+        if isinstance(field, Text):
+            self.values.update((id, implied) for id, implied in field.implies if id in self.unfilled)
 
     def _yes_or_no(self) -> bool | None:
         return next((meant for word, meant in _YES_OR_NO.items() if self.words.take(word)), None)

@@ -906,6 +906,7 @@ export interface Text {
   readonly value?: string;
   readonly hint?: string;
   readonly examples?: readonly string[];
+  readonly implies?: readonly (readonly [string, string])[];
 }
 
 export interface Toggle {

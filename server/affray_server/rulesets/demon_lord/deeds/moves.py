@@ -53,7 +53,7 @@ class Move(Deed):
             Choice("way", "Way", WAYS, value=("from" if away else "to",)),
             replace(target, optional=not open_ids(target.options)),
             Number("yards", "Yards", 1, most, optional=True, hint=f"Leave it empty to go up to {most}."),
-            spots.spot_field(me.reader, me.id, SPOT, "Or a spot"),
+            replace(spots.spot_field(me.reader, me.id, SPOT, "Or a spot"), implies=(("way", "to"),)),
         ]
 
     def check(self, me: Fighter, answer: Answer) -> None:
