@@ -41,6 +41,7 @@ async def test_a_scenario_that_names_a_map_is_opened_with_it(browser, server):
     host = await browser.open(server.host_link, PHONE)
     scenario = f'{SCENARIO}[field]\nmap = "hall.png"\n'.encode()
     await host.page.get_by_label("Use a scenario file").set_input_files(upload("hall.toml", scenario))
+    await expect(host.page.get_by_label("hall.toml")).to_be_checked()
     await host.button("Open the table").click()
     await expect(host.page.get_by_role("alert")).to_contain_text('"hall.png", was not sent')
     await host.page.get_by_label("Add its map").set_input_files(upload("hall.png", plain()))
