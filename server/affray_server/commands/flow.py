@@ -105,12 +105,10 @@ class Accept(Command):
         return sight.cached(self._mine)[0][0]
 
     def action(self, sight: Sight) -> Action:
-        """Those on autopilot answer by themselves when their time comes, so nothing waits for it then."""
-        action, idle = (
-            super().action(sight),
-            all(left_to_bot(sight, asked) for _, asked in sight.cached(self._mine)),
-        )
-        return replace(action, next_step=0) if idle else action
+        action = super().action(sight)
+        if all(left_to_bot(sight, asked) for _, asked in sight.cached(self._mine)):
+            return replace(action, next_step=0)  # they answer by themselves when their time comes
+        return action
 
     def run(self, game: Game, answer: Answer) -> None:
         shown, round = {id for id, _ in self._mine(game)}, self._round(game)

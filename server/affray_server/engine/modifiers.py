@@ -34,7 +34,5 @@ def with_modifiers(base: S, modifiers: Iterable[Modifier]) -> S:
 def rebased(base: S, modifiers: Sequence[Modifier], written: S) -> S:
     """The new base sheet, once a rule has `written` other values in force."""
     before = with_modifiers(base, modifiers)
-    own = {
-        name: getattr(base, name) + getattr(written, name) - getattr(before, name) for name, _ in modifiers
-    }
-    return replace(written, **own)
+    changes = {field: getattr(written, field) - getattr(before, field) for field, _ in modifiers}
+    return replace(written, **{field: getattr(base, field) + by for field, by in changes.items()})

@@ -50,9 +50,7 @@ async def open_table(
         with scenario.picture.open("rb") as file:
             return await open_table(registry, scenario, *first, start=start, map_file=file)
     opening = partial(_opening_commits, registry, [*first, *([moves.run_command(Answer("start"))] * start)])
-    async with _new_table(
-        registry,
-    ) as id:
+    async with _new_table(registry) as id:
         picture = await registry.pictures.add(id, ReadMap(), map_file) if map_file else None
         commits, state = await in_worker_thread(
             lambda: opening(id, on_map(scenario, picture) if picture else scenario), TEXT_WORKER
@@ -103,9 +101,7 @@ async def _with_solo_link(registry: TableRegistry, id: str, secrets: Secrets) ->
 
 async def import_table(registry: TableRegistry, export: ExportSource) -> tuple[str, Secrets]:
     file = await in_worker_thread(partial(ExportReader, export))
-    async with _new_table(
-        registry,
-    ) as id:
+    async with _new_table(registry) as id:
         imported = await read_export(file, id, registry.random_source)
         for number, (picture, parts) in enumerate(file.pictures(), 1):
             try:
