@@ -29,7 +29,7 @@ ClientMessage = Respond | Command | Request
 def _framed(payload: bytes) -> bytes:
     """A binary WebSocket frame, fit for any socket: a server's are not masked, nor ours compressed.
 
-    Framing and writing 400 bytes takes 6.1 µs a socket, where the library's `broadcast` takes 9.2.
+    Framing and writing 400 bytes takes about 7 µs a socket, and about 9 with the library's `broadcast`.
     """
     if (size := len(payload)) < 65536:
         return b"\x82%c%b" % (size, payload) if size < 126 else b"\x82\x7e" + size.to_bytes(2) + payload
