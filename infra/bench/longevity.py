@@ -90,10 +90,8 @@ class Campaign(OfflineTable):
 
     async def move_into(self, registry: TableRegistry) -> dict[str, str]:
         """Returns a secret for each role."""
-        secrets, own = (
-            await create_table(registry, self.id, self.ruleset.id, self.id, self.rows),
-            new_secret(),
-        )
+        secrets = await create_table(registry, self.id, self.ruleset.id, self.id, self.rows)
+        own = new_secret()
         await registry.store.replace_links(self.id, (), [stored_link(self.id, "seat", own, self.player.seat)])
         for n, snapshot in self.snapshots.items():
             await registry.store.save_snapshot(self.id, n, snapshot)

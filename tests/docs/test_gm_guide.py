@@ -21,7 +21,7 @@ FOR_USERS = (
 
 
 @functools.cache
-def source():
+def source_lines():
     files = [*WEB.rglob("*.ts*"), *(ROOT / "server").rglob("*.py")]
     return "".join(each.read_text(encoding="utf-8") for each in files).replace("’", "'").split("\n")
 
@@ -46,7 +46,7 @@ def test_commands_are_listed_beside_their_own_labels(name):
 @pytest.mark.parametrize("name", FOR_USERS)
 def test_words_in_bold_are_labels_in_the_source(name):
     def is_label(words):
-        lines = "\n".join(line for line in source() if words in line)
+        lines = "\n".join(line for line in source_lines() if words in line)
         return re.search(rf"""(["`>]|^ +){re.escape(words)}(["`<{{:]| ?\$?{{| ·|$)""", lines, re.M)
 
     assert [words for words in set(bold(page(name))) if not is_label(words)] == []

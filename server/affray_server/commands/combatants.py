@@ -18,7 +18,13 @@ from affray_server.engine.fights import end_if_decided, ending_if_unopposed
 from affray_server.engine.game import Game
 from affray_server.engine.kinds import COMBATANT, GLIMPSE
 from affray_server.engine.reader import Reader, Sight
-from affray_server.engine.roster import MAX_COMBATANTS, MAX_NAME, monster_sides
+from affray_server.engine.roster import (
+    MAX_COMBATANTS,
+    MAX_NAME,
+    add_to_roster,
+    monster_sides,
+    remove_from_roster,
+)
 
 
 def name_and_side_fields(sight: Sight, *, npc: bool) -> list[Field]:
@@ -71,9 +77,7 @@ class Add(Command):
 
     def run(self, game: Game, answer: Answer) -> None:
         name, side, sheet = answer.text("name"), answer.text("side"), _new_sheet(game, answer)
-        roster.add_to_roster(
-            game, name, side, sheet, hidden=answer.toggled("hidden"), count=answer.number("count")
-        )
+        add_to_roster(game, name, side, sheet, hidden=answer.toggled("hidden"), count=answer.number("count"))
 
 
 class Make(Add):
@@ -87,9 +91,7 @@ class Make(Add):
         return [*name_and_side_fields(sight, npc=False), *form(sight.ruleset.example, running=False)]
 
     def run(self, game: Game, answer: Answer) -> None:
-        (who,) = roster.add_to_roster(
-            game, answer.text("name"), answer.text("side"), _new_sheet(game, answer)
-        )
+        (who,) = add_to_roster(game, answer.text("name"), answer.text("side"), _new_sheet(game, answer))
         hand_over(game, who, game.by.seat)
 
 
@@ -168,7 +170,7 @@ class Remove(Command):
     def run(self, game: Game, answer: Answer) -> None:
         with ending_if_unopposed(game):
             for who in answer.picked("who"):
-                roster.remove_from_roster(game, who)
+                remove_from_roster(game, who)
 
 
 class Bench(Command):

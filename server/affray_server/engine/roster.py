@@ -63,7 +63,7 @@ def add_to_roster(
     hidden |= fogged
     sheets = game.ruleset.muster(game, sheet, count)
     newcomer = Combatant("", name, side, 0, "", one_of or name, hidden=hidden)
-    ids = [_enlist_one(game, newcomer, each, several=len(sheets) > 1) for each in sheets]
+    ids = [_add_one(game, newcomer, each, several=len(sheets) > 1) for each in sheets]
     if at and not measures_movement(game.ruleset):
         game.record("position.set", *(POSITION.put(who, at) for who in ids))
     if fogged:
@@ -148,7 +148,7 @@ def _spelled_as_known(game: Game, side: str) -> str:
     return next(known, side)
 
 
-def _enlist_one(game: Game, newcomer: Combatant, sheet: Any, *, several: bool) -> str:
+def _add_one(game: Game, newcomer: Combatant, sheet: Any, *, several: bool) -> str:
     combatant = replace(newcomer, joined=max((each.joined for each in game.combatants()), default=0) + 1)
     has_label = combatant.name != combatant.breed
     if has_label and fold(combatant.name) not in _labels(game, "", hidden=True):

@@ -115,15 +115,15 @@ class Transaction(Reader):
 
     def set_base_sheet(self, name: str, who: str, base: Any) -> None:
         """Records a sheet as it is without its modifiers. A sheet that is `put` has the values in force."""
-        self._add_news(name, self._sheet_changes(who, base), {}, None)
+        self._add_if_changed(name, self._sheet_changes(who, base), {}, None)
 
     def _add_event(
         self, name: str, changes: Iterable[Change], figures: dict[str, Any], line: AddressedLine | None
     ) -> None:
-        last = {(each.kind, each.subject): each for each in self._with_derived(changes)}
-        self._add_news(name, last.values(), figures, line)
+        last = {(each.kind, each.subject): each for each in self._expand_sheets(changes)}
+        self._add_if_changed(name, last.values(), figures, line)
 
-    def _add_news(
+    def _add_if_changed(
         self, name: str, changes: Iterable[Change], figures: dict[str, Any], line: AddressedLine | None
     ) -> None:
         """Leaves out what changes nothing."""
@@ -137,8 +137,8 @@ class Transaction(Reader):
         if news or figures or line:
             self.append_event(Event(name, tuple(news), figures, line))
 
-    def _with_derived(self, changes: Iterable[Change]) -> Iterator[Change]:
-        """A sheet comes with the values in force, and goes on with its base values."""
+    def _expand_sheets(self, changes: Iterable[Change]) -> Iterator[Change]:
+        """Replaces each sheet, which has the values in force, with its base values and its public facts."""
         sheet = self.ruleset.sheet.name
         for change in changes:
             if change.kind == sheet and change.fact:

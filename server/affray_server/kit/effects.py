@@ -1,6 +1,6 @@
 """Timed effects: a named condition on a combatant, which may adjust numbers on its sheet while it lasts."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -50,7 +50,11 @@ folded = lru_cache(maxsize=1024)(fold)
 
 def has(reader: Reader, who: str, *names: str) -> bool:
     """Whether it is under any of these, whatever their case and accents."""
-    return any(folded(effect.name) in map(folded, names) for effect in on(reader, who))
+    return any_named(on(reader, who), names)
+
+
+def any_named(effects: Iterable[Effect], names: Sequence[str]) -> bool:
+    return any(folded(effect.name) in map(folded, names) for effect in effects)
 
 
 def begin(game: Game, who: str, effect: Effect, text: str = "") -> None:
@@ -200,7 +204,8 @@ def _floored(reader: Reader, who: str, sheet: Any, before: Any) -> Any:
     """Play may have lowered a running field, such as wounds, so that its last modifier leaves it too low."""
     still_modified = {name for name, _ in reader.modifiers(who)}
     for name, field in sheet_fields(type(sheet)).items():
-        changed = name not in still_modified and getattr(sheet, name) != getattr(before, name)
-        if field.running and changed and field.least is not None and getattr(sheet, name) < field.least:
+        if not field.running or name in still_modified or field.least is None:
+            continue
+        if (value := getattr(sheet, name)) != getattr(before, name) and value < field.least:
             sheet = replace(sheet, **{name: field.least})
     return sheet

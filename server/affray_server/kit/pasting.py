@@ -131,7 +131,7 @@ class Paste(PasteBox):
         assert monster.entry
         points = _hit_points(monster.entry, count, roller)
         sheets = self.sheets(monster.entry, points, answer)
-        # Enlisted together, so that they are numbered from 1; then each gets its own hit points.
+        # Added together, so that they are numbered from 1; then each gets its own hit points.
         ids = add_pasted_to_roster(game, monster, sheets[0], count, answer)
         game.tell(
             "paste.mustered",

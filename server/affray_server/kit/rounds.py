@@ -66,6 +66,14 @@ def begin_declaring(game: Game, manner: Manner) -> None:
     set_stage(game, "Declaring, slowest first" if manner == "ordered" else "Declaring in secret")
 
 
+def back_from_flight(reader: Reader, who: str, sheet: S) -> S:
+    """Characters and their allies who fled are back. So are those who surrendered, if their side won."""
+    status, side = getattr(sheet, "status", ""), reader.need(COMBATANT, who).side
+    ours = side in party_sides(reader) or not reader.portrait(who).npc
+    free = status == "fled" or (status == "surrendered" and reader.need(FIGHT).winner == side)
+    return replace(sheet, status="fighting") if ours and free else sheet
+
+
 class NewRound(Step, frozen=True):
     """Begins a round, unless the fight is decided. A subclass gives the `plan`."""
 
@@ -194,14 +202,7 @@ class RoundGame(Ruleset[S]):
         return portraits.way_out(status) if isinstance(status, str) else super().way_out(sheet)
 
     def returning(self, reader: Reader, who: str) -> S:
-        return self.back_from_flight(reader, who, reader.need(self.sheet, who))
-
-    def back_from_flight(self, reader: Reader, who: str, sheet: S) -> S:
-        """Characters and their allies who fled are back. So are those who surrendered, if their side won."""
-        status, side = getattr(sheet, "status", ""), reader.need(COMBATANT, who).side
-        ours = side in party_sides(reader) or not reader.portrait(who).npc
-        free = status == "fled" or (status == "surrendered" and reader.need(FIGHT).winner == side)
-        return replace(sheet, status="fighting") if ours and free else sheet
+        return back_from_flight(reader, who, reader.need(self.sheet, who))
 
     def round_beginning(self, game: Game) -> None:
         """What it plans comes ahead of the round's own steps."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from affray_protocol.views import Cue, Die, Tone
 from affray_server.engine import EVERYONE, Change, Game, Reader, sheet_audience
 from affray_server.kit.appearances import has_public_sheet
-from affray_server.kit.effects import EFFECTS, folded
+from affray_server.kit.effects import EFFECTS, any_named
 
 
 class Sum(NamedTuple):
@@ -27,7 +27,7 @@ class Sum(NamedTuple):
 
 def is_evident(reader: Reader, who: str, *names: str) -> bool:
     """Whether everybody can see that it is under one of these effects."""
-    return any(folded(effect.name) in map(folded, names) for effect in reader.get(EFFECTS, who) or ())
+    return any_named(reader.get(EFFECTS, who) or (), names)
 
 
 def not_evident(reader: Reader, who: str, *names: str) -> list[str]:

@@ -87,7 +87,7 @@ class Feed:
         return True
 
 
-MANY_SPECTATORS = 8  # spectators, from which on it pays to send them patches in batches
+MANY_SPECTATORS = 8  # with this many, it pays to send them patches in batches
 BATCH_MS = 100
 
 

@@ -83,7 +83,7 @@ class BotFight(Game):
             self._change(changes)
 
     def _change(self, changes: Iterable[Change]) -> None:
-        whole, sheet = list(self._with_derived(changes)), self.ruleset.sheet.name
+        whole, sheet = list(self._expand_sheets(changes)), self.ruleset.sheet.name
         self._state = apply(self._state, whole)
         touched = (each.subject for each in whole if each.kind == sheet and each.fact)
         self._downed.update(who for who in touched if self._way_out(who).down)

@@ -16,6 +16,7 @@ from affray_server.kit.entries import changed
 from affray_server.kit.initiative import highest_first
 from affray_server.kit.old_school import DRAINS
 from affray_server.kit.powers import Power, PowerGame, Use
+from affray_server.kit.rounds import back_from_flight
 from affray_server.kit.tide_mill import tide_mill
 from affray_server.rulesets.classic.bestiary import sheet_of
 from affray_server.rulesets.classic.draining import Drain, drain
@@ -96,7 +97,7 @@ class Classic(PowerGame[Sheet]):
         """The exhausted have their breath back, and so return like those who retreated."""
         sheet = reader.need(SHEET, who)
         fresh = replace(sheet, status="fled", rounds_fought=0) if sheet.status == "exhausted" else sheet
-        back = self.back_from_flight(reader, who, fresh)
+        back = back_from_flight(reader, who, fresh)
         return back if back.status == "fighting" else sheet
 
     def opening(self) -> Step:
